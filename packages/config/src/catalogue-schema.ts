@@ -1,0 +1,73 @@
+import { label, LIMITS, SizeRules } from "@onetake/contracts";
+import { z } from "zod";
+
+const price = z.number().min(0).max(1_000_000);
+const options = z.record(z.string(), z.unknown()).default({});
+
+/** A provider's name is part of its queue's name, where BullMQ refuses a colon. */
+const ProviderName = z.string().regex(/^[\p{L}\p{N}_.-]{1,64}$/u, "must be named with letters, digits, _ . and -");
+
+/** Loose because the other keys are the vendor's own. Its adapter checks them, and refuses those it does not know. */
+export const ProviderEntry = z.looseObject({
+  type: z.string(),
+  baseUrl: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+  apiKeyEnv: z
+    .string()
+    .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of a variable, such as STUDIO_KEY, and not the key itself")
+    .optional(),
+  concurrency: z.int().min(1).max(10_000).optional(),
+  timeoutSeconds: z.number().positive().max(3_600).optional(),
+  maxRetries: z.int().min(0).max(20).default(2),
+  onUncertain: z.enum(["hold", "resend"]).optional(),
+});
+export type ProviderEntry = z.output<typeof ProviderEntry>;
+
+const VoiceEntry = z.strictObject({
+  provider: z.string(),
+  model: z.string().min(1).optional(),
+  voice: z.string().min(1),
+  version: label(120).optional(),
+  description: label(200).optional(),
+  pricePerMillionChars: price,
+  consent: z.string().optional(),
+  options,
+});
+export type VoiceEntry = z.output<typeof VoiceEntry>;
+
+const ImageModelEntry = z.strictObject({
+  provider: z.string(),
+  model: z.string().min(1),
+  description: label(200).optional(),
+  pricePerImage: price,
+  default: z.boolean().default(false),
+  sizes: SizeRules.optional(),
+  options,
+});
+export type ImageModelEntry = z.output<typeof ImageModelEntry>;
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+/** In YAML a heading with nothing under it is null. */
+const section = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> =>
+  z.preprocess((value) => value ?? {}, schema);
+
+export const CatalogueFile = z.strictObject({
+  currency: z
+    .string()
+    .regex(/^[A-Z]{3}$/, "must be three capital letters, such as USD or CNY")
+    .default("USD"),
+  timeZone: z.string().refine(isTimeZone, "must be a time zone's name, such as Asia/Shanghai").default("UTC"),
+  providers: z.record(ProviderName, ProviderEntry),
+  voices: section(z.record(label(200), VoiceEntry)),
+  imageModels: section(z.record(label(200), ImageModelEntry)),
+  limits: section(
+    z.strictObject({ speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).default(LIMITS.defaultSpeechChars) }),
+  ),
+});
+export type CatalogueFile = z.output<typeof CatalogueFile>;

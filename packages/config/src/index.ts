@@ -1,0 +1,5 @@
+export * from "./catalogue-file.ts";
+export * from "./catalogue-schema.ts";
+export * from "./environment.ts";
+export * from "./setup-error.ts";
+export * from "./text-file.ts";

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { Receipt } from "./receipt.ts";
+
+/** One line of a job's history. */
+export const JobEvent = z
+  .object({
+    at: z.string(),
+    type: z.enum([
+      "admitted",
+      "sent",
+      "accepted",
+      "received",
+      "attempt_failed",
+      "succeeded",
+      "failed",
+      "uncertain",
+      "canceled",
+      "retried",
+      "checked",
+      "resent",
+      "abandoned",
+      "deleted",
+      "webhook_delivered",
+      "webhook_failed",
+    ]),
+    call: z.int().optional().describe("Which of the job's calls, from 1"),
+    attempt: z.int().optional(),
+    traceId: z.string().optional().describe("The provider's own name for the request"),
+    code: z.string().optional(),
+    message: z.string().optional(),
+    by: z.string().optional().describe("Who decided: `admin` or a key's ID"),
+    webhookId: z.string().optional(),
+    httpStatus: z.int().optional(),
+    retryAt: z.string().optional(),
+  })
+  .meta({ id: "JobEvent" });
+export type JobEvent = z.infer<typeof JobEvent>;
+
+export const JobHistory = z.object({ events: z.array(JobEvent) });
+
+export const WebhookEvent = z
+  .object({
+    type: z.enum(["job.succeeded", "job.failed", "job.uncertain"]),
+    timestamp: z.string(),
+    data: Receipt.omit({ input: true }),
+  })
+  .meta({ id: "WebhookEvent" });
+export type WebhookEvent = z.infer<typeof WebhookEvent>;
+
+export const WebhookSecret = z.object({ secret: z.string() });

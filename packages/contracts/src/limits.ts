@@ -1,0 +1,13 @@
+/** Lengths of text are in Unicode code points. */
+export const LIMITS = {
+  requestIdChars: 160,
+  defaultSpeechChars: 2_000,
+  maxSpeechChars: 100_000,
+  titleChars: 120,
+  imagesPerJob: 4,
+  metadataBytes: 2_048,
+  bodyBytes: 1024 * 1024,
+  providerReplyBytes: 100 * 1024 * 1024,
+  waitSeconds: 60,
+  pageSize: 200,
+} as const;

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { AudioFormat } from "./requests.ts";
+
+const edge = z.int().min(1);
+
+/** The sizes that an image model takes: those in `only`, else all that meet the other rules. */
+export const SizeRules = z.strictObject({
+  only: z
+    .array(z.string().regex(/^[1-9]\d*x[1-9]\d*$/, "must look like 1024x1024"))
+    .min(1)
+    .optional(),
+  min: edge.optional(),
+  max: edge.optional(),
+  multipleOf: edge.optional(),
+  maxRatio: z.number().min(1).optional(),
+  minPixels: edge.optional(),
+  maxPixels: edge.optional(),
+});
+export type SizeRules = z.infer<typeof SizeRules>;
+
+export const ModelList = z.object({
+  currency: z.string(),
+  voices: z.array(
+    z.object({
+      id: z.string(),
+      provider: z.string(),
+      version: z.string(),
+      description: z.string().optional(),
+      formats: z.array(AudioFormat),
+      maxChars: z.int(),
+      pricePerMillionChars: z.number(),
+    }),
+  ),
+  imageModels: z.array(
+    z.object({
+      id: z.string(),
+      provider: z.string(),
+      description: z.string().optional(),
+      default: z.boolean(),
+      maxPromptChars: z.int(),
+      maxCount: z.int(),
+      takesSeed: z.boolean(),
+      sizes: SizeRules,
+      defaultSize: z.object({ width: z.int(), height: z.int() }),
+      pricePerImage: z.number(),
+    }),
+  ),
+});
+export type ModelList = z.infer<typeof ModelList>;

@@ -1,0 +1,61 @@
+import { z } from "zod";
+
+const PROBLEMS = {
+  invalid_request: [400, "The request is not valid"],
+  voice_not_found: [400, "No such voice"],
+  model_not_found: [400, "No such image model"],
+  webhook_not_allowed: [400, "That webhook address is not allowed"],
+  unauthorized: [401, "A valid key is needed"],
+  forbidden: [403, "This key may not do that"],
+  not_found: [404, "Not found"],
+  request_id_conflict: [409, "That requestId belongs to a different request"],
+  wrong_state: [409, "The job's state does not allow that"],
+  retry_used: [409, "This job has had its retry"],
+  too_large: [413, "The body is too large"],
+  internal: [500, "Onetake failed"],
+  unavailable: [503, "Onetake is unavailable"],
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEMS;
+
+const FieldError = z.object({ path: z.string(), message: z.string() });
+export type FieldError = z.infer<typeof FieldError>;
+
+export const ProblemDocument = z
+  .object({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
+    detail: z.string(),
+    errors: z.array(FieldError).optional(),
+    jobId: z.string().optional().describe("The job that holds the requestId, on `request_id_conflict`"),
+  })
+  .meta({ id: "Problem", description: "An RFC 9457 problem document" });
+export type ProblemDocument = z.infer<typeof ProblemDocument>;
+
+/** A refusal that the caller can act on. Its message is written for them. */
+export class Problem extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    detail: string,
+    readonly extra: Pick<ProblemDocument, "errors" | "jobId"> = {},
+  ) {
+    super(detail);
+  }
+
+  /** Each message continues a sentence that starts with its field's name. */
+  static ofFields(errors: FieldError[], code: ProblemCode = "invalid_request"): Problem {
+    const sentences = errors.map(({ path, message }) => ({ path, message: `${path || "The body"} ${message}.` }));
+    return new Problem(code, sentences.map(({ message }) => message).join(" "), { errors: sentences });
+  }
+
+  static ofField(path: string, message: string, code?: ProblemCode): Problem {
+    return Problem.ofFields([{ path, message }], code);
+  }
+
+  toDocument(): ProblemDocument {
+    const [status, title] = PROBLEMS[this.code];
+    return { type: `urn:onetake:${this.code}`, title, status, code: this.code, detail: this.message, ...this.extra };
+  }
+}

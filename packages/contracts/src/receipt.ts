@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { JobKind, RequestId } from "./requests.ts";
+
+export const JobId = z.string().regex(/^job_[0-9A-Z]{26}$/, "must be a job ID, such as job_01JG…");
+
+export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
+export type JobStatus = z.infer<typeof JobStatus>;
+
+export const JobStage = z.enum(["queued", "running", "retrying"]);
+export type JobStage = z.infer<typeof JobStage>;
+
+export const JobError = z.object({
+  code: z.enum([
+    "provider_unavailable",
+    "provider_auth",
+    "provider_quota",
+    "provider_rejected",
+    "content_refused",
+    "outcome_unknown",
+    "result_unavailable",
+    "deadline_exceeded",
+    "canceled",
+    "abandoned",
+  ]),
+  layer: z.enum(["request", "provider", "network", "storage", "service"]),
+  message: z.string(),
+});
+export type JobError = z.infer<typeof JobError>;
+
+export const Warning = z.object({ code: z.enum(["fewer_images", "size_differs", "deleted"]), message: z.string() });
+export type Warning = z.infer<typeof Warning>;
+
+export const Output = z.object({
+  url: z.string().describe("Needs no key, so treat it as a secret"),
+  mediaType: z.string(),
+  bytes: z.int(),
+  sha256: z.string(),
+  duration: z.number().optional().describe("Seconds, measured from the file"),
+  voiceVersion: z.string().optional(),
+  width: z.int().optional(),
+  height: z.int().optional(),
+});
+export type Output = z.infer<typeof Output>;
+
+export const Receipt = z
+  .object({
+    id: z.string(),
+    requestId: z.string(),
+    kind: JobKind,
+    revision: z.int().describe("Rises with every change"),
+    status: JobStatus,
+    stage: JobStage.nullable(),
+    nextAction: z.enum(["poll", "fetch_outputs", "retry", "fix_and_resubmit", "recover"]),
+    progress: z.object({ done: z.int(), total: z.int() }).describe("Counted in calls to providers"),
+    outputs: z.array(Output),
+    error: JobError.nullable(),
+    warnings: z.array(Warning),
+    cost: z.object({ currency: z.string(), estimated: z.number(), charged: z.number() }),
+    input: z.record(z.string(), z.unknown()).nullable().describe("Null once the job is deleted"),
+    metadata: z.record(z.string(), z.string()),
+    createdAt: z.string(),
+    finishedAt: z.string().nullable(),
+  })
+  .meta({ id: "Receipt" });
+export type Receipt = z.infer<typeof Receipt>;
+
+export const Quote = z
+  .object({
+    dryRun: z.literal(true),
+    requestId: z.string(),
+    cost: z.object({ currency: z.string(), estimated: z.number() }),
+    calls: z.int().describe("How many calls to providers confirming would buy"),
+    needsApproval: z.boolean(),
+    existingJobId: z.string().nullable().describe("The job that this same request has made already"),
+    message: z.string(),
+  })
+  .meta({ id: "Quote" });
+export type Quote = z.infer<typeof Quote>;
+
+export const JobQuery = z.strictObject({
+  requestId: RequestId.optional(),
+  status: JobStatus.optional(),
+  kind: JobKind.optional(),
+  cursor: JobId.optional().describe("The nextCursor of the page before"),
+  limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).default(50),
+});
+
+export const JobPage = z.object({ jobs: z.array(Receipt), nextCursor: z.string().nullable() });
+export type JobPage = z.infer<typeof JobPage>;

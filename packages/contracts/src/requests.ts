@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
+
+export const JobKind = z.enum(["speech", "image"]);
+export type JobKind = z.infer<typeof JobKind>;
+
+export const AudioFormat = z.enum(["wav", "mp3"]);
+export type AudioFormat = z.infer<typeof AudioFormat>;
+
+export const RequestId = label(LIMITS.requestIdChars);
+
+const WebhookUrl = z
+  .url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" })
+  .max(2_000)
+  .refine(
+    (url) => !/^\w+:\/\/[^/?#]*@/.test(url),
+    "must not hold a user name or password; verify the signature instead",
+  );
+
+const Metadata = z
+  .record(wholeString, wholeString)
+  .refine(
+    (metadata) => new TextEncoder().encode(JSON.stringify(metadata)).length <= LIMITS.metadataBytes,
+    "is over 2 kB as JSON; keep the rest on your side",
+  );
+
+const envelope = {
+  requestId: RequestId.describe("Yours to choose. Sending it again returns the same job and costs nothing"),
+  confirmExecution: z.string().optional().describe("Set to the requestId to run the job. Left out, you get a quote"),
+  webhookUrl: WebhookUrl.optional(),
+  metadata: Metadata.default({}).describe("Echoed back in the receipt"),
+};
+
+const isConfirmedOrNot = (request: { requestId: string; confirmExecution?: string }): boolean =>
+  request.confirmExecution === undefined || request.confirmExecution === request.requestId;
+const CONFIRMATION = {
+  path: ["confirmExecution"],
+  message: "must equal requestId to run the job; leave it out for a dry run",
+};
+
+export const SpeechRequest = z
+  .strictObject({
+    ...envelope,
+    text: visibleText().refine(isSpeakable, {
+      message: "has only punctuation; write something to say",
+      when: ({ issues }) => issues.length === 0,
+    }),
+    voiceId: label(200).describe("One of the voices in GET /v1/models"),
+    format: AudioFormat.default("wav"),
+  })
+  .refine(isConfirmedOrNot, CONFIRMATION)
+  .meta({ example: { requestId: "hello-1", text: "Mind the gap.", voiceId: "narrator", confirmExecution: "hello-1" } });
+export type SpeechRequest = z.output<typeof SpeechRequest>;
+
+export const ImageRequest = z
+  .strictObject({
+    ...envelope,
+    prompt: visibleText(),
+    model: label(200).optional().describe("One of the image models in GET /v1/models"),
+    width: z.int().min(1).optional(),
+    height: z.int().min(1).optional(),
+    count: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
+    seed: z.int().min(0).optional(),
+    title: visibleText(LIMITS.titleChars).optional().describe("Typeset over the picture by Onetake"),
+  })
+  .refine(isConfirmedOrNot, CONFIRMATION)
+  .refine(({ width, height }) => width === undefined || height !== undefined, {
+    path: ["height"],
+    message: "is required with width; send both or neither",
+  })
+  .refine(({ width, height }) => height === undefined || width !== undefined, {
+    path: ["width"],
+    message: "is required with height; send both or neither",
+  })
+  .meta({ example: { requestId: "cover-1", prompt: "雨夜的旧书店", title: "第一集", confirmExecution: "cover-1" } });
+export type ImageRequest = z.output<typeof ImageRequest>;
+
+export const JOB_REQUESTS = { speech: SpeechRequest, image: ImageRequest } as const;
+
+export type JobRequest = { [K in JobKind]: { kind: K } & z.output<(typeof JOB_REQUESTS)[K]> }[JobKind];
+
+export const RecoverRequest = z.strictObject({
+  action: z
+    .enum(["check", "resend", "abandon"])
+    .default("check")
+    .describe("`check` looks for the result and never generates; `resend` may pay twice; `abandon` gives up"),
+  confirmExecution: z.string().optional().describe("The job's requestId. Needed for `resend`"),
+});
+export type RecoverRequest = z.output<typeof RecoverRequest>;
