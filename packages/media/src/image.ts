@@ -1,0 +1,42 @@
+import sharp from "sharp";
+import { BrokenMediaError, unrecognised } from "./broken-media.ts";
+import { hasMark } from "./marks.ts";
+
+interface InspectedImage {
+  bytes: Buffer;
+  extension: string;
+  mediaType: string;
+  width: number;
+  height: number;
+}
+
+/** Sniffed here so that sharp's other decoders, SVG's above all, never see a provider's bytes. */
+const FORMATS = [
+  { extension: "png", mediaType: "image/png", offset: 0, mark: "\x89PNG\r\n\x1a\n" },
+  { extension: "jpg", mediaType: "image/jpeg", offset: 0, mark: "\xff\xd8\xff" },
+  { extension: "webp", mediaType: "image/webp", offset: 8, mark: "WEBP" },
+];
+
+const PNG_END = Buffer.from("IEND\xae\x42\x60\x82", "latin1");
+
+/** Twice the side of the largest picture that can be ordered. It bounds the memory that decoding takes. */
+const MAX_PIXELS = 8192 * 8192;
+
+/** Shows that the bytes are a whole PNG, JPEG or WebP and measures them, or rejects with a BrokenMediaError. */
+export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
+  const format = FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark));
+  if (!format) throw unrecognised(bytes, "a PNG, JPEG or WebP image");
+  const { extension, mediaType } = format;
+  // The decoder stops at the last pixel, and would not miss the end.
+  if (extension === "png" && bytes.lastIndexOf(PNG_END) < 0) throw new BrokenMediaError("The PNG is cut off.");
+
+  try {
+    // Every pixel is decoded, since a cut file still has good metadata.
+    const image = sharp(bytes, { limitInputPixels: MAX_PIXELS, autoOrient: true });
+    const { info } = await image.raw().toBuffer({ resolveWithObject: true });
+    return { bytes, extension, mediaType, width: info.width, height: info.height };
+  } catch (error) {
+    const [complaint] = (error as Error).message.split("\n");
+    throw new BrokenMediaError(`The image cannot be decoded whole: ${complaint}`);
+  }
+}

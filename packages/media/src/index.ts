@@ -1,0 +1,4 @@
+export { type AudioFormat, inspectAudio } from "./audio.ts";
+export { BrokenMediaError } from "./broken-media.ts";
+export { convertAudio } from "./convert-audio.ts";
+export { inspectImage } from "./image.ts";

@@ -1,0 +1,34 @@
+import type { AddressGuard } from "./address-guard.ts";
+import { exchange, type HttpResult } from "./exchange.ts";
+
+interface DownloadRequest {
+  url: URL;
+  /** Epoch milliseconds by which the whole download ends, redirects included. */
+  deadline: number;
+  maxBytes: number;
+  guard: AddressGuard;
+  /** Headers that go to this origin alone. */
+  credentials?: { origin: URL; headers: Record<string, string> };
+}
+
+const MAX_REDIRECTS = 5;
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+
+/** Fetches a link, guarding each redirect. Like `exchange`, it never rejects. */
+export async function download({ url, deadline, maxBytes, guard, credentials }: DownloadRequest): Promise<HttpResult> {
+  for (let redirects = 0; ; redirects++) {
+    const headers = credentials?.origin.origin === url.origin ? credentials.headers : undefined;
+    const result = await exchange({ method: "GET", url, headers, deadline, maxBytes, guard });
+    if (result.kind !== "answered" || !REDIRECT_STATUSES.has(result.status)) return result;
+
+    const { status } = result;
+    const { location } = result.headers;
+    if (redirects === MAX_REDIRECTS) {
+      return { kind: "unanswered", reason: `redirected more than ${MAX_REDIRECTS} times`, status };
+    }
+    if (location === undefined || !URL.canParse(location, url.href)) {
+      return { kind: "unanswered", reason: "redirected to no valid URL", status };
+    }
+    url = new URL(location, url);
+  }
+}

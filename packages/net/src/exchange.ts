@@ -1,0 +1,125 @@
+import type { Dispatcher } from "undici";
+import { type AddressGuard, BlockedAddressError } from "./address-guard.ts";
+import { dispatcherFor } from "./dispatchers.ts";
+import { failureReason } from "./failure-reason.ts";
+
+export interface HttpRequest {
+  method: "GET" | "POST";
+  url: URL;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Epoch milliseconds by which the whole exchange ends, connecting included. Nothing is sent after it. */
+  deadline: number;
+  /** The cap on the reply's body. 0 means that the status is enough, and the body is discarded. */
+  maxBytes: number;
+  /** Checked on the address that is actually dialled. */
+  guard?: AddressGuard;
+}
+
+export type ReplyHeaders = Record<string, string | undefined>;
+
+export type HttpResult =
+  | { kind: "answered"; status: number; headers: ReplyHeaders; body: Buffer }
+  /** The server saw no byte of the request, so trying again is free. `blocked` means that the guard refused it. */
+  | { kind: "never_sent"; reason: string; blocked: boolean }
+  /** The server may have acted on the request. */
+  | { kind: "unanswered"; reason: string; status?: number };
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Makes one HTTP request, once. It never rejects, retries or follows a redirect. */
+export function exchange(request: HttpRequest): Promise<HttpResult> {
+  const { method, url, headers, body, guard } = request;
+  const refusal = guard?.refusalWithoutDns(url);
+  if (refusal !== undefined) return Promise.resolve({ kind: "never_sent", reason: refusal, blocked: true });
+
+  return new Promise((resolve) => {
+    const options = { method, origin: url.origin, path: url.pathname + url.search, headers, body };
+    dispatcherFor(guard).dispatch(options, new ExchangeHandler(request, resolve));
+  });
+}
+
+/** Follows one request through undici. Only its hooks tell sent from never sent: error codes occur on both sides. */
+class ExchangeHandler implements Dispatcher.DispatchHandler {
+  readonly #request: HttpRequest;
+  readonly #resolve: (result: HttpResult) => void;
+  readonly #timer: NodeJS.Timeout;
+  readonly #chunks: Buffer[] = [];
+  #receivedBytes = 0;
+  #settled = false;
+  /** Set from the moment that the request starts to be written. */
+  #sending?: Dispatcher.DispatchController;
+  #reply?: { status: number; headers: ReplyHeaders };
+
+  constructor(request: HttpRequest, resolve: (result: HttpResult) => void) {
+    this.#request = request;
+    this.#resolve = resolve;
+    const remainingMs = Math.min(Math.max(request.deadline - Date.now(), 0), LONGEST_TIMER_MS);
+    this.#timer = setTimeout(() => this.#timeOut(), remainingMs);
+  }
+
+  /** Runs in the same tick as the first write. The clock is read again, since a frozen process's timers run late. */
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    if (Date.now() >= this.#request.deadline) this.#timeOut();
+    if (this.#settled) hangUp(controller);
+    else this.#sending = controller;
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: Record<string, string | string[] | undefined>): void {
+    if (status < 200) return;
+    const joined = Object.entries(headers).map(([name, value]) => [name, [value].flat().join(", ")] as const);
+    this.#reply = { status, headers: Object.fromEntries(joined) };
+    if (this.#request.maxBytes === 0) {
+      this.onResponseEnd();
+      hangUp(this.#sending);
+    } else {
+      this.#enforceCap(Number(headers["content-length"]));
+    }
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    this.#chunks.push(chunk);
+    this.#receivedBytes += chunk.length;
+    this.#enforceCap(this.#receivedBytes);
+  }
+
+  onResponseEnd(): void {
+    if (this.#reply) this.#settle({ kind: "answered", ...this.#reply, body: Buffer.concat(this.#chunks) });
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    if (error instanceof BlockedAddressError)
+      this.#settle({ kind: "never_sent", reason: error.message, blocked: true });
+    else this.#fail(failureReason(error));
+  }
+
+  #enforceCap(bodyBytes: number): void {
+    if (bodyBytes > this.#request.maxBytes) this.#giveUp(`the reply is larger than ${this.#request.maxBytes} bytes`);
+  }
+
+  #timeOut(): void {
+    this.#giveUp(this.#sending ? "timed out waiting for the reply" : "timed out before sending");
+  }
+
+  #giveUp(reason: string): void {
+    this.#fail(reason);
+    hangUp(this.#sending);
+  }
+
+  #fail(reason: string): void {
+    if (this.#sending) this.#settle({ kind: "unanswered", reason, status: this.#reply?.status });
+    else this.#settle({ kind: "never_sent", reason, blocked: false });
+  }
+
+  /** The first result stands. */
+  #settle(result: HttpResult): void {
+    this.#settled = true;
+    clearTimeout(this.#timer);
+    this.#resolve(result);
+  }
+}
+
+function hangUp(controller: Dispatcher.DispatchController | undefined): void {
+  controller?.abort(new Error("The exchange is over."));
+}

@@ -1,0 +1,55 @@
+import { execa } from "execa";
+
+interface Utterance {
+  text: string;
+  /** An eSpeak NG voice with an optional variant, such as `en-us+f3`. */
+  voice: string;
+  /** From 80 to 450. eSpeak NG's default is 175. */
+  wordsPerMinute?: number;
+  /** From 0 to 99. eSpeak NG's default is 50. */
+  pitch?: number;
+  signal: AbortSignal;
+}
+
+const UTF8_INPUT = ["-b", "1"];
+
+/** Speaks plain text with eSpeak NG. The WAV has placeholder sizes, which `inspectAudio` rewrites. */
+export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utterance): Promise<Buffer> {
+  // Without --stdin, input is spoken line by line, and a long line is chopped in the middle of a character.
+  const args = ["--stdin", "--stdout", ...UTF8_INPUT, "-v", voice];
+  if (wordsPerMinute !== undefined) args.push("-s", String(Math.round(wordsPerMinute)));
+  if (pitch !== undefined) args.push("-p", String(Math.round(pitch)));
+
+  const result = await execa("espeak-ng", args, {
+    input: asPlainText(text),
+    encoding: "buffer",
+    stripFinalNewline: false,
+    cancelSignal: signal,
+    // Its own process group, so that Ctrl-C lets a line in flight finish.
+    detached: true,
+    // execa's own error would carry the program's output, which can quote the text.
+    reject: false,
+  });
+  if (!result.failed) return Buffer.from(result.stdout);
+
+  signal.throwIfAborted();
+  if (result.code === "ENOENT") throw new Error("eSpeak NG is not installed. On Debian: apt-get install espeak-ng");
+  if (result.isMaxBuffer) throw new Error("The speech is too long for eSpeak NG to make in one piece.");
+  if (Buffer.from(result.stderr).includes("voice does not exist")) {
+    throw new Error(`eSpeak NG has no voice "${voice}". List its voices with: espeak-ng --voices`);
+  }
+  throw new Error(`eSpeak NG failed (${result.signal ?? result.code ?? `exit code ${result.exitCode}`}).`);
+}
+
+/** Disarms what eSpeak NG would obey or skip. SSML needs nothing: it is off unless asked for. */
+function asPlainText(text: string): string {
+  return (
+    text
+      // \x01 starts a command and \0 ends the input.
+      .replace(/(?!\n)\p{Cc}/gu, " ")
+      // "[[" starts phonemes, even with an invisible character such as a soft hyphen between the two.
+      .replaceAll("[", "[ ")
+      // Full-width digits and letters, common in Chinese text, would be silent.
+      .replace(/[０-９Ａ-Ｚａ-ｚ]/g, (character) => character.normalize("NFKC"))
+  );
+}

@@ -1,0 +1,115 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { PassThrough, type Readable } from "node:stream";
+import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
+
+const PRIVATE_FOLDER = 0o700;
+const PRIVATE_FILE = 0o600;
+
+/** Far longer than any write takes, so an older draft is a killed process's. */
+const ABANDONED_DRAFT_MS = 60 * 60 * 1000;
+
+/** Keeps files in folders named for their first two characters. Several processes may share one directory. */
+export class DiskStorage implements Storage {
+  readonly #directory: string;
+  readonly #drafts: string;
+  #nextSweepAt = 0;
+
+  constructor(directory: string) {
+    this.#directory = resolve(directory);
+    this.#drafts = join(this.#directory, "drafts");
+  }
+
+  async put(name: string, bytes: Buffer): Promise<void> {
+    const path = this.#pathOf("put", name);
+    const draft = join(this.#drafts, randomUUID());
+    try {
+      await Promise.all([makeFolder(this.#drafts), makeFolder(dirname(path))]);
+      await this.#sweepDrafts();
+      await writeFile(draft, bytes, { mode: PRIVATE_FILE, flush: true });
+      await rename(draft, path);
+      await syncFolder(dirname(path));
+    } catch (error) {
+      await Promise.allSettled([unlink(draft)]);
+      throw fault("put", error);
+    }
+  }
+
+  async read(name: string): Promise<Buffer | undefined> {
+    return unlessAbsent("read", readFile(this.#pathOf("read", name)));
+  }
+
+  async size(name: string): Promise<number | undefined> {
+    return (await unlessAbsent("size", stat(this.#pathOf("size", name))))?.size;
+  }
+
+  async stream(name: string, range?: ByteRange): Promise<Readable> {
+    if (range) checkRange(range);
+    const file = await unlessAbsent("stream", open(this.#pathOf("stream", name)));
+    if (!file) throw new StorageError("stream", "ENOENT");
+
+    // The relay turns a fault in mid-stream into a StorageError too.
+    const source = file.createReadStream({ start: range?.start, end: range?.end });
+    const relay = new PassThrough().on("close", () => source.destroy());
+    return source.on("error", (error) => relay.destroy(fault("stream", error))).pipe(relay);
+  }
+
+  async list(prefix: string): Promise<string[]> {
+    checkPrefix(prefix);
+    const names = (await unlessAbsent("list", readdir(this.#shardOf(prefix)))) ?? [];
+    return names.filter((name) => name.startsWith(prefix)).sort();
+  }
+
+  async remove(name: string): Promise<void> {
+    await unlessAbsent("remove", unlink(this.#pathOf("remove", name)));
+  }
+
+  #shardOf(prefix: string): string {
+    return join(this.#directory, prefix.slice(0, 2));
+  }
+
+  #pathOf(operation: keyof Storage, name: string): string {
+    checkName(operation, name);
+    return join(this.#shardOf(name), name);
+  }
+
+  async #sweepDrafts(): Promise<void> {
+    const now = Date.now();
+    if (now < this.#nextSweepAt) return;
+    this.#nextSweepAt = now + ABANDONED_DRAFT_MS;
+    const drafts = (await readdir(this.#drafts)).map((draft) => join(this.#drafts, draft));
+    // Another process may rename or sweep a draft meanwhile, and that must not fail this put.
+    await Promise.allSettled(
+      drafts.map(async (draft) => {
+        if ((await stat(draft)).mtimeMs < now - ABANDONED_DRAFT_MS) await rm(draft);
+      }),
+    );
+  }
+}
+
+/** A new folder survives a power cut only once its parent is synced. */
+async function makeFolder(path: string): Promise<void> {
+  const topmostMade = await mkdir(path, { recursive: true, mode: PRIVATE_FOLDER });
+  if (topmostMade === undefined) return;
+  for (let made = path; made.startsWith(topmostMade); made = dirname(made)) await syncFolder(dirname(made));
+}
+
+async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path);
+  await folder.sync().finally(() => folder.close());
+}
+
+async function unlessAbsent<T>(operation: keyof Storage, work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    const failure = fault(operation, error);
+    if (failure.code === "ENOENT") return undefined;
+    throw failure;
+  }
+}
+
+function fault(operation: keyof Storage, error: unknown): StorageError {
+  return new StorageError(operation, (error as NodeJS.ErrnoException).code ?? "UNKNOWN");
+}

@@ -1,0 +1,2 @@
+export { DiskStorage } from "./disk-storage.ts";
+export { type Storage, StorageError } from "./storage.ts";
