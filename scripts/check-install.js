@@ -1,0 +1,86 @@
+// Installs Onetake as a user would, from the packed tarball and from git (the last commit), and has it do its main job.
+import assert from "node:assert/strict";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import sharp from "sharp";
+
+const RUN_TIMEOUT_MS = 120_000;
+
+const root = dirname(import.meta.dirname);
+const scratch = await mkdtemp(join(tmpdir(), "onetake-install-"));
+
+try {
+  const { stdout } = await execa("npm", ["pack", "--silent", "--pack-destination", scratch], { cwd: root });
+  await check("tarball", join(scratch, stdout.split("\n").at(-1)));
+  await check("git", `git+${pathToFileURL(root)}`);
+} finally {
+  await rm(scratch, { recursive: true, force: true });
+}
+
+async function check(name, source) {
+  const cwd = join(scratch, name);
+  await mkdir(cwd);
+  await writeFile(join(cwd, "package.json"), "{}");
+  await execa("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], { cwd });
+
+  const up = execa(join(cwd, "node_modules/.bin/onetake"), ["up"], {
+    cwd,
+    // Only these, so that a developer's own REDIS_URL or catalogue plays no part.
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, PORT: "0" },
+    extendEnv: false,
+    all: true,
+    reject: false,
+    timeout: RUN_TIMEOUT_MS,
+  });
+  try {
+    const curl = await printedCurl(up);
+    await checkSpeech(curl);
+    await checkImage(curl);
+  } catch (error) {
+    up.kill();
+    console.error((await up).all);
+    throw error;
+  }
+  up.kill();
+  const { exitCode, all } = await up;
+  assert.equal(exitCode, 0, `onetake up did not stop cleanly:\n${all}`);
+  console.log(`Installed from ${name}: speech and a titled image work.`);
+}
+
+async function printedCurl(up) {
+  for await (const line of up.iterable({ from: "all" })) {
+    if (line.trim().startsWith("curl ")) return line;
+  }
+  assert.fail("onetake up ended without printing a curl command");
+}
+
+async function checkSpeech(curl) {
+  const { stdout } = await execa(curl, { shell: true });
+  const wav = await firstOutput(JSON.parse(stdout));
+  assert.match(wav.toString("latin1", 0, 12), /^RIFF.{4}WAVE$/s);
+  assert.ok(wav.length > 10_000, "the WAV is too short to hold speech");
+}
+
+async function checkImage(curl) {
+  const [key] = /otk_[\w-]+/.exec(curl);
+  const [address] = /http:\/\/[^/]+/.exec(curl);
+  const response = await fetch(`${address}/v1/jobs/image`, {
+    method: "POST",
+    headers: { Authorization: `Bearer ${key}`, "Content-Type": "application/json", Prefer: "wait=60" },
+    body: JSON.stringify({ requestId: "cover", confirmExecution: "cover", prompt: "rain", title: "雨夜 Episode 12" }),
+  });
+  const { info } = await sharp(await firstOutput(await response.json()))
+    .raw()
+    .toBuffer({ resolveWithObject: true });
+  assert.deepEqual([info.width, info.height], [1024, 1024]);
+}
+
+async function firstOutput(receipt) {
+  assert.equal(receipt.status, "Succeeded", JSON.stringify(receipt));
+  const response = await fetch(receipt.outputs[0].url);
+  assert.equal(response.status, 200);
+  return Buffer.from(await response.arrayBuffer());
+}

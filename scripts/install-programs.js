@@ -1,0 +1,17 @@
+// Installs the system programs that are missing, just as `onetake up --install` does.
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
+import { bundling, root } from "./bundling.js";
+
+// Node 20 cannot import TypeScript.
+const outfile = join(root, "node_modules/.cache/onetake/prerequisites.mjs");
+await build({ ...bundling, entryPoints: ["./services/cli/src/local/prerequisites.ts"], outfile });
+const { ensurePrograms } = await import(pathToFileURL(outfile).href);
+
+try {
+  await ensurePrograms({ redis: true, install: true });
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,26 @@
+// Brings a checkout up to date: its npm packages, then dist. It imports none of those packages, which may be missing.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+const root = dirname(import.meta.dirname);
+
+function lockedPackages(file) {
+  return existsSync(join(root, file)) ? JSON.parse(readFileSync(join(root, file), "utf8")).packages : {};
+}
+
+const installed = lockedPackages("node_modules/.package-lock.json");
+const upToDate = Object.entries(lockedPackages("package-lock.json"))
+  .filter(([path, { optional }]) => path.includes("node_modules/") && !optional)
+  .every(([path, { version }]) => path in installed && installed[path].version === version);
+
+if (upToDate) {
+  await import("./build.js");
+} else {
+  // This builds too, through `prepare`.
+  const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
+    cwd: root,
+    stdio: "inherit",
+  });
+  process.exitCode = status ?? 1;
+}
