@@ -1,0 +1,78 @@
+# Copy .env.example to .env and fill in its two secrets, then: docker compose up --build --detach --wait
+name: onetake
+
+x-onetake: &onetake
+  build: .
+  init: true
+  restart: unless-stopped
+  # The providers' keys and any other setting. Those under `environment` win.
+  env_file: .env
+  environment:
+    HOST: 0.0.0.0
+    PORT: 8787
+    REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env, see .env.example}@redis:6379
+    ONETAKE_ADMIN_KEY: ${ONETAKE_ADMIN_KEY:?set it in .env, see .env.example}
+    ONETAKE_DATA_DIR: /data
+    ONETAKE_PUBLIC_URL: ${ONETAKE_PUBLIC_URL:-http://127.0.0.1:${PORT:-8787}}
+  volumes:
+    - files:/data
+    # A folder, because Docker would create a missing onetake.yaml as a directory.
+    - ./config:/etc/onetake:ro
+  depends_on:
+    redis:
+      condition: service_healthy
+
+x-health: &health
+  interval: 10s
+  timeout: 5s
+  retries: 3
+  start_period: 30s
+
+services:
+  redis:
+    image: redis:7.2-alpine
+    restart: unless-stopped
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --maxmemory-policy
+      - noeviction
+      - --requirepass
+      - &redis-password ${REDIS_PASSWORD:?set it in .env, see .env.example}
+    environment:
+      REDISCLI_AUTH: *redis-password
+    volumes:
+      - redis:/data
+    healthcheck:
+      <<: *health
+      test: redis-cli ping | grep -q PONG
+      start_period: 5m
+
+  api:
+    <<: *onetake
+    command: [api]
+    ports:
+      - ${HOST:-127.0.0.1}:${PORT:-8787}:8787
+    # A request may wait 60 s for its job.
+    stop_grace_period: 70s
+    healthcheck:
+      <<: *health
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8787/readyz').then((r) => process.exit(r.ok ? 0 : 1))"]
+
+  # Scale with: docker compose up --detach --scale worker=4
+  worker:
+    <<: *onetake
+    command: [worker, --health-port, "8788"]
+    # Longer than the longest call (300 s by default), so that a deploy leaves no job Uncertain.
+    # Raise it along with any provider's timeoutSeconds.
+    stop_grace_period: 330s
+    healthcheck:
+      <<: *health
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:8788/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+
+volumes:
+  files:
+  redis:
