@@ -81,7 +81,11 @@ function installCommand(manager: PackageManager, prerequisites: Prerequisite[]):
 
 /** A process lists the system's fonts once, and ours did so to find this one missing. Naming a font's file adds it. */
 async function loadInstalledFont(): Promise<void> {
-  if (existsSync(APT_FONT_FILE)) await sharp({ text: { text: "国", fontfile: APT_FONT_FILE } }).metadata();
+  if (!existsSync(APT_FONT_FILE)) return;
+  await sharp({ text: { text: "国", fontfile: APT_FONT_FILE } }).metadata();
+  // libvips still remembers the boxes that the check drew. Turning its cache off and on empties it.
+  sharp.cache(false);
+  sharp.cache(true);
 }
 
 function listed(names: string[]): string {
