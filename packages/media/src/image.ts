@@ -12,12 +12,10 @@ interface InspectedImage {
 
 /** Sniffed here so that sharp's other decoders, SVG's above all, never see a provider's bytes. */
 const FORMATS = [
-  { extension: "png", mediaType: "image/png", offset: 0, mark: "\x89PNG\r\n\x1a\n" },
-  { extension: "jpg", mediaType: "image/jpeg", offset: 0, mark: "\xff\xd8\xff" },
+  { extension: "png", mediaType: "image/png", offset: 0, mark: "\x89PNG\r\n\x1a\n", endMark: "IEND\xae\x42\x60\x82" },
+  { extension: "jpg", mediaType: "image/jpeg", offset: 0, mark: "\xff\xd8\xff", endMark: "\xff\xd9" },
   { extension: "webp", mediaType: "image/webp", offset: 8, mark: "WEBP" },
 ];
-
-const PNG_END = Buffer.from("IEND\xae\x42\x60\x82", "latin1");
 
 /** Twice the side of the largest picture that can be ordered. It bounds the memory that decoding takes. */
 const MAX_PIXELS = 8192 * 8192;
@@ -26,9 +24,9 @@ const MAX_PIXELS = 8192 * 8192;
 export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
   const format = FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark));
   if (!format) throw unrecognised(bytes, "a PNG, JPEG or WebP image");
-  const { extension, mediaType } = format;
+  const { extension, mediaType, endMark } = format;
   // The decoder stops at the last pixel, and would not miss the end.
-  if (extension === "png" && bytes.lastIndexOf(PNG_END) < 0) throw new BrokenMediaError("The PNG is cut off.");
+  if (endMark && bytes.lastIndexOf(endMark, "latin1") < 0) throw new BrokenMediaError("The image is cut off.");
 
   try {
     // Every pixel is decoded, since a cut file still has good metadata.

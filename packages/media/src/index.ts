@@ -2,3 +2,5 @@ export { type AudioFormat, inspectAudio } from "./audio.ts";
 export { BrokenMediaError } from "./broken-media.ts";
 export { convertAudio } from "./convert-audio.ts";
 export { inspectImage } from "./image.ts";
+export { typesetTitle } from "./title.ts";
+export { hasChineseFont } from "./title-font.ts";
