@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { execa } from "execa";
 import sharp from "sharp";
@@ -51,7 +52,7 @@ async function check(name, source) {
 }
 
 async function printedCurl(up) {
-  for await (const line of up.iterable({ from: "all" })) {
+  for await (const line of createInterface({ input: up.all })) {
     if (line.trim().startsWith("curl ")) return line;
   }
   assert.fail("onetake up ended without printing a curl command");

@@ -14,13 +14,11 @@ const upToDate = Object.entries(lockedPackages("package-lock.json"))
   .filter(([path, { optional }]) => path.includes("node_modules/") && !optional)
   .every(([path, { version }]) => path in installed && installed[path].version === version);
 
-if (upToDate) {
-  await import("./build.js");
-} else {
-  // This builds too, through `prepare`.
+if (!upToDate) {
   const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
     cwd: root,
     stdio: "inherit",
   });
-  process.exitCode = status ?? 1;
+  if (status !== 0) process.exit(1);
 }
+await import("./build.js");
