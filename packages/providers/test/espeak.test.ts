@@ -48,6 +48,10 @@ it("reads all of a very long line", { timeout: 30_000 }, async () => {
   expect(ratio).toBeCloseTo(20, 0);
 });
 
+it.for(["a.", "好."])("survives a long run of %j", async (initial) => {
+  expect(await secondsOf(initial.repeat(100))).toBeGreaterThan(5);
+});
+
 it("names an unknown voice, and not the text", async () => {
   const error = await say("a private line", { voice: "nope" }).catch((thrown) => thrown);
   expect(error.message).toMatch(/no voice "nope"/);

@@ -41,7 +41,7 @@ export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utte
   throw new Error(`eSpeak NG failed (${result.signal ?? result.code ?? `exit code ${result.exitCode}`}).`);
 }
 
-/** Disarms what eSpeak NG would obey or skip. SSML needs nothing: it is off unless asked for. */
+/** Disarms what eSpeak NG would obey, skip or crash on. SSML needs nothing: it is off unless asked for. */
 function asPlainText(text: string): string {
   return (
     text
@@ -49,6 +49,8 @@ function asPlainText(text: string): string {
       .replace(/(?!\n)\p{Cc}/gu, " ")
       // "[[" starts phonemes, even with an invisible character such as a soft hyphen between the two.
       .replaceAll("[", "[ ")
+      // A long run such as "a.b.c." overflows a buffer in eSpeak NG 1.51. A paragraph break ends the run.
+      .replace(/(?:\p{L}\s*\.\s*){20}/gu, "$&\n\n")
       // Full-width digits and letters, common in Chinese text, would be silent.
       .replace(/[０-９Ａ-Ｚａ-ｚ]/g, (character) => character.normalize("NFKC"))
   );
