@@ -1,0 +1,24 @@
+import { Redis, type RedisOptions } from "ioredis";
+
+/**
+ * How a process behaves while Redis is away.
+ * - `fail`: commands fail soon enough for the API to answer 503 within two seconds.
+ * - `wait`: commands wait, because a worker may be holding a result that is paid for.
+ */
+export type WhenDown = "fail" | "wait";
+
+const OPTIONS: Record<WhenDown, RedisOptions> = {
+  fail: { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: 1_500 },
+  wait: { maxRetriesPerRequest: null },
+};
+
+/** The caller listens for `error` and calls `connect()`. */
+export const createRedis = (url: string, whenDown: WhenDown): Redis =>
+  new Redis(url, { ...OPTIONS[whenDown], lazyConnect: true, retryStrategy: (tries) => Math.min(tries * 100, 1_000) });
+
+/** ioredis gives outages no class of their own, only these words; the capitals are Redis's replies. */
+const OUTAGE =
+  /^(OOM|LOADING|READONLY|MISCONF|BUSY|MASTERDOWN|NOREPLICAS|Command timed out|Stream isn't writeable|Connection is closed|Reached the max retries)/;
+
+/** Whether Redis is down, frozen or full, so that the same command may work later. */
+export const isRedisOutage = (error: unknown): boolean => error instanceof Error && OUTAGE.test(error.message);

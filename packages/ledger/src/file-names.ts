@@ -1,0 +1,13 @@
+import { createHmac } from "node:crypto";
+import type { Job } from "./records.ts";
+
+type Owner = Pick<Job, "secret">;
+
+const digest = ({ secret }: Owner, label: string): string => createHmac("sha256", secret).update(label).digest("hex");
+
+/** Shared by all of a job's files, so that storage can list them. */
+export const filePrefix = (job: Owner): string => digest(job, "prefix").slice(0, 16);
+
+/** A name, less its extension, that any worker can work out from the ledger and nobody can guess from a sibling's. */
+export const fileStem = (job: Owner, ...label: (string | number)[]): string =>
+  filePrefix(job) + digest(job, label.join(".")).slice(0, 24);

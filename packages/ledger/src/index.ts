@@ -1,0 +1,17 @@
+export { generateKey } from "./api-keys.ts";
+export * from "./connection.ts";
+export * from "./file-names.ts";
+export type { JobFilter } from "./jobs/indexes.ts";
+export type { Scope } from "./jobs/job-reader.ts";
+export type { Rule } from "./jobs/job-store.ts";
+export type { JobWatcher } from "./jobs/job-watcher.ts";
+export { estimateFor, type NewJob } from "./jobs/new-job.ts";
+export * from "./ledger.ts";
+export * from "./receipt.ts";
+export type * from "./records.ts";
+export { failAssembly, finishAssembly } from "./rules/assembly.ts";
+export * from "./rules/attempts.ts";
+export * from "./rules/decisions.ts";
+export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
+export { RESULT_PATIENCE_MS } from "./rules/timing.ts";
+export { type Task, taskId, type TaskOf, tasksOf } from "./tasks.ts";

@@ -1,0 +1,35 @@
+import type { Redis } from "ioredis";
+import { ApiKeys } from "./api-keys.ts";
+import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
+import { JobWatcher } from "./jobs/job-watcher.ts";
+import { defineScripts } from "./scripts/index.ts";
+import { WebhookSecrets } from "./webhook-secrets.ts";
+
+/** All of Onetake's state. The ledger is the truth; BullMQ only schedules. */
+export class Ledger {
+  readonly jobs: JobStore;
+  readonly keys: ApiKeys;
+  readonly webhookSecrets: WebhookSecrets;
+  readonly now: () => number;
+
+  constructor(
+    private readonly redis: Redis,
+    { handOff, now = Date.now }: Pick<JobStoreOptions, "handOff"> & Partial<JobStoreOptions>,
+  ) {
+    this.now = now;
+    this.jobs = new JobStore(redis, defineScripts(redis), { handOff, now });
+    this.keys = new ApiKeys(redis);
+    this.webhookSecrets = new WebhookSecrets(redis, now);
+  }
+
+  /** The caller closes the watcher. */
+  watch(): JobWatcher {
+    // The main connection reports outages; a second report of each would add nothing.
+    const subscriber = this.redis.duplicate({ lazyConnect: false }).on("error", () => undefined);
+    return new JobWatcher(this.jobs, subscriber);
+  }
+
+  async ping(): Promise<void> {
+    await this.redis.ping();
+  }
+}

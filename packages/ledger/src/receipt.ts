@@ -1,0 +1,45 @@
+import { fromMicros, type JobError, type Receipt } from "@onetake/contracts";
+import type { Job, JobWithInput } from "./records.ts";
+
+/** Sending the same request again would end the same way. */
+const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = ["provider_rejected", "content_refused", "abandoned"];
+
+export const errorOf = (job: Job): JobError | null =>
+  (job.status === "Uncertain" ? job.doubt : job.status === "Failed" ? job.failure : null) ?? null;
+
+function nextActionOf(job: Job): Receipt["nextAction"] {
+  switch (job.status) {
+    case "Pending":
+      return "poll";
+    case "Succeeded":
+      return "fetch_outputs";
+    case "Uncertain":
+      return "recover";
+    case "Failed":
+      return job.deletedAt || (job.failure && NEEDS_A_NEW_REQUEST.includes(job.failure.code))
+        ? "fix_and_resubmit"
+        : "retry";
+  }
+}
+
+export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receipt {
+  const outputs = job.status === "Succeeded" ? (job.outputs ?? []) : [];
+  return {
+    id: job.id,
+    requestId: job.requestId,
+    kind: job.kind,
+    revision: job.revision,
+    status: job.status,
+    stage: job.stage ?? null,
+    nextAction: nextActionOf(job),
+    progress: { done: job.tally.done ?? 0, total: job.callCount },
+    outputs: outputs.map(({ name, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file })),
+    error: errorOf(job),
+    warnings: job.warnings ?? [],
+    cost: { currency: job.currency, estimated: fromMicros(job.estimated), charged: fromMicros(job.charged) },
+    input,
+    metadata: job.metadata ?? {},
+    createdAt: new Date(job.createdAt).toISOString(),
+    finishedAt: job.finishedAt ? new Date(job.finishedAt).toISOString() : null,
+  };
+}

@@ -1,0 +1,130 @@
+import type {
+  AudioFormat,
+  Checkpoint,
+  JobError,
+  JobKind,
+  JobStage,
+  JobStatus,
+  Micros,
+  Output,
+  PricedOrder,
+  Warning,
+} from "@onetake/contracts";
+
+/** Times in records are milliseconds since the epoch. */
+export type Instant = number;
+
+export type StoredFile = Omit<Output, "url"> & { name: string };
+
+/** What a record needs in order to be scheduled. */
+export interface Scheduled {
+  /** Rises with each step. A delivery from BullMQ that carries an older one is stale, and is ignored. */
+  ticket: number;
+  notBefore?: Instant;
+}
+
+/**
+ * - `unsent`: waiting for a first or a further attempt.
+ * - `sending`: marked by a worker; the provider may have it.
+ * - `accepted`: the provider has it, and the result is to be polled or downloaded.
+ * - `dropped`: given up unsent, because the job failed or was canceled.
+ */
+export type CallState = "unsent" | "sending" | "accepted" | "done" | "failed" | "dropped" | "uncertain";
+
+/** One request to a provider. */
+export interface Call extends PricedOrder, Scheduled {
+  index: number;
+  state: CallState;
+  /** Which purchase this is, from 1. It names the files, and the request at a provider that deduplicates. */
+  take: number;
+  /** Attempts since the call was last opened by a person. */
+  attempts: number;
+  /** The attempt that holds the `sending` mark. */
+  token?: string;
+  /** This take may have been billed, and nobody knows yet. */
+  inDoubt?: boolean;
+  checkpoint?: Checkpoint;
+  /** Since when the result has been paid for and not yet stored. */
+  paidAt?: Instant;
+  /** Someone has asked for a look at storage and the provider. */
+  checking?: boolean;
+  /** What each take has cost. */
+  billed?: Record<number, Micros>;
+  files?: StoredFile[];
+}
+
+/** Our own work on finished calls: converting, joining, typesetting. */
+export interface Assembly extends Scheduled {
+  failures: number;
+  since: Instant;
+}
+
+/** The part of a job that every change reads and writes. Its size does not grow with its calls. */
+export interface Job {
+  id: string;
+  tenant: string;
+  keyId: string;
+  requestId: string;
+  kind: JobKind;
+  /** Tells the same request from another, also after the input is erased. */
+  fingerprint: string;
+  /** What the catalogue would have filled in at admission; spelling these out makes no other request. */
+  defaults?: Record<string, unknown>;
+  /** Makes the names of the job's files unguessable. */
+  secret: string;
+  revision: number;
+  status: JobStatus;
+  stage?: JobStage;
+  callCount: number;
+  /** How many calls are in each state. */
+  tally: Partial<Record<CallState, number>>;
+  /** The audio format asked for. */
+  format?: AudioFormat;
+  /** The calls' files are never the outputs as they are. */
+  alwaysAssemble?: boolean;
+  assembly?: Assembly;
+  outputs?: StoredFile[];
+  /** Why no more calls will be sent. */
+  failure?: JobError;
+  /** Why a call is uncertain. */
+  doubt?: JobError;
+  /** How many calls have a check outstanding. */
+  checks?: number;
+  warnings?: Warning[];
+  currency: string;
+  estimated: Micros;
+  charged: Micros;
+  metadata?: Record<string, string>;
+  /** `baseUrl` is where the caller reached us, for the links in events. */
+  webhook?: { url: string; baseUrl: string };
+  retryUsed?: boolean;
+  createdAt: Instant;
+  /** When a person last set the job going again; the time limit for sending starts anew then. */
+  reopenedAt?: Instant;
+  finishedAt?: Instant;
+  deletedAt?: Instant;
+}
+
+/** One webhook event on its way. */
+export interface Delivery extends Scheduled {
+  id: string;
+  /** The exact text that is signed and sent. */
+  body: string;
+  attempts: number;
+  pending: boolean;
+}
+
+export type JobInput = Record<string, unknown>;
+
+/** A job as it was at one version, with those of its calls that were asked for. */
+export interface Snapshot {
+  version: string;
+  job: Job;
+  calls: ReadonlyMap<number, Call>;
+  deliveries: readonly Delivery[];
+}
+
+export interface JobWithInput {
+  job: Job;
+  input: JobInput | null;
+}

@@ -1,0 +1,33 @@
+/** The step between a job's last call and its outputs. */
+import type { JobError } from "@onetake/contracts";
+import type { StoredFile } from "../records.ts";
+import type { Draft } from "./draft.ts";
+import { backoffMs, RESULT_PATIENCE_MS } from "./timing.ts";
+
+/** Called once every call is done: takes a lone call's files as they are, or schedules the work on them. */
+export function beginAssembly(draft: Draft): void {
+  const { job } = draft;
+  const files = job.callCount === 1 && !job.alwaysAssemble ? draft.call(0).files : undefined;
+  if (files?.every(({ name }) => !job.format || name.endsWith(`.${job.format}`))) job.outputs = files;
+  else job.assembly = { ticket: job.revision, failures: 0, since: draft.now };
+}
+
+export function finishAssembly({ job }: Draft, outputs: StoredFile[]): void {
+  if (!job.assembly) return;
+  job.assembly = undefined;
+  job.outputs = outputs;
+}
+
+export function failAssembly(draft: Draft, ticket: number, fault: Omit<JobError, "code">): void {
+  const { job, now } = draft;
+  if (job.assembly?.ticket !== ticket) return;
+  const { since } = job.assembly;
+  const failures = job.assembly.failures + 1;
+  draft.record({ type: "attempt_failed", code: "result_unavailable", message: fault.message });
+  if (now - since < RESULT_PATIENCE_MS) {
+    job.assembly = { ticket: ticket + 1, failures, since, notBefore: now + backoffMs(failures) };
+  } else {
+    job.assembly = undefined;
+    job.failure = { code: "result_unavailable", ...fault };
+  }
+}

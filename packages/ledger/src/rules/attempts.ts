@@ -1,0 +1,191 @@
+/** What a worker's reports do to a call. Each rule is safe to apply twice, and ignores a report that is stale. */
+import { type Checkpoint, type JobError, priceOf, type Warning } from "@onetake/contracts";
+import type { Call, Instant, StoredFile } from "../records.ts";
+import { type Draft, estimateOf } from "./draft.ts";
+import { backoffMs, RESULT_PATIENCE_MS } from "./timing.ts";
+
+/** Asking a provider that deduplicates is free, and the only way to learn the truth, so it gets more tries. */
+const EXTRA_TRIES_WHEN_DEDUPLICATED = 3;
+
+export interface RetryPolicy {
+  maxRetries: number;
+  deduplicates: boolean;
+  resendWhenUncertain: boolean;
+}
+
+/** A call as a worker saw it. Its report counts only while the call has not moved on. */
+export type Claim = Pick<Call, "index" | "ticket" | "token">;
+
+export interface Setback {
+  /**
+   * - `not_tried`: nothing was asked of the provider, or it said "later". No attempt is spent.
+   * - `unavailable`: it failed, and surely did not bill.
+   * - `refused`: it will not do this.
+   * - `unknown`: it may have done, and billed, the work.
+   */
+  kind: "not_tried" | "unavailable" | "refused" | "unknown";
+  error: JobError;
+  traceId?: string;
+}
+
+export interface Result {
+  take: number;
+  files: StoredFile[];
+  billedUnits: number;
+  warnings: Warning[];
+  traceId?: string;
+}
+
+function claimed(draft: Draft, claim: Claim): Call | undefined {
+  const call = draft.calls.get(claim.index);
+  const holds = call?.state === "sending" ? call.token === claim.token : call?.ticket === claim.ticket;
+  return holds ? call : undefined;
+}
+
+/** Comes before the first byte. Nobody else touches the call until `rescueAt`. */
+export function markSending(draft: Draft, { index, ticket }: Claim, token: string, rescueAt: Instant): void {
+  const call = draft.calls.get(index);
+  if (call?.state !== "unsent" || call.ticket !== ticket) return;
+  draft.update(index, { state: "sending", token, attempts: call.attempts + 1, notBefore: rescueAt });
+  draft.job.stage = "running";
+  draft.record({ type: "sent", call: index + 1, attempt: call.attempts + 1 });
+}
+
+/** The worker has the result in memory and is alive, but storage refuses it for now. */
+export function extendMark(draft: Draft, claim: Claim, rescueAt: Instant, message: string): void {
+  const call = claimed(draft, claim);
+  if (call?.state !== "sending") return;
+  if (!call.paidAt) draft.record({ type: "attempt_failed", call: call.index + 1, code: "result_unavailable", message });
+  draft.update(call.index, { notBefore: rescueAt, paidAt: call.paidAt ?? draft.now });
+}
+
+/** Whether news of `take` from a worker thought dead is still the best that the call has. */
+const wantsLateNews = (call: Call, take: number): boolean =>
+  call.take === take && call.state === "uncertain" && !call.checkpoint;
+
+const isClosed = ({ job }: Draft): boolean => job.deletedAt !== undefined || job.failure?.code === "abandoned";
+
+/** Keeps a task ID or result link, from which the call resumes without generating. */
+export function keepCheckpoint(
+  draft: Draft,
+  claim: Claim & Pick<Call, "take">,
+  progress: { checkpoint: Checkpoint; waitMs: number; traceId?: string },
+): void {
+  if (isClosed(draft)) return;
+  const call = draft.call(claim.index);
+  if (!claimed(draft, claim) && !wantsLateNews(call, claim.take)) return;
+  const { checkpoint, waitMs, traceId } = progress;
+  if (call.state !== "accepted") draft.record({ type: "accepted", call: call.index + 1, traceId });
+  draft.update(call.index, {
+    state: "accepted",
+    checkpoint,
+    paidAt: call.state === "accepted" ? call.paidAt : draft.now,
+    notBefore: draft.now + waitMs,
+    token: undefined,
+    inDoubt: undefined,
+    checking: undefined,
+  });
+}
+
+/** The first success counts, from whichever attempt. A later one changes only the bill. */
+export function succeed(draft: Draft, index: number, result: Result): void {
+  if (isClosed(draft)) return;
+  const call = draft.call(index);
+  draft.bill(index, result.take, priceOf(result.billedUnits, call.unitPrice));
+  if (call.state === "done") return;
+  if (call.take !== result.take && (call.state === "sending" || call.state === "accepted" || call.inDoubt)) {
+    // An earlier take won while this one was out. If this one reports too, it corrects the figure.
+    draft.bill(index, call.take, estimateOf(call));
+  }
+  draft.update(index, {
+    state: "done",
+    files: result.files,
+    token: undefined,
+    inDoubt: undefined,
+    checkpoint: undefined,
+    paidAt: undefined,
+    checking: undefined,
+  });
+  if (result.warnings.length > 0) draft.job.warnings = [...(draft.job.warnings ?? []), ...result.warnings];
+  draft.record({ type: "received", call: index + 1, traceId: result.traceId });
+}
+
+/** The failure table. Needs all of the job's calls. */
+export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, policy: RetryPolicy): void {
+  const call = claimed(draft, claim);
+  if (!call) return;
+  const { index, attempts } = call;
+  const { kind, error, traceId } = setback;
+  const { code, message } = error;
+  draft.record({ type: "attempt_failed", call: index + 1, attempt: attempts, code, message, traceId });
+
+  if (kind === "not_tried") return requeue(draft, index, { attempts: attempts - 1 }, 0);
+  // A task that the provider has named and declared over is spent: going on takes a new one.
+  const isNewTake = call.state === "accepted";
+  const inDoubt = kind === "unknown" || call.inDoubt;
+  const canAskAgain = inDoubt && policy.deduplicates && !isNewTake;
+  const hasTries = attempts <= policy.maxRetries + (canAskAgain ? EXTRA_TRIES_WHEN_DEDUPLICATED : 0);
+
+  if (kind === "refused" || !hasTries || draft.job.failure) {
+    return inDoubt ? leaveUncertain(draft, index, error) : failCall(draft, index, error, { checkpoint: undefined });
+  }
+  if (canAskAgain) return requeue(draft, index, { inDoubt }, backoffMs(attempts));
+  if (inDoubt && !policy.resendWhenUncertain) return leaveUncertain(draft, index, error);
+  if (inDoubt) draft.bill(index, call.take, estimateOf(call));
+  const take = inDoubt || isNewTake ? call.take + 1 : call.take;
+  requeue(draft, index, { take, inDoubt: undefined, checkpoint: undefined, paidAt: undefined }, backoffMs(attempts));
+}
+
+/** A poll, download or write of paid work failed. Needs all of the job's calls. */
+export function missResult(draft: Draft, claim: Claim, fault: Omit<JobError, "code">, isFinal: boolean): void {
+  const call = claimed(draft, claim);
+  if (!call) return;
+  const { index, paidAt = draft.now } = call;
+  const error: JobError = { code: "result_unavailable", ...fault };
+  draft.record({ type: "attempt_failed", call: index + 1, code: error.code, message: error.message });
+  const waitedMs = draft.now - paidAt;
+  if (isFinal || waitedMs >= RESULT_PATIENCE_MS) {
+    draft.bill(index, call.take, priceOf(call.checkpoint?.billedUnits ?? call.units, call.unitPrice));
+    failCall(draft, index, error, { paidAt });
+  } else {
+    draft.update(index, { notBefore: draft.now + Math.min(Math.max(waitedMs / 2, 500), 60_000) });
+  }
+}
+
+/** A check found nothing. */
+export function endCheck(draft: Draft, claim: Claim, message: string): void {
+  if (!claimed(draft, claim)) return;
+  draft.update(claim.index, { checking: undefined });
+  draft.record({ type: "checked", call: claim.index + 1, message });
+}
+
+/** No more calls will be sent. Needs all of the job's calls. */
+export function stopSending(draft: Draft, error: JobError): void {
+  draft.job.failure ??= error;
+  for (const { index } of draft.callsIn("unsent")) drop(draft, index, error);
+}
+
+function drop(draft: Draft, index: number, error: JobError): void {
+  if (draft.call(index).inDoubt) leaveUncertain(draft, index, error);
+  else draft.update(index, { state: "dropped" });
+}
+
+function requeue(draft: Draft, index: number, changes: Partial<Call>, waitMs: number): void {
+  draft.update(index, { ...changes, state: "unsent", token: undefined, notBefore: draft.now + waitMs });
+  if (draft.job.failure) drop(draft, index, draft.job.failure);
+  else if (draft.count("sending", "accepted") === 0) draft.job.stage = waitMs > 0 ? "retrying" : "queued";
+}
+
+function failCall(draft: Draft, index: number, error: JobError, changes: Partial<Call>): void {
+  draft.update(index, { state: "failed", token: undefined, paidAt: undefined, ...changes });
+  stopSending(draft, error);
+}
+
+function leaveUncertain(draft: Draft, index: number, { layer, message }: JobError): void {
+  draft.update(index, { state: "uncertain", token: undefined, inDoubt: true });
+  draft.job.doubt = {
+    code: "outcome_unknown",
+    layer,
+    message: `${message} The provider may have done, and billed, the work.`,
+  };
+}

@@ -1,0 +1,53 @@
+/** Webhook events are written in the same commit as the change that they tell of, so none can be missed. */
+import { Problem, type WebhookEvent } from "@onetake/contracts";
+import { toReceipt } from "../receipt.ts";
+import type { Delivery } from "../records.ts";
+import type { Draft } from "./draft.ts";
+import { WEBHOOK_WAITS_MS } from "./timing.ts";
+
+export interface DeliveryOutcome {
+  delivered: boolean;
+  httpStatus?: number;
+  message?: string;
+}
+
+export function announce(draft: Draft, type: WebhookEvent["type"]): void {
+  const { job } = draft;
+  if (!job.webhook) return;
+  const { input, ...data } = toReceipt({ job, input: null }, job.webhook.baseUrl);
+  const event: WebhookEvent = { type, timestamp: new Date(draft.now).toISOString(), data };
+  const id = `msg_${job.id.replace("job_", "")}_${job.revision}`;
+  const delivery = { id, body: JSON.stringify(event), attempts: 0, pending: true, ticket: 0 };
+  draft.deliveries = [...draft.deliveries.filter(({ pending }) => pending), delivery];
+}
+
+export function recordDelivery(draft: Draft, seen: Delivery, { delivered, ...outcome }: DeliveryOutcome): void {
+  const delivery = draft.deliveries.find(({ id, ticket }) => id === seen.id && ticket === seen.ticket);
+  if (!delivery) return;
+  const attempts = delivery.attempts + 1;
+  const waitMs = delivered ? undefined : WEBHOOK_WAITS_MS[delivery.attempts];
+  const notBefore = waitMs === undefined ? undefined : draft.now + waitMs;
+  replace(draft, delivery, { attempts, notBefore, pending: notBefore !== undefined });
+  draft.record({
+    type: delivered ? "webhook_delivered" : "webhook_failed",
+    webhookId: delivery.id,
+    attempt: attempts,
+    ...outcome,
+    retryAt: notBefore === undefined ? undefined : new Date(notBefore).toISOString(),
+  });
+}
+
+export function redeliver(draft: Draft): void {
+  const latest = draft.deliveries.at(-1);
+  if (!latest) {
+    const cause = draft.job.webhook ? "has had no event yet" : "was submitted without a webhookUrl";
+    throw new Problem("wrong_state", `This job ${cause}, so there is nothing to deliver again.`);
+  }
+  replace(draft, latest, { attempts: 0, notBefore: undefined, pending: true });
+}
+
+function replace(draft: Draft, old: Delivery, changes: Partial<Delivery>): void {
+  draft.deliveries = draft.deliveries.map((each) =>
+    each === old ? { ...old, ...changes, ticket: old.ticket + 1 } : each,
+  );
+}

@@ -1,0 +1,15 @@
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+
+/** How long paid work is fetched, stored or assembled again before the job fails. */
+export const RESULT_PATIENCE_MS = HOUR;
+
+/** How long a job may keep calls unsent. */
+export const SEND_WITHIN_MS = 24 * HOUR;
+
+/** The waits between ten tries of a webhook, which add up to three days. */
+export const WEBHOOK_WAITS_MS = [5_000, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, 24 * HOUR, 24 * HOUR];
+
+/** Doubles from one second up to a minute. Jitter keeps calls that failed together from returning together. */
+export const backoffMs = (failures: number): number =>
+  Math.round(Math.min(1_000 * 2 ** (failures - 1), MINUTE) * (1 + Math.random() / 4));

@@ -1,0 +1,33 @@
+import type { Redis } from "ioredis";
+import admit from "./admit.lua?raw";
+import apply from "./apply.lua?raw";
+import claimDue from "./claim-due.lua?raw";
+import commit from "./commit.lua?raw";
+
+export type Command = (string | number)[];
+
+/** A Redis that is full refuses new jobs, but must still record work that is paid for. */
+const EVEN_WHEN_FULL = "#!lua flags=allow-oom";
+
+const SOURCES = {
+  admit: ["#!lua", apply, admit],
+  commit: [EVEN_WHEN_FULL, apply, commit],
+  claimDue: [EVEN_WHEN_FULL, claimDue],
+};
+
+interface Replies {
+  admit: string;
+  commit: "committed" | "stale";
+  claimDue: string[];
+}
+
+export type Scripts = { [Name in keyof Replies]: (key: string, args: Command) => Promise<Replies[Name]> };
+
+export function defineScripts(redis: Redis): Scripts {
+  for (const [name, parts] of Object.entries(SOURCES))
+    redis.defineCommand(name, { numberOfKeys: 1, lua: parts.join("\n") });
+  return redis as Redis & Scripts;
+}
+
+/** Commands in the form that `apply.lua` reads. */
+export const flatten = (commands: Command[]): Command => commands.flatMap((command) => [command.length, ...command]);

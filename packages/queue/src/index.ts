@@ -1,0 +1,3 @@
+export * from "./consumer.ts";
+export * from "./names.ts";
+export * from "./queues.ts";
