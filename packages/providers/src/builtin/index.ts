@@ -1,0 +1,49 @@
+import { parseSettings } from "@onetake/config";
+import { LIMITS } from "@onetake/contracts";
+import { z } from "zod";
+import type { AdapterFactory, Outcome } from "../adapter.ts";
+import { drawCover } from "./cover/draw-cover.ts";
+import { speak } from "./espeak.ts";
+import { spellNumbers } from "./mandarin-numbers.ts";
+import { scriptObjection } from "./scripts.ts";
+
+const Nothing = z.strictObject({});
+const VoiceOptions = z.strictObject({
+  wordsPerMinute: z.int().min(80).max(450).optional(),
+  pitch: z.int().min(0).max(99).optional(),
+});
+
+/** Nothing here is billed, so whatever goes wrong may simply be tried again. */
+async function make(files: Promise<Buffer>[]): Promise<Outcome> {
+  try {
+    return { kind: "delivered", files: await Promise.all(files) };
+  } catch (error) {
+    return { kind: "unavailable", message: (error as Error).message };
+  }
+}
+
+export const builtin: AdapterFactory = ({ settings, at }) => {
+  parseSettings(Nothing, settings, at);
+  return {
+    speech: {
+      rules({ voice, options }, at) {
+        parseSettings(VoiceOptions, options, `${at}.options`);
+        return { maxChars: LIMITS.defaultSpeechChars, objection: (text) => scriptObjection(voice, text) };
+      },
+      send({ text, voice, options }, { deadline }) {
+        const signal = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
+        const spoken = voice.startsWith("cmn") ? spellNumbers(text) : text;
+        return make([speak({ text: spoken, voice, ...VoiceOptions.parse(options ?? {}), signal })]);
+      },
+    },
+    image: {
+      rules(model, at) {
+        parseSettings(z.object({ model: z.literal("cover"), options: Nothing }), model, at);
+        const sizes = { min: 256, max: 4_096 };
+        return { maxPromptChars: 1_500, sizes, maxCount: LIMITS.imagesPerJob, maxSeed: Number.MAX_SAFE_INTEGER };
+      },
+      send: ({ prompt, seed, width, height, count }) =>
+        make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height }))),
+    },
+  };
+};

@@ -1,0 +1,75 @@
+import { type CatalogueFile, type ImageModelEntry, SetupError, type VoiceEntry } from "@onetake/config";
+import type { Lane } from "@onetake/contracts";
+import type { ImageRules, VoiceRules } from "./adapter.ts";
+import { Provider } from "./provider.ts";
+import { defaultSize, type Size } from "./sizes.ts";
+
+export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
+export type ImageModel = ImageModelEntry & { id: string; rules: ImageRules; defaultSize: Size };
+
+/** What may be generated: onetake.yaml, with each entry checked by its provider. */
+export class Catalogue {
+  readonly currency: string;
+  readonly speechChars: number;
+  readonly providers: ReadonlyMap<string, Provider>;
+  readonly voices: ReadonlyMap<string, Voice>;
+  readonly imageModels: ReadonlyMap<string, ImageModel>;
+  /** The one marked `default`, or the only one. */
+  readonly defaultImageModel?: ImageModel;
+
+  constructor(file: CatalogueFile) {
+    this.currency = file.currency;
+    this.speechChars = file.limits.speechChars;
+    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry));
+    this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
+    this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
+
+    const models = [...this.imageModels.values()];
+    const defaults = models.length === 1 ? models : models.filter((model) => model.default);
+    if (defaults.length > 1) {
+      throw new SetupError(
+        `Only one of imageModels may be the default, not ${defaults.map(({ id }) => id).join(" and ")}.`,
+      );
+    }
+    this.defaultImageModel = defaults[0];
+  }
+
+  /** Also those that no entry uses any more, since their queues may still hold jobs. */
+  get lanes(): (Lane & { concurrency: number })[] {
+    return [...this.providers.values()].flatMap(({ name: provider, adapter, concurrency }) => [
+      ...(adapter.speech ? [{ provider, medium: "tts", concurrency } as const] : []),
+      ...(adapter.image ? [{ provider, medium: "image", concurrency } as const] : []),
+    ]);
+  }
+
+  private openVoice(id: string, entry: VoiceEntry): Voice {
+    const at = `voices.${id}`;
+    const { speech } = this.providerOf(entry, at).adapter;
+    if (!speech) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no speech.`);
+    return { ...entry, id, version: entry.version ?? id, rules: speech.rules(entry, at) };
+  }
+
+  private openImageModel(id: string, entry: ImageModelEntry): ImageModel {
+    const at = `imageModels.${id}`;
+    const { image } = this.providerOf(entry, at).adapter;
+    if (!image) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no images.`);
+    const ownRules = image.rules(entry, at);
+    const rules = { ...ownRules, sizes: entry.sizes ?? ownRules.sizes };
+    const size = defaultSize(rules.sizes);
+    if (!size) throw new SetupError(`${at}.sizes allows no square near 1024x1024. List the sizes under "only".`);
+    return { ...entry, id, rules, defaultSize: size };
+  }
+
+  private providerOf(entry: { provider: string }, at: string): Provider {
+    const provider = this.providers.get(entry.provider);
+    if (provider) return provider;
+    throw new SetupError(`${at}.provider must be one of: ${[...this.providers.keys()].join(", ")}.`);
+  }
+}
+
+function mapOf<Entry, Value>(
+  entries: Record<string, Entry>,
+  open: (name: string, entry: Entry) => Value,
+): Map<string, Value> {
+  return new Map(Object.entries(entries).map(([name, entry]) => [name, open(name, entry)]));
+}

@@ -1,0 +1,36 @@
+import { type ImageRequest, lengthObjection, type PricedOrder, Problem, toMicros } from "@onetake/contracts";
+import type { Catalogue, ImageModel } from "./catalogue.ts";
+import { choices } from "./choices.ts";
+import { allowsSize, describeSizes } from "./sizes.ts";
+
+export function findImageModel({ imageModels, defaultImageModel }: Catalogue, id?: string): ImageModel {
+  const model = id === undefined ? defaultImageModel : imageModels.get(id);
+  if (model) return model;
+  const cause = id === undefined ? "is required, since no image model is the default" : "names no image model here";
+  throw Problem.ofField("model", `${cause}; ${choices([...imageModels.keys()])}`, "model_not_found");
+}
+
+/** The call that an image request needs. Throws a problem for what the provider would refuse. */
+export function planImage(entry: ImageModel, request: ImageRequest): PricedOrder {
+  const { id, provider, model, options, rules, defaultSize } = entry;
+  const { prompt, count, seed, width = defaultSize.width, height = defaultSize.height } = request;
+  const { maxSeed } = rules;
+  const objections = {
+    prompt: lengthObjection(prompt, rules.maxPromptChars) ?? rules.objection?.(prompt),
+    width:
+      !allowsSize(rules.sizes, { width, height }) &&
+      `and height of ${width}x${height} do not suit ${id}, which takes ${describeSizes(rules.sizes)}`,
+    count: count > rules.maxCount && `must be at most ${rules.maxCount} for ${id}`,
+    seed:
+      seed !== undefined &&
+      seed > (maxSeed ?? -1) &&
+      (maxSeed === undefined ? `is not taken by ${id}; leave it out` : `must be at most ${maxSeed} for ${id}`),
+  };
+  const errors = Object.entries(objections).flatMap(([path, message]) => (message ? [{ path, message }] : []));
+  if (errors.length > 0) throw Problem.ofFields(errors);
+  return {
+    order: { medium: "image", provider, model, options, prompt, width, height, count, seed },
+    units: count,
+    unitPrice: toMicros(entry.pricePerImage),
+  };
+}

@@ -1,0 +1,45 @@
+import { formatCount, type SizeRules } from "@onetake/contracts";
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+const USUAL_EDGE = 1_024;
+
+export function allowsSize(rules: SizeRules, { width, height }: Size): boolean {
+  if (rules.only) return rules.only.includes(`${width}x${height}`);
+  const { min = 1, max = Infinity, multipleOf = 1, maxRatio = Infinity, minPixels = 1, maxPixels = Infinity } = rules;
+  const edgesPass = [width, height].every((edge) => edge >= min && edge <= max && edge % multipleOf === 0);
+  const pixels = width * height;
+  return (
+    edgesPass && Math.max(width / height, height / width) <= maxRatio && pixels >= minPixels && pixels <= maxPixels
+  );
+}
+
+/** The first listed size, else the allowed square nearest to 1024x1024. */
+export function defaultSize(rules: SizeRules): Size | undefined {
+  const [width, height] = rules.only?.[0]?.split("x").map(Number) ?? [];
+  if (width && height) return { width, height };
+  return Array.from({ length: 4 * USUAL_EDGE }, (_, at) => at + 1)
+    .sort((a, b) => Math.abs(a - USUAL_EDGE) - Math.abs(b - USUAL_EDGE))
+    .map((edge) => ({ width: edge, height: edge }))
+    .find((size) => allowsSize(rules, size));
+}
+
+export function describeSizes({ only, min, max, multipleOf, maxRatio, minPixels, maxPixels }: SizeRules): string {
+  if (only) return `one of ${only.join(", ")}`;
+  const range = (least?: number, most?: number): string =>
+    least && most
+      ? `from ${formatCount(least)} to ${formatCount(most)}`
+      : least
+        ? `at least ${formatCount(least)}`
+        : `at most ${formatCount(most ?? 0)}`;
+  const rules = [
+    (min ?? max) && `each side ${range(min, max)}`,
+    multipleOf && `sides that are multiples of ${multipleOf}`,
+    maxRatio && `a ratio of at most ${maxRatio}:1`,
+    (minPixels ?? maxPixels) && `${range(minPixels, maxPixels)} pixels in all`,
+  ];
+  return rules.filter(Boolean).join(", ");
+}

@@ -1,0 +1,57 @@
+import {
+  failAssembly,
+  fileStem,
+  finishAssembly,
+  type JobInput,
+  type Snapshot,
+  type StoredFile,
+  type TaskOf,
+} from "@onetake/ledger";
+import { convertAudio, inspectAudio, inspectImage, typesetTitle } from "@onetake/media";
+import { type Storage, StorageError } from "@onetake/storage";
+import type { WorkerContext } from "./context.ts";
+import { nameFile, type ReadyFile, storeFiles } from "./media-files.ts";
+
+/** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
+export async function assemble({ ledger, storage, log }: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
+  const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
+  if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;
+
+  let outputs: ReadyFile[];
+  try {
+    outputs = await makeOutputs(storage, snapshot, found.input);
+    await storeFiles(storage, outputs);
+  } catch (error) {
+    const layer = error instanceof StorageError ? "storage" : "service";
+    const { message } = error as Error;
+    log.warn({ jobId: task.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
+    await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, task.ticket, { layer, message }));
+    return;
+  }
+  await ledger.jobs.change(snapshot, "none", (draft) =>
+    finishAssembly(
+      draft,
+      outputs.map(({ file }) => file),
+    ),
+  );
+}
+
+async function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput): Promise<ReadyFile[]> {
+  // Named by content, so that two workers doing this at once cannot overwrite each other's bytes.
+  const stemFor = (sha256: string): string => fileStem(job, "output", sha256);
+  const files = calls.get(0)?.files ?? [];
+  return Promise.all(
+    files.map(async (file) => {
+      const bytes = await read(storage, file);
+      if (!job.format) return nameFile(await inspectImage(await typesetTitle(bytes, String(input.title))), stemFor);
+      const audio = await inspectAudio(await convertAudio(bytes, job.format));
+      return nameFile({ ...audio, voiceVersion: file.voiceVersion }, stemFor);
+    }),
+  );
+}
+
+async function read(storage: Storage, { name }: StoredFile): Promise<Buffer> {
+  const bytes = await storage.read(name);
+  if (!bytes) throw new Error("A finished call's file is not in storage. Do all workers share one storage?");
+  return bytes;
+}

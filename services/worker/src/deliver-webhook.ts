@@ -1,0 +1,52 @@
+import { type Delivery, type DeliveryOutcome, recordDelivery, type TaskOf } from "@onetake/ledger";
+import { exchange, type HttpResult } from "@onetake/net";
+import type { Postponed } from "@onetake/queue";
+import { Webhook } from "standardwebhooks";
+import type { WorkerContext } from "./context.ts";
+import type { ReceiverSlots } from "./receiver-slots.ts";
+
+const DELIVERY_TIMEOUT_MS = 15_000;
+
+export async function deliverWebhook(
+  context: WorkerContext,
+  slots: ReceiverSlots,
+  task: TaskOf<"deliver">,
+): Promise<Postponed | void> {
+  const { ledger, webhookGuard: guard, log } = context;
+  const snapshot = await ledger.jobs.load(task.jobId, "none");
+  const delivery = snapshot?.deliveries.find(({ id, ticket }) => id === task.webhookId && ticket === task.ticket);
+  if (!snapshot?.job.webhook || !delivery) return;
+  const { tenant, requestId, webhook } = snapshot.job;
+  const url = new URL(webhook.url);
+
+  return slots.run(url.origin, async () => {
+    const headers = signedHeaders(delivery, await ledger.webhookSecrets.active(tenant));
+    const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
+    const outcome = toOutcome(
+      await exchange({ method: "POST", url, headers, body: delivery.body, deadline, maxBytes: 0, guard }),
+    );
+    await ledger.jobs.change(snapshot, "none", (draft) => recordDelivery(draft, delivery, outcome));
+    log.info(
+      { jobId: task.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
+      "webhook tried",
+    );
+  });
+}
+
+function signedHeaders({ id, body }: Delivery, secrets: string[]): Record<string, string> {
+  const now = new Date();
+  return {
+    "content-type": "application/json",
+    "user-agent": "Onetake",
+    "webhook-id": id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1_000)),
+    "webhook-signature": secrets.map((secret) => new Webhook(secret).sign(id, now, body)).join(" "),
+  };
+}
+
+function toOutcome(result: HttpResult): DeliveryOutcome {
+  if (result.kind !== "answered") return { delivered: false, message: result.reason };
+  const { status } = result;
+  const message = status >= 300 && status < 400 ? "Redirects are not followed." : undefined;
+  return { delivered: status >= 200 && status < 300, httpStatus: status, message };
+}

@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import type { Order } from "@onetake/contracts";
+import { type Call, filePrefix, fileStem, type Job, type StoredFile } from "@onetake/ledger";
+import { inspectAudio, inspectImage } from "@onetake/media";
+import type { Storage } from "@onetake/storage";
+
+/** A file that has been checked and named, and not yet stored. */
+export interface ReadyFile {
+  bytes: Buffer;
+  file: StoredFile;
+}
+
+type Inspected = Omit<StoredFile, "name" | "bytes" | "sha256"> & { bytes: Buffer; extension: string };
+
+export function nameFile({ bytes, extension, ...facts }: Inspected, stemFor: (sha256: string) => string): ReadyFile {
+  const sha256 = createHash("sha256").update(bytes).digest("hex");
+  return { bytes, file: { name: `${stemFor(sha256)}.${extension}`, ...facts, bytes: bytes.length, sha256 } };
+}
+
+const inspect = async (order: Order, bytes: Buffer): Promise<Inspected> =>
+  order.medium === "tts" ? { ...(await inspectAudio(bytes)), voiceVersion: order.voiceVersion } : inspectImage(bytes);
+
+/** Throws BrokenMediaError unless each of a take's files is whole. */
+export function checkTake(job: Job, { index, take, order }: Call, contents: Buffer[]): Promise<ReadyFile[]> {
+  return Promise.all(
+    contents.map(async (bytes, at) => nameFile(await inspect(order, bytes), () => fileStem(job, index, take, at))),
+  );
+}
+
+/** The first file goes last, so that whoever finds it knows that the rest are there. */
+export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<void> {
+  for (const { file, bytes } of files.toReversed()) await storage.put(file.name, bytes);
+}
+
+/** What a worker stored for this take before it could tell the ledger. */
+export async function findTake(storage: Storage, job: Job, call: Call): Promise<StoredFile[] | undefined> {
+  const names = await storage.list(filePrefix(job));
+  const contents: Buffer[] = [];
+  for (;;) {
+    const stem = fileStem(job, call.index, call.take, contents.length);
+    const name = names.find((each) => each.startsWith(stem));
+    const bytes = name && (await storage.read(name));
+    if (!bytes) break;
+    contents.push(bytes);
+  }
+  if (contents.length > 0) return (await checkTake(job, call, contents)).map(({ file }) => file);
+}

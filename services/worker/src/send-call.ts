@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { extendMark, markSending, missResult, RESULT_PATIENCE_MS, type TaskOf } from "@onetake/ledger";
+import { BrokenMediaError } from "@onetake/media";
+import type { Outcome } from "@onetake/providers";
+import pRetry from "p-retry";
+import { CallReport, toSetback } from "./call-report.ts";
+import type { WorkerContext } from "./context.ts";
+import { checkTake, type ReadyFile, storeFiles } from "./media-files.ts";
+
+/** After the provider's time is up, the time that a live worker has to store the reply and report it. */
+const REPORT_GRACE_MS = 3_000;
+
+const STORAGE_RETRY_MAX_MS = 10_000;
+
+/** Makes one attempt at one call: mark, then send, then keep what came back. */
+export async function sendCall(context: WorkerContext, task: TaskOf<"send">): Promise<void> {
+  const { ledger, catalogue } = context;
+  const provider = catalogue.providers.get(task.lane.provider);
+  const seen = await ledger.jobs.load(task.jobId, task.call);
+  if (!provider || !seen) return;
+
+  const token = randomUUID();
+  const deadline = Date.now() + provider.timeoutMs(task.lane.medium);
+  const claim = { index: task.call, ticket: task.ticket };
+  const marked = await ledger.jobs.change(seen, task.call, (draft) =>
+    markSending(draft, claim, token, deadline + REPORT_GRACE_MS),
+  );
+  const call = marked.calls.get(task.call);
+  if (call?.token !== token) return;
+
+  const report = new CallReport(context, marked, call);
+  const outcome = await provider.send(call.order, {
+    deadline,
+    idempotencyKey: `${task.jobId}.${call.index}.${call.take}`,
+  });
+  if (outcome.kind === "delivered") await keepDelivery(context, report, outcome);
+  else if (outcome.kind === "accepted") await report.accepted(outcome);
+  else await report.failed(toSetback(outcome));
+}
+
+/** These bytes are paid for and exist nowhere else, so a storage fault is outwaited here, with them in memory. */
+async function keepDelivery(
+  { storage }: WorkerContext,
+  report: CallReport,
+  reply: Extract<Outcome, { kind: "delivered" }>,
+): Promise<void> {
+  const { call, snapshot } = report;
+  let files: ReadyFile[];
+  try {
+    files = await checkTake(snapshot.job, call, reply.files);
+  } catch (error) {
+    if (!(error instanceof BrokenMediaError)) throw error;
+    const message = `The provider sent an unusable file. ${error.message}`;
+    return report.failed(toSetback({ kind: "unknown", message, traceId: reply.traceId }));
+  }
+
+  try {
+    await pRetry(() => storeFiles(storage, files), {
+      retries: Infinity,
+      minTimeout: 250,
+      maxTimeout: STORAGE_RETRY_MAX_MS,
+      maxRetryTime: RESULT_PATIENCE_MS,
+      async onFailedAttempt({ error }) {
+        report.log("storage_fault");
+        const rescueAt = Date.now() + 3 * STORAGE_RETRY_MAX_MS;
+        await report.commit(call.index, (draft) => extendMark(draft, call, rescueAt, error.message));
+      },
+    });
+  } catch (error) {
+    const fault = { layer: "storage", message: (error as Error).message } as const;
+    return void (await report.commit("all", (draft) => missResult(draft, call, fault, true)));
+  }
+  await report.succeeded(
+    files.map(({ file }) => file),
+    reply,
+  );
+}

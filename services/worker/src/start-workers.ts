@@ -1,0 +1,66 @@
+import type { Task } from "@onetake/ledger";
+import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
+import type { Redis } from "ioredis";
+import { assemble } from "./assemble.ts";
+import type { WorkerContext } from "./context.ts";
+import { deliverWebhook } from "./deliver-webhook.ts";
+import { ReceiverSlots } from "./receiver-slots.ts";
+import { resumeCall } from "./resume-call.ts";
+import { sendCall } from "./send-call.ts";
+import { applyConcurrency, sweepUntil } from "./sweeper.ts";
+
+export const WORKER_ROLES = ["tts", "image", "finish", "webhook"] as const;
+export type WorkerRole = (typeof WORKER_ROLES)[number];
+
+/** Per process. Both queues mostly wait on the network. */
+const FINISH_CONCURRENCY = 32;
+const WEBHOOK_CONCURRENCY = 512;
+
+export interface Workers {
+  /** Takes no new work, and finishes what is in flight. */
+  close: () => Promise<void>;
+}
+
+export async function startWorkers(
+  context: WorkerContext,
+  redis: Redis,
+  roles: readonly WorkerRole[],
+): Promise<Workers> {
+  const stopping = new AbortController();
+  const slots = new ReceiverSlots();
+
+  function handle(task: Task): Promise<Postponed | void> {
+    switch (task.type) {
+      case "send":
+        return sendCall(context, task);
+      case "resume":
+        return resumeCall(context, task);
+      case "assemble":
+        return assemble(context, task);
+      case "deliver":
+        return deliverWebhook(context, slots, task);
+    }
+  }
+
+  await applyConcurrency(context);
+  const queues: { role: WorkerRole; queue: string; concurrency: number }[] = [
+    ...context.catalogue.lanes.map((lane) => ({
+      role: lane.medium,
+      queue: laneQueue(lane),
+      concurrency: lane.concurrency,
+    })),
+    { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
+    { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
+  ];
+  const consumers = queues
+    .filter(({ role }) => roles.includes(role))
+    .map(({ queue, concurrency }) => consume({ queue, concurrency, redis, log: context.log, handle }));
+  const sweeping = sweepUntil(context, stopping.signal);
+
+  return {
+    async close() {
+      stopping.abort();
+      await Promise.all([sweeping, ...consumers.map((consumer) => consumer.close())]);
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { expire, isOverdue, type Task, tasksOf } from "@onetake/ledger";
+import { laneQueue } from "@onetake/queue";
+import type { WorkerContext } from "./context.ts";
+
+/** These bound a sweeper's cost, however large the backlog: at most 200 jobs a second, each once in three seconds. */
+const JOBS_PER_SWEEP = 200;
+const SWEEP_EVERY_MS = 1_000;
+const LOOK_AGAIN_MS = 3_000;
+
+/** Gives BullMQ the open work that it lacks, and fails what has waited too long. Returns the tasks it restored. */
+export async function sweepOnce(context: WorkerContext): Promise<Task[]> {
+  const { ledger, queues, log } = context;
+  const ids = await ledger.jobs.claimForSweep(JOBS_PER_SWEEP, LOOK_AGAIN_MS);
+  const now = ledger.now();
+  const tasks = await Promise.all(
+    ids.map(async (id) => {
+      const snapshot = await ledger.jobs.load(id, "all");
+      if (!snapshot) return [];
+      return tasksOf(isOverdue(snapshot.job, now) ? await ledger.jobs.change(snapshot, "all", expire) : snapshot, now);
+    }),
+  );
+  const restored = await queues.restore(tasks.flat().filter(({ notBefore = 0 }) => notBefore <= now));
+  if (restored.length > 0) {
+    // If BullMQ lost the tasks, it may have lost its settings with them.
+    await applyConcurrency(context);
+    log.info({ tasks: restored.length }, "sweeper restored tasks");
+  }
+  return restored;
+}
+
+export async function applyConcurrency({ catalogue, queues }: WorkerContext): Promise<void> {
+  await Promise.all(catalogue.lanes.map((lane) => queues.get(laneQueue(lane)).setGlobalConcurrency(lane.concurrency)));
+}
+
+export async function sweepUntil(context: WorkerContext, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const restored = await sweepOnce(context).catch((error: unknown) => {
+      context.log.warn({ reason: String(error) }, "sweep failed");
+      return [];
+    });
+    if (restored.length === 0) await delay(SWEEP_EVERY_MS, undefined, { signal }).catch(() => undefined);
+  }
+}
