@@ -1,6 +1,6 @@
 // Installs Onetake as a user would, from the packed tarball and from git (the last commit), and has it do its main job.
 import assert from "node:assert/strict";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -39,7 +39,7 @@ async function check(name, source) {
   try {
     const curl = await printedCurl(up);
     await checkSpeech(curl);
-    await checkImage(curl);
+    await checkImage(curl, (await readFile(join(cwd, ".onetake/caller-key"), "utf8")).trim());
   } catch (error) {
     up.kill();
     console.error((await up).all);
@@ -65,8 +65,7 @@ async function checkSpeech(curl) {
   assert.ok(wav.length > 10_000, "the WAV is too short to hold speech");
 }
 
-async function checkImage(curl) {
-  const [key] = /otk_[\w-]+/.exec(curl);
+async function checkImage(curl, key) {
   const [address] = /http:\/\/[^/]+/.exec(curl);
   const response = await fetch(`${address}/v1/jobs/image`, {
     method: "POST",

@@ -1,0 +1,59 @@
+import { Problem } from "@onetake/contracts";
+import express, { type Express, Router } from "express";
+import helmet from "helmet";
+import type { ApiContext } from "./context.ts";
+import { basePathOf, baseUrlOf } from "./http/addresses.ts";
+import { serveFile } from "./http/files.ts";
+import { problemHandler } from "./http/problem-handler.ts";
+import { requestLog } from "./http/request-log.ts";
+import { mountRoutes } from "./http/route.ts";
+import { describeApi } from "./openapi.ts";
+import { adminPages } from "./pages/admin.ts";
+import { docsPages } from "./pages/docs.ts";
+import { ROUTES } from "./routes/index.ts";
+
+/** Pages load nothing from elsewhere. TLS, and so HSTS, is the proxy's business. */
+const securityHeaders = helmet({
+  contentSecurityPolicy: {
+    directives: {
+      upgradeInsecureRequests: null,
+      fontSrc: ["'self'", "data:"],
+      styleSrc: ["'self'", "'unsafe-inline'"],
+    },
+  },
+  strictTransportSecurity: false,
+  // Under `no-referrer` a browser sends `Origin: null` with our own sign-in form.
+  referrerPolicy: { policy: "same-origin" },
+});
+
+export function createApp(context: ApiContext): Express {
+  const basePath = basePathOf(context);
+  let description: object | undefined;
+
+  const router = Router();
+  mountRoutes(router, context, ROUTES);
+  router
+    .get("/files/:name", serveFile(context.storage))
+    .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
+    .get("/readyz", async (_request, response) => {
+      await context.ledger.ping();
+      response.json({ status: "ready" });
+    })
+    .get("/openapi.json", (request, response) => {
+      description ??= describeApi(ROUTES, context.version);
+      response.json({ ...description, servers: [{ url: baseUrlOf(context, request) }] });
+    })
+    .get("/", (_request, response) => response.redirect(`${basePath}/docs`))
+    .use("/docs", docsPages(basePath))
+    .use("/admin", adminPages(context));
+
+  const app = express().set("etag", false).disable("x-powered-by").use(requestLog(context.log), securityHeaders);
+  // A proxy may pass the public URL's path on, or strip it.
+  if (basePath) app.use(basePath, router);
+  return app
+    .use(router)
+    .use(() => {
+      throw new Problem("not_found", `There is no such route, or not for this method. ${basePath}/docs lists them.`);
+    })
+    .use(problemHandler(context.log));
+}

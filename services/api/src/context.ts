@@ -1,0 +1,20 @@
+import type { JobWatcher, Ledger } from "@onetake/ledger";
+import type { AddressGuard } from "@onetake/net";
+import type { Catalogue } from "@onetake/providers";
+import type { Queues } from "@onetake/queue";
+import type { Storage } from "@onetake/storage";
+import type { Logger } from "pino";
+
+export interface ApiContext {
+  ledger: Ledger;
+  watcher: JobWatcher;
+  queues: Queues;
+  catalogue: Catalogue;
+  storage: Storage;
+  webhookGuard: AddressGuard;
+  log: Logger;
+  adminKey: string;
+  /** Without it, links use the address that each request came to. */
+  publicUrl?: string;
+  version: string;
+}

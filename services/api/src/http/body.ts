@@ -1,0 +1,31 @@
+import { isUtf8 } from "node:buffer";
+import { promisify } from "node:util";
+import { Problem } from "@onetake/contracts";
+import express, { type Request, type Response } from "express";
+
+export type BodyReader = (request: Request, response: Response) => Promise<unknown>;
+
+/** Reads JSON whatever the Content-Type says, since `curl -d` calls everything a form. No body counts as `{}`. */
+export function jsonReader(maxBytes: number): BodyReader {
+  const read = promisify(express.raw({ limit: maxBytes, type: () => true }));
+  return async (request, response) => {
+    try {
+      await read(request, response);
+    } catch (error) {
+      if ((error as { status?: number }).status !== 413) throw error;
+      throw new Problem("too_large", `The body is over ${maxBytes / 1024 / 1024} MB. Send less in one request.`);
+    }
+    const bytes = request.body as Buffer | undefined;
+    if (!bytes?.length) return {};
+    // Decoding GBK as UTF-8 would not fail; it would buy garbled speech.
+    if (!isUtf8(bytes)) throw new Problem("invalid_request", "The body is not UTF-8. Encode the JSON as UTF-8.");
+    try {
+      return JSON.parse(new TextDecoder().decode(bytes)) as unknown;
+    } catch (error) {
+      throw new Problem(
+        "invalid_request",
+        `The body is not valid JSON (${(error as Error).message}). Check its quotes and commas.`,
+      );
+    }
+  };
+}

@@ -1,0 +1,75 @@
+import { type KeyInfo, LIMITS, parse, Problem } from "@onetake/contracts";
+import type { Request, Response, Router } from "express";
+import type { z } from "zod";
+import type { ApiContext } from "../context.ts";
+import type { Principal } from "../job-actions.ts";
+import { baseUrlOf } from "./addresses.ts";
+import { authenticate } from "./authenticate.ts";
+import { jsonReader } from "./body.ts";
+import { noteInLog } from "./request-log.ts";
+
+interface Principals {
+  caller: KeyInfo;
+  admin: "admin";
+  either: Principal;
+}
+
+export interface RouteRequest<Who = Principal, Body = unknown, Query = unknown> {
+  context: ApiContext;
+  principal: Who;
+  params: Record<string, string>;
+  body: Body;
+  query: Query;
+  baseUrl: string;
+  request: Request;
+  response: Response;
+}
+
+/** One operation. The router and the OpenAPI document are both made from it, so they cannot disagree. */
+export interface Route<Access extends keyof Principals = keyof Principals, Body = unknown, Query = unknown> {
+  id: string;
+  method: "get" | "post" | "put" | "patch" | "delete";
+  /** With parameters as `{name}`. */
+  path: string;
+  tag: string;
+  summary: string;
+  access: Access;
+  body?: z.ZodType<Body>;
+  maxBodyBytes?: number;
+  query?: z.ZodType<Query> & z.ZodObject;
+  /** Takes `Prefer: wait=N`. */
+  waits?: boolean;
+  responses: Record<number, [description: string, schema: z.ZodType]>;
+  /** Gives the answer's JSON. */
+  handle(request: RouteRequest<Principals[Access], Body, Query>): unknown;
+}
+
+/** Lets TypeScript infer what `handle` is given. */
+export const route = <Access extends keyof Principals, Body, Query>(definition: Route<Access, Body, Query>): Route =>
+  definition;
+
+export function checkAccess(access: keyof Principals, principal: Principal): void {
+  if (access === "admin" && principal !== "admin") throw new Problem("forbidden", "This needs the admin key.");
+  if (access === "caller" && principal === "admin") {
+    throw new Problem(
+      "forbidden",
+      "The admin key belongs to no tenant. Use a caller key; POST /v1/admin/keys makes one.",
+    );
+  }
+}
+
+export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
+  for (const definition of routes) {
+    const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
+    router[definition.method](definition.path.replace(/\{(\w+)\}/g, ":$1"), async (request, response) => {
+      const principal = await authenticate(context, request);
+      noteInLog(response, { key: principal === "admin" ? "admin" : principal.hint });
+      checkAccess(definition.access, principal);
+      const query = definition.query && parse(definition.query, request.query);
+      const body = definition.body && parse(definition.body, await readBody(request, response));
+      const params = request.params as Record<string, string>;
+      const baseUrl = baseUrlOf(context, request);
+      response.json(await definition.handle({ context, principal, params, body, query, baseUrl, request, response }));
+    });
+  }
+}

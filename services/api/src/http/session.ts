@@ -1,0 +1,36 @@
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { parse } from "cookie";
+import type { CookieOptions, Request, Response } from "express";
+import type { ApiContext } from "../context.ts";
+
+const COOKIE = "onetake_admin";
+const SESSION_MS = 12 * 60 * 60_000;
+
+const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
+
+export const isAdminKey = ({ adminKey }: ApiContext, key: string): boolean => isSameSecret(key, adminKey);
+
+/** The cookie is an expiry time signed with the admin key: every API process can check it, and a new key ends it. */
+const tokenFor = ({ adminKey }: ApiContext, expiresAt: number): string =>
+  `${expiresAt}.${createHmac("sha256", adminKey).update(`session.${expiresAt}`).digest("base64url")}`;
+
+const cookieOptions = ({ publicUrl }: ApiContext): CookieOptions => ({
+  httpOnly: true,
+  sameSite: "strict",
+  secure: publicUrl?.startsWith("https:"),
+  path: publicUrl ? new URL(publicUrl).pathname : "/",
+});
+
+export function startSession(context: ApiContext, response: Response): void {
+  response.cookie(COOKIE, tokenFor(context, Date.now() + SESSION_MS), {
+    ...cookieOptions(context),
+    maxAge: SESSION_MS,
+  });
+}
+
+export function hasSession(context: ApiContext, request: Request): boolean {
+  const token = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
+  const expiresAt = Number.parseInt(token);
+  return expiresAt > Date.now() && isSameSecret(token, tokenFor(context, expiresAt));
+}

@@ -1,0 +1,2 @@
+export { createApp } from "./app.ts";
+export type { ApiContext } from "./context.ts";

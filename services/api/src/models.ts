@@ -1,0 +1,33 @@
+import { AudioFormat, type ModelList } from "@onetake/contracts";
+import type { Catalogue } from "@onetake/providers";
+
+export function listModels(catalogue: Catalogue): ModelList {
+  return {
+    currency: catalogue.currency,
+    voices: [...catalogue.voices.values()].map(
+      ({ id, provider, version, description, pricePerMillionChars, rules }) => ({
+        id,
+        provider,
+        version,
+        description,
+        formats: AudioFormat.options,
+        maxChars: Math.min(catalogue.speechChars, rules.maxChars),
+        pricePerMillionChars,
+      }),
+    ),
+    imageModels: [...catalogue.imageModels.values()].map(
+      ({ id, provider, description, rules, defaultSize, pricePerImage }) => ({
+        id,
+        provider,
+        description,
+        default: id === catalogue.defaultImageModel?.id,
+        maxPromptChars: rules.maxPromptChars,
+        maxCount: rules.maxCount,
+        takesSeed: rules.maxSeed !== undefined,
+        sizes: rules.sizes,
+        defaultSize,
+        pricePerImage,
+      }),
+    ),
+  };
+}

@@ -1,0 +1,89 @@
+import { ProblemDocument, WebhookEvent } from "@onetake/contracts";
+import { z } from "zod";
+import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
+import type { Route } from "./http/route.ts";
+
+const Prefer = z.object({
+  Prefer: z.string().optional().meta({
+    description: "`wait=N` holds the answer up to N seconds (60 at most) for the job to leave `Pending`",
+    example: "wait=30",
+  }),
+});
+
+const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } => ({ "application/json": { schema } });
+
+function operationOf(route: Route): ZodOpenApiOperationObject {
+  const parameters = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => [name, z.string()] as const);
+  const responses = Object.entries(route.responses).map(
+    ([status, [description, schema]]) => [status, { description, content: json(schema) }] as const,
+  );
+  return {
+    operationId: route.id,
+    tags: [route.tag],
+    summary: route.summary,
+    description: { caller: "Needs a caller key.", admin: "Needs the admin key.", either: undefined }[route.access],
+    requestParams: {
+      path: z.object(Object.fromEntries(parameters)),
+      query: route.query,
+      header: route.waits ? Prefer : undefined,
+    },
+    requestBody: route.body && { required: true, content: json(route.body) },
+    responses: {
+      ...Object.fromEntries(responses),
+      default: {
+        description: "A refusal or a fault",
+        content: { "application/problem+json": { schema: ProblemDocument } },
+      },
+    },
+  };
+}
+
+const open = (operationId: string, summary: string): ZodOpenApiOperationObject => ({
+  operationId,
+  summary,
+  tags: ["No key needed"],
+  security: [],
+  responses: { 200: { description: "OK" } },
+});
+
+export function describeApi(routes: Route[], version: string): object {
+  const paths: ZodOpenApiPathsObject = {};
+  for (const route of routes) paths[route.path] = { ...paths[route.path], [route.method]: operationOf(route) };
+  paths["/files/{name}"] = {
+    get: {
+      ...open("get_file", "Download an output; Range works"),
+      requestParams: { path: z.object({ name: z.string() }) },
+    },
+  };
+  paths["/healthz"] = { get: open("health", "The process is alive") };
+  paths["/readyz"] = { get: open("readiness", "Redis answers") };
+  return createDocument({
+    openapi: "3.1.0",
+    info: {
+      title: "Onetake",
+      version,
+      description:
+        "Speech and image jobs: one `requestId`, one job, one charge. A request is only quoted until `confirmExecution` equals its `requestId`.",
+      license: { name: "MIT", identifier: "MIT" },
+    },
+    security: [{ bearer: [] }, { apiKey: [] }],
+    components: {
+      securitySchemes: {
+        bearer: { type: "http", scheme: "bearer" },
+        apiKey: { type: "apiKey", in: "header", name: "X-API-Key" },
+      },
+    },
+    paths,
+    webhooks: {
+      job: {
+        post: {
+          operationId: "job_event",
+          summary: "Sent to a job's webhookUrl, signed as Standard Webhooks",
+          security: [],
+          requestBody: { content: json(WebhookEvent) },
+          responses: { "2XX": { description: "Received; any other answer is retried" } },
+        },
+      },
+    },
+  });
+}

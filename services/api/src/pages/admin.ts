@@ -1,0 +1,54 @@
+import { createBullBoard } from "@bull-board/api";
+import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
+import { ExpressAdapter } from "@bull-board/express";
+import { Problem } from "@onetake/contracts";
+import { FINISH_QUEUE, laneQueue, WEBHOOK_QUEUE } from "@onetake/queue";
+import express, { type RequestHandler, Router } from "express";
+import { z } from "zod";
+import type { ApiContext } from "../context.ts";
+import { basePathOf, isForeignOrigin } from "../http/addresses.ts";
+import { authenticate, presentedKey } from "../http/authenticate.ts";
+import { checkAccess } from "../http/route.ts";
+import { hasSession, isAdminKey, startSession } from "../http/session.ts";
+import signInPage from "./sign-in.html?raw";
+
+const SignInForm = z.object({ key: z.string().trim() }).catch({ key: "" });
+
+/** Everything under /admin. */
+export function adminPages(context: ApiContext): Router {
+  const base = `${basePathOf(context)}/admin`;
+
+  const signIn: RequestHandler = (request, response) => {
+    if (isForeignOrigin(context, request)) throw new Problem("forbidden", "Sign in from Onetake's own page.");
+    if (!isAdminKey(context, SignInForm.parse(request.body).key))
+      return response.redirect(303, `${base}/sign-in#wrong`);
+    startSession(context, response);
+    response.redirect(303, `${base}/queues#`);
+  };
+
+  const requireAdmin: RequestHandler = async (request, response, next) => {
+    const isStranger = !presentedKey(request) && !hasSession(context, request);
+    if (isStranger && request.get("accept")?.includes("text/html")) return response.redirect(`${base}/sign-in`);
+    checkAccess("admin", await authenticate(context, request));
+    next();
+  };
+
+  return Router()
+    .get("/sign-in", (_request, response) => void response.type("html").send(signInPage))
+    .post("/sign-in", express.urlencoded({ limit: "4kb" }), signIn)
+    .use(requireAdmin)
+    .get("/", (_request, response) => response.redirect(`${base}/queues`))
+    .use("/queues", bullBoard(context, `${base}/queues`));
+}
+
+/** Read-only: a retry or removal here would go round the ledger. */
+function bullBoard({ catalogue, queues }: ApiContext, path: string): RequestHandler {
+  const serverAdapter = new ExpressAdapter().setBasePath(path);
+  const names = [...catalogue.lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];
+  createBullBoard({
+    queues: names.map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true })),
+    serverAdapter,
+    options: { uiConfig: { boardTitle: "Onetake queues" } },
+  });
+  return serverAdapter.getRouter() as RequestHandler;
+}

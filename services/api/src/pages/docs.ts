@@ -1,0 +1,29 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import express, { Router } from "express";
+
+const SWAGGER_UI = dirname(createRequire(import.meta.url).resolve("swagger-ui-dist/package.json"));
+
+/** Swagger UI, served from the installed package. */
+export function docsPages(basePath: string): Router {
+  const page = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Onetake API</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="${basePath}/docs/swagger-ui.css">
+<div id="docs"></div>
+<script src="${basePath}/docs/swagger-ui-bundle.js"></script>
+<script src="${basePath}/docs/start.js"></script>
+</html>`;
+  // Without `validatorUrl: null` the page would send our address to swagger.io.
+  const settings = { url: `${basePath}/openapi.json`, dom_id: "#docs", validatorUrl: null };
+  return Router()
+    .get("/", (_request, response) => void response.type("html").send(page))
+    .get(
+      "/start.js",
+      (_request, response) => void response.type("js").send(`SwaggerUIBundle(${JSON.stringify(settings)});`),
+    )
+    .use(express.static(SWAGGER_UI, { index: false }));
+}

@@ -1,0 +1,40 @@
+import { ModelList, WebhookSecret } from "@onetake/contracts";
+import { route } from "../http/route.ts";
+import { listModels } from "../models.ts";
+
+export const accountRoutes = [
+  route({
+    id: "list_models",
+    method: "get",
+    path: "/v1/models",
+    tag: "Account",
+    summary: "List the voices and image models that this key may use",
+    access: "either",
+    responses: { 200: ["With limits and prices", ModelList] },
+    handle: ({ context }) => listModels(context.catalogue),
+  }),
+  route({
+    id: "get_webhook_secret",
+    method: "get",
+    path: "/v1/webhooks/secret",
+    tag: "Account",
+    summary: "Read the secret that signs this tenant's webhooks",
+    access: "caller",
+    responses: { 200: ["The secret", WebhookSecret] },
+    handle: async ({ context, principal }) => ({
+      secret: (await context.ledger.webhookSecrets.active(principal.tenant))[0],
+    }),
+  }),
+  route({
+    id: "rotate_webhook_secret",
+    method: "post",
+    path: "/v1/webhooks/secret/rotate",
+    tag: "Account",
+    summary: "Replace the secret; both sign for a day",
+    access: "caller",
+    responses: { 200: ["The new secret", WebhookSecret] },
+    handle: async ({ context, principal }) => ({
+      secret: await context.ledger.webhookSecrets.rotate(principal.tenant),
+    }),
+  }),
+];

@@ -1,0 +1,7 @@
+import type { Route } from "../http/route.ts";
+import { accountRoutes } from "./account.ts";
+import { jobRoutes } from "./jobs.ts";
+import { keyRoutes } from "./keys.ts";
+import { submitRoutes } from "./submit.ts";
+
+export const ROUTES: Route[] = [...submitRoutes, ...jobRoutes, ...accountRoutes, ...keyRoutes];

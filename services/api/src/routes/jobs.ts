@@ -1,0 +1,94 @@
+import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest } from "@onetake/contracts";
+import { type JobWithInput, toReceipt } from "@onetake/ledger";
+import { type Route, route, type RouteRequest } from "../http/route.ts";
+import { waitAsPreferred } from "../http/waiting.ts";
+import { cancelJob, deleteJob, findJob, type JobAction, recoverJob, redeliverJob, retryJob } from "../job-actions.ts";
+import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
+
+const jobOf = ({ context, principal, params }: RouteRequest): Promise<JobWithInput> =>
+  findJob(context, principal, params.id ?? "");
+
+const actionRoute = (name: string, summary: string, act: JobAction): Route =>
+  route({
+    id: `${name}_job`,
+    method: "post",
+    path: `/v1/jobs/{id}/${name}`,
+    tag: "Jobs",
+    summary,
+    access: "either",
+    waits: true,
+    responses: RECEIPT_RESPONSES,
+    async handle(http) {
+      const changed = await act(http.context, http.principal, await jobOf(http));
+      return answerWithReceipt(http, await waitAsPreferred(http, changed));
+    },
+  });
+
+export const jobRoutes = [
+  route({
+    id: "list_jobs",
+    method: "get",
+    path: "/v1/jobs",
+    tag: "Jobs",
+    summary: "List jobs, newest first",
+    access: "caller",
+    query: JobQuery,
+    responses: { 200: ["A page. Go on until nextCursor is null", JobPage] },
+    async handle({ context, principal, query: { cursor, limit, ...filter }, baseUrl }): Promise<JobPage> {
+      const { jobs, nextCursor } = await context.ledger.jobs.list(
+        { ...filter, tenant: principal.tenant },
+        { cursor, limit },
+      );
+      return { jobs: jobs.map((found) => toReceipt(found, baseUrl)), nextCursor };
+    },
+  }),
+  route({
+    id: "get_job",
+    method: "get",
+    path: "/v1/jobs/{id}",
+    tag: "Jobs",
+    summary: "Read a receipt",
+    access: "either",
+    waits: true,
+    responses: { 200: ["The receipt", Receipt] },
+    handle: async (http) => answerWithReceipt(http, await waitAsPreferred(http, await jobOf(http))),
+  }),
+  route({
+    id: "get_job_events",
+    method: "get",
+    path: "/v1/jobs/{id}/events",
+    tag: "Jobs",
+    summary: "Read a job's history: attempts, decisions and webhook deliveries",
+    access: "either",
+    responses: { 200: ["The events, oldest first", JobHistory] },
+    handle: async (http) => ({ events: await http.context.ledger.jobs.events((await jobOf(http)).job.id) }),
+  }),
+  actionRoute("cancel", "Drop the unsent calls; one already sent is seen to its end", cancelJob),
+  actionRoute("retry", "Run a failed job again, without buying its finished calls", retryJob),
+  actionRoute("redeliver", "Send the latest webhook event again", redeliverJob),
+  route({
+    id: "recover_job",
+    method: "post",
+    path: "/v1/jobs/{id}/recover",
+    tag: "Jobs",
+    summary: "Check, resend or abandon an uncertain job",
+    access: "either",
+    body: RecoverRequest,
+    waits: true,
+    responses: RECEIPT_RESPONSES,
+    async handle(http) {
+      const changed = await recoverJob(http.context, http.principal, await jobOf(http), http.body);
+      return answerWithReceipt(http, await waitAsPreferred(http, changed));
+    },
+  }),
+  route({
+    id: "delete_job",
+    method: "delete",
+    path: "/v1/jobs/{id}",
+    tag: "Jobs",
+    summary: "Erase a finished job's input and files; its requestId stays used",
+    access: "either",
+    responses: { 200: ["What is left of the receipt", Receipt] },
+    handle: async (http) => answerWithReceipt(http, await deleteJob(http.context, http.principal, await jobOf(http))),
+  }),
+];

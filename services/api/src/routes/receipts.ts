@@ -1,0 +1,17 @@
+import { Receipt } from "@onetake/contracts";
+import { type JobWithInput, toReceipt } from "@onetake/ledger";
+import { noteInLog } from "../http/request-log.ts";
+import type { Route, RouteRequest } from "../http/route.ts";
+
+export const RECEIPT_RESPONSES: Route["responses"] = {
+  200: ["The receipt of a job that has left `Pending`", Receipt],
+  202: ["The receipt of a job that is `Pending`", Receipt],
+};
+
+/** A GET has been answered in full whatever the job's state, so only other methods say 202. */
+export function answerWithReceipt({ request, response, baseUrl }: RouteRequest, found: JobWithInput): Receipt {
+  const { id, requestId, status } = found.job;
+  noteInLog(response, { jobId: id, requestId });
+  if (status === "Pending" && request.method !== "GET") response.status(202).location(`${baseUrl}/v1/jobs/${id}`);
+  return toReceipt(found, baseUrl);
+}

@@ -1,0 +1,18 @@
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { readTextFile } from "@onetake/config";
+
+/** What `up` leaves in the data folder, a file each, for its next start and for the client commands. */
+export type Note = "admin-key" | "caller-key" | "url";
+
+export function readNote(dataDir: string, note: Note): string | undefined {
+  const path = join(dataDir, note);
+  return (existsSync(path) && readTextFile(path).trim()) || undefined;
+}
+
+export function writeNote(dataDir: string, note: Note, value: string): string {
+  const path = join(dataDir, note);
+  writeFileSync(`${path}.new`, `${value}\n`, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+  return value;
+}

@@ -1,0 +1,35 @@
+import { SetupError } from "@onetake/config";
+import { Command } from "commander";
+import { VERSION } from "./version.ts";
+
+// Each command is imported when it runs, so that none pays for loading the others' libraries.
+const program = new Command("onetake")
+  .description("Speech and image jobs: one requestId, one job, one charge.")
+  .version(VERSION)
+  .showHelpAfterError("Add --help to see what the command takes.");
+
+program
+  .command("up")
+  .description("run the API and the workers, and a Redis of their own unless REDIS_URL is set")
+  .option("--install", "install missing programs with apt-get or brew")
+  .action(async (options: { install?: boolean }) => (await import("./commands/up.ts")).up(options));
+
+program
+  .command("api")
+  .description("run the API alone; needs REDIS_URL and ONETAKE_ADMIN_KEY")
+  .action(async () => (await import("./commands/role.ts")).api());
+
+program
+  .command("worker")
+  .description("run workers alone; needs REDIS_URL")
+  .option("--only <queues>", "some of tts,image,finish,webhook")
+  .option("--health-port <port>", "answer health checks on this port")
+  .action(async (options: { only?: string }) => (await import("./commands/role.ts")).worker(options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}

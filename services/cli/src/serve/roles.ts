@@ -1,0 +1,91 @@
+/** Where the packages are wired into the two roles. */
+import { join } from "node:path";
+import { createApp } from "@onetake/api";
+import { SetupError } from "@onetake/config";
+import { createRedis, Ledger, type WhenDown } from "@onetake/ledger";
+import type { AddressGuard } from "@onetake/net";
+import { Queues } from "@onetake/queue";
+import { DiskStorage, type Storage } from "@onetake/storage";
+import { startWorkers, type WorkerRole } from "@onetake/worker";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import { VERSION } from "../version.ts";
+import type { OnStop } from "./lifetime.ts";
+import type { Listener } from "./listen.ts";
+import type { Settings } from "./settings.ts";
+
+export interface Wiring extends Settings {
+  redisUrl: string;
+  webhookGuard: AddressGuard;
+  log: Logger;
+  onStop: OnStop;
+}
+
+interface State {
+  redis: Redis;
+  ledger: Ledger;
+  queues: Queues;
+  storage: Storage;
+}
+
+async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
+  const redis = createRedis(redisUrl, whenDown);
+  onStop(() => redis.disconnect());
+  let fault: Error | undefined;
+  redis.on("error", (error: Error) => (fault ??= error));
+  await redis.connect().catch((error: Error) => {
+    throw new SetupError(`Cannot use the Redis at REDIS_URL: ${(fault ?? error).message}`);
+  });
+  const reportOutage = (): void => {
+    log.warn("Redis is away");
+    redis.once("ready", () => {
+      log.info("Redis is back");
+      redis.once("reconnecting", reportOutage);
+    });
+  };
+  return redis.once("reconnecting", reportOutage);
+}
+
+async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
+  const redis = await connect(wiring, whenDown);
+  const queues = new Queues(redis, wiring.log);
+  wiring.onStop(() => queues.close());
+  const ledger = new Ledger(redis, { handOff: queues.handOff });
+  return { redis, ledger, queues, storage: new DiskStorage(join(wiring.environment.ONETAKE_DATA_DIR, "files")) };
+}
+
+export async function startApi(wiring: Wiring, listener: Listener, adminKey: string): Promise<Ledger> {
+  const { environment, catalogue, webhookGuard, log, onStop } = wiring;
+  const { ledger, queues, storage } = await openState(wiring, "fail");
+  const watcher = ledger.watch();
+  onStop(() => {
+    watcher.close();
+    return listener.close();
+  });
+  const publicUrl = environment.ONETAKE_PUBLIC_URL;
+  listener.serve(
+    createApp({
+      ledger,
+      watcher,
+      queues,
+      catalogue,
+      storage,
+      webhookGuard,
+      log,
+      adminKey,
+      publicUrl,
+      version: VERSION,
+    }),
+  );
+  log.info({ url: listener.url }, "api is ready");
+  return ledger;
+}
+
+export async function startWorker(wiring: Wiring, roles: readonly WorkerRole[]): Promise<Redis> {
+  const { catalogue, webhookGuard, log, onStop } = wiring;
+  const { redis, ...state } = await openState(wiring, "wait");
+  const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles);
+  onStop(workers.close);
+  log.info({ roles }, "worker is ready");
+  return redis;
+}
