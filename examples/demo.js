@@ -29,7 +29,7 @@ try {
   await make("image", {
     requestId: "cover",
     prompt: "An old bookshop on a rainy night",
-    title: "第一集 The Old Bookshop",
+    title: "第一集\nThe Old Bookshop",
   });
 } finally {
   await onetake.stop();
