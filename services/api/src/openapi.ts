@@ -24,8 +24,8 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     description: { caller: "Needs a caller key.", admin: "Needs the admin key.", either: undefined }[route.access],
     requestParams: {
       path: z.object(Object.fromEntries(parameters)),
-      query: route.query,
-      header: route.waits ? Prefer : undefined,
+      ...(route.query && { query: route.query }),
+      ...(route.waits && { header: Prefer }),
     },
     requestBody: route.body && { required: true, content: json(route.body) },
     responses: {

@@ -1,5 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { extendMark, markSending, missResult, RESULT_PATIENCE_MS, type TaskOf } from "@onetake/ledger";
+import {
+  expire,
+  extendMark,
+  isOverdue,
+  markSending,
+  missResult,
+  RESULT_PATIENCE_MS,
+  type TaskOf,
+} from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import type { Outcome } from "@onetake/providers";
 import pRetry from "p-retry";
@@ -18,6 +26,7 @@ export async function sendCall(context: WorkerContext, task: TaskOf<"send">): Pr
   const provider = catalogue.providers.get(task.lane.provider);
   const seen = await ledger.jobs.load(task.jobId, task.call);
   if (!provider || !seen) return;
+  if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(task.jobId, "all", expire));
 
   const token = randomUUID();
   const deadline = Date.now() + provider.timeoutMs(task.lane.medium);

@@ -39,7 +39,7 @@ export function welcome(url: string, dataDir: string, catalogue: Catalogue, hasO
       "",
       "Try it:",
       "",
-      `curl ${target} -H ${key} -H 'Prefer: wait=30' -d ${shellQuote(JSON.stringify(body))}`,
+      `curl -sS ${target} -H ${key} -H 'Prefer: wait=30' -d ${shellQuote(JSON.stringify(body))}`,
     );
   }
   return `\n${lines.join("\n")}\n`;

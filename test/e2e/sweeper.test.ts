@@ -1,0 +1,42 @@
+import { expect, it, onTestFinished } from "vitest";
+import { startService } from "../support/service.ts";
+
+const hello = { text: "Hello.", voiceId: "narrator" };
+
+it("runs a job that was admitted but never handed to BullMQ", async () => {
+  const service = await startService({ idle: true, loseHandOffs: true });
+  onTestFinished(() => service.stop());
+  const caller = await service.caller();
+  const { id } = await caller.submit("speech", hello);
+  expect(await service.queues.get("tts-builtin").count()).toBe(0);
+
+  await service.startWorkers();
+  expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
+});
+
+it("fails a job whose calls are still unsent after 24 hours, and lets it be retried", async () => {
+  const service = await startService({ idle: true });
+  onTestFinished(() => service.stop());
+  const caller = await service.caller();
+  const { id } = await caller.submit("speech", hello);
+
+  service.clock.aheadMs = 24.1 * 3_600_000;
+  await service.startWorkers();
+  expect(await caller.settled(id)).toMatchObject({ status: "Failed", error: { code: "deadline_exceeded" } });
+  await caller.post(`/v1/jobs/${id}/retry`);
+  expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
+});
+
+it("retries a failing call with growing waits, then fails the job", async () => {
+  const voices = { broken: { provider: "local", voice: "nosuchvoice", pricePerMillionChars: 0 } };
+  const service = await startService({ catalogue: { providers: { local: { type: "builtin" } }, voices } });
+  onTestFinished(() => service.stop());
+  const caller = await service.caller();
+  const { id, error } = await caller.run("speech", { ...hello, voiceId: "broken" });
+
+  expect(error).toMatchObject({ code: "provider_unavailable", message: expect.stringContaining("nosuchvoice") });
+  const sentAt = (await caller.events(id, "sent")).map(({ at }) => Date.parse(at));
+  expect(sentAt).toHaveLength(3);
+  expect(sentAt[1] - sentAt[0]).toBeGreaterThanOrEqual(1_000);
+  expect(sentAt[2] - sentAt[1]).toBeGreaterThanOrEqual(2_000);
+});

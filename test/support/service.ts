@@ -1,0 +1,74 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createApp } from "@onetake/api";
+import { CatalogueFile } from "@onetake/config";
+import { createRedis, Ledger } from "@onetake/ledger";
+import { AddressGuard } from "@onetake/net";
+import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/providers";
+import { Queues } from "@onetake/queue";
+import { DiskStorage } from "@onetake/storage";
+import { startWorkers, WORKER_ROLES } from "@onetake/worker";
+import { pino } from "pino";
+import { ADMIN_KEY, Http, newCaller } from "./http.ts";
+import { serveOnLoopback } from "./loopback.ts";
+import { startRedis } from "./redis.ts";
+
+interface Options {
+  catalogue?: object;
+  /** Start with no workers. */
+  idle?: boolean;
+  /** Lose every task on its way from the API to BullMQ. */
+  loseHandOffs?: boolean;
+  webhookGuard?: AddressGuard;
+  publicUrl?: string;
+}
+
+/** The whole service in this process, on a Redis of its own, so that a test can move its clock and break its parts. */
+export async function startService(options: Options = {}) {
+  const server = await startRedis();
+  const folder = await mkdtemp(join(tmpdir(), "onetake-test-"));
+  const redis = createRedis(server.url, "wait");
+  await redis.connect();
+  const log = pino({ level: "error" });
+  const clock = { aheadMs: 0 };
+  const now = () => Date.now() + clock.aheadMs;
+  const queues = new Queues(redis, log);
+  const context = {
+    ledger: new Ledger(redis, { handOff: queues.handOff, now }),
+    queues,
+    catalogue: new Catalogue(options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE),
+    storage: new DiskStorage(folder),
+    webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
+    log,
+  };
+  const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now }) : context.ledger;
+  const watcher = ledger.watch();
+  const { publicUrl } = options;
+  const http = await serveOnLoopback(
+    createApp({ ...context, ledger, watcher, adminKey: ADMIN_KEY, publicUrl, version: "0.0.0" }),
+  );
+  let workers = options.idle ? undefined : await startWorkers(context, redis, WORKER_ROLES);
+
+  return {
+    ...context,
+    redis,
+    clock,
+    folder,
+    url: http.url,
+    admin: new Http(http.url, ADMIN_KEY),
+    caller: (details?: Record<string, unknown>) => newCaller(http.url, details),
+    async startWorkers() {
+      workers = await startWorkers(context, redis, WORKER_ROLES);
+    },
+    async stop() {
+      watcher.close();
+      await Promise.all([http.stop(), workers?.close()]);
+      await queues.close();
+      redis.disconnect();
+      await Promise.all([server.stop(), rm(folder, { recursive: true, force: true })]);
+    },
+  };
+}
+
+export type Service = Awaited<ReturnType<typeof startService>>;

@@ -1,0 +1,14 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    // These tests mostly wait, for backoffs and deadlines, so more run at once than there are cores.
+    maxWorkers: 4,
+    // Importing the service anew for each file would take longer than most of the tests.
+    isolate: false,
+    maxConcurrency: 4,
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 45_000, interval: 50 } },
+  },
+});
