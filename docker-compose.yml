@@ -56,8 +56,8 @@ services:
     command: [api]
     ports:
       - ${HOST:-127.0.0.1}:${PORT:-8787}:8787
-    # A request may wait 60 s for its job.
-    stop_grace_period: 70s
+    # Waiting requests are answered at once; downloads get 10 s.
+    stop_grace_period: 20s
     healthcheck:
       <<: *health
       test: [CMD, node, -e, "fetch('http://127.0.0.1:8787/readyz').then((r) => process.exit(r.ok ? 0 : 1))"]

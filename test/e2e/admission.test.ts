@@ -27,6 +27,8 @@ it.for([
   ["an unknown format", "speech", { ...speech, format: "ogg" }, "invalid_request", "one of: wav, mp3"],
   ["an unknown field", "speech", { ...speech, speed: 2 }, "invalid_request", "speed is not a known field"],
   ["Chinese for an English voice", "speech", { ...speech, text: "你好" }, "invalid_request", "narrator_zh"],
+  ["Russian for an English voice", "speech", { ...speech, text: "Привет" }, "invalid_request", "no other voice"],
+  ["an emoji in a title", "image", { ...image, title: "第1集 Café 🎙️" }, "invalid_request", "remove 🎙."],
   ["a wrong confirmation", "speech", { ...speech, confirmExecution: "yes" }, "invalid_request", "must equal requestId"],
   ["a broken character", "speech", { ...speech, requestId: "\ud83d" }, "invalid_request", "surrogate"],
   ["large metadata", "speech", { ...speech, metadata: { a: "字".repeat(700) } }, "invalid_request", "over 2 kB"],
@@ -52,7 +54,7 @@ it("quotes by default, storing nothing, and counts code points", async () => {
   const keys = await service.redis.dbsize();
   const { status, body } = await caller.post("/v1/jobs/speech", {
     ...speech,
-    text: "😀".repeat(2000),
+    text: "😀a".repeat(1000),
     confirmExecution: undefined,
   });
   expect([status, body]).toMatchObject([200, { dryRun: true, calls: 1, cost: { estimated: 0 }, existingJobId: null }]);

@@ -28,13 +28,15 @@ it("fails a job whose calls are still unsent after 24 hours, and lets it be retr
 });
 
 it("retries a failing call with growing waits, then fails the job", async () => {
-  const voices = { broken: { provider: "local", voice: "nosuchvoice", pricePerMillionChars: 0 } };
-  const service = await startService({ catalogue: { providers: { local: { type: "builtin" } }, voices } });
+  const voices = { broken: { provider: "local", voice: "en", pricePerMillionChars: 0 } };
+  const service = await startService({
+    catalogue: { providers: { local: { type: "builtin", timeoutSeconds: 0.001 } }, voices },
+  });
   onTestFinished(() => service.stop());
   const caller = await service.caller();
-  const { id, error } = await caller.run("speech", { ...hello, voiceId: "broken" });
+  const { id, error } = await caller.run("speech", { text: "Far too long. ".repeat(100), voiceId: "broken" });
 
-  expect(error).toMatchObject({ code: "provider_unavailable", message: expect.stringContaining("nosuchvoice") });
+  expect(error).toMatchObject({ code: "provider_unavailable" });
   const sentAt = (await caller.events(id, "sent")).map(({ at }) => Date.parse(at));
   expect(sentAt).toHaveLength(3);
   expect(sentAt[1] - sentAt[0]).toBeGreaterThanOrEqual(1_000);

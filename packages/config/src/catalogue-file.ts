@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { CatalogueFile } from "./catalogue-schema.ts";
 import type { Environment } from "./environment.ts";
 import { parseSettings, SetupError } from "./setup-error.ts";
@@ -11,9 +11,16 @@ export const findCatalogue = (environment: Environment): string | undefined =>
   environment.ONETAKE_CONFIG ?? (existsSync(DEFAULT_CATALOGUE_PATH) ? DEFAULT_CATALOGUE_PATH : undefined);
 
 export function parseCatalogue(yaml: string): CatalogueFile {
-  const document = parseDocument(yaml, { merge: true });
-  const [mistake] = document.errors;
-  // Only the first line: the rest quotes the file, where someone may have pasted a key.
-  if (mistake) throw new SetupError(mistake.message.replace(/:?\n.*/s, "."));
-  return parseSettings(CatalogueFile, document.toJS() ?? {});
+  let content: unknown;
+  try {
+    content = parse(yaml.replace(/\r(?!\n)/g, "\n"), { merge: true });
+  } catch (error) {
+    // Only the first line: the rest quotes the file, where someone may have pasted a key.
+    const cause = (error as Error).message.replace(/:?\n.*/s, "");
+    const oddSpace = /[\u00a0\u3000：]/.test(yaml)
+      ? " The file has a full-width colon or a special space; YAML needs plain ones."
+      : "";
+    throw new SetupError(`${cause}.${oddSpace}`);
+  }
+  return parseSettings(CatalogueFile, content ?? {});
 }

@@ -23,14 +23,14 @@ export const JobEvent = z
       "webhook_delivered",
       "webhook_failed",
     ]),
-    call: z.int().optional().describe("Which of the job's calls, from 1"),
-    attempt: z.int().optional(),
+    call: z.int().min(0).optional().describe("Which of the job's calls, from 1"),
+    attempt: z.int().min(0).optional(),
     traceId: z.string().optional().describe("The provider's own name for the request"),
     code: z.string().optional(),
     message: z.string().optional(),
     by: z.string().optional().describe("Who decided: `admin` or a key's ID"),
     webhookId: z.string().optional(),
-    httpStatus: z.int().optional(),
+    httpStatus: z.int().min(0).optional(),
     retryAt: z.string().optional(),
   })
   .meta({ id: "JobEvent" });

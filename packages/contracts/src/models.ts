@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { AudioFormat } from "./requests.ts";
 
-const edge = z.int().min(1);
+const positive = z.int().min(1);
 
 /** The sizes that an image model takes: those in `only`, else all that meet the other rules. */
 export const SizeRules = z.strictObject({
@@ -9,12 +9,12 @@ export const SizeRules = z.strictObject({
     .array(z.string().regex(/^[1-9]\d*x[1-9]\d*$/, "must look like 1024x1024"))
     .min(1)
     .optional(),
-  min: edge.optional(),
-  max: edge.optional(),
-  multipleOf: edge.optional(),
+  min: positive.optional(),
+  max: positive.optional(),
+  multipleOf: positive.optional(),
   maxRatio: z.number().min(1).optional(),
-  minPixels: edge.optional(),
-  maxPixels: edge.optional(),
+  minPixels: positive.optional(),
+  maxPixels: positive.optional(),
 });
 export type SizeRules = z.infer<typeof SizeRules>;
 
@@ -27,7 +27,7 @@ export const ModelList = z.object({
       version: z.string(),
       description: z.string().optional(),
       formats: z.array(AudioFormat),
-      maxChars: z.int(),
+      maxChars: positive,
       pricePerMillionChars: z.number(),
     }),
   ),
@@ -37,11 +37,11 @@ export const ModelList = z.object({
       provider: z.string(),
       description: z.string().optional(),
       default: z.boolean(),
-      maxPromptChars: z.int(),
-      maxCount: z.int(),
+      maxPromptChars: positive,
+      maxCount: positive,
       takesSeed: z.boolean(),
       sizes: SizeRules,
-      defaultSize: z.object({ width: z.int(), height: z.int() }),
+      defaultSize: z.object({ width: positive, height: positive }),
       pricePerImage: z.number(),
     }),
   ),

@@ -18,7 +18,8 @@ const TYPE_NAMES: Record<string, string> = {
 const plainWords: z.core.$ZodErrorMap = (issue) => {
   switch (issue.code) {
     case "invalid_type":
-      return issue.input === undefined ? "is required" : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+      if (issue.input === undefined) return "is required";
+      return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}${issue.input === null ? "; if it is optional, leave it out" : ""}`;
     case "invalid_value":
       return `must be one of: ${issue.values.join(", ")}`;
     case "too_small":

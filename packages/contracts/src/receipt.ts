@@ -34,12 +34,12 @@ export type Warning = z.infer<typeof Warning>;
 export const Output = z.object({
   url: z.string().describe("Needs no key, so treat it as a secret"),
   mediaType: z.string(),
-  bytes: z.int(),
+  bytes: z.int().min(0),
   sha256: z.string(),
   duration: z.number().optional().describe("Seconds, measured from the file"),
   voiceVersion: z.string().optional(),
-  width: z.int().optional(),
-  height: z.int().optional(),
+  width: z.int().min(0).optional(),
+  height: z.int().min(0).optional(),
 });
 export type Output = z.infer<typeof Output>;
 
@@ -48,11 +48,11 @@ export const Receipt = z
     id: z.string(),
     requestId: z.string(),
     kind: JobKind,
-    revision: z.int().describe("Rises with every change"),
+    revision: z.int().min(0).describe("Rises with every change"),
     status: JobStatus,
     stage: JobStage.nullable(),
     nextAction: z.enum(["poll", "fetch_outputs", "retry", "fix_and_resubmit", "recover"]),
-    progress: z.object({ done: z.int(), total: z.int() }).describe("Counted in calls to providers"),
+    progress: z.object({ done: z.int().min(0), total: z.int().min(0) }).describe("Counted in calls to providers"),
     outputs: z.array(Output),
     error: JobError.nullable(),
     warnings: z.array(Warning),
@@ -70,7 +70,7 @@ export const Quote = z
     dryRun: z.literal(true),
     requestId: z.string(),
     cost: z.object({ currency: z.string(), estimated: z.number() }),
-    calls: z.int().describe("How many calls to providers confirming would buy"),
+    calls: z.int().min(0).describe("How many calls to providers confirming would buy"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),

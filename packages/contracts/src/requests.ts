@@ -27,7 +27,10 @@ const Metadata = z
 
 const envelope = {
   requestId: RequestId.describe("Yours to choose. Sending it again returns the same job and costs nothing"),
-  confirmExecution: z.string().optional().describe("Set to the requestId to run the job. Left out, you get a quote"),
+  confirmExecution: z
+    .string("must equal requestId to run the job")
+    .optional()
+    .describe("Set to the requestId to run the job. Left out, you get a quote"),
   webhookUrl: WebhookUrl.optional(),
   metadata: Metadata.default({}).describe("Echoed back in the receipt"),
 };

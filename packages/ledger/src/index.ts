@@ -9,7 +9,7 @@ export { estimateFor, type NewJob } from "./jobs/new-job.ts";
 export * from "./ledger.ts";
 export * from "./receipt.ts";
 export type * from "./records.ts";
-export { failAssembly, finishAssembly } from "./rules/assembly.ts";
+export { failAssembly, finishAssembly, isAssemblyOverdue } from "./rules/assembly.ts";
 export * from "./rules/attempts.ts";
 export * from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";

@@ -8,6 +8,7 @@ export const errorOf = (job: Job): JobError | null =>
   (job.status === "Uncertain" ? job.doubt : job.status === "Failed" ? job.failure : null) ?? null;
 
 function nextActionOf(job: Job): Receipt["nextAction"] {
+  if (job.deletedAt) return "fix_and_resubmit";
   switch (job.status) {
     case "Pending":
       return "poll";
@@ -16,9 +17,7 @@ function nextActionOf(job: Job): Receipt["nextAction"] {
     case "Uncertain":
       return "recover";
     case "Failed":
-      return job.deletedAt || (job.failure && NEEDS_A_NEW_REQUEST.includes(job.failure.code))
-        ? "fix_and_resubmit"
-        : "retry";
+      return job.failure && NEEDS_A_NEW_REQUEST.includes(job.failure.code) ? "fix_and_resubmit" : "retry";
   }
 }
 

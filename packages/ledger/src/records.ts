@@ -46,6 +46,8 @@ export interface Call extends PricedOrder, Scheduled {
   checkpoint?: Checkpoint;
   /** Since when the result has been paid for and not yet stored. */
   paidAt?: Instant;
+  /** Since when every try to fetch it has failed. */
+  missedAt?: Instant;
   /** Someone has asked for a look at storage and the provider. */
   checking?: boolean;
   /** What each take has cost. */

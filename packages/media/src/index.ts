@@ -4,3 +4,4 @@ export { convertAudio } from "./convert-audio.ts";
 export { inspectImage } from "./image.ts";
 export { typesetTitle } from "./title.ts";
 export { hasChineseFont } from "./title-font.ts";
+export { undrawnCharacters } from "./title-coverage.ts";

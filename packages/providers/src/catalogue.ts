@@ -2,7 +2,7 @@ import { type CatalogueFile, type ImageModelEntry, SetupError, type VoiceEntry }
 import type { Lane } from "@onetake/contracts";
 import type { ImageRules, VoiceRules } from "./adapter.ts";
 import { Provider } from "./provider.ts";
-import { defaultSize, type Size } from "./sizes.ts";
+import { defaultSize, describeSizes, narrowSizes, type Size } from "./sizes.ts";
 
 export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
 export type ImageModel = ImageModelEntry & { id: string; rules: ImageRules; defaultSize: Size };
@@ -54,9 +54,14 @@ export class Catalogue {
     const { image } = this.providerOf(entry, at).adapter;
     if (!image) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no images.`);
     const ownRules = image.rules(entry, at);
-    const rules = { ...ownRules, sizes: entry.sizes ?? ownRules.sizes };
+    const rules = { ...ownRules, sizes: narrowSizes(ownRules.sizes, entry.sizes) };
     const size = defaultSize(rules.sizes);
-    if (!size) throw new SetupError(`${at}.sizes allows no square near 1024x1024. List the sizes under "only".`);
+    if (!size) {
+      const taken = describeSizes(ownRules.sizes) || "any size";
+      throw new SetupError(
+        `${at}.sizes leaves no default size. Under "only", list sizes that the model takes: ${taken}.`,
+      );
+    }
     return { ...entry, id, rules, defaultSize: size };
   }
 

@@ -1,4 +1,5 @@
 import { type ImageRequest, lengthObjection, type PricedOrder, Problem, toMicros } from "@onetake/contracts";
+import { undrawnCharacters } from "@onetake/media";
 import type { Catalogue, ImageModel } from "./catalogue.ts";
 import { choices } from "./choices.ts";
 import { allowsSize, describeSizes } from "./sizes.ts";
@@ -15,11 +16,13 @@ export function planImage(entry: ImageModel, request: ImageRequest): PricedOrder
   const { id, provider, model, options, rules, defaultSize } = entry;
   const { prompt, count, seed, width = defaultSize.width, height = defaultSize.height } = request;
   const { maxSeed } = rules;
+  const undrawn = undrawnCharacters(request.title ?? "");
   const objections = {
     prompt: lengthObjection(prompt, rules.maxPromptChars) ?? rules.objection?.(prompt),
     width:
       !allowsSize(rules.sizes, { width, height }) &&
       `and height of ${width}x${height} do not suit ${id}, which takes ${describeSizes(rules.sizes)}`,
+    title: undrawn.length > 0 && `has characters that the title's font lacks; remove ${undrawn.join(" ")}`,
     count: count > rules.maxCount && `must be at most ${rules.maxCount} for ${id}`,
     seed:
       seed !== undefined &&

@@ -20,7 +20,7 @@ export function objectionOf({ voices }: Catalogue, voice: Voice, text: string): 
   const objection = voice.rules.objection?.(text);
   if (!objection) return undefined;
   const able = [...voices.values()].filter(({ rules }) => !rules.objection?.(text)).map(({ id }) => id);
-  return `${objection}; for the voice, ${choices(able)}`;
+  return `${objection}; ${able.length > 0 ? `for the voice, ${choices(able)}` : "no other voice here can either"}`;
 }
 
 export function orderSpeech(voice: Voice, text: string, format: AudioFormat): PricedOrder {

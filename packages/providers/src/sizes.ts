@@ -17,10 +17,36 @@ export function allowsSize(rules: SizeRules, { width, height }: Size): boolean {
   );
 }
 
+export function parseSize(text: string): Size {
+  const [width = 0, height = 0] = text.split("x").map(Number);
+  return { width, height };
+}
+
+const greatestCommonDivisor = (a: number, b: number): number => (b === 0 ? a : greatestCommonDivisor(b, a % b));
+
+/** The sizes that both allow: a catalogue can take sizes away from a model, but not add any. */
+export function narrowSizes(own: SizeRules, stated: SizeRules = {}): SizeRules {
+  const listed = stated.only ?? own.only;
+  if (listed)
+    return { only: listed.filter((size) => [own, stated].every((rules) => allowsSize(rules, parseSize(size)))) };
+  const merge = (
+    rule: Exclude<keyof SizeRules, "only">,
+    stricter: (a: number, b: number) => number,
+  ): number | undefined =>
+    own[rule] && stated[rule] ? stricter(own[rule], stated[rule]) : (own[rule] ?? stated[rule]);
+  return {
+    min: merge("min", Math.max),
+    max: merge("max", Math.min),
+    multipleOf: merge("multipleOf", (a, b) => (a * b) / greatestCommonDivisor(a, b)),
+    maxRatio: merge("maxRatio", Math.min),
+    minPixels: merge("minPixels", Math.max),
+    maxPixels: merge("maxPixels", Math.min),
+  };
+}
+
 /** The first listed size, else the allowed square nearest to 1024x1024. */
 export function defaultSize(rules: SizeRules): Size | undefined {
-  const [width, height] = rules.only?.[0]?.split("x").map(Number) ?? [];
-  if (width && height) return { width, height };
+  if (rules.only) return rules.only.map(parseSize)[0];
   return Array.from({ length: 4 * USUAL_EDGE }, (_, at) => at + 1)
     .sort((a, b) => Math.abs(a - USUAL_EDGE) - Math.abs(b - USUAL_EDGE))
     .map((edge) => ({ width: edge, height: edge }))

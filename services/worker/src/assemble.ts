@@ -2,6 +2,7 @@ import {
   failAssembly,
   fileStem,
   finishAssembly,
+  isAssemblyOverdue,
   type JobInput,
   type Snapshot,
   type StoredFile,
@@ -10,17 +11,18 @@ import {
 import { convertAudio, inspectAudio, inspectImage, typesetTitle } from "@onetake/media";
 import { type Storage, StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
-import { nameFile, type ReadyFile, storeFiles } from "./media-files.ts";
+import { nameFile, type ReadyFile, removeStrays, storeFiles } from "./media-files.ts";
 
 /** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
 export async function assemble({ ledger, storage, log }: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
   const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
   if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;
 
-  let outputs: ReadyFile[];
+  let outputs: StoredFile[];
   try {
-    outputs = await makeOutputs(storage, snapshot, found.input);
-    await storeFiles(storage, outputs);
+    if (isAssemblyOverdue(snapshot.job.assembly, ledger.now()))
+      throw new Error("The outputs could not be made within an hour.");
+    outputs = await storeFiles(storage, await makeOutputs(storage, snapshot, found.input));
   } catch (error) {
     const layer = error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
@@ -28,12 +30,8 @@ export async function assemble({ ledger, storage, log }: WorkerContext, task: Ta
     await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, task.ticket, { layer, message }));
     return;
   }
-  await ledger.jobs.change(snapshot, "none", (draft) =>
-    finishAssembly(
-      draft,
-      outputs.map(({ file }) => file),
-    ),
-  );
+  const { job } = await ledger.jobs.change(snapshot, "none", (draft) => finishAssembly(draft, outputs));
+  await removeStrays(storage, outputs, job.outputs);
 }
 
 async function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput): Promise<ReadyFile[]> {

@@ -3,6 +3,8 @@ import {
   type Call,
   isRedisOutage,
   keepCheckpoint,
+  type Miss,
+  missResult,
   type Rule,
   type Scope,
   type Setback,
@@ -14,6 +16,7 @@ import {
 import type { Failure } from "@onetake/providers";
 import pRetry from "p-retry";
 import type { WorkerContext } from "./context.ts";
+import { removeStrays } from "./media-files.ts";
 
 /** Tells the ledger, and the log, what came of one step of one call. */
 export class CallReport {
@@ -26,15 +29,22 @@ export class CallReport {
   ) {}
 
   async succeeded(files: StoredFile[], reply: { billedUnits?: number; traceId?: string } = {}): Promise<void> {
-    const { index, take, order, units } = this.call;
-    const billedUnits = order.medium === "image" ? Math.min(files.length, units) : (reply.billedUnits ?? units);
+    const { index, take } = this.call;
+    const billedUnits = this.billedUnits(files.length, reply.billedUnits);
     const result = { take, files, billedUnits, warnings: warningsFor(this.call, files), traceId: reply.traceId };
     const after = await this.commit(index, (draft) => succeed(draft, index, result));
     this.log("succeeded");
-    // Another take won, or the job is closed: nothing will ever name these files.
-    const kept = after.calls.get(index)?.files ?? [];
-    const strays = files.filter(({ name }) => !kept.some((file) => file.name === name));
-    await Promise.all(strays.map(({ name }) => this.context.storage.remove(name)));
+    await removeStrays(this.context.storage, files, after.calls.get(index)?.files);
+  }
+
+  /** Only the images that came are charged. Speech goes by the provider's count, if it gave one. */
+  billedUnits(fileCount: number, counted?: number): number | undefined {
+    return this.call.order.medium === "image" ? Math.min(fileCount, this.call.units) : counted;
+  }
+
+  async missed(miss: Miss): Promise<void> {
+    await this.commit("all", (draft) => missResult(draft, this.call, miss));
+    this.log("missed", "result_unavailable");
   }
 
   async accepted(progress: { checkpoint: Checkpoint; waitMs: number; traceId?: string }): Promise<void> {

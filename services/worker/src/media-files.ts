@@ -28,8 +28,9 @@ export function checkTake(job: Job, { index, take, order }: Call, contents: Buff
 }
 
 /** The first file goes last, so that whoever finds it knows that the rest are there. */
-export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<void> {
+export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<StoredFile[]> {
   for (const { file, bytes } of files.toReversed()) await storage.put(file.name, bytes);
+  return files.map(({ file }) => file);
 }
 
 /** What a worker stored for this take before it could tell the ledger. */
@@ -44,4 +45,10 @@ export async function findTake(storage: Storage, job: Job, call: Call): Promise<
     contents.push(bytes);
   }
   if (contents.length > 0) return (await checkTake(job, call, contents)).map(({ file }) => file);
+}
+
+/** Removes what a worker stored in vain, because another was first or the job was closed meanwhile. */
+export async function removeStrays(storage: Storage, stored: StoredFile[], kept: StoredFile[] = []): Promise<void> {
+  const strays = stored.filter(({ name }) => !kept.some((file) => file.name === name));
+  await Promise.all(strays.map(({ name }) => storage.remove(name)));
 }

@@ -4,8 +4,8 @@ import {
   extendMark,
   isOverdue,
   markSending,
-  missResult,
   RESULT_PATIENCE_MS,
+  type StoredFile,
   type TaskOf,
 } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
@@ -13,7 +13,7 @@ import type { Outcome } from "@onetake/providers";
 import pRetry from "p-retry";
 import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
-import { checkTake, type ReadyFile, storeFiles } from "./media-files.ts";
+import { checkTake, storeFiles } from "./media-files.ts";
 
 /** After the provider's time is up, the time that a live worker has to store the reply and report it. */
 const REPORT_GRACE_MS = 3_000;
@@ -54,33 +54,30 @@ async function keepDelivery(
   reply: Extract<Outcome, { kind: "delivered" }>,
 ): Promise<void> {
   const { call, snapshot } = report;
-  let files: ReadyFile[];
+  const keep = async (): Promise<StoredFile[]> => storeFiles(storage, await checkTake(snapshot.job, call, reply.files));
+  let files: StoredFile[];
   try {
-    files = await checkTake(snapshot.job, call, reply.files);
-  } catch (error) {
-    if (!(error instanceof BrokenMediaError)) throw error;
-    const message = `The provider sent an unusable file. ${error.message}`;
-    return report.failed(toSetback({ kind: "unknown", message, traceId: reply.traceId }));
-  }
-
-  try {
-    await pRetry(() => storeFiles(storage, files), {
+    files = await pRetry(keep, {
       retries: Infinity,
       minTimeout: 250,
       maxTimeout: STORAGE_RETRY_MAX_MS,
       maxRetryTime: RESULT_PATIENCE_MS,
       async onFailedAttempt({ error }) {
+        if (error instanceof BrokenMediaError) throw error;
         report.log("storage_fault");
         const rescueAt = Date.now() + 3 * STORAGE_RETRY_MAX_MS;
         await report.commit(call.index, (draft) => extendMark(draft, call, rescueAt, error.message));
       },
     });
   } catch (error) {
-    const fault = { layer: "storage", message: (error as Error).message } as const;
-    return void (await report.commit("all", (draft) => missResult(draft, call, fault, true)));
+    const { message } = error as Error;
+    if (error instanceof BrokenMediaError) {
+      return report.failed(
+        toSetback({ kind: "unknown", message: `The provider's file is unusable. ${message}`, traceId: reply.traceId }),
+      );
+    }
+    const billedUnits = report.billedUnits(reply.files.length, reply.billedUnits);
+    return report.missed({ layer: "storage", message, isFinal: true, billedUnits });
   }
-  await report.succeeded(
-    files.map(({ file }) => file),
-    reply,
-  );
+  await report.succeeded(files, reply);
 }

@@ -91,7 +91,9 @@ export class JobStore extends JobReader {
       if (isUnchanged) return before;
 
       const after = { version: newVersion(), job, calls, deliveries };
-      const writes = flatten(writesFor({ before, after, events, now }));
+      const replacesHistory = job.deletedAt !== before.job.deletedAt;
+      if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
+      const writes = flatten(writesFor({ before, after, events, replacesHistory, now }));
       if ((await this.scripts.commit(KEYS.job(id), [before.version, after.version, ...writes])) === "stale") continue;
       const handed = new Set(tasksOf(before, now).map(taskId));
       this.options.handOff(tasksOf(after, now).filter((task) => !handed.has(taskId(task))));

@@ -14,11 +14,13 @@ export interface Change {
   after: Snapshot;
   input?: JobInput;
   events: JobEvent[];
+  /** The events take the place of the history so far. */
+  replacesHistory?: boolean;
   now: number;
 }
 
 /** The Redis commands that turn one version of a job into the next. */
-export function writesFor({ before, after, input, events, now }: Change): Command[] {
+export function writesFor({ before, after, input, events, replacesHistory, now }: Change): Command[] {
   const { job } = after;
   const key = KEYS.job(job.id);
   const fields = ["version", after.version, "job", JSON.stringify(job)];
@@ -32,7 +34,8 @@ export function writesFor({ before, after, input, events, now }: Change): Comman
     if (job.deletedAt) writes.push(["HDEL", key, index]);
     else if (call !== before?.calls.get(index)) writes.push(["HSET", key, index, JSON.stringify(call)]);
   }
-  if (job.deletedAt) writes.push(["HDEL", key, "input"]);
+  if (job.deletedAt) writes.push(["HDEL", key, "input", "deliveries"]);
+  if (replacesHistory) writes.push(["DEL", KEYS.events(job.id)]);
   for (const event of events) writes.push(["RPUSH", KEYS.events(job.id), JSON.stringify(event)]);
 
   const oldIndexes = before ? indexesOf(before.job) : [];

@@ -1,6 +1,6 @@
 /** The step between a job's last call and its outputs. */
 import type { JobError } from "@onetake/contracts";
-import type { StoredFile } from "../records.ts";
+import type { Assembly, StoredFile } from "../records.ts";
 import type { Draft } from "./draft.ts";
 import { backoffMs, RESULT_PATIENCE_MS } from "./timing.ts";
 
@@ -11,6 +11,9 @@ export function beginAssembly(draft: Draft): void {
   if (files?.every(({ name }) => !job.format || name.endsWith(`.${job.format}`))) job.outputs = files;
   else job.assembly = { ticket: job.revision, failures: 0, since: draft.now };
 }
+
+/** Checked before the work too, since an assembly that kills its worker reports no failure. */
+export const isAssemblyOverdue = ({ since }: Assembly, now: number): boolean => now - since >= RESULT_PATIENCE_MS;
 
 export function finishAssembly({ job }: Draft, outputs: StoredFile[]): void {
   if (!job.assembly) return;
@@ -24,7 +27,7 @@ export function failAssembly(draft: Draft, ticket: number, fault: Omit<JobError,
   const { since } = job.assembly;
   const failures = job.assembly.failures + 1;
   draft.record({ type: "attempt_failed", code: "result_unavailable", message: fault.message });
-  if (now - since < RESULT_PATIENCE_MS) {
+  if (!isAssemblyOverdue(job.assembly, now)) {
     job.assembly = { ticket: ticket + 1, failures, since, notBefore: now + backoffMs(failures) };
   } else {
     job.assembly = undefined;

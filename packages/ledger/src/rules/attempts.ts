@@ -2,7 +2,7 @@
 import { type Checkpoint, type JobError, priceOf, type Warning } from "@onetake/contracts";
 import type { Call, Instant, StoredFile } from "../records.ts";
 import { type Draft, estimateOf } from "./draft.ts";
-import { backoffMs, RESULT_PATIENCE_MS } from "./timing.ts";
+import { backoffMs, RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./timing.ts";
 
 /** Asking a provider that deduplicates is free, and the only way to learn the truth, so it gets more tries. */
 const EXTRA_TRIES_WHEN_DEDUPLICATED = 3;
@@ -13,8 +13,8 @@ export interface RetryPolicy {
   resendWhenUncertain: boolean;
 }
 
-/** A call as a worker saw it. Its report counts only while the call has not moved on. */
-export type Claim = Pick<Call, "index" | "ticket" | "token">;
+/** A call as a worker saw it. The sender's report counts while its token holds the mark; any other, until the next step. */
+export type Claim = Pick<Call, "index" | "ticket" | "token" | "take">;
 
 export interface Setback {
   /**
@@ -31,19 +31,25 @@ export interface Setback {
 export interface Result {
   take: number;
   files: StoredFile[];
-  billedUnits: number;
+  /** Absent if whoever found the files did not see the reply. */
+  billedUnits?: number;
   warnings: Warning[];
   traceId?: string;
 }
 
 function claimed(draft: Draft, claim: Claim): Call | undefined {
   const call = draft.calls.get(claim.index);
-  const holds = call?.state === "sending" ? call.token === claim.token : call?.ticket === claim.ticket;
+  const holds = claim.token ? call?.token === claim.token : call?.ticket === claim.ticket;
   return holds ? call : undefined;
 }
 
 /** Comes before the first byte. Nobody else touches the call until `rescueAt`. */
-export function markSending(draft: Draft, { index, ticket }: Claim, token: string, rescueAt: Instant): void {
+export function markSending(
+  draft: Draft,
+  { index, ticket }: Pick<Claim, "index" | "ticket">,
+  token: string,
+  rescueAt: Instant,
+): void {
   const call = draft.calls.get(index);
   if (call?.state !== "unsent" || call.ticket !== ticket) return;
   draft.update(index, { state: "sending", token, attempts: call.attempts + 1, notBefore: rescueAt });
@@ -61,14 +67,16 @@ export function extendMark(draft: Draft, claim: Claim, rescueAt: Instant, messag
 
 /** Whether news of `take` from a worker thought dead is still the best that the call has. */
 const wantsLateNews = (call: Call, take: number): boolean =>
-  call.take === take && call.state === "uncertain" && !call.checkpoint;
+  call.state === "uncertain"
+    ? call.take === take && !call.checkpoint
+    : call.state === "unsent" && call.take === take + 1;
 
 const isClosed = ({ job }: Draft): boolean => job.deletedAt !== undefined || job.failure?.code === "abandoned";
 
 /** Keeps a task ID or result link, from which the call resumes without generating. */
 export function keepCheckpoint(
   draft: Draft,
-  claim: Claim & Pick<Call, "take">,
+  claim: Claim,
   progress: { checkpoint: Checkpoint; waitMs: number; traceId?: string },
 ): void {
   if (isClosed(draft)) return;
@@ -76,11 +84,22 @@ export function keepCheckpoint(
   if (!claimed(draft, claim) && !wantsLateNews(call, claim.take)) return;
   const { checkpoint, waitMs, traceId } = progress;
   if (call.state !== "accepted") draft.record({ type: "accepted", call: call.index + 1, traceId });
+  const paidAt = (call.state === "accepted" && call.paidAt) || draft.now;
+  const ageMs = draft.now - paidAt;
+  if (ageMs > SEND_WITHIN_MS && !checkpoint.urls) {
+    return leaveUncertain(draft, call.index, {
+      layer: "provider",
+      message: "The task is still running after 24 hours.",
+    });
+  }
   draft.update(call.index, {
     state: "accepted",
+    take: claim.take,
     checkpoint,
-    paidAt: call.state === "accepted" ? call.paidAt : draft.now,
-    notBefore: draft.now + waitMs,
+    paidAt,
+    missedAt: undefined,
+    // The longer a task has run, the less often it is asked after.
+    notBefore: draft.now + (waitMs > 0 ? Math.max(waitMs, Math.min(ageMs / 10, 15_000)) : 0),
     token: undefined,
     inDoubt: undefined,
     checking: undefined,
@@ -91,7 +110,9 @@ export function keepCheckpoint(
 export function succeed(draft: Draft, index: number, result: Result): void {
   if (isClosed(draft)) return;
   const call = draft.call(index);
-  draft.bill(index, result.take, priceOf(result.billedUnits, call.unitPrice));
+  if (result.billedUnits !== undefined || !call.billed?.[result.take]) {
+    draft.bill(index, result.take, priceOf(result.billedUnits ?? call.units, call.unitPrice));
+  }
   if (call.state === "done") return;
   if (call.take !== result.take && (call.state === "sending" || call.state === "accepted" || call.inDoubt)) {
     // An earlier take won while this one was out. If this one reports too, it corrects the figure.
@@ -104,22 +125,28 @@ export function succeed(draft: Draft, index: number, result: Result): void {
     inDoubt: undefined,
     checkpoint: undefined,
     paidAt: undefined,
+    missedAt: undefined,
     checking: undefined,
   });
   if (result.warnings.length > 0) draft.job.warnings = [...(draft.job.warnings ?? []), ...result.warnings];
   draft.record({ type: "received", call: index + 1, traceId: result.traceId });
 }
 
-/** The failure table. Needs all of the job's calls. */
+/** The failure table, for a send that failed or a task that the provider says is over. Needs all of the job's calls. */
 export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, policy: RetryPolicy): void {
   const call = claimed(draft, claim);
-  if (!call) return;
+  if (!call) {
+    // This take was written off at its estimate while it was out, and now proves to have cost nothing.
+    const wasFree = claim.token && setback.kind !== "unknown" && !policy.deduplicates && !isClosed(draft);
+    if (wasFree) draft.bill(claim.index, claim.take, 0);
+    return;
+  }
   const { index, attempts } = call;
   const { kind, error, traceId } = setback;
   const { code, message } = error;
   draft.record({ type: "attempt_failed", call: index + 1, attempt: attempts, code, message, traceId });
 
-  if (kind === "not_tried") return requeue(draft, index, { attempts: attempts - 1 }, 0);
+  if (kind === "not_tried" && call.state === "sending") return requeue(draft, index, { attempts: attempts - 1 }, 0);
   // A task that the provider has named and declared over is spent: going on takes a new one.
   const isNewTake = call.state === "accepted";
   const inDoubt = kind === "unknown" || call.inDoubt;
@@ -136,19 +163,29 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   requeue(draft, index, { take, inDoubt: undefined, checkpoint: undefined, paidAt: undefined }, backoffMs(attempts));
 }
 
-/** A poll, download or write of paid work failed. Needs all of the job's calls. */
-export function missResult(draft: Draft, claim: Claim, fault: Omit<JobError, "code">, isFinal: boolean): void {
+export interface Miss extends Omit<JobError, "code"> {
+  /** Trying again cannot help. */
+  isFinal?: boolean;
+  billedUnits?: number;
+}
+
+/** A poll, download or write of what may be paid for has failed. Needs all of the job's calls. */
+export function missResult(draft: Draft, claim: Claim, { layer, message, isFinal, billedUnits }: Miss): void {
   const call = claimed(draft, claim);
   if (!call) return;
-  const { index, paidAt = draft.now } = call;
-  const error: JobError = { code: "result_unavailable", ...fault };
-  draft.record({ type: "attempt_failed", call: index + 1, code: error.code, message: error.message });
-  const waitedMs = draft.now - paidAt;
-  if (isFinal || waitedMs >= RESULT_PATIENCE_MS) {
-    draft.bill(index, call.take, priceOf(call.checkpoint?.billedUnits ?? call.units, call.unitPrice));
-    failCall(draft, index, error, { paidAt });
+  const { index, paidAt = draft.now, missedAt = draft.now } = call;
+  const error: JobError = { code: "result_unavailable", layer, message };
+  draft.record({ type: "attempt_failed", call: index + 1, code: error.code, message });
+  const waitedMs = draft.now - missedAt;
+  if (!isFinal && waitedMs < RESULT_PATIENCE_MS) {
+    draft.update(index, { missedAt, notBefore: draft.now + Math.min(Math.max(waitedMs / 2, 500), 60_000) });
+  } else if (call.state === "sending" && !claim.token) {
+    leaveUncertain(draft, index, error);
   } else {
-    draft.update(index, { notBefore: draft.now + Math.min(Math.max(waitedMs / 2, 500), 60_000) });
+    const units = billedUnits ?? call.checkpoint?.billedUnits;
+    if (units !== undefined || !call.billed?.[call.take])
+      draft.bill(index, call.take, priceOf(units ?? call.units, call.unitPrice));
+    failCall(draft, index, error, { paidAt });
   }
 }
 
@@ -177,12 +214,12 @@ function requeue(draft: Draft, index: number, changes: Partial<Call>, waitMs: nu
 }
 
 function failCall(draft: Draft, index: number, error: JobError, changes: Partial<Call>): void {
-  draft.update(index, { state: "failed", token: undefined, paidAt: undefined, ...changes });
+  draft.update(index, { state: "failed", token: undefined, paidAt: undefined, missedAt: undefined, ...changes });
   stopSending(draft, error);
 }
 
-function leaveUncertain(draft: Draft, index: number, { layer, message }: JobError): void {
-  draft.update(index, { state: "uncertain", token: undefined, inDoubt: true });
+function leaveUncertain(draft: Draft, index: number, { layer, message }: Omit<JobError, "code">): void {
+  draft.update(index, { state: "uncertain", token: undefined, paidAt: undefined, missedAt: undefined, inDoubt: true });
   draft.job.doubt = {
     code: "outcome_unknown",
     layer,

@@ -73,13 +73,15 @@ export function abandon(draft: Draft, by: Actor): void {
   draft.record({ type: "abandoned", by });
 }
 
-/** The store erases the input and the calls of a job so marked. */
+/** The store erases the input and the calls of a job so marked. Providers' messages go too: they may quote the text. */
 export function erase(draft: Draft, by: Actor): void {
   const { job } = draft;
   if (job.deletedAt) return;
   expectStatus(draft, "delete", "Succeeded", "Failed");
   job.deletedAt = draft.now;
   job.outputs &&= [];
+  job.failure &&= { ...job.failure, message: "The message was deleted with the job." };
+  draft.deliveries = [];
   job.warnings = [{ code: "deleted", message: "The job's input and files were deleted." }];
   draft.record({ type: "deleted", by });
 }
@@ -87,7 +89,7 @@ export function erase(draft: Draft, by: Actor): void {
 /** Ends a doubt by assuming the worst: that the take was billed. */
 function writeOff(draft: Draft, call: Call): void {
   draft.bill(call.index, call.take, estimateOf(call));
-  const forgotten = { inDoubt: undefined, checking: undefined, checkpoint: undefined, paidAt: undefined };
+  const forgotten = { inDoubt: undefined, checking: undefined, checkpoint: undefined };
   draft.update(call.index, { state: "failed", ...forgotten });
 }
 

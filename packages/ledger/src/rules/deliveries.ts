@@ -40,7 +40,8 @@ export function recordDelivery(draft: Draft, seen: Delivery, { delivered, ...out
 export function redeliver(draft: Draft): void {
   const latest = draft.deliveries.at(-1);
   if (!latest) {
-    const cause = draft.job.webhook ? "has had no event yet" : "was submitted without a webhookUrl";
+    const { deletedAt, webhook } = draft.job;
+    const cause = deletedAt ? "was deleted" : webhook ? "has had no event yet" : "was submitted without a webhookUrl";
     throw new Problem("wrong_state", `This job ${cause}, so there is nothing to deliver again.`);
   }
   replace(draft, latest, { attempts: 0, notBefore: undefined, pending: true });

@@ -11,6 +11,8 @@ interface Utterance {
   signal: AbortSignal;
 }
 
+export class NoSuchVoiceError extends Error {}
+
 const UTF8_INPUT = ["-b", "1"];
 
 /** Speaks plain text with eSpeak NG. The WAV has placeholder sizes, which `inspectAudio` rewrites. */
@@ -36,7 +38,7 @@ export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utte
   if (result.code === "ENOENT") throw new Error("eSpeak NG is not installed. On Debian: apt-get install espeak-ng");
   if (result.isMaxBuffer) throw new Error("The speech is too long for eSpeak NG to make in one piece.");
   if (Buffer.from(result.stderr).includes("voice does not exist")) {
-    throw new Error(`eSpeak NG has no voice "${voice}". List its voices with: espeak-ng --voices`);
+    throw new NoSuchVoiceError(`eSpeak NG has no voice "${voice}". List its voices with: espeak-ng --voices`);
   }
   throw new Error(`eSpeak NG failed (${result.signal ?? result.code ?? `exit code ${result.exitCode}`}).`);
 }

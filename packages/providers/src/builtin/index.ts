@@ -3,7 +3,7 @@ import { LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { AdapterFactory, Outcome } from "../adapter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
-import { speak } from "./espeak.ts";
+import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { spellNumbers } from "./mandarin-numbers.ts";
 import { scriptObjection } from "./scripts.ts";
 
@@ -18,7 +18,9 @@ async function make(files: Promise<Buffer>[]): Promise<Outcome> {
   try {
     return { kind: "delivered", files: await Promise.all(files) };
   } catch (error) {
-    return { kind: "unavailable", message: (error as Error).message };
+    const { message } = error as Error;
+    if (error instanceof NoSuchVoiceError) return { kind: "refused", code: "provider_rejected", message };
+    return { kind: "unavailable", message };
   }
 }
 

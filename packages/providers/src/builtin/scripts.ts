@@ -1,12 +1,13 @@
-/** eSpeak NG does not fail on a script that a voice lacks; it says "Chinese letter" once for each character. */
-const SCRIPTS = [
-  { name: "Japanese", letters: /[\p{Script=Hiragana}\p{Script=Katakana}]/u, voices: /^ja\b/ },
-  { name: "Chinese", letters: /\p{Script=Han}/u, voices: /^(cmn|yue|hak)\b/ },
-  { name: "Thai", letters: /\p{Script=Thai}/u, voices: /^th\b/ },
-  { name: "Arabic script", letters: /\p{Script=Arabic}/u, voices: /^(ar|fa|ur|sd|ug)\b/ },
+/** eSpeak NG does not fail on a script that a voice lacks. It spells it out, or says "Chinese letter" for each character. */
+const UNREAD: [voices: RegExp, letters: RegExp][] = [
+  [/^en\b/, /[^\P{L}\p{Script=Latin}\p{Script=Common}πμΩ]/u],
+  [/^(cmn|yue|hak)\b/, /[^\P{L}\p{Script=Latin}\p{Script=Common}πμΩ々\u3400-\u9fff]/u],
+  [/^/, /\p{Script=Han}/u],
 ];
 
 export function scriptObjection(voice: string, text: string): string | undefined {
-  const unread = SCRIPTS.find(({ letters, voices }) => !voices.test(voice) && letters.test(text));
-  if (unread) return `has ${unread.name} in it, which this voice cannot read`;
+  const [letter] = UNREAD.find(([voices]) => voices.test(voice))?.[1].exec(text) ?? [];
+  if (letter)
+    return `has ${/\p{Script=Han}/u.test(letter) ? "Chinese" : "writing"} that this voice cannot read, such as "${letter}"`;
+  if (!/[\p{L}\p{N}]/u.test(text)) return "has only symbols, which this voice cannot read";
 }

@@ -58,6 +58,10 @@ export function checkAccess(access: keyof Principals, principal: Principal): voi
   }
 }
 
+/** A paging loop starts with `cursor=`, and a form sends its empty fields. */
+const withoutBlanks = (query: object): object =>
+  Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
+
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
   for (const definition of routes) {
     const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
@@ -65,7 +69,7 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
       const principal = await authenticate(context, request);
       noteInLog(response, { key: principal === "admin" ? "admin" : principal.hint });
       checkAccess(definition.access, principal);
-      const query = definition.query && parse(definition.query, request.query);
+      const query = definition.query && parse(definition.query, withoutBlanks(request.query));
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;
       const baseUrl = baseUrlOf(context, request);

@@ -12,7 +12,7 @@ const SUMMARIES: Record<JobKind, string> = {
 };
 
 export const submitRoutes = JobKind.options.map((kind) =>
-  route({
+  route<"caller", Omit<JobRequest, "kind">, unknown>({
     id: `submit_${kind}`,
     method: "post",
     path: `/v1/jobs/${kind}`,
