@@ -1,7 +1,7 @@
 import chinese from "nzh/cn";
 
 const DIGITS = "零一二三四五六七八九";
-const NUMBER = /(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(%|％|(?=(\s*年)))?/g;
+const NUMBER = /(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?([%％])?(\s*年)?/g;
 
 /** From this many digits on, a number written without commas is a phone or order number, not a quantity. */
 const LONG_NUMBER = 9;
@@ -15,6 +15,6 @@ export function spellNumbers(text: string): string {
     const isYear = year !== undefined && /^\d{4}$/.test(whole) && !fraction;
     const isName = isYear || /^0\d/.test(whole) || (!whole.includes(",") && whole.length >= LONG_NUMBER);
     const integer = isName ? digitByDigit(whole) : chinese.encodeS(whole.replaceAll(",", ""));
-    return `${percent ? "百分之" : ""}${integer}${fraction ? `点${digitByDigit(fraction)}` : ""}`;
+    return `${percent ? "百分之" : ""}${integer}${fraction ? `点${digitByDigit(fraction)}` : ""}${year ?? ""}`;
   });
 }
