@@ -16,6 +16,7 @@ export const ProviderEntry = z.looseObject({
     .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of a variable, such as STUDIO_KEY, and not the key itself")
     .optional(),
   concurrency: z.int().min(1).max(10_000).optional(),
+  requestsPerMinute: z.number().min(1).max(1_000_000).optional(),
   timeoutSeconds: z.number().positive().max(3_600).optional(),
   maxRetries: z.int().min(0).max(20).default(2),
   onUncertain: z.enum(["hold", "resend"]).optional(),

@@ -1,4 +1,4 @@
-import { type CatalogueFile, type ImageModelEntry, SetupError, type VoiceEntry } from "@onetake/config";
+import { type CatalogueFile, type ImageModelEntry, SetupError, type Variables, type VoiceEntry } from "@onetake/config";
 import type { Lane } from "@onetake/contracts";
 import type { ImageRules, VoiceRules } from "./adapter.ts";
 import { Provider } from "./provider.ts";
@@ -17,10 +17,10 @@ export class Catalogue {
   /** The one marked `default`, or the only one. */
   readonly defaultImageModel?: ImageModel;
 
-  constructor(file: CatalogueFile) {
+  constructor(file: CatalogueFile, variables: Variables = {}) {
     this.currency = file.currency;
     this.speechChars = file.limits.speechChars;
-    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry));
+    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
 

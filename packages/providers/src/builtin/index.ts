@@ -1,7 +1,8 @@
 import { parseSettings } from "@onetake/config";
 import { LIMITS } from "@onetake/contracts";
 import { z } from "zod";
-import type { AdapterFactory, Outcome } from "../adapter.ts";
+import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
+import { BUILTIN_STARTER } from "./starter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { spellNumbers } from "./mandarin-numbers.ts";
@@ -24,7 +25,7 @@ async function make(files: Promise<Buffer>[]): Promise<Outcome> {
   }
 }
 
-export const builtin: AdapterFactory = ({ settings, at }) => {
+function open({ settings, at }: AdapterSetup): Adapter {
   parseSettings(Nothing, settings, at);
   return {
     speech: {
@@ -48,4 +49,6 @@ export const builtin: AdapterFactory = ({ settings, at }) => {
         make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height }))),
     },
   };
-};
+}
+
+export const builtin: Vendor = { address: "local", needsKey: () => false, open, starter: BUILTIN_STARTER };
