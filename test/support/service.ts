@@ -16,6 +16,7 @@ import { startRedis } from "./redis.ts";
 
 interface Options {
   catalogue?: object;
+  variables?: Record<string, string>;
   /** Start with no workers. */
   idle?: boolean;
   /** Lose every task on its way from the API to BullMQ. */
@@ -37,9 +38,13 @@ export async function startService(options: Options = {}) {
   const context = {
     ledger: new Ledger(redis, { handOff: queues.handOff, now }),
     queues,
-    catalogue: new Catalogue(options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE),
+    catalogue: new Catalogue(
+      options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
+      options.variables,
+    ),
     storage: new DiskStorage(folder),
     webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
+    downloadGuard: new AddressGuard({ allow: [] }),
     log,
   };
   const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now }) : context.ledger;

@@ -28,7 +28,10 @@ export const JobError = z.object({
 });
 export type JobError = z.infer<typeof JobError>;
 
-export const Warning = z.object({ code: z.enum(["fewer_images", "size_differs", "deleted"]), message: z.string() });
+export const Warning = z.object({
+  code: z.enum(["provider_waiting", "fewer_images", "size_differs", "deleted"]),
+  message: z.string(),
+});
 export type Warning = z.infer<typeof Warning>;
 
 export const Output = z.object({

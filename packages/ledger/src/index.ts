@@ -1,6 +1,8 @@
 export { generateKey } from "./api-keys.ts";
 export * from "./connection.ts";
+export * from "./durability.ts";
 export * from "./file-names.ts";
+export type { LaneWait, Pass } from "./lanes.ts";
 export type { JobFilter } from "./jobs/indexes.ts";
 export type { Scope } from "./jobs/job-reader.ts";
 export type { Rule } from "./jobs/job-store.ts";

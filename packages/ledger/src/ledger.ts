@@ -2,12 +2,14 @@ import type { Redis } from "ioredis";
 import { ApiKeys } from "./api-keys.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
+import { Lanes } from "./lanes.ts";
 import { defineScripts } from "./scripts/index.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
 /** All of Onetake's state. The ledger is the truth; BullMQ only schedules. */
 export class Ledger {
   readonly jobs: JobStore;
+  readonly lanes: Lanes;
   readonly keys: ApiKeys;
   readonly webhookSecrets: WebhookSecrets;
   readonly now: () => number;
@@ -17,7 +19,9 @@ export class Ledger {
     { handOff, now = Date.now }: Pick<JobStoreOptions, "handOff"> & Partial<JobStoreOptions>,
   ) {
     this.now = now;
-    this.jobs = new JobStore(redis, defineScripts(redis), { handOff, now });
+    const scripts = defineScripts(redis);
+    this.jobs = new JobStore(redis, scripts, { handOff, now });
+    this.lanes = new Lanes(redis, scripts, now);
     this.keys = new ApiKeys(redis);
     this.webhookSecrets = new WebhookSecrets(redis, now);
   }

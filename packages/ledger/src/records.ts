@@ -41,6 +41,8 @@ export interface Call extends PricedOrder, Scheduled {
   attempts: number;
   /** The attempt that holds the `sending` mark. */
   token?: string;
+  /** When the last attempt left, until it is settled: where to look in a provider's history. */
+  sentAt?: Instant;
   /** This take may have been billed, and nobody knows yet. */
   inDoubt?: boolean;
   checkpoint?: Checkpoint;
@@ -77,6 +79,7 @@ export interface Job {
   revision: number;
   status: JobStatus;
   stage?: JobStage;
+  providers: string[];
   callCount: number;
   /** How many calls are in each state. */
   tally: Partial<Record<CallState, number>>;

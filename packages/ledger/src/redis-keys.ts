@@ -1,3 +1,5 @@
+import type { Lane } from "@onetake/contracts";
+
 const PREFIX = "onetake";
 
 /** Users' names are encoded, so that a colon in one cannot reach into another key. */
@@ -15,6 +17,8 @@ export const KEYS = {
   index: (...facets: string[]) => key("index", ...facets),
   /** Sorted set of jobs with work left, by when the sweeper next looks at them. */
   open: key("open"),
+  /** Hash of a provider's pace, rate limit and outage breaker. */
+  lane: ({ medium, provider }: Lane) => key("lane", medium, provider),
   /** Hash from a caller key's SHA-256 to its record. */
   apiKeys: key("keys"),
   /** List of signing secrets, newest first. */

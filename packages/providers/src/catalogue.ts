@@ -34,6 +34,11 @@ export class Catalogue {
     this.defaultImageModel = defaults[0];
   }
 
+  get hasPrices(): boolean {
+    const prices = [...this.voices.values(), ...this.imageModels.values()];
+    return prices.some((entry) => ("pricePerImage" in entry ? entry.pricePerImage : entry.pricePerMillionChars) > 0);
+  }
+
   /** Also those that no entry uses any more, since their queues may still hold jobs. */
   get lanes(): (Lane & { concurrency: number })[] {
     return [...this.providers.values()].flatMap(({ name: provider, adapter, concurrency }) => [

@@ -1,12 +1,13 @@
 import { Problem } from "@onetake/contracts";
 import express, { type Express, Router } from "express";
 import helmet from "helmet";
-import type { ApiContext } from "./context.ts";
+import type { ApiParts } from "./context.ts";
 import { basePathOf, baseUrlOf } from "./http/addresses.ts";
 import { serveFile } from "./http/files.ts";
 import { problemHandler } from "./http/problem-handler.ts";
 import { requestLog } from "./http/request-log.ts";
 import { mountRoutes } from "./http/route.ts";
+import { LaneWaits } from "./lane-waits.ts";
 import { describeApi } from "./openapi.ts";
 import { adminPages } from "./pages/admin.ts";
 import { docsPages } from "./pages/docs.ts";
@@ -26,7 +27,8 @@ const securityHeaders = helmet({
   referrerPolicy: { policy: "same-origin" },
 });
 
-export function createApp(context: ApiContext): Express {
+export function createApp(parts: ApiParts): Express {
+  const context = { ...parts, laneWaits: new LaneWaits(parts.ledger) };
   const basePath = basePathOf(context);
   let description: object | undefined;
 

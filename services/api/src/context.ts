@@ -4,8 +4,10 @@ import type { Catalogue } from "@onetake/providers";
 import type { Queues } from "@onetake/queue";
 import type { Storage } from "@onetake/storage";
 import type { Logger } from "pino";
+import type { LaneWaits } from "./lane-waits.ts";
 
-export interface ApiContext {
+/** What the API is given. */
+export interface ApiParts {
   ledger: Ledger;
   watcher: JobWatcher;
   queues: Queues;
@@ -17,4 +19,8 @@ export interface ApiContext {
   /** Without it, links use the address that each request came to. */
   publicUrl?: string;
   version: string;
+}
+
+export interface ApiContext extends ApiParts {
+  laneWaits: LaneWaits;
 }

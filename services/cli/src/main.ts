@@ -26,6 +26,12 @@ program
   .option("--health-port <port>", "answer health checks on this port")
   .action(async (options: { only?: string }) => (await import("./commands/role.ts")).worker(options));
 
+program
+  .command("init")
+  .description("write a commented onetake.yaml")
+  .argument("<provider...>", "builtin, minimax, openai, elevenlabs, replicate, microi or vbox")
+  .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
+
 try {
   await program.parseAsync();
 } catch (error) {

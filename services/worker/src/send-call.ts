@@ -9,50 +9,65 @@ import {
   type TaskOf,
 } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
-import type { Outcome } from "@onetake/providers";
+import type { Delivered } from "@onetake/providers";
+import type { Postponed } from "@onetake/queue";
 import pRetry from "p-retry";
 import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
+import { judge, waitForPass } from "./lane-gate.ts";
 import { checkTake, storeFiles } from "./media-files.ts";
 
 /** After the provider's time is up, the time that a live worker has to store the reply and report it. */
 const REPORT_GRACE_MS = 3_000;
 
+const SLOW_MARK_MS = 500;
 const STORAGE_RETRY_MAX_MS = 10_000;
 
 /** Makes one attempt at one call: mark, then send, then keep what came back. */
-export async function sendCall(context: WorkerContext, task: TaskOf<"send">): Promise<void> {
+export async function sendCall(
+  context: WorkerContext,
+  stopping: AbortSignal,
+  task: TaskOf<"send">,
+): Promise<Postponed | void> {
   const { ledger, catalogue } = context;
-  const provider = catalogue.providers.get(task.lane.provider);
-  const seen = await ledger.jobs.load(task.jobId, task.call);
-  if (!provider || !seen) return;
-  if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(task.jobId, "all", expire));
+  const { jobId, lane, call: index, ticket } = task;
+  const provider = catalogue.providers.get(lane.provider);
+  const seen = await ledger.jobs.load(jobId, index);
+  if (!provider || seen?.calls.get(index)?.ticket !== ticket) return;
+  if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(jobId, "all", expire));
+  const pass = await waitForPass(context, lane, provider, stopping);
+  if (!pass) return { postponeMs: 0 };
 
   const token = randomUUID();
-  const deadline = Date.now() + provider.timeoutMs(task.lane.medium);
-  const claim = { index: task.call, ticket: task.ticket };
-  const marked = await ledger.jobs.change(seen, task.call, (draft) =>
-    markSending(draft, claim, token, deadline + REPORT_GRACE_MS),
+  const timeoutMs = provider.timeoutMs(lane.medium);
+  const deadline = Date.now() + timeoutMs;
+  const marked = await ledger.jobs.change(seen, index, (draft) =>
+    markSending(draft, { index, ticket }, token, deadline + REPORT_GRACE_MS),
   );
-  const call = marked.calls.get(task.call);
+  const call = marked.calls.get(index);
   if (call?.token !== token) return;
-
   const report = new CallReport(context, marked, call);
-  const outcome = await provider.send(call.order, {
-    deadline,
-    idempotencyKey: `${task.jobId}.${call.index}.${call.take}`,
-  });
-  if (outcome.kind === "delivered") await keepDelivery(context, report, outcome);
+  // If the mark had to wait for Redis, a call sent now could run out of time and end in doubt for no reason.
+  if (timeoutMs - (deadline - Date.now()) > Math.max(timeoutMs / 10, SLOW_MARK_MS)) {
+    return report.failed({
+      kind: "not_tried",
+      error: {
+        code: "provider_unavailable",
+        layer: "service",
+        message: "The attempt was put off, unsent, because Redis was slow.",
+      },
+    });
+  }
+
+  const outcome = await provider.send(call.order, { deadline, idempotencyKey: `${jobId}.${index}.${call.take}` });
+  const setback = await judge(context, { lane, pass, jobId }, outcome);
+  if (setback) await report.failed(setback);
+  else if (outcome.kind === "delivered") await keepDelivery(context, report, outcome);
   else if (outcome.kind === "accepted") await report.accepted(outcome);
-  else await report.failed(toSetback(outcome));
 }
 
 /** These bytes are paid for and exist nowhere else, so a storage fault is outwaited here, with them in memory. */
-async function keepDelivery(
-  { storage }: WorkerContext,
-  report: CallReport,
-  reply: Extract<Outcome, { kind: "delivered" }>,
-): Promise<void> {
+async function keepDelivery({ storage }: WorkerContext, report: CallReport, reply: Delivered): Promise<void> {
   const { call, snapshot } = report;
   const keep = async (): Promise<StoredFile[]> => storeFiles(storage, await checkTake(snapshot.job, call, reply.files));
   let files: StoredFile[];

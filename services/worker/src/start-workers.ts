@@ -32,7 +32,7 @@ export async function startWorkers(
   function handle(task: Task): Promise<Postponed | void> {
     switch (task.type) {
       case "send":
-        return sendCall(context, task);
+        return sendCall(context, stopping.signal, task);
       case "resume":
         return resumeCall(context, task);
       case "assemble":

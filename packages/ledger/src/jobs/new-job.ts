@@ -39,6 +39,7 @@ export function firstSnapshot({ orders, input, ...facts }: NewJob, now: number):
     revision: 1,
     status: "Pending",
     stage: "queued",
+    providers: [...new Set(orders.map(({ order }) => order.provider))],
     callCount: calls.length,
     tally: { unsent: calls.length },
     estimated: estimateFor(orders),

@@ -52,7 +52,7 @@ export function markSending(
 ): void {
   const call = draft.calls.get(index);
   if (call?.state !== "unsent" || call.ticket !== ticket) return;
-  draft.update(index, { state: "sending", token, attempts: call.attempts + 1, notBefore: rescueAt });
+  draft.update(index, { state: "sending", token, sentAt: draft.now, attempts: call.attempts + 1, notBefore: rescueAt });
   draft.job.stage = "running";
   draft.record({ type: "sent", call: index + 1, attempt: call.attempts + 1 });
 }
@@ -121,6 +121,7 @@ export function succeed(draft: Draft, index: number, result: Result): void {
   draft.update(index, {
     state: "done",
     files: result.files,
+    sentAt: undefined,
     token: undefined,
     inDoubt: undefined,
     checkpoint: undefined,
@@ -175,7 +176,8 @@ export function missResult(draft: Draft, claim: Claim, { layer, message, isFinal
   if (!call) return;
   const { index, paidAt = draft.now, missedAt = draft.now } = call;
   const error: JobError = { code: "result_unavailable", layer, message };
-  draft.record({ type: "attempt_failed", call: index + 1, code: error.code, message });
+  // A run of misses is one line of history, not one a minute.
+  if (!call.missedAt) draft.record({ type: "attempt_failed", call: index + 1, code: error.code, message });
   const waitedMs = draft.now - missedAt;
   if (!isFinal && waitedMs < RESULT_PATIENCE_MS) {
     draft.update(index, { missedAt, notBefore: draft.now + Math.min(Math.max(waitedMs / 2, 500), 60_000) });
@@ -189,10 +191,12 @@ export function missResult(draft: Draft, claim: Claim, { layer, message, isFinal
   }
 }
 
-/** A check found nothing. */
-export function endCheck(draft: Draft, claim: Claim, message: string): void {
+/** A check found no result. With a `failure`, it found that there is none, and needs all of the job's calls. */
+export function endCheck(draft: Draft, claim: Claim, message: string, failure?: JobError): void {
   if (!claimed(draft, claim)) return;
-  draft.update(claim.index, { checking: undefined });
+  if (failure)
+    failCall(draft, claim.index, failure, { checking: undefined, inDoubt: undefined, checkpoint: undefined });
+  else draft.update(claim.index, { checking: undefined });
   draft.record({ type: "checked", call: claim.index + 1, message });
 }
 

@@ -99,8 +99,14 @@ function reopen(draft: Draft, by: Actor): void {
     if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");
     job.retryUsed = true;
   }
-  for (const { index, state, paidAt, take } of draft.callsIn("failed", "dropped")) {
-    if (paidAt) draft.update(index, { state: "accepted", paidAt: now });
+  for (const { index, state, paidAt, take, checkpoint } of draft.callsIn("failed", "dropped")) {
+    // A link may have expired since, so a task is asked for its links again.
+    if (paidAt)
+      draft.update(index, {
+        state: "accepted",
+        paidAt: now,
+        checkpoint: checkpoint?.taskId ? { ...checkpoint, urls: undefined } : checkpoint,
+      });
     else draft.update(index, { state: "unsent", attempts: 0, take: state === "failed" ? take + 1 : take });
   }
   job.failure = undefined;

@@ -3,6 +3,9 @@ import admit from "./admit.lua?raw";
 import apply from "./apply.lua?raw";
 import claimDue from "./claim-due.lua?raw";
 import commit from "./commit.lua?raw";
+import enterLane from "./enter-lane.lua?raw";
+import faultLane from "./fault-lane.lua?raw";
+import throttleLane from "./throttle-lane.lua?raw";
 
 export type Command = (string | number)[];
 
@@ -13,12 +16,18 @@ const SOURCES = {
   admit: ["#!lua", apply, admit],
   commit: [EVEN_WHEN_FULL, apply, commit],
   claimDue: [EVEN_WHEN_FULL, claimDue],
+  enterLane: [EVEN_WHEN_FULL, enterLane],
+  faultLane: [EVEN_WHEN_FULL, faultLane],
+  throttleLane: [EVEN_WHEN_FULL, throttleLane],
 };
 
 interface Replies {
   admit: string;
   commit: "committed" | "stale";
   claimDue: string[];
+  enterLane: ["wait" | "go" | "probe", number];
+  faultLane: 0 | 1;
+  throttleLane: null;
 }
 
 export type Scripts = { [Name in keyof Replies]: (key: string, args: Command) => Promise<Replies[Name]> };

@@ -1,8 +1,9 @@
 import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest } from "@onetake/contracts";
-import { type JobWithInput, toReceipt } from "@onetake/ledger";
+import type { JobWithInput } from "@onetake/ledger";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { cancelJob, deleteJob, findJob, type JobAction, recoverJob, redeliverJob, retryJob } from "../job-actions.ts";
+import { receiptOf } from "../receipts.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
 const jobOf = ({ context, principal, params }: RouteRequest): Promise<JobWithInput> =>
@@ -39,7 +40,7 @@ export const jobRoutes = [
         { ...filter, tenant: principal.tenant },
         { cursor, limit },
       );
-      return { jobs: jobs.map((found) => toReceipt(found, baseUrl)), nextCursor };
+      return { jobs: await Promise.all(jobs.map((found) => receiptOf(context, found, baseUrl))), nextCursor };
     },
   }),
   route({

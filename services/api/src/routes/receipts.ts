@@ -1,7 +1,8 @@
 import { Receipt } from "@onetake/contracts";
-import { type JobWithInput, toReceipt } from "@onetake/ledger";
+import type { JobWithInput } from "@onetake/ledger";
 import { noteInLog } from "../http/request-log.ts";
 import type { Route, RouteRequest } from "../http/route.ts";
+import { receiptOf } from "../receipts.ts";
 
 export const RECEIPT_RESPONSES: Route["responses"] = {
   200: ["The receipt of a job that has left `Pending`", Receipt],
@@ -9,9 +10,12 @@ export const RECEIPT_RESPONSES: Route["responses"] = {
 };
 
 /** A GET has been answered in full whatever the job's state, so only other methods say 202. */
-export function answerWithReceipt({ request, response, baseUrl }: RouteRequest, found: JobWithInput): Receipt {
+export function answerWithReceipt(
+  { context, request, response, baseUrl }: RouteRequest,
+  found: JobWithInput,
+): Promise<Receipt> {
   const { id, requestId, status } = found.job;
   noteInLog(response, { jobId: id, requestId });
   if (status === "Pending" && request.method !== "GET") response.status(202).location(`${baseUrl}/v1/jobs/${id}`);
-  return toReceipt(found, baseUrl);
+  return receiptOf(context, found, baseUrl);
 }

@@ -7,7 +7,7 @@ import { serveUntilStopped } from "../serve/lifetime.ts";
 import { listen } from "../serve/listen.ts";
 import { createLogger } from "../serve/logger.ts";
 import { startApi, startWorker, type Wiring } from "../serve/roles.ts";
-import { readSettings, required } from "../serve/settings.ts";
+import { readSettings, required, requireProviderKeys } from "../serve/settings.ts";
 
 const Role = z.enum(WORKER_ROLES);
 const Port = z.coerce.number().int().min(0).max(65_535);
@@ -33,6 +33,7 @@ export function api(): Promise<void> {
 export function worker({ only, healthPort }: { only?: string; healthPort?: string }): Promise<void> {
   const roles = only?.split(",").map((role) => parseSettings(Role, role.trim(), "--only")) ?? WORKER_ROLES;
   return serveRole(async (wiring) => {
+    requireProviderKeys(wiring.catalogue);
     await ensurePrograms({ redis: false, install: false });
     const listener =
       healthPort && (await listen(wiring.environment.HOST, parseSettings(Port, healthPort, "--health-port")));

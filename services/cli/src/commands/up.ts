@@ -9,7 +9,7 @@ import { serveUntilStopped } from "../serve/lifetime.ts";
 import { listen } from "../serve/listen.ts";
 import { createLogger } from "../serve/logger.ts";
 import { startApi, startWorker } from "../serve/roles.ts";
-import { readSettings } from "../serve/settings.ts";
+import { readSettings, requireProviderKeys } from "../serve/settings.ts";
 import { welcome } from "../serve/welcome.ts";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|::1)$/;
@@ -18,6 +18,7 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
   const settings = readSettings();
   const { environment, catalogue } = settings;
   const { HOST, PORT, ONETAKE_DATA_DIR: dataDir, ONETAKE_ADMIN_KEY } = environment;
+  requireProviderKeys(catalogue);
   const log = createLogger(environment);
   await ensurePrograms({ redis: !environment.REDIS_URL, install });
 

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { SetupError } from "@onetake/config";
-import { createRedis, Ledger, type WhenDown } from "@onetake/ledger";
-import type { AddressGuard } from "@onetake/net";
+import { createRedis, Ledger, readDurability, type WhenDown } from "@onetake/ledger";
+import { AddressGuard } from "@onetake/net";
 import { Queues } from "@onetake/queue";
 import { DiskStorage, type Storage } from "@onetake/storage";
 import { startWorkers, type WorkerRole } from "@onetake/worker";
@@ -12,6 +12,7 @@ import type { Logger } from "pino";
 import { VERSION } from "../version.ts";
 import type { OnStop } from "./lifetime.ts";
 import type { Listener } from "./listen.ts";
+import { checkRedis } from "./redis-checks.ts";
 import type { Settings } from "./settings.ts";
 
 export interface Wiring extends Settings {
@@ -48,6 +49,7 @@ async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): P
 
 async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
   const redis = await connect(wiring, whenDown);
+  checkRedis(await readDurability(redis), wiring, wiring.log);
   const queues = new Queues(redis, wiring.log);
   wiring.onStop(() => queues.close());
   const ledger = new Ledger(redis, { handOff: queues.handOff });
@@ -84,7 +86,8 @@ export async function startApi(wiring: Wiring, listener: Listener, adminKey: str
 export async function startWorker(wiring: Wiring, roles: readonly WorkerRole[]): Promise<Redis> {
   const { catalogue, webhookGuard, log, onStop } = wiring;
   const { redis, ...state } = await openState(wiring, "wait");
-  const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles);
+  const downloadGuard = new AddressGuard({ allow: wiring.environment.ONETAKE_WEBHOOK_ALLOW });
+  const workers = await startWorkers({ ...state, catalogue, webhookGuard, downloadGuard, log }, redis, roles);
   onStop(workers.close);
   log.info({ roles }, "worker is ready");
   return redis;
