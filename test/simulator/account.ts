@@ -1,0 +1,151 @@
+import { createHash } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Fault, type FaultOptions, isAmong, type Step, TASK_FAULTS } from "./faults.ts";
+import { type ImageFormat, picture, tone, type Tone, UNDECODABLE } from "./media.ts";
+import { type Api, bytes, characters, newId, type Protocol, type Reply } from "./protocol.ts";
+
+export interface AccountOptions {
+  /** Names the path prefix and the key's variable. */
+  name?: string;
+  latencyMs?: number;
+  /** How long a Replicate or Microi task runs. */
+  taskMs?: number;
+  /** A sliding window. */
+  requestsPerMinute?: number;
+  concurrency?: number;
+  /** The share of generating requests that are billed and then reset, drawn from `seed`. */
+  dropRate?: number;
+  seed?: number;
+  /** Wins over the rate that a request asks for. */
+  sampleRate?: number;
+  secondsPerChar?: number;
+  /** How long a Microi token lives before it is replaced, and again once its successor is in use. */
+  tokenMs?: number;
+}
+
+/** One customer of one vendor: its key, its limits, its bills and the faults that await it. */
+export class Account {
+  readonly key: string;
+  readonly url: string;
+  readonly provider: { type: string; baseUrl: string; apiKeyEnv: string } & Record<string, unknown>;
+  readonly variables: Record<string, string>;
+  readonly voice: Protocol["voice"];
+  readonly imageModel: Protocol["imageModel"];
+  readonly bills: { text: string; units: number; at: number }[] = [];
+  readonly stats = { requests: 0, polls: 0, downloads: 0, rateLimited: 0, dropped: 0, inFlight: 0, maxInFlight: 0 };
+  readonly files = new Map<string, { text: string; reply: Reply }>();
+  readonly api: Api;
+  latencyMs: number;
+  dropRate: number;
+
+  #faults: ({ fault: Fault } & Required<FaultOptions>)[] = [];
+  #admittedAt: number[] = [];
+  #draws = 0;
+  #released: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    type: string,
+    readonly protocol: Protocol,
+    origin: string,
+    readonly options: AccountOptions & { name: string },
+  ) {
+    const apiKeyEnv = `SIMULATOR_${options.name.toUpperCase().replace(/\W/g, "_")}_KEY`;
+    this.key = `simulated-key-of-${options.name}`;
+    this.url = `${origin}/${options.name}`;
+    this.provider = { type, baseUrl: this.url + (protocol.basePath ?? ""), apiKeyEnv, ...protocol.provider };
+    this.variables = { [apiKeyEnv]: this.key };
+    this.voice = protocol.voice;
+    this.imageModel = protocol.imageModel;
+    this.latencyMs = options.latencyMs ?? 0;
+    this.dropRate = options.dropRate ?? 0;
+    this.api = protocol.open(this);
+  }
+
+  /** Faults are used up in the order in which they were asked for. */
+  fail(fault: Fault, { times = 1, step = "generate", match = "" }: FaultOptions = {}) {
+    if (isAmong(TASK_FAULTS, fault) && !(this.protocol.taskFaults?.includes(fault) && step === "generate")) {
+      throw new RangeError(`${this.provider.type} has no ${fault} at the ${step} step`);
+    }
+    this.#faults.push({ fault, times, step, match });
+  }
+
+  heal() {
+    this.#faults = [];
+  }
+
+  /** Until the release, work is billed and never ends: a reply is withheld, or a task is accepted and stays running. */
+  hold(): () => void {
+    let release = () => {};
+    this.#released = Promise.all([this.#released, new Promise<void>((resolve) => (release = resolve))]);
+    return release;
+  }
+
+  // The rest is for the protocols and the server.
+
+  takeFault(step: Step, text: string, only?: Fault) {
+    const next = this.#faults.find((entry) => entry.times > 0 && entry.step === step && text.includes(entry.match));
+    if (!next || (only && next.fault !== only)) return undefined;
+    next.times -= 1;
+    return next.fault;
+  }
+
+  /** The refusal that a generating request gets for passing a limit, if it does. */
+  throttle(): Reply | undefined {
+    const { concurrency = Infinity, requestsPerMinute } = this.options;
+    const { refusals, tooManyAtOnce = refusals.rate_limit } = this.protocol;
+    if (this.stats.inFlight >= concurrency) return tooManyAtOnce;
+    if (requestsPerMinute === undefined) return undefined;
+    const now = Date.now();
+    if (now - (this.#admittedAt.at(-requestsPerMinute) ?? 0) < 60_000) return refusals.rate_limit;
+    this.#admittedAt.push(now);
+    return undefined;
+  }
+
+  drawsDrop() {
+    if (this.dropRate === 0) return false;
+    const digest = createHash("sha256")
+      .update(`${this.options.seed ?? 1} ${this.#draws++}`)
+      .digest();
+    return digest.readUInt32BE() / 2 ** 32 < this.dropRate;
+  }
+
+  bill(text: string, units: number) {
+    this.bills.push({ text, units, at: Date.now() });
+  }
+
+  async finishRequest() {
+    if (this.latencyMs > 0) await delay(this.latencyMs, undefined, { ref: false });
+    if (!this.protocol.taskFaults) await this.#released;
+  }
+
+  async finishTask() {
+    await delay(this.options.taskMs ?? 0, undefined, { ref: false });
+    await this.#released;
+  }
+
+  async speak(text: string, wanted: Omit<Tone, "seconds">, fault?: Fault) {
+    const seconds = Math.max(0.1, characters(text) * (this.options.secondsPerChar ?? 0.01));
+    const sampleRate = this.options.sampleRate ?? wanted.sampleRate;
+    const audio = fault === "bad_payload" ? UNDECODABLE : await tone({ ...wanted, seconds, sampleRate });
+    return { audio, seconds, sampleRate };
+  }
+
+  /** Bills the pictures at once, and gives them when they are drawn. */
+  async draw(
+    prompt: string,
+    wanted: { width: number; height: number; format: ImageFormat; count: number },
+    fault?: Fault,
+  ) {
+    const count = fault === "fewer_images" ? wanted.count - 1 : wanted.count;
+    if (count > 0) this.bill(prompt, count);
+    const image = fault === "bad_payload" ? UNDECODABLE : await picture(wanted.width, wanted.height, wanted.format);
+    return Array.from({ length: count }, () => image);
+  }
+
+  /** Gives a file an address. */
+  publish(text: string, content: Buffer, mediaType: string) {
+    const name = `${newId()}.${mediaType.split("/")[1]}`;
+    this.files.set(name, { text, reply: bytes(content, mediaType) });
+    return `${this.url}/files/${name}`;
+  }
+}

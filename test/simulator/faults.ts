@@ -1,0 +1,48 @@
+/** The provider turns the request down in its own words, and bills nothing. */
+export const REFUSALS = [
+  "rate_limit",
+  "bad_key",
+  "no_credit",
+  "content_refused",
+  "bad_request",
+  "overloaded",
+  "internal_error",
+] as const;
+export type Refusal = (typeof REFUSALS)[number];
+
+/** The work is done and billed, and the reply is lost on its way back. */
+export const LOST_REPLIES = [
+  "bare_500",
+  "gateway_timeout",
+  "reset_after",
+  "timeout",
+  "cut_off",
+  "empty",
+  "html",
+] as const;
+
+/** How a task can end badly. The last two are Microi's, and are billed: its `Uncertain`, and a result to recover. */
+export const TASK_FAULTS = ["task_failed", "task_aborted", "task_uncertain", "task_recoverable"] as const;
+
+export const FAULTS = [
+  ...REFUSALS,
+  "reset_before",
+  ...LOST_REPLIES,
+  "bad_payload",
+  "fewer_images",
+  ...TASK_FAULTS,
+] as const;
+export type Fault = (typeof FAULTS)[number];
+
+export const STEPS = ["generate", "poll", "download"] as const;
+export type Step = (typeof STEPS)[number];
+
+export interface FaultOptions {
+  times?: number;
+  step?: Step;
+  /** Only requests whose text or prompt holds this. */
+  match?: string;
+}
+
+export const isAmong = <T extends Fault>(group: readonly T[], fault?: Fault): fault is T =>
+  group.some((member) => member === fault);

@@ -1,0 +1,104 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { json as readJson } from "node:stream/consumers";
+import type { Account } from "./account.ts";
+import { type Fault, isAmong, LOST_REPLIES, REFUSALS } from "./faults.ts";
+import { UNDECODABLE } from "./media.ts";
+import { bytes, type Call, page, type Reply, type Route } from "./protocol.ts";
+
+const COUNTERS = { generate: "requests", poll: "polls", download: "downloads" } as const;
+
+export function send(response: ServerResponse, { status, headers, body }: Reply) {
+  response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
+}
+
+/** Sends a reply, or whatever a fault on the way leaves of it. */
+function deliver(response: ServerResponse, reply: Reply, fault?: Fault) {
+  switch (fault) {
+    case "bare_500":
+      return send(response, { ...bytes("Internal Server Error", "text/plain"), status: 500 });
+    case "gateway_timeout":
+      return send(response, page(504, "504 Gateway Time-out"));
+    case "html":
+      return send(response, page(200, "Checking your browser"));
+    case "empty":
+      return send(response, { ...reply, status: 200, body: "" });
+    case "reset_after":
+      return void response.socket?.resetAndDestroy();
+    case "timeout":
+      return;
+    case "cut_off": {
+      const body = Buffer.from(reply.body);
+      response.writeHead(reply.status, reply.headers);
+      return void response.write(body.subarray(0, body.length >> 1), () => response.destroy());
+    }
+    default:
+      return send(response, reply);
+  }
+}
+
+const downloadRoute = (account: Account): Route => ({
+  method: "GET",
+  path: /^\/files\/(.+)$/,
+  step: "download",
+  text: ({ param }) => account.files.get(param)?.text,
+  answer({ param, fault }) {
+    const reply = account.files.get(param)?.reply ?? page(404, "Not Found");
+    if (fault === "bad_payload") return { ...reply, body: UNDECODABLE };
+    // A file server knows none of the vendor's words.
+    if (fault === "rate_limit") return page(429, "Too Many Requests");
+    if (fault === "overloaded" || fault === "internal_error") return page(503, "Service Unavailable");
+    return isAmong(REFUSALS, fault) ? page(403, "Forbidden") : reply;
+  },
+});
+
+/** Counts a request as in flight until the returned function is called or the caller hangs up. */
+function countInFlight({ stats }: Account, response: ServerResponse) {
+  stats.maxInFlight = Math.max(stats.maxInFlight, ++stats.inFlight);
+  const land = () => {
+    if (response.listeners("close").includes(land)) stats.inFlight -= 1;
+    response.off("close", land);
+  };
+  response.on("close", land);
+  return land;
+}
+
+async function generate(account: Account, route: Route, call: Call, response: ServerResponse) {
+  const land = countInFlight(account, response);
+  const reply = await route.answer(call);
+  await account.finishRequest();
+  const fault = call.fault ?? (account.drawsDrop() ? "reset_after" : undefined);
+  if (isAmong(LOST_REPLIES, fault)) account.stats.dropped += 1;
+  if (fault !== "timeout") land();
+  deliver(response, reply, fault);
+}
+
+/** Answers one request; `url` is without the account's prefix. */
+export async function serveAccount(account: Account, url: URL, request: IncomingMessage, response: ServerResponse) {
+  const { api, protocol, stats } = account;
+  const { headers } = request;
+  const route = [...api.routes, downloadRoute(account)].find(
+    ({ method, path }) => method === request.method && path.test(url.pathname),
+  );
+  if (!route) return send(response, page(404, "Not Found"));
+  const { step } = route;
+  if (step) stats[COUNTERS[step]] += 1;
+  if (step && account.takeFault(step, "", "reset_before")) return void request.socket.resetAndDestroy();
+
+  const isJson = headers["content-type"]?.startsWith("application/json");
+  const body = isJson ? await readJson(request).catch(() => undefined) : undefined;
+  const call: Call = { param: route.path.exec(url.pathname)?.[1] ?? "", query: url.searchParams, headers, body };
+  if (step !== "download") {
+    if (!api.accepts(headers)) return send(response, protocol.refusals.bad_key);
+    for (const [name, value] of Object.entries(api.replyHeaders?.() ?? {})) response.setHeader(name, value);
+  }
+
+  const throttled = step === "generate" ? account.throttle() : undefined;
+  if (step && !throttled) call.fault = account.takeFault(step, String(route.text?.(call) ?? ""));
+  if (throttled || call.fault === "rate_limit") stats.rateLimited += 1;
+  const refusal = step !== "download" && isAmong(REFUSALS, call.fault) ? protocol.refusals[call.fault] : throttled;
+  if (refusal) return send(response, refusal);
+  // One that waits for a certain text can only come once the body is read.
+  if (call.fault === "reset_before") return void request.socket.resetAndDestroy();
+  if (step === "generate") return generate(account, route, call, response);
+  deliver(response, await route.answer(call), call.fault);
+}
