@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { SchemaErrors } from "../http/fields.ts";
+import type { Complaint, Reply } from "../http/vendor-api.ts";
+import { verdictsByCode } from "../http/verdicts.ts";
+
+/** Codes whose HTTP status misleads: no credit can be a 400 or a 401, and so can a missing voice. */
+const VERDICTS = verdictsByCode({
+  provider_quota: ["insufficient_credits", "quota_exceeded"],
+  provider_auth: ["invalid_api_key", "missing_api_key"],
+  provider_rejected: [
+    "voice_not_found",
+    "voice_access_denied",
+    "model_access_denied",
+    "feature_not_available",
+    "subscription_required",
+    "max_character_limit_exceeded",
+  ],
+});
+
+/** The current shape has `code`, the older one only `status`, and where there are both they can differ. */
+const Detail = z.object({ message: z.string(), code: z.string().nullish(), status: z.string().nullish() });
+const ErrorBody = z.object({ detail: z.union([Detail, SchemaErrors, z.string()]) });
+
+export function complaint({ json }: Reply): Complaint | undefined {
+  const detail = ErrorBody.safeParse(json).data?.detail;
+  if (detail === undefined) return undefined;
+  if (typeof detail === "string") return { message: detail };
+  const { code, status, message } = detail;
+  return { code: code ?? status, message, verdict: VERDICTS.get(status ?? "") ?? VERDICTS.get(code ?? "") };
+}

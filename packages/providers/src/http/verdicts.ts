@@ -1,0 +1,59 @@
+import type { Failure, RefusalCode } from "../adapter.ts";
+
+/** What a failure means for the bill, and for trying again. */
+export type Verdict = RefusalCode | "unavailable" | "throttled" | "unknown";
+export type FinalVerdict = Exclude<Verdict, "throttled">;
+
+const STATUS_VERDICTS: Record<number, Verdict> = {
+  303: "unknown", // "See other" follows work that was done.
+  401: "provider_auth",
+  402: "provider_quota",
+  403: "provider_auth",
+  408: "unknown",
+  429: "throttled",
+  499: "unknown", // A proxy's word for a connection that broke.
+  503: "unavailable",
+};
+
+/** A gateway may answer while the work goes on behind it, so a 500 is believed only in the vendor's own words. */
+export function verdictOfStatus(status: number, { inOwnWords }: { inOwnWords: boolean }): Verdict {
+  if (status === 500 && inOwnWords) return "unavailable";
+  return STATUS_VERDICTS[status] ?? (status >= 300 && status < 500 ? "provider_rejected" : "unknown");
+}
+
+/** Turns lists of a vendor's error codes into a look-up. */
+export function verdictsByCode(lists: Partial<Record<Verdict, (string | number)[]>>): ReadonlyMap<string, Verdict> {
+  return new Map(
+    Object.entries(lists).flatMap(([verdict, codes]) => codes.map((code) => [String(code), verdict as Verdict])),
+  );
+}
+
+const ADVICE: Record<Verdict, string> = {
+  unavailable: "could not do the work. Try again later.",
+  throttled: "asks for fewer requests. If this goes on, lower the provider's concurrency or requestsPerMinute.",
+  unknown: "may have done, and billed, the work. Check its records before resending.",
+  provider_auth: "refused the key. Check that it is valid at this address, and may use this model.",
+  provider_quota: "has no credit or allowance left for this key. Check the account, then retry.",
+  provider_rejected: "refused the request. Check it, and the address, model, voice and options in the catalogue.",
+  content_refused: "refused the content. Reword it, and submit it under a new requestId.",
+};
+
+/** The evidence comes last, since a long message loses its end. */
+export const explain = (vendor: string, verdict: Verdict, evidence: string): string =>
+  `${vendor} ${ADVICE[verdict]} ${evidence}`;
+
+export function failure(
+  vendor: string,
+  verdict: FinalVerdict,
+  evidence: string,
+): Exclude<Failure, { kind: "throttled" }> {
+  const message = explain(vendor, verdict, evidence);
+  if (verdict === "unavailable" || verdict === "unknown") return { kind: verdict, message };
+  return { kind: "refused", code: verdict, message };
+}
+
+/** Ends a sentence with the vendor's own code and message, where it gave them. */
+export function quoting(opening: string, { code, message }: { code?: unknown; message?: string | null }): string {
+  const hasCode = typeof code === "string" || typeof code === "number";
+  return `${opening}${hasCode ? ` with code ${code}` : ""}${message ? `: "${message}"` : ""}.`;
+}

@@ -1,0 +1,100 @@
+import { parseSettings } from "@onetake/config";
+import { z } from "zod";
+import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
+import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
+import { failure } from "../http/verdicts.ts";
+import { IMAGE_01_RULES } from "../minimax/images.ts";
+import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
+
+const NOT_AUTHENTICATED = [1001, 1002];
+
+const HeaderValue = z.string().regex(/^[!-~]+$/, "must be ASCII, without spaces");
+const Settings = z.strictObject({
+  osClient: HeaderValue,
+  deviceId: HeaderValue.default("onetake"),
+  fileServer: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+});
+const Model = z.object({
+  model: z.string().regex(/^[A-Za-z\d][\w.:/-]{0,119}$/, "must be up to 120 letters, digits and . _ : / -"),
+  options: z.strictObject({ AiModelId: z.string().min(1).optional() }),
+});
+
+function complaint({ json }: Reply): Complaint | undefined {
+  const envelope = Envelope.omit({ Data: true }).safeParse(json).data;
+  if (!envelope || !NOT_AUTHENTICATED.includes(envelope.Code)) return undefined;
+  return { code: envelope.Code, message: envelope.Msg, verdict: "provider_auth" };
+}
+
+/** Microi counts UTF-16 units, after making each run of white space one space. */
+function promptObjection(prompt: string): string | undefined {
+  const excess = prompt.replace(/[\s\p{Cc}]+/gu, " ").trim().length - IMAGE_01_RULES.maxPromptChars;
+  if (excess > 0)
+    return `is too long for Microi, which counts emoji and rare characters twice; shorten it by ${excess}`;
+}
+
+/** A failed task replays as failed, so even that is accepted: only a task that ends lets a new ID be used. */
+function submitted(envelope: Envelope): Outcome {
+  const { Code, Data: task } = envelope;
+  const evidence = evidenceOf(envelope);
+  // The task that a conflict names was made from other parameters.
+  const isRefusal = task ? ["Conflict", "UnsupportedRuntime"].includes(task.Status ?? "") : Code === CODES.other;
+  if (isRefusal) return failure("Microi", "provider_rejected", evidence);
+  if (task?.TaskId && task.Status !== "Unavailable") return pollLater(task.TaskId, envelope);
+  return failure("Microi", "unknown", evidence);
+}
+
+function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
+  const { osClient, deviceId, fileServer } = parseSettings(Settings, settings, at);
+  let token = apiKey;
+  const api = new VendorApi(baseUrl, {
+    name: "Microi",
+    headers: () => ({ ...bearer(token), osclient: osClient, did: deviceId }),
+    complaint,
+    // Any reply may bring the token's successor.
+    onReply: ({ headers }) => (token = headers.authorization?.replace(/^Bearer\s*/i, "") || token),
+    makesTasks: true,
+  });
+  const read = json(Envelope);
+
+  return {
+    deduplicates: true,
+    image: {
+      rules(model, at) {
+        parseSettings(Model, model, at);
+        return { ...IMAGE_01_RULES, objection: promptObjection };
+      },
+      async send({ model, prompt, width, height, count, seed, options }, { deadline, idempotencyKey }) {
+        const picture = { Model: model, Prompt: prompt, Width: width, Height: height, Count: count, Seed: seed };
+        const body = { ...options, ...picture, RequestId: idempotencyKey };
+        const reply = await api.generate({ path: "/api/Ai/GenerateMiniMaxImage", body, deadline, read });
+        return reply.kind === "answered" ? (finished(reply.data, fileServer) ?? submitted(reply.data)) : reply;
+      },
+    },
+    async poll(taskId, deadline) {
+      const query = `?taskId=${encodeURIComponent(taskId)}`;
+      let reply = await api.look({ method: "GET", path: `/api/Ai/GetMiniMaxImageTask${query}`, deadline, read });
+      if (reply.kind === "answered" && reply.data.Code === CODES.other && reply.data.Data?.CanRecoverResult) {
+        // This only fetches again what Microi has already bought.
+        reply = await api.look({ method: "POST", path: `/api/Ai/RecoverMiniMaxImageTask${query}`, deadline, read });
+      }
+      return reply.kind === "answered" ? (finished(reply.data, fileServer) ?? unfinished(taskId, reply.data)) : reply;
+    },
+  };
+}
+
+export const microi: Vendor = {
+  address: "required",
+  needsKey: () => true,
+  open,
+  starter: {
+    provider: `microi: # Fill in the two commented lines
+  type: microi
+  # baseUrl: https://microi.example # Your server
+  # osClient: your-tenant
+  apiKeyEnv: MICROI_TOKEN # A login token. Keep to one user: Microi deduplicates for each user apart`,
+    imageModels: `microi_image:
+  provider: microi
+  model: image-01
+  pricePerImage: 0.0035 # A guess to check: this is MiniMax's own price`,
+  },
+};

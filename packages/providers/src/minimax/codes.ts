@@ -1,0 +1,12 @@
+import { verdictsByCode } from "../http/verdicts.ts";
+
+/** By `base_resp.status_code`. A code that is not here may have been billed. */
+export const MINIMAX_VERDICTS = verdictsByCode({
+  unavailable: [1000, 1024, 1033],
+  unknown: [1001],
+  throttled: [1002, 1039, 1041, 2045],
+  provider_auth: [1004, 2038, 2049],
+  provider_quota: [1008, 1028, 1030, 2053, 2056, 2061, 2067, 2068],
+  provider_rejected: [1042, 2013, 2042, 2043, 2054, 20132],
+  content_refused: [1026, 1027],
+});

@@ -1,0 +1,54 @@
+import { parseSettings } from "@onetake/config";
+import { LIMITS } from "@onetake/contracts";
+import { z } from "zod";
+import type { Adapter, ImageRules } from "../adapter.ts";
+import { Base64Bytes, Count } from "../http/fields.ts";
+import { json, type VendorApi } from "../http/vendor-api.ts";
+import { failure } from "../http/verdicts.ts";
+
+export const IMAGE_01_RULES: ImageRules = {
+  maxPromptChars: 1_500,
+  sizes: { min: 512, max: 2_048, multipleOf: 8 },
+  maxCount: LIMITS.imagesPerJob,
+  maxSeed: Number.MAX_SAFE_INTEGER,
+};
+
+/** This model takes a ratio in place of a width and a height. */
+const LIVE_MODEL = "image-01-live";
+const LIVE_RATIOS: Record<string, string> = {
+  "1024x1024": "1:1",
+  "1280x720": "16:9",
+  "1152x864": "4:3",
+  "1248x832": "3:2",
+  "832x1248": "2:3",
+  "864x1152": "3:4",
+  "720x1280": "9:16",
+};
+
+const Options = z.strictObject({ prompt_optimizer: z.boolean().optional(), aigc_watermark: z.boolean().optional() });
+
+const Images = z.object({
+  data: z.object({ image_base64: z.array(Base64Bytes).nullish() }).nullish(),
+  metadata: z.object({ failed_count: Count }).nullish(),
+});
+
+export function images(api: VendorApi): Adapter["image"] {
+  return {
+    rules({ model, options }, at) {
+      parseSettings(Options, options, `${at}.options`);
+      return model === LIVE_MODEL ? { ...IMAGE_01_RULES, sizes: { only: Object.keys(LIVE_RATIOS) } } : IMAGE_01_RULES;
+    },
+    async send({ model, prompt, width, height, count, seed, options }, { deadline }) {
+      const size = model === LIVE_MODEL ? { aspect_ratio: LIVE_RATIOS[`${width}x${height}`] } : { width, height };
+      const body = { ...options, model, prompt, ...size, n: count, seed, response_format: "base64" };
+      const reply = await api.generate({ path: "/v1/image_generation", body, deadline, read: json(Images) });
+      if (reply.kind !== "answered") return reply;
+      const { data, traceId } = reply;
+      const files = data.data?.image_base64 ?? [];
+      if (files.length > 0) return { kind: "delivered", files, traceId };
+      return data.metadata?.failed_count
+        ? { ...failure("MiniMax", "content_refused", "Its content check withheld every image."), traceId }
+        : { ...failure("MiniMax", "unknown", "It reported success and gave no image."), traceId };
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { SchemaErrors } from "../http/fields.ts";
+import type { Complaint, Reply } from "../http/vendor-api.ts";
+import { verdictsByCode } from "../http/verdicts.ts";
+
+/** No credit arrives as a 429, which would otherwise be waited out for ever. */
+const VERDICTS = verdictsByCode({
+  provider_quota: [
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "organization_spend_limit_exceeded",
+    "project_spend_limit_exceeded",
+    "organization_usage_limit_exceeded",
+  ],
+  content_refused: ["moderation_blocked", "content_policy_violation"],
+});
+
+const Described = z.object({
+  message: z.string(),
+  code: z.union([z.string(), z.number()]).nullish(),
+  type: z.string().nullish(),
+});
+
+const ErrorBody: z.ZodType<z.output<typeof Described>> = z.union([
+  // OpenAI and LocalAI
+  z.object({ error: Described }).transform(({ error }) => error),
+  // stable-diffusion.cpp
+  z
+    .object({ error: z.string(), message: z.string().optional() })
+    .transform(({ error, message }) => (message ? { code: error, message } : { message: error })),
+  // Kokoro-FastAPI
+  z
+    .object({ detail: Described.extend({ error: z.string().optional() }) })
+    .transform(({ detail }) => ({ ...detail, code: detail.error })),
+  // speaches, and any FastAPI server
+  z.object({ detail: z.union([z.string(), SchemaErrors]) }).transform(({ detail }) => ({ message: detail })),
+]);
+
+export function complaint({ json }: Reply): Complaint | undefined {
+  const error = ErrorBody.safeParse(json).data;
+  if (!error) return undefined;
+  const { code, type, message } = error;
+  return { code: code || type || null, message, verdict: VERDICTS.get(String(code)) ?? VERDICTS.get(String(type)) };
+}

@@ -1,0 +1,70 @@
+import { parseSettings } from "@onetake/config";
+import { LIMITS } from "@onetake/contracts";
+import { z } from "zod";
+import type { Adapter } from "../adapter.ts";
+import { Base64Bytes } from "../http/fields.ts";
+import { json, type VendorApi } from "../http/vendor-api.ts";
+
+export const Server = z.enum(["openai", "localai", "stable-diffusion.cpp", "other"]);
+type Server = z.output<typeof Server>;
+
+const OPENAI_SIZES = { max: 3_840, multipleOf: 16, maxRatio: 3, minPixels: 655_360, maxPixels: 8_294_400 };
+const LOOSE_SIZES = { min: 64, max: 4_096 };
+
+/** What a server would obey in a prompt, and not draw. An unnamed server might be any of them. */
+const COMMANDS = [
+  { server: "localai", pattern: /\|/, objection: 'has "|", where LocalAI starts a negative prompt; remove it' },
+  {
+    server: "stable-diffusion.cpp",
+    pattern: /<sd_cpp_extra_args>/i,
+    objection: "has <sd_cpp_extra_args>, which stable-diffusion.cpp takes as settings; remove it",
+  },
+];
+
+const Options = z.strictObject({
+  quality: z.enum(["auto", "low", "medium", "high", "xhigh", "max"]).optional(),
+  complexity: z.enum(["low", "medium", "high"]).optional(),
+  background: z.enum(["auto", "opaque", "transparent"]).optional(),
+  moderation: z.enum(["auto", "low"]).optional(),
+  output_format: z.enum(["png", "jpeg", "webp"]).optional(),
+  output_compression: z.int().min(0).max(100).optional(),
+});
+const CoherentOptions = Options.refine(
+  ({ background, output_format }) => background !== "transparent" || output_format !== "jpeg",
+  { path: ["background"], error: "cannot be transparent in a jpeg; use png or webp" },
+);
+
+const Images = z.union([
+  z
+    .object({ data: z.array(z.object({ b64_json: Base64Bytes })).min(1) })
+    .transform(({ data }) => ({ files: data.map((image) => image.b64_json) })),
+  z
+    .object({ data: z.array(z.object({ url: z.string().min(1) })).min(1) })
+    .transform(({ data }) => ({ urls: data.map((image) => image.url) })),
+]);
+
+export function images(api: VendorApi, server?: Server): Adapter["image"] {
+  const commands = COMMANDS.filter((command) => server === undefined || command.server === server);
+  return {
+    rules({ options }, at) {
+      parseSettings(CoherentOptions, options, `${at}.options`);
+      return {
+        maxPromptChars: 32_000,
+        sizes: server === "openai" ? OPENAI_SIZES : LOOSE_SIZES,
+        maxCount: LIMITS.imagesPerJob,
+        objection: (prompt) => commands.find(({ pattern }) => pattern.test(prompt))?.objection,
+      };
+    },
+    async send({ model, prompt, width, height, count, options }, { deadline }) {
+      // OpenAI refuses the field, and LocalAI answers with links without it.
+      const response_format = server === "openai" ? undefined : "b64_json";
+      const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
+      const reply = await api.generate({ path: "/images/generations", body, deadline, read: json(Images) });
+      if (reply.kind !== "answered") return reply;
+      const { data, traceId } = reply;
+      return "files" in data
+        ? { kind: "delivered", files: data.files, traceId }
+        : { kind: "accepted", checkpoint: data, waitMs: 0, traceId };
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { parseSettings } from "@onetake/config";
+import { z } from "zod";
+import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
+import { audio, bearer, VendorApi } from "../http/vendor-api.ts";
+import { complaint } from "./errors.ts";
+import { images, Server } from "./images.ts";
+
+const Settings = z.strictObject({ server: Server.optional() });
+const Voice = z.object({
+  model: z.string(),
+  options: z.strictObject({
+    speed: z.number().min(0.25).max(4).optional(),
+    instructions: z.string().max(4_096).optional(),
+  }),
+});
+
+const isOpenAi = (baseUrl: string): boolean => /(^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname);
+
+function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
+  const { server = isOpenAi(baseUrl) ? "openai" : undefined } = parseSettings(Settings, settings, at);
+  const api = new VendorApi(baseUrl, {
+    name: server === "openai" ? "OpenAI" : "The OpenAI-compatible server",
+    headers: () => bearer(apiKey),
+    complaint,
+    traceId: ({ headers }) => headers["x-request-id"],
+  });
+  return {
+    speech: {
+      rules(voice, at) {
+        parseSettings(Voice, voice, at);
+        return { maxChars: 4_096 };
+      },
+      async send({ model, voice, text, format, options }, { deadline }) {
+        const body = { ...options, model, voice, input: text, response_format: format };
+        const reply = await api.generate({ path: "/audio/speech", body, deadline, read: audio });
+        return reply.kind === "answered" ? { kind: "delivered", files: [reply.data], traceId: reply.traceId } : reply;
+      },
+    },
+    image: images(api, server),
+  };
+}
+
+export const openai: Vendor = {
+  address: () => "https://api.openai.com/v1",
+  needsKey: isOpenAi,
+  open,
+  starter: {
+    provider: `openai: # Images only: OpenAI's speech models shut down on 2027-01-06
+  type: openai
+  apiKeyEnv: OPENAI_API_KEY
+  # baseUrl: http://127.0.0.1:8880/v1 # A compatible server, for speech or images. It may need no apiKeyEnv`,
+    imageModels: `gpt_image:
+  provider: openai
+  model: gpt-image-2.6-flare
+  pricePerImage: 0.04 # A guess to check: OpenAI bills $30 a million image tokens, so size and quality matter
+  options: { quality: medium }`,
+  },
+};
