@@ -1,0 +1,46 @@
+/** `npm run chaos`: the same jobs and kills for Onetake and for the usual service, side by side. */
+import { setMaxListeners } from "node:events";
+import { InvalidArgumentError, program } from "commander";
+import { CONTENDERS } from "./contenders.ts";
+import { planWaves } from "./plan.ts";
+import { missedTargets, toTable } from "./report.ts";
+import { runTrial } from "./trial.ts";
+
+const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+};
+
+const { jobs, seed } = program
+  .name("npm run chaos --")
+  .option("--jobs <count>", "jobs for each service", wholeNumber(50, 20_000), 2_000)
+  .option("--seed <number>", "decides the kills, the resubmits and the dropped replies", wholeNumber(0, 2 ** 31), 1)
+  .parse()
+  .opts<{ jobs: number; seed: number }>();
+
+const stopping = new AbortController();
+const limitSeconds = Math.round(180 + jobs / 4);
+setTimeout(() => stopping.abort(new Error(`The run took more than ${limitSeconds} s`)), limitSeconds * 1_000);
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => stopping.abort(new Error(`Got ${name}`)));
+// Each supervised process has an exit hook.
+setMaxListeners(0, process);
+
+const waves = planWaves(jobs, seed);
+console.log(`${jobs} jobs, seed ${seed}, ${waves.length} kills: ${waves.map(({ victim }) => victim).join(", ")}\n`);
+
+const trials = await Promise.all(
+  CONTENDERS.map((contender) =>
+    runTrial(contender, waves, seed, stopping.signal).catch((error: Error) => {
+      console.error(`${contender.name} did not finish:`, error);
+      stopping.abort(new Error("Another service did not finish"));
+    }),
+  ),
+);
+const results = trials.filter((result) => result !== undefined);
+const misses = results.flatMap(missedTargets);
+const hasPassed = results.length === CONTENDERS.length && misses.length === 0;
+
+if (results.length > 0) console.log(toTable(results));
+for (const miss of misses) console.error(`\n${miss}`);
+console.log(`\n${hasPassed ? "Onetake met every target" : "The run failed"}, in ${Math.round(process.uptime())} s.`);
+process.exit(hasPassed ? 0 : 1);

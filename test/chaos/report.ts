@@ -1,0 +1,62 @@
+import type { Finding } from "./audit.ts";
+import type { Result } from "./trial.ts";
+
+const EXAMPLES = 3;
+
+interface Row {
+  label: string;
+  count(result: Result): number;
+  /** The most that Onetake may have. */
+  limit?(result: Result): number;
+  examples?(result: Result): string[];
+}
+
+const none = () => 0;
+
+/** A provider that deduplicates can always be asked, so it leaves no room for doubt. */
+const uncertainBound = ({ contender, inFlightAtKills, droppedReplies }: Result) =>
+  contender.provider === "microi" ? 0 : inFlightAtKills + droppedReplies;
+
+function jobs(label: string, matches: (finding: Finding) => boolean, limit?: Row["limit"]): Row {
+  const found = ({ findings }: Result) => findings.filter(matches);
+  const examples = (result: Result) => found(result).map((finding) => JSON.stringify(finding));
+  return { label, count: (result) => found(result).length, limit, examples };
+}
+
+const ROWS: Row[] = [
+  jobs("Accepted", () => true),
+  jobs("Succeeded", ({ status }) => status === "Succeeded"),
+  jobs("Paid twice", ({ bills }) => bills > 1, none),
+  jobs("Accepted but lost", ({ status }) => status === "Lost", none),
+  jobs("Left Pending", ({ status }) => status === "Pending", none),
+  jobs("Webhooks missing", ({ wasAnnounced }) => !wasAnnounced, none),
+  jobs("Failed", ({ status }) => status === "Failed", none),
+  jobs("Uncertain", ({ status }) => status === "Uncertain", uncertainBound),
+  { label: "Calls in flight at the kills", count: ({ inFlightAtKills }) => inFlightAtKills },
+  { label: "Dropped replies", count: ({ droppedReplies }) => droppedReplies },
+  { label: "Crashes", count: ({ crashes }) => crashes.length, limit: none, examples: ({ crashes }) => crashes },
+];
+
+function cell({ count, limit }: Row, result: Result) {
+  const showsBound = limit === uncertainBound && result.contender.hasTargets;
+  return showsBound ? `${count(result)} (at most ${limit(result)})` : `${count(result)}`;
+}
+
+/** In Markdown. */
+export function toTable(results: Result[]) {
+  const head = ["", ...results.map(({ contender }) => contender.name)];
+  const body = ROWS.map((row) => [row.label, ...results.map((result) => cell(row, result))]);
+  const widths = head.map((_, column) => Math.max(...[head, ...body].map((cells) => cells[column].length)));
+  const rule = widths.map((width, column) => (column ? ":" : "").padStart(width, "-"));
+  const pad = (text: string, column: number) => (column ? text.padStart(widths[column]) : text.padEnd(widths[0]));
+  return [head, rule, ...body].map((cells) => `| ${cells.map(pad).join(" | ")} |`).join("\n");
+}
+
+export function missedTargets(result: Result) {
+  if (!result.contender.hasTargets) return [];
+  return ROWS.flatMap(({ label, count, limit, examples }) => {
+    if (!limit || count(result) <= limit(result)) return [];
+    const heading = `${result.contender.name}: "${label}" is ${count(result)}, and may be at most ${limit(result)}.`;
+    return [[heading, ...(examples?.(result).slice(0, EXAMPLES) ?? [])].join("\n  ")];
+  });
+}

@@ -1,0 +1,83 @@
+/** One contender's way through the plan. */
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Account, startSimulator } from "../simulator/index.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { startRedisProcess } from "../support/redis.ts";
+import { audit, type Finding } from "./audit.ts";
+import { Client, inParallel } from "./client.ts";
+import { Cluster } from "./cluster.ts";
+import type { Contender } from "./contenders.ts";
+import type { Order, Wave } from "./plan.ts";
+import { until } from "./until.ts";
+
+const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02 };
+
+export interface Result {
+  contender: Contender;
+  findings: Finding[];
+  inFlightAtKills: number;
+  droppedReplies: number;
+  crashes: string[];
+}
+
+async function runWave(wave: Wave, cluster: Cluster, account: Account, submit: (order: Order) => Promise<void>) {
+  const { orders, victim, killAfter, downMs } = wave;
+  await cluster.ready(victim);
+  const billsBefore = account.bills.length;
+  let answers = 0;
+  const progress = () => (victim.startsWith("api") ? answers : account.bills.length - billsBefore);
+  // Settled, so that no Redis is restarted after the clean-up has begun.
+  const outcomes = await Promise.allSettled([
+    inParallel(orders, (order) => submit(order).then(() => answers++)),
+    until(cluster.signal, () => progress() >= killAfter).then(() => cluster.kill(victim, downMs)),
+  ]);
+  for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+}
+
+export async function runTrial(
+  contender: Contender,
+  waves: Wave[],
+  seed: number,
+  signal: AbortSignal,
+): Promise<Result> {
+  const cleanUps: (() => Promise<unknown>)[] = [];
+  const keep = <T extends { stop(): Promise<unknown> }>(part: T) => (cleanUps.unshift(() => part.stop()), part);
+  try {
+    const folder = await mkdtemp(join(tmpdir(), "onetake-chaos-"));
+    cleanUps.push(() => rm(folder, { recursive: true, force: true }));
+    const account = keep(await startSimulator()).account(contender.provider, { ...PROVIDER, seed });
+    const receiver = keep(await startReceiver());
+    const redis = keep(await startRedisProcess());
+    const installed = await contender.install(account, redis.url, folder);
+    const cluster = keep(new Cluster(installed, folder, redis, signal));
+    await cluster.ready();
+    const client = new Client(cluster.apis, await installed.newKey(cluster.apis[0].url!), signal);
+
+    /** The request ID of each job that an API has accepted. The request ID is also the text, which the bills name. */
+    const accepted = new Map<string, string>();
+    async function submit(requestId: string, api: number) {
+      const { path, fields } = installed.request(requestId);
+      const body = { ...fields, requestId, confirmExecution: requestId, webhookUrl: receiver.url };
+      const reply = await client.request("POST", path, body, api);
+      if (reply.status >= 300) throw new Error(`${requestId} got ${reply.status}: ${JSON.stringify(reply.body)}`);
+      accepted.set(reply.body.id, requestId);
+    }
+    async function place({ requestId, api, isSentTwice }: Order) {
+      await Promise.all([submit(requestId, api), isSentTwice && submit(requestId, api + 1)]);
+    }
+
+    for (const wave of waves) await runWave(wave, cluster, account, place);
+    await cluster.ready();
+    return {
+      contender,
+      findings: await audit({ accepted, client, account, webhooks: receiver.requests, cluster }),
+      inFlightAtKills: cluster.heldAtKills.size,
+      droppedReplies: account.stats.dropped,
+      crashes: cluster.crashes,
+    };
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
