@@ -1,5 +1,4 @@
 // Runs one TypeScript file, which Node 20 cannot do by itself: node scripts/run.js FILE.ts ARGS
-import { rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -14,7 +13,7 @@ if (!file) {
 
 const entry = resolve(file);
 // Under node_modules, so that the bundle finds the packages that it leaves out.
-const outfile = join(root, "node_modules/.cache/onetake", `${basename(entry, ".ts")}-${process.pid}.mjs`);
+const outfile = join(root, "node_modules/.cache/onetake", `${basename(dirname(entry))}-${basename(entry, ".ts")}.mjs`);
 await build({
   ...bundling,
   entryPoints: [entry],
@@ -23,7 +22,6 @@ await build({
   plugins: [keepLocations(), ...bundling.plugins],
 }).catch(() => process.exit(1));
 
-process.on("exit", () => rmSync(outfile, { force: true }));
 process.setSourceMapsEnabled(true);
 process.argv = [process.argv[0], entry, ...args];
 await import(pathToFileURL(outfile).href);
