@@ -19,7 +19,7 @@ export interface AccountOptions {
   /** Wins over the rate that a request asks for. */
   sampleRate?: number;
   secondsPerChar?: number;
-  /** How long a Microi token lives before it is replaced, and again once its successor is in use. */
+  /** How long a Microi token lives before it is replaced, and for how long it works after that. */
   tokenMs?: number;
 }
 

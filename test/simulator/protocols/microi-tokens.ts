@@ -1,6 +1,9 @@
 import { newId } from "../protocol.ts";
 
-/** A login's tokens. Replies carry the newest, and an older one stops working `lifeMs` after a newer one is first used. */
+/**
+ * A login's tokens. Replies carry the newest. A replaced one works for `lifeMs` more, counted from the next request,
+ * so that one lost reply does not lock a caller out.
+ */
 export class Tokens {
   readonly #expiries = new Map<string, number>();
   #newest: string;
@@ -21,11 +24,10 @@ export class Tokens {
   use(token: string) {
     const now = Date.now();
     if (now >= (this.#expiries.get(token) ?? 0)) return false;
-    if (token !== this.#newest) return true;
     for (const [older, expiry] of this.#expiries) {
-      if (older !== token) this.#expiries.set(older, Math.min(expiry, now + this.lifeMs));
+      if (older !== this.#newest) this.#expiries.set(older, Math.min(expiry, now + this.lifeMs));
     }
-    if (now >= this.#replaceAt) {
+    if (token === this.#newest && now >= this.#replaceAt) {
       this.#newest = `simulated-key-${newId()}`;
       this.#expiries.set(this.#newest, Infinity);
       this.#replaceAt = now + this.lifeMs;

@@ -94,6 +94,7 @@ async function draw(account: Account, { body, fault }: Call) {
 
 export const openai: Protocol = {
   basePath: "/v1",
+  provider: { server: "openai" },
   voice: { model: "tts-1", voice: "alloy", pricePerMillionChars: 15 },
   imageModel: { model: "gpt-image-2.6-flare", pricePerImage: 0.04 },
   refusals: {
