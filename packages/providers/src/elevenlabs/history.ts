@@ -26,7 +26,12 @@ export function findInHistory(
       page_size: "1000",
       ...(cursor && { start_after_history_item_id: cursor }),
     });
-    const reply = await api.look({ method: "GET", path: `/v1/history?${query}`, deadline, read: json(Page) });
+    const reply = await api.look({
+      method: "GET",
+      path: `/v1/history?${query.toString()}`,
+      deadline,
+      read: json(Page),
+    });
     if (reply.kind !== "answered") return undefined;
     const { history, has_more } = reply.data;
     return {

@@ -31,7 +31,7 @@ export function verdictsByCode(lists: Partial<Record<Verdict, (string | number)[
 const ADVICE: Record<Verdict, string> = {
   unavailable: "could not do the work. Try again later.",
   throttled: "asks for fewer requests. If this goes on, lower the provider's concurrency or requestsPerMinute.",
-  unknown: "may have done, and billed, the work. Check its records before resending.",
+  unknown: "left the outcome unclear. Check its records before resending.",
   provider_auth: "refused the key. Check that it is valid at this address, and may use this model.",
   provider_quota: "has no credit or allowance left for this key. Check the account, then retry.",
   provider_rejected: "refused the request. Check it, and the address, model, voice and options in the catalogue.",

@@ -26,7 +26,7 @@ export function findPrediction(
     created_after: new Date(window.from).toISOString(),
     created_before: new Date(window.to).toISOString(),
   });
-  return soleMatch(async (query = `?${firstPage}`) => {
+  return soleMatch(async (query = `?${firstPage.toString()}`) => {
     const reply = await api.look({ method: "GET", path: `/predictions${query}`, deadline, read: json(Page) });
     if (reply.kind !== "answered") return undefined;
     const { results, next } = reply.data;
