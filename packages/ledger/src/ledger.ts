@@ -3,6 +3,7 @@ import { ApiKeys } from "./api-keys.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Lanes } from "./lanes.ts";
+import { ProviderTokens } from "./provider-tokens.ts";
 import { defineScripts } from "./scripts/index.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
@@ -10,6 +11,7 @@ import { WebhookSecrets } from "./webhook-secrets.ts";
 export class Ledger {
   readonly jobs: JobStore;
   readonly lanes: Lanes;
+  readonly providerTokens: ProviderTokens;
   readonly keys: ApiKeys;
   readonly webhookSecrets: WebhookSecrets;
   readonly now: () => number;
@@ -22,6 +24,7 @@ export class Ledger {
     const scripts = defineScripts(redis);
     this.jobs = new JobStore(redis, scripts, { handOff, now });
     this.lanes = new Lanes(redis, scripts, now);
+    this.providerTokens = new ProviderTokens(redis);
     this.keys = new ApiKeys(redis);
     this.webhookSecrets = new WebhookSecrets(redis, now);
   }

@@ -19,6 +19,8 @@ export const KEYS = {
   open: key("open"),
   /** Hash of a provider's pace, rate limit and outage breaker. */
   lane: ({ medium, provider }: Lane) => key("lane", medium, provider),
+  /** Hash from the SHA-256 of a provider's configured token to the token that has replaced it. */
+  providerTokens: key("provider-tokens"),
   /** Hash from a caller key's SHA-256 to its record. */
   apiKeys: key("keys"),
   /** List of signing secrets, newest first. */

@@ -1,5 +1,6 @@
 import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
 import type { Checkpoint, ImageOrder, JobError, Order, SizeRules, SpeechOrder } from "@onetake/contracts";
+import type { RotatingToken } from "./rotating-token.ts";
 
 export type RefusalCode = Extract<
   JobError["code"],
@@ -84,6 +85,8 @@ export interface Adapter {
   search?: (order: Order, window: { from: number; to: number }, deadline: number) => Promise<Progress | undefined>;
   /** Sent with a download from the provider's own origin, and to no other. */
   downloadHeaders?: () => Record<string, string>;
+  /** For a vendor that replaces the key in its replies. */
+  token?: RotatingToken;
   /** Sending the same `idempotencyKey` again cannot be billed again. */
   deduplicates?: boolean;
 }

@@ -67,7 +67,8 @@ export class Provider {
 
   /** Makes one request, and never a second. */
   async send(order: Order, attempt: Attempt): Promise<Outcome> {
-    const { speech, image } = this.adapter;
+    const { speech, image, token } = this.adapter;
+    await token?.catchUp();
     const outcome = await (order.medium === "tts" ? speech?.send(order, attempt) : image?.send(order, attempt));
     return this.withoutKey(
       outcome ?? { kind: "refused", code: "provider_rejected", message: `${this.name} no longer does this work.` },
@@ -76,6 +77,7 @@ export class Provider {
 
   /** Takes paid work one step further. Never generates. */
   async resume({ taskId, urls, billedUnits }: Checkpoint, guard: AddressGuard): Promise<Progress> {
+    await this.adapter.token?.catchUp();
     if (urls) return this.fetchAll(urls, guard, billedUnits);
     const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS));
     if (!progress) return { kind: "unreachable", message: `${this.name} can no longer be asked after tasks.` };
@@ -121,10 +123,8 @@ export class Provider {
   /** Providers quote a wrong key back, whole or with its middle starred out. */
   private withoutKey<T extends object>(news: T): T {
     if (!("message" in news) || typeof news.message !== "string") return news;
-    const cleaned = (this.apiKey ? news.message.replaceAll(this.apiKey, "***") : news.message).slice(
-      0,
-      MAX_MESSAGE_CHARS,
-    );
+    const key = this.adapter.token?.current ?? this.apiKey;
+    const cleaned = (key ? news.message.replaceAll(key, "***") : news.message).slice(0, MAX_MESSAGE_CHARS);
     return { ...news, message: cleaned.replace(/[\w-]*\*{3,}[\w-]*/g, "***").toWellFormed() };
   }
 }

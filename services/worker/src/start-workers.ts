@@ -42,6 +42,9 @@ export async function startWorkers(
     }
   }
 
+  for (const { adapter } of context.catalogue.providers.values()) {
+    if (adapter.token) adapter.token.store = context.ledger.providerTokens;
+  }
   await applyConcurrency(context);
   const queues: { role: WorkerRole; queue: string; concurrency: number }[] = [
     ...context.catalogue.lanes.map((lane) => ({

@@ -4,6 +4,7 @@ import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
 import { failure } from "../http/verdicts.ts";
 import { IMAGE_01_RULES } from "../minimax/images.ts";
+import { RotatingToken } from "../rotating-token.ts";
 import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
 
 const NOT_AUTHENTICATED = [1001, 1002];
@@ -45,19 +46,20 @@ function submitted(envelope: Envelope): Outcome {
 
 function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   const { osClient, deviceId, fileServer } = parseSettings(Settings, settings, at);
-  let token = apiKey;
+  const token = new RotatingToken(apiKey);
   const api = new VendorApi(baseUrl, {
     name: "Microi",
-    headers: () => ({ ...bearer(token), osclient: osClient, did: deviceId }),
+    headers: () => ({ ...bearer(token.current), osclient: osClient, did: deviceId }),
     complaint,
     // Any reply may bring the token's successor.
-    onReply: ({ headers }) => (token = headers.authorization?.replace(/^Bearer\s*/i, "") || token),
+    onReply: ({ headers }) => token.adopt(headers.authorization?.replace(/^Bearer\s*/i, "")),
     makesTasks: true,
   });
   const read = json(Envelope);
 
   return {
     deduplicates: true,
+    token,
     image: {
       rules(model, at) {
         parseSettings(Model, model, at);
