@@ -29,7 +29,10 @@ export interface Contender {
 }
 
 const speech = (voiceId: string) => (text: string) => ({ path: "/v1/jobs/speech", fields: { text, voiceId } });
-const image = (prompt: string) => ({ path: "/v1/jobs/image", fields: { prompt, model: "poster" } });
+const image = (prompt: string) => ({
+  path: "/v1/jobs/image",
+  fields: { prompt, model: "poster", width: 512, height: 512 },
+});
 
 async function installBaseline({ provider, variables, voice }: Account, redisUrl: string): Promise<Installed> {
   const programs = await buildBaseline({

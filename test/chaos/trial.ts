@@ -14,6 +14,9 @@ import { until } from "./until.ts";
 
 const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02 };
 
+/** Longer than a dead worker's locks. A service that has stopped calling is killed all the same, and then audited. */
+const KILL_BY_MS = 15_000;
+
 export interface Result {
   contender: Contender;
   findings: Finding[];
@@ -28,10 +31,12 @@ async function runWave(wave: Wave, cluster: Cluster, account: Account, submit: (
   const billsBefore = account.bills.length;
   let answers = 0;
   const progress = () => (victim.startsWith("api") ? answers : account.bills.length - billsBefore);
+  const killBy = Date.now() + KILL_BY_MS;
+  const isTime = () => progress() >= killAfter || Date.now() > killBy;
   // Settled, so that no Redis is restarted after the clean-up has begun.
   const outcomes = await Promise.allSettled([
     inParallel(orders, (order) => submit(order).then(() => answers++)),
-    until(cluster.signal, () => progress() >= killAfter).then(() => cluster.kill(victim, downMs)),
+    until(cluster.signal, isTime).then(() => cluster.kill(victim, downMs)),
   ]);
   for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
 }
