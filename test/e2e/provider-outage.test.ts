@@ -77,3 +77,17 @@ it.concurrent(
     expect(studio.bills.at(-1).at - startedAt).toBeGreaterThanOrEqual(14 * 250);
   },
 );
+
+it.concurrent("tasks that all fail open the breaker too", async ({ expect, onTestFinished }) => {
+  const simulator = await startSimulator();
+  const tasks = simulator.account("replicate", { taskMs: 0 });
+  const service = await startService(catalogueOf({ tasks: [tasks, { concurrency: 2, maxRetries: 0 }] }));
+  onTestFinished(() => service.stop().then(simulator.stop));
+  const caller = await service.caller();
+  tasks.fail("task_failed", { times: 12 });
+  await times(12, (at) => caller.submit("image", { prompt: `Picture ${at}` }));
+  await expect
+    .poll(async () => (await caller.get("/v1/jobs?status=Pending")).body.jobs, { timeout: 80_000 })
+    .toEqual([]);
+  expect((await caller.get("/v1/jobs?status=Failed")).body.jobs).toHaveLength(5);
+});

@@ -132,6 +132,19 @@ it("finds a lost reply in the history of ElevenLabs and of Replicate, without ge
   expect([billsFor("elevenlabs", speech.input.text), billsFor("replicate", "A lost harbour")]).toEqual([1, 1]);
 });
 
+it("never generates because of a check, even one that finds another request's failing task", async () => {
+  accounts.replicate.fail("reset_before");
+  const { id } = await caller.run("image", { model: "replicate", prompt: "Twin" });
+  accounts.replicate.fail("task_failed");
+  const release = accounts.replicate.hold();
+  const twin = await caller.submit("image", { model: "replicate", prompt: "Twin" });
+  await expect.poll(() => caller.events(twin.id, "accepted")).toHaveLength(1);
+  expect((await caller.post(`/v1/jobs/${id}/recover`)).body.status).toBe("Pending");
+  release();
+  expect(await caller.settled(id)).toMatchObject({ status: "Uncertain" });
+  expect(await caller.events(id, "sent")).toHaveLength(1);
+});
+
 it("resends by itself where told to, and owns up to both charges", async () => {
   accounts.eager.fail("reset_after");
   const { status, cost, input } = await caller.run("speech", line("eager"));

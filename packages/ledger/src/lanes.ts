@@ -16,8 +16,8 @@ const HORIZON_MS = 1_000;
 /** Calls never arrive quite as evenly as they leave. This slack keeps each of the provider's minutes within its limit. */
 const PACE_SLACK = 1.015;
 
-/** `probe` is the one call that tries a provider whose breaker is open. */
-export type Pass = "go" | "probe";
+/** `probe` is the one call that tries a provider whose breaker is open. `task` is a task's end, which may be a probe's. */
+export type Pass = "go" | "probe" | "task";
 
 /** Why a lane's calls wait: a rate limit, or the error that opened its breaker. */
 export interface LaneWait {

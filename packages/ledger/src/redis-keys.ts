@@ -25,6 +25,6 @@ export const KEYS = {
   apiKeys: key("keys"),
   /** List of signing secrets, newest first. */
   webhookSecrets: (tenant: string) => key("webhook-secrets", tenant),
-  /** Channel that names each job that changes and is not `Pending` afterwards. */
+  /** Channel that names each job that changes and is not `Pending` afterwards, or that a check has answered. */
   settled: key("settled"),
 } as const;

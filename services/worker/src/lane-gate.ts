@@ -38,6 +38,8 @@ export async function judge(
   // The lane's state is only advice. Failing to write it must not keep a paid result from the ledger.
   const advise = <T>(writing: Promise<T>): Promise<T | undefined> => writing.catch(() => undefined);
 
+  // A task that has only been created shows nothing yet; it is judged when it ends.
+  if (outcome.kind === "accepted" && !outcome.checkpoint.urls) return undefined;
   if (outcome.kind === "delivered" || outcome.kind === "accepted") return void advise(lanes.answered(lane));
   const setback = toSetback(outcome);
   if (outcome.kind === "throttled") {

@@ -4,6 +4,7 @@ import type { Progress } from "@onetake/providers";
 import { StorageError } from "@onetake/storage";
 import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
+import { judge } from "./lane-gate.ts";
 import { checkTake, findTake, storeFiles } from "./media-files.ts";
 
 /** Takes up a call that may be paid for already: a task, a download, a dead worker's mark or a check. Never generates. */
@@ -42,8 +43,11 @@ async function takeUp(context: WorkerContext, report: CallReport): Promise<void>
   });
 }
 
-async function follow({ storage }: WorkerContext, report: CallReport, progress: Progress): Promise<void> {
+async function follow(context: WorkerContext, report: CallReport, progress: Progress): Promise<void> {
   const { call, snapshot } = report;
+  const { storage } = context;
+  const attempt = { lane: call.order, pass: "task", jobId: snapshot.job.id } as const;
+  if (progress.kind === "delivered" || progress.kind === "accepted") await judge(context, attempt, progress);
   switch (progress.kind) {
     case "delivered":
       return report.succeeded(await storeFiles(storage, await checkTake(snapshot.job, call, progress.files)), progress);
@@ -55,7 +59,7 @@ async function follow({ storage }: WorkerContext, report: CallReport, progress: 
       return miss(report, { layer: "provider", message: progress.message, isFinal: true });
     case "ended": {
       const setback = toSetback(progress.failure);
-      if (!call.checking) return report.failed(setback);
+      if (!call.checking) return report.failed((await judge(context, attempt, progress.failure)) ?? setback);
       // Only the call's own task can show that it was not billed; a search may have found another's.
       const failure = call.checkpoint && setback.kind !== "unknown" ? setback.error : undefined;
       await report.commit("all", (draft) => endCheck(draft, call, setback.error.message, failure));

@@ -45,10 +45,13 @@ export async function sendCall(
     markSending(draft, { index, ticket }, token, deadline + REPORT_GRACE_MS),
   );
   const call = marked.calls.get(index);
+  // If the mark had to wait for Redis, a call sent now could run out of time and end in doubt for no reason.
+  const isLate = timeoutMs - (deadline - Date.now()) > Math.max(timeoutMs / 10, SLOW_MARK_MS);
+  // A probe that will not be sent gives its turn to the next call.
+  if (pass === "probe" && (isLate || call?.token !== token)) await ledger.lanes.throttled(lane, pass, 0);
   if (call?.token !== token) return;
   const report = new CallReport(context, marked, call);
-  // If the mark had to wait for Redis, a call sent now could run out of time and end in doubt for no reason.
-  if (timeoutMs - (deadline - Date.now()) > Math.max(timeoutMs / 10, SLOW_MARK_MS)) {
+  if (isLate) {
     return report.failed({
       kind: "not_tried",
       error: {

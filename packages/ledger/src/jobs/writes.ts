@@ -45,6 +45,6 @@ export function writesFor({ before, after, input, events, replacesHistory, now }
 
   if (!hasWork(after)) writes.push(["ZREM", KEYS.open, job.id]);
   else if (!before || !hasWork(before)) writes.push(["ZADD", KEYS.open, now + FIRST_SWEEP_AFTER_MS, job.id]);
-  if (job.status !== "Pending") writes.push(["PUBLISH", KEYS.settled, job.id]);
+  if (job.status !== "Pending" || before?.job.checks) writes.push(["PUBLISH", KEYS.settled, job.id]);
   return writes;
 }

@@ -101,7 +101,8 @@ export function keepCheckpoint(
     // The longer a task has run, the less often it is asked after.
     notBefore: draft.now + (waitMs > 0 ? Math.max(waitMs, Math.min(ageMs / 10, 15_000)) : 0),
     token: undefined,
-    inDoubt: undefined,
+    // A task that a check took up stays in doubt until it delivers: it may be another request's.
+    inDoubt: call.checking ?? (call.state === "accepted" ? call.inDoubt : undefined),
     checking: undefined,
   });
 }
@@ -147,9 +148,11 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   const { code, message } = error;
   draft.record({ type: "attempt_failed", call: index + 1, attempt: attempts, code, message, traceId });
 
-  if (kind === "not_tried" && call.state === "sending") return requeue(draft, index, { attempts: attempts - 1 }, 0);
   // A task that the provider has named and declared over is spent: going on takes a new one.
   const isNewTake = call.state === "accepted";
+  const nextTake = { take: call.take + 1, inDoubt: undefined, checkpoint: undefined, paidAt: undefined };
+  if (isNewTake && call.inDoubt) return leaveUncertain(draft, index, error, { checkpoint: undefined });
+  if (kind === "not_tried") return requeue(draft, index, { ...(isNewTake && nextTake), attempts: attempts - 1 }, 0);
   const inDoubt = kind === "unknown" || call.inDoubt;
   const canAskAgain = inDoubt && policy.deduplicates && !isNewTake;
   const hasTries = attempts <= policy.maxRetries + (canAskAgain ? EXTRA_TRIES_WHEN_DEDUPLICATED : 0);
@@ -160,8 +163,7 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   if (canAskAgain) return requeue(draft, index, { inDoubt }, backoffMs(attempts));
   if (inDoubt && !policy.resendWhenUncertain) return leaveUncertain(draft, index, error);
   if (inDoubt) draft.bill(index, call.take, estimateOf(call));
-  const take = inDoubt || isNewTake ? call.take + 1 : call.take;
-  requeue(draft, index, { take, inDoubt: undefined, checkpoint: undefined, paidAt: undefined }, backoffMs(attempts));
+  requeue(draft, index, inDoubt || isNewTake ? nextTake : {}, backoffMs(attempts));
 }
 
 export interface Miss extends Omit<JobError, "code"> {
@@ -222,8 +224,20 @@ function failCall(draft: Draft, index: number, error: JobError, changes: Partial
   stopSending(draft, error);
 }
 
-function leaveUncertain(draft: Draft, index: number, { layer, message }: Omit<JobError, "code">): void {
-  draft.update(index, { state: "uncertain", token: undefined, paidAt: undefined, missedAt: undefined, inDoubt: true });
+function leaveUncertain(
+  draft: Draft,
+  index: number,
+  { layer, message }: Omit<JobError, "code">,
+  changes?: Partial<Call>,
+): void {
+  draft.update(index, {
+    state: "uncertain",
+    token: undefined,
+    paidAt: undefined,
+    missedAt: undefined,
+    inDoubt: true,
+    ...changes,
+  });
   draft.job.doubt = {
     code: "outcome_unknown",
     layer,
