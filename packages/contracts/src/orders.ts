@@ -41,6 +41,9 @@ export interface PricedOrder {
   units: number;
   /** Millionths per unit; may be a fraction. */
   unitPrice: number;
+  /** In a dialogue: the turn, from 1, and who speaks it. */
+  turn?: number;
+  role?: string;
 }
 
 /** Rounds up, so that nothing with a price is ever free. The first rounding sheds floating-point dust. */

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import { JobKind, RequestId } from "./requests.ts";
-
-export const JobId = z.string().regex(/^job_[0-9A-Z]{26}$/, "must be a job ID, such as job_01JG…");
+import { ProblemDocument } from "./problems.ts";
+import { JobId, JobKind, RequestId } from "./requests.ts";
 
 export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
 export type JobStatus = z.infer<typeof JobStatus>;
@@ -25,6 +24,7 @@ export const JobError = z.object({
   ]),
   layer: z.enum(["request", "provider", "network", "storage", "service"]),
   message: z.string(),
+  turn: z.int().min(1).optional().describe("In a dialogue, the turn that it befell"),
 });
 export type JobError = z.infer<typeof JobError>;
 
@@ -68,18 +68,37 @@ export const Receipt = z
   .meta({ id: "Receipt" });
 export type Receipt = z.infer<typeof Receipt>;
 
+export const QuotedTurn = z.object({
+  turn: z.int().min(1),
+  line: z.int().min(1).describe("Where it starts in the script"),
+  role: z.string(),
+  voiceId: z.string().nullable(),
+  text: z.string(),
+  action: z
+    .enum(["buy", "reuse", "skip"])
+    .describe("A turn is skipped if its role maps to null, or it has nothing to say"),
+});
+export type QuotedTurn = z.infer<typeof QuotedTurn>;
+
 export const Quote = z
   .object({
     dryRun: z.literal(true),
     requestId: z.string(),
     cost: z.object({ currency: z.string(), estimated: z.number() }),
     calls: z.int().min(0).describe("How many calls to providers confirming would buy"),
+    reusedCalls: z.int().min(0).describe("How many come free from basedOn"),
+    turns: z.array(QuotedTurn).optional(),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),
   })
   .meta({ id: "Quote" });
 export type Quote = z.infer<typeof Quote>;
+
+export const BatchResults = z.object({
+  results: z.array(z.union([Receipt, Quote, z.object({ problem: ProblemDocument })])),
+});
+export type BatchResults = z.infer<typeof BatchResults>;
 
 export const JobQuery = z.strictObject({
   requestId: RequestId.optional(),

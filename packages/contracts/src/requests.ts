@@ -2,11 +2,13 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
 
-export const JobKind = z.enum(["speech", "image"]);
+export const JobKind = z.enum(["speech", "dialogue", "image"]);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const AudioFormat = z.enum(["wav", "mp3"]);
 export type AudioFormat = z.infer<typeof AudioFormat>;
+
+export const JobId = z.string().regex(/^job_[0-9A-Z]{26}$/, "must be a job ID, such as job_01JG…");
 
 export const RequestId = label(LIMITS.requestIdChars);
 
@@ -33,6 +35,9 @@ const envelope = {
     .describe("Set to the requestId to run the job. Left out, you get a quote"),
   webhookUrl: WebhookUrl.optional(),
   metadata: Metadata.default({}).describe("Echoed back in the receipt"),
+  basedOn: JobId.optional().describe(
+    "An earlier job whose finished calls are reused, free, wherever they are unchanged",
+  ),
 };
 
 const isConfirmedOrNot = (request: { requestId: string; confirmExecution?: string }): boolean =>
@@ -55,6 +60,33 @@ export const SpeechRequest = z
   .refine(isConfirmedOrNot, CONFIRMATION)
   .meta({ example: { requestId: "hello-1", text: "Mind the gap.", voiceId: "narrator", confirmExecution: "hello-1" } });
 export type SpeechRequest = z.output<typeof SpeechRequest>;
+
+export const DialogueRequest = z
+  .strictObject({
+    ...envelope,
+    script: visibleText(LIMITS.scriptChars).describe("Turns of `【role】line` or `[role] line`"),
+    voiceMapping: z.record(label(200), label(200).nullable()).describe("From role to voiceId; null skips a role"),
+    format: AudioFormat.default("wav"),
+    gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
+    retake: z
+      .array(z.int().min(1))
+      .max(LIMITS.turns)
+      .default([])
+      .describe("Turns to buy anew although basedOn has them"),
+  })
+  .refine(isConfirmedOrNot, CONFIRMATION)
+  .refine(({ retake, basedOn }) => retake.length === 0 || basedOn !== undefined, {
+    path: ["retake"],
+    message: "needs basedOn, the job whose other turns are kept",
+  })
+  .meta({
+    example: {
+      requestId: "ep1",
+      script: "【旁白】夜深了。\n【店主】请进。",
+      voiceMapping: { 旁白: "narrator_zh", 店主: "guest_zh" },
+    },
+  });
+export type DialogueRequest = z.output<typeof DialogueRequest>;
 
 export const ImageRequest = z
   .strictObject({
@@ -79,9 +111,21 @@ export const ImageRequest = z
   .meta({ example: { requestId: "cover-1", prompt: "雨夜的旧书店", title: "第一集", confirmExecution: "cover-1" } });
 export type ImageRequest = z.output<typeof ImageRequest>;
 
-export const JOB_REQUESTS = { speech: SpeechRequest, image: ImageRequest } as const;
+export const JOB_REQUESTS = { speech: SpeechRequest, dialogue: DialogueRequest, image: ImageRequest } as const;
 
 export type JobRequest = { [K in JobKind]: { kind: K } & z.output<(typeof JOB_REQUESTS)[K]> }[JobKind];
+
+/** A request as it is sent, with its defaults left out. */
+export type JobRequestInput = { [K in JobKind]: { kind: K } & z.input<(typeof JOB_REQUESTS)[K]> }[JobKind];
+
+/** The items are checked one by one, so that a bad one refuses only itself. */
+export const BatchRequest = z.strictObject({
+  jobs: z
+    .array(z.unknown())
+    .min(1)
+    .max(LIMITS.batchJobs)
+    .describe("Each is the body of a single job, with its `kind` added"),
+});
 
 export const RecoverRequest = z.strictObject({
   action: z
