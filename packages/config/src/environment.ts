@@ -32,6 +32,11 @@ const Environment = z.object({
     .default(".onetake")
     .transform((path) => resolve(path)),
   ONETAKE_PUBLIC_URL: baseUrl.optional(),
+  ONETAKE_URL: baseUrl.optional(),
+  ONETAKE_KEY: z
+    .string()
+    .regex(/^[!-~]+$/, "must be a caller key, such as otk_…, with no spaces")
+    .optional(),
   ONETAKE_ADMIN_KEY: z
     .string()
     .regex(/^[!-~]{24,}$/, "must be 24 or more ASCII characters without spaces; try `openssl rand -hex 24`")

@@ -1,0 +1,17 @@
+export type {
+  CreatedKey,
+  JobEvent,
+  JobPage,
+  JobRequestInput,
+  KeyInfo,
+  ModelList,
+  Output,
+  ProblemDocument,
+  Quote,
+  Receipt,
+  WebhookEvent,
+} from "@onetake/contracts";
+export { OnetakeError } from "./error.ts";
+export { type JobFilter, Onetake, type Refusal, type WaitOptions } from "./onetake.ts";
+export type { ClientOptions, RequestOptions } from "./transport.ts";
+export { verifyWebhook } from "./webhook.ts";

@@ -1,0 +1,201 @@
+import { buffer } from "node:stream/consumers";
+import {
+  CreatedKey,
+  type JobEvent,
+  JobHistory,
+  type JobKind,
+  JobPage,
+  type JobRequestInput,
+  type JobStatus,
+  KeyInfo,
+  KeyList,
+  ModelList,
+  type NewKey,
+  type Output,
+  type ProblemDocument,
+  Quote,
+  Receipt,
+  type RecoverRequest,
+  SizeRules,
+  WebhookSecret,
+} from "@onetake/contracts";
+import { z } from "zod";
+import { inBatches } from "./batches.ts";
+import { OnetakeError } from "./error.ts";
+import { readOutput, saveOutput } from "./files.ts";
+import { AnyProblem, type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+
+export interface WaitOptions {
+  /** Ends the wait, never the job. */
+  signal?: AbortSignal;
+  /** Called with each new revision of the receipt, at most once a second. */
+  onProgress?: (receipt: Receipt) => void;
+}
+
+export interface JobFilter {
+  requestId?: string;
+  status?: JobStatus;
+  kind?: JobKind;
+  cursor?: string;
+  limit?: number;
+}
+
+/** One job of a batch that the service turned down. */
+export interface Refusal {
+  problem: ProblemDocument;
+}
+
+/** Under the 30 seconds after which proxies commonly drop a silent connection. */
+const LONG_POLL_SECONDS = 25;
+
+/** The catalogue refuses a size rule that it does not know; a client must not. */
+const Models = ModelList.extend({
+  imageModels: z.array(ModelList.shape.imageModels.element.extend({ sizes: z.object(SizeRules.shape) })),
+});
+
+const unconfirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: undefined });
+const confirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: request.requestId });
+const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
+
+export class Onetake {
+  readonly #transport: Transport;
+
+  constructor(options: ClientOptions) {
+    this.#transport = new Transport(options);
+  }
+
+  /** Calls any route, and parses its reply with `schema`. */
+  request<S extends z.ZodType>(
+    method: string,
+    path: string,
+    schema: S,
+    body?: unknown,
+    options: RequestOptions = {},
+  ): Promise<z.output<S>> {
+    return this.#transport.request(method, path, schema, body, options);
+  }
+
+  /** Checks and prices a request. Nothing is stored or bought. */
+  quote(request: JobRequestInput): Promise<Quote> {
+    const { kind, ...body } = unconfirmed(request);
+    return this.request("POST", `/v1/jobs/${kind}`, Quote, body, { idempotent: true });
+  }
+
+  /** Starts the job, or gives the one that this requestId has started already. */
+  submit(request: JobRequestInput, options: Pick<RequestOptions, "waitSeconds" | "signal"> = {}): Promise<Receipt> {
+    const { kind, ...body } = confirmed(request);
+    return this.request("POST", `/v1/jobs/${kind}`, Receipt, body, { ...options, idempotent: true });
+  }
+
+  /** Resolves once the job has left `Pending`, whether or not it succeeded. */
+  async wait(id: string, { signal, onProgress }: WaitOptions = {}): Promise<Receipt> {
+    // The service holds its answer through changes in progress, so showing them takes shorter waits.
+    const waitSeconds = onProgress ? 1 : LONG_POLL_SECONDS;
+    let revision = -1;
+    for (;;) {
+      const receipt = await this.request("GET", jobPath(id), Receipt, undefined, { waitSeconds, signal });
+      if (receipt.revision > revision) onProgress?.(receipt);
+      if (receipt.status !== "Pending") return receipt;
+      revision = receipt.revision;
+    }
+  }
+
+  /** Submits and waits. */
+  async run(request: JobRequestInput, options: WaitOptions = {}): Promise<Receipt> {
+    const { signal, onProgress } = options;
+    const receipt = await this.submit(request, { signal, waitSeconds: onProgress ? 0 : LONG_POLL_SECONDS });
+    return receipt.status === "Pending" ? this.wait(receipt.id, options) : receipt;
+  }
+
+  /** Quotes any number of requests. The results are in their order. */
+  quoteAll(requests: readonly JobRequestInput[]): Promise<(Quote | Refusal)[]> {
+    return this.#sendAll(requests.map(unconfirmed), Quote);
+  }
+
+  /** Submits any number of requests. The results are in their order. */
+  submitAll(requests: readonly JobRequestInput[]): Promise<(Receipt | Refusal)[]> {
+    return this.#sendAll(requests.map(confirmed), Receipt);
+  }
+
+  async #sendAll<Result>(requests: JobRequestInput[], result: z.ZodType<Result>): Promise<(Result | Refusal)[]> {
+    const all: (Result | Refusal)[] = [];
+    for (const jobs of inBatches(requests)) {
+      const reply = z.object({ results: z.array(result.or(z.object({ problem: AnyProblem }))).length(jobs.length) });
+      try {
+        all.push(...(await this.request("POST", "/v1/jobs/batch", reply, { jobs }, { idempotent: true })).results);
+      } catch (error) {
+        const problem = error instanceof OnetakeError ? error.problem : undefined;
+        if (problem?.code !== "too_large" || jobs.length > 1) throw error;
+        all.push({ problem });
+      }
+    }
+    return all;
+  }
+
+  /** An output's bytes, checked against its sha256. */
+  download(output: Output): Promise<Uint8Array> {
+    return this.#transport.repeat(() => buffer(readOutput(output)));
+  }
+
+  /** Streams an output to a file, which appears only once it is whole and matches its sha256. */
+  save(output: Output, path: string): Promise<void> {
+    return this.#transport.repeat(() => saveOutput(output, path));
+  }
+
+  get(id: string): Promise<Receipt> {
+    return this.request("GET", jobPath(id), Receipt);
+  }
+
+  /** A page of jobs, newest first. */
+  list(filter: JobFilter = {}): Promise<JobPage> {
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
+    return this.request("GET", `/v1/jobs?${query.toString()}`, JobPage);
+  }
+
+  async events(id: string): Promise<JobEvent[]> {
+    return (await this.request("GET", `${jobPath(id)}/events`, JobHistory)).events;
+  }
+
+  cancel(id: string): Promise<Receipt> {
+    return this.request("POST", `${jobPath(id)}/cancel`, Receipt);
+  }
+
+  /** Runs a failed job again, without buying its finished calls. */
+  retry(id: string): Promise<Receipt> {
+    return this.request("POST", `${jobPath(id)}/retry`, Receipt);
+  }
+
+  /** Checks on an uncertain job, which never generates; or resends or abandons it. */
+  recover(id: string, request: Partial<RecoverRequest> = {}): Promise<Receipt> {
+    const idempotent = (request.action ?? "check") === "check";
+    return this.request("POST", `${jobPath(id)}/recover`, Receipt, request, { idempotent });
+  }
+
+  /** Erases a finished job's input and files. Its requestId stays used. */
+  delete(id: string): Promise<Receipt> {
+    return this.request("DELETE", jobPath(id), Receipt);
+  }
+
+  models(): Promise<ModelList> {
+    return this.request("GET", "/v1/models", Models);
+  }
+
+  /** The secret that `verifyWebhook` takes. */
+  async webhookSecret(): Promise<string> {
+    return (await this.request("GET", "/v1/webhooks/secret", WebhookSecret)).secret;
+  }
+
+  /** Needs the admin key, as do `listKeys` and `revokeKey`. */
+  createKey(key: NewKey): Promise<CreatedKey> {
+    return this.request("POST", "/v1/admin/keys", CreatedKey, key);
+  }
+
+  async listKeys(): Promise<KeyInfo[]> {
+    return (await this.request("GET", "/v1/admin/keys", KeyList)).keys;
+  }
+
+  revokeKey(id: string): Promise<KeyInfo> {
+    return this.request("DELETE", `/v1/admin/keys/${encodeURIComponent(id)}`, KeyInfo);
+  }
+}

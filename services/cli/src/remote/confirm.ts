@@ -1,0 +1,28 @@
+import { createInterface } from "node:readline";
+import { SetupError } from "@onetake/config";
+import { formatMoney } from "./money.ts";
+import { printable } from "./printable.ts";
+
+/** Returns if the work is free or the spending is agreed to, and throws otherwise. */
+export async function confirmSpend(
+  { currency, estimated }: { currency: string; estimated: number },
+  summary: string,
+  { yes }: { yes?: boolean },
+): Promise<void> {
+  if (estimated === 0) return;
+  console.error(`${printable(summary)}: ${formatMoney(estimated, currency)}`);
+  if (yes) return;
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    throw new SetupError("Nothing was bought: there is no terminal to ask on. Add --yes to agree to this price.");
+  }
+  const answer = await ask("Buy it? [y/N] ");
+  if (!/^y(es)?$/i.test(answer.normalize("NFKC").trim())) throw new SetupError("Nothing was bought.");
+}
+
+/** Ctrl-C and Ctrl-D give an empty answer. */
+function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise<string>((resolve) => {
+    terminal.once("close", () => resolve("")).question(question, resolve);
+  }).finally(() => terminal.close());
+}
