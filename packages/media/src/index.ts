@@ -5,3 +5,5 @@ export { inspectImage } from "./image.ts";
 export { typesetTitle } from "./title.ts";
 export { hasChineseFont } from "./title-font.ts";
 export { undrawnCharacters } from "./title-coverage.ts";
+export { joinAudio } from "./join.ts";
+export { toWebVtt } from "./subtitles.ts";

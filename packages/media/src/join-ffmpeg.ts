@@ -1,0 +1,23 @@
+import { execa } from "execa";
+import type { AudioFormat } from "./audio.ts";
+
+export const ENCODERS: Record<AudioFormat, string[]> = {
+  wav: ["-codec:a", "pcm_s16le"],
+  // A constant bit rate lets a player seek exactly.
+  mp3: ["-codec:a", "libmp3lame", "-b:a", "128k"],
+};
+
+/** Hours of speech convert in less, so this only ends an ffmpeg that hangs. */
+const FFMPEG_TIMEOUT_MS = 5 * 60 * 1000;
+
+export async function ffmpeg(args: string[], cwd: string): Promise<void> {
+  const result = await execa("ffmpeg", ["-nostdin", "-loglevel", "error", ...args], {
+    cwd,
+    timeout: FFMPEG_TIMEOUT_MS,
+    // Its own process group, so that Ctrl-C lets work in flight finish.
+    detached: true,
+    reject: false,
+  });
+  if (result.code === "ENOENT") throw new Error("ffmpeg is not installed. On Debian: apt-get install ffmpeg");
+  if (result.failed) throw new Error(`ffmpeg failed: ${result.stderr.split("\n").at(-1) || result.shortMessage}`);
+}
