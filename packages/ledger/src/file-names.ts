@@ -1,7 +1,9 @@
-import { createHmac } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import type { Job } from "./records.ts";
 
 type Owner = Pick<Job, "secret">;
+
+export const newFileSecret = (): string => randomBytes(16).toString("base64url");
 
 const digest = ({ secret }: Owner, label: string): string => createHmac("sha256", secret).update(label).digest("hex");
 

@@ -7,7 +7,7 @@ export type { JobFilter } from "./jobs/indexes.ts";
 export type { Scope } from "./jobs/job-reader.ts";
 export type { Rule } from "./jobs/job-store.ts";
 export type { JobWatcher } from "./jobs/job-watcher.ts";
-export { estimateFor, type NewJob } from "./jobs/new-job.ts";
+export { estimateFor, type NewJob, type PlannedCall } from "./jobs/new-job.ts";
 export * from "./ledger.ts";
 export * from "./receipt.ts";
 export type * from "./records.ts";

@@ -5,3 +5,4 @@ export * from "./plan-speech.ts";
 export type { Provider } from "./provider.ts";
 export * from "./starter.ts";
 export { VENDOR_NAMES } from "./vendors.ts";
+export * from "./plan-dialogue.ts";

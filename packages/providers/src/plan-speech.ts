@@ -8,6 +8,7 @@ import {
 } from "@onetake/contracts";
 import type { Catalogue, Voice } from "./catalogue.ts";
 import { choices } from "./choices.ts";
+import { splitText } from "./split-text.ts";
 
 export function findVoice({ voices }: Catalogue, id: string, path: string): Voice {
   const voice = voices.get(id);
@@ -23,7 +24,7 @@ export function objectionOf({ voices }: Catalogue, voice: Voice, text: string): 
   return `${objection}; ${able.length > 0 ? `for the voice, ${choices(able)}` : "no other voice here can either"}`;
 }
 
-export function orderSpeech(voice: Voice, text: string, format: AudioFormat): PricedOrder {
+function orderSpeech(voice: Voice, text: string, format: AudioFormat): PricedOrder {
   const { provider, model, version, options, rules } = voice;
   return {
     order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
@@ -32,11 +33,18 @@ export function orderSpeech(voice: Voice, text: string, format: AudioFormat): Pr
   };
 }
 
+/** One call, or several for a text longer than the provider takes. */
+export const orderPieces = (voice: Voice, text: string, format: AudioFormat, earlierPieces: string[]): PricedOrder[] =>
+  splitText(text, voice.rules.maxChars, earlierPieces).map((piece) => orderSpeech(voice, piece, format));
+
 /** The calls that a speech request needs. Throws a problem for what a provider would refuse. */
-export function planSpeech(catalogue: Catalogue, { text, voiceId, format }: SpeechRequest): PricedOrder[] {
+export function planSpeech(
+  catalogue: Catalogue,
+  { text, voiceId, format }: SpeechRequest,
+  earlierPieces: string[],
+): PricedOrder[] {
   const voice = findVoice(catalogue, voiceId, "voiceId");
-  const maxChars = Math.min(catalogue.speechChars, voice.rules.maxChars);
-  const objection = lengthObjection(text, maxChars) ?? objectionOf(catalogue, voice, text);
+  const objection = lengthObjection(text, catalogue.speechChars) ?? objectionOf(catalogue, voice, text);
   if (objection) throw Problem.ofField("text", objection);
-  return [orderSpeech(voice, text, format)];
+  return orderPieces(voice, text, format, earlierPieces);
 }

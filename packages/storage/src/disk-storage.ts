@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { createReadStream, createWriteStream } from "node:fs";
+import { link, mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
 
 const PRIVATE_FOLDER = 0o700;
@@ -21,18 +23,25 @@ export class DiskStorage implements Storage {
     this.#drafts = join(this.#directory, "drafts");
   }
 
-  async put(name: string, bytes: Buffer): Promise<void> {
-    const path = this.#pathOf("put", name);
-    const draft = join(this.#drafts, randomUUID());
+  put(name: string, bytes: Buffer): Promise<void> {
+    return this.#place("put", name, (draft) => writeFile(draft, bytes, { mode: PRIVATE_FILE, flush: true }));
+  }
+
+  putFile(name: string, path: string): Promise<void> {
+    return this.#place("putFile", name, (draft) =>
+      pipeline(createReadStream(path), createWriteStream(draft, { mode: PRIVATE_FILE, flush: true })),
+    );
+  }
+
+  /** Files never change, so a second name for the same bytes will do, where the file system has them. */
+  async copy(from: string, to: string): Promise<void> {
+    const [source, target] = [this.#pathOf("copy", from), this.#pathOf("copy", to)];
     try {
-      await Promise.all([makeFolder(this.#drafts), makeFolder(dirname(path))]);
-      await this.#sweepDrafts();
-      await writeFile(draft, bytes, { mode: PRIVATE_FILE, flush: true });
-      await rename(draft, path);
-      await syncFolder(dirname(path));
-    } catch (error) {
-      await Promise.allSettled([unlink(draft)]);
-      throw fault("put", error);
+      await makeFolder(dirname(target));
+      await link(source, target);
+      await syncFolder(dirname(target));
+    } catch {
+      await this.putFile(to, source);
     }
   }
 
@@ -63,6 +72,21 @@ export class DiskStorage implements Storage {
 
   async remove(name: string): Promise<void> {
     await unlessAbsent("remove", unlink(this.#pathOf("remove", name)));
+  }
+
+  async #place(operation: keyof Storage, name: string, write: (draft: string) => Promise<void>): Promise<void> {
+    const path = this.#pathOf(operation, name);
+    const draft = join(this.#drafts, randomUUID());
+    try {
+      await Promise.all([makeFolder(this.#drafts), makeFolder(dirname(path))]);
+      await this.#sweepDrafts();
+      await write(draft);
+      await rename(draft, path);
+      await syncFolder(dirname(path));
+    } catch (error) {
+      await Promise.allSettled([unlink(draft)]);
+      throw fault(operation, error);
+    }
   }
 
   #shardOf(prefix: string): string {

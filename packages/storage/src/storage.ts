@@ -10,6 +10,10 @@ export interface ByteRange {
 export interface Storage {
   /** Atomic, and durable once it resolves. Of two concurrent puts of one name, one wins whole. */
   put(name: string, bytes: Buffer): Promise<void>;
+  /** As `put`, for a local file too large to hold in memory. */
+  putFile(name: string, path: string): Promise<void>;
+  /** Durable once it resolves. Removing either name leaves the other. */
+  copy(from: string, to: string): Promise<void>;
   read(name: string): Promise<Buffer | undefined>;
   size(name: string): Promise<number | undefined>;
   /** Rejects with the code `ENOENT` if the file is absent. */
@@ -26,7 +30,7 @@ export class StorageError extends Error {
   readonly code: string;
 
   constructor(operation: keyof Storage, code: string) {
-    super(`Storage could not ${operation} a file (${code}).`);
+    super(`Storage could not ${operation.replace("File", "")} a file (${code}).`);
     this.code = code;
   }
 }

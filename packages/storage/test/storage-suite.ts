@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { buffer, text } from "node:stream/consumers";
 import { expect, it } from "vitest";
 import { StorageError } from "../src/index.ts";
@@ -34,6 +35,15 @@ export function storageSuite(create) {
     expect(await storage.read(name)).toBeUndefined();
     expect(await storage.size(name)).toBeUndefined();
     await expect(storage.stream(name)).rejects.toMatchObject({ name: "StorageError", code: "ENOENT" });
+  });
+
+  it("takes a local file, and makes a copy that outlives it", async () => {
+    const storage = await create();
+    await storage.putFile(name, import.meta.filename);
+    await storage.copy(name, nameOf("def"));
+    await storage.remove(name);
+    expect(await storage.read(nameOf("def"))).toEqual(await readFile(import.meta.filename));
+    await expect(storage.copy(name, nameOf("fed"))).rejects.toMatchObject({ name: "StorageError", code: "ENOENT" });
   });
 
   it("lists by prefix", async () => {

@@ -7,7 +7,6 @@ import {
   askForCheck,
   cancel,
   erase,
-  filePrefix,
   type JobWithInput,
   redeliver,
   resend,
@@ -15,6 +14,7 @@ import {
   type Rule,
 } from "@onetake/ledger";
 import type { ApiContext } from "./context.ts";
+import { removeFiles } from "./job-files.ts";
 
 /** A check is done by a worker. If none has answered by then, the job is given as it stands. */
 const CHECK_WAIT_MS = 20_000;
@@ -51,7 +51,7 @@ export const redeliverJob: JobAction = (context, _principal, found) => decide(co
 /** Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next. */
 export const deleteJob: JobAction = async (context, principal, found) => {
   const erased = await decide(context, found, (draft) => erase(draft, actorOf(principal)));
-  for (const name of await context.storage.list(filePrefix(erased.job))) await context.storage.remove(name);
+  await removeFiles(context.storage, erased.job);
   return erased;
 };
 

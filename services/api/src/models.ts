@@ -4,17 +4,15 @@ import type { Catalogue } from "@onetake/providers";
 export function listModels(catalogue: Catalogue): ModelList {
   return {
     currency: catalogue.currency,
-    voices: [...catalogue.voices.values()].map(
-      ({ id, provider, version, description, pricePerMillionChars, rules }) => ({
-        id,
-        provider,
-        version,
-        description,
-        formats: AudioFormat.options,
-        maxChars: Math.min(catalogue.speechChars, rules.maxChars),
-        pricePerMillionChars,
-      }),
-    ),
+    voices: [...catalogue.voices.values()].map(({ id, provider, version, description, pricePerMillionChars }) => ({
+      id,
+      provider,
+      version,
+      description,
+      formats: AudioFormat.options,
+      maxChars: catalogue.speechChars,
+      pricePerMillionChars,
+    })),
     imageModels: [...catalogue.imageModels.values()].map(
       ({ id, provider, description, rules, defaultSize, pricePerImage }) => ({
         id,

@@ -1,17 +1,8 @@
-import {
-  failAssembly,
-  fileStem,
-  finishAssembly,
-  isAssemblyOverdue,
-  type JobInput,
-  type Snapshot,
-  type StoredFile,
-  type TaskOf,
-} from "@onetake/ledger";
-import { convertAudio, inspectAudio, inspectImage, typesetTitle } from "@onetake/media";
-import { type Storage, StorageError } from "@onetake/storage";
+import { failAssembly, finishAssembly, isAssemblyOverdue, type StoredFile, type TaskOf } from "@onetake/ledger";
+import { StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
-import { nameFile, type ReadyFile, removeStrays, storeFiles } from "./media-files.ts";
+import { removeStrays } from "./media-files.ts";
+import { makeOutputs } from "./outputs.ts";
 
 /** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
 export async function assemble({ ledger, storage, log }: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
@@ -22,7 +13,7 @@ export async function assemble({ ledger, storage, log }: WorkerContext, task: Ta
   try {
     if (isAssemblyOverdue(snapshot.job.assembly, ledger.now()))
       throw new Error("The outputs could not be made within an hour.");
-    outputs = await storeFiles(storage, await makeOutputs(storage, snapshot, found.input));
+    outputs = await makeOutputs(storage, snapshot, found.input);
   } catch (error) {
     const layer = error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
@@ -32,24 +23,4 @@ export async function assemble({ ledger, storage, log }: WorkerContext, task: Ta
   }
   const { job } = await ledger.jobs.change(snapshot, "none", (draft) => finishAssembly(draft, outputs));
   await removeStrays(storage, outputs, job.outputs);
-}
-
-async function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput): Promise<ReadyFile[]> {
-  // Named by content, so that two workers doing this at once cannot overwrite each other's bytes.
-  const stemFor = (sha256: string): string => fileStem(job, "output", sha256);
-  const files = calls.get(0)?.files ?? [];
-  return Promise.all(
-    files.map(async (file) => {
-      const bytes = await read(storage, file);
-      if (!job.format) return nameFile(await inspectImage(await typesetTitle(bytes, String(input.title))), stemFor);
-      const audio = await inspectAudio(await convertAudio(bytes, job.format));
-      return nameFile({ ...audio, voiceVersion: file.voiceVersion }, stemFor);
-    }),
-  );
-}
-
-async function read(storage: Storage, { name }: StoredFile): Promise<Buffer> {
-  const bytes = await storage.read(name);
-  if (!bytes) throw new Error("A finished call's file is not in storage. Do all workers share one storage?");
-  return bytes;
 }

@@ -37,10 +37,14 @@ export class JobStore extends JobReader {
   /** Creates the job, unless its requestId is taken; then it gives the job that took it. */
   async admit(newJob: NewJob): Promise<JobWithInput & { isNew: boolean }> {
     const now = this.options.now();
-    const after = { ...firstSnapshot(newJob, now), version: newVersion() };
-    const { job } = after;
+    const version = newVersion();
+    const draft = new Draft({ ...firstSnapshot(newJob, now), version }, now);
+    draft.record({ type: "admitted", by: newJob.keyId });
+    // A job whose calls are all reused has nothing to wait for.
+    if (draft.count("unsent") === 0) conclude(draft);
+    const { job, calls, deliveries, events } = draft;
+    const after = { version, job, calls, deliveries };
     const { input } = newJob;
-    const events = [{ at: new Date(now).toISOString(), type: "admitted", by: job.keyId } as const];
     const writes = flatten(writesFor({ after, input, events, now }));
     const holderId = await this.scripts.admit(KEYS.requests(job.tenant), [job.requestId, job.id, ...writes]);
     if (holderId === job.id) {

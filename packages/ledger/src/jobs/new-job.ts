@@ -1,9 +1,11 @@
-import { randomBytes } from "node:crypto";
 import { type Micros, type PricedOrder, priceOf } from "@onetake/contracts";
 import { monotonicFactory } from "ulid";
-import type { Call, Job, JobInput, Snapshot } from "../records.ts";
+import type { Call, Job, JobInput, Snapshot, StoredFile } from "../records.ts";
 
 const nextUlid = monotonicFactory();
+
+/** A call that comes with its files is reused from another job, and costs nothing. */
+export type PlannedCall = PricedOrder & { files?: StoredFile[] };
 
 export type NewJob = Pick<
   Job,
@@ -12,37 +14,38 @@ export type NewJob = Pick<
   | "requestId"
   | "kind"
   | "fingerprint"
+  | "secret"
   | "defaults"
   | "format"
   | "alwaysAssemble"
   | "currency"
   | "metadata"
   | "webhook"
-> & { input: JobInput; orders: PricedOrder[] };
+> & { input: JobInput; calls: PlannedCall[] };
 
-export const estimateFor = (orders: PricedOrder[]): Micros =>
-  orders.reduce((sum, { units, unitPrice }) => sum + priceOf(units, unitPrice), 0);
+export const estimateFor = (calls: PlannedCall[]): Micros =>
+  calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
 
-export function firstSnapshot({ orders, input, ...facts }: NewJob, now: number): Omit<Snapshot, "version"> {
-  const calls = orders.map((order, index): Call => ({
-    ...order,
+export function firstSnapshot({ calls: planned, input, ...facts }: NewJob, now: number): Omit<Snapshot, "version"> {
+  const calls = planned.map((call, index): Call => ({
+    ...call,
     index,
-    state: "unsent",
+    state: call.files ? "done" : "unsent",
     ticket: 0,
     take: 1,
     attempts: 0,
   }));
+  const unsent = calls.filter(({ files }) => !files);
   const job: Job = {
     id: `job_${nextUlid(now)}`,
     ...facts,
-    secret: randomBytes(16).toString("base64url"),
     revision: 1,
     status: "Pending",
     stage: "queued",
-    providers: [...new Set(orders.map(({ order }) => order.provider))],
+    providers: [...new Set(calls.map(({ order }) => order.provider))],
     callCount: calls.length,
-    tally: { unsent: calls.length },
-    estimated: estimateFor(orders),
+    tally: { unsent: unsent.length || undefined, done: calls.length - unsent.length || undefined },
+    estimated: estimateFor(unsent),
     charged: 0,
     createdAt: now,
   };

@@ -221,7 +221,7 @@ function requeue(draft: Draft, index: number, changes: Partial<Call>, waitMs: nu
 
 function failCall(draft: Draft, index: number, error: JobError, changes: Partial<Call>): void {
   draft.update(index, { state: "failed", token: undefined, paidAt: undefined, missedAt: undefined, ...changes });
-  stopSending(draft, error);
+  stopSending(draft, { ...error, turn: draft.call(index).turn });
 }
 
 function leaveUncertain(
@@ -242,5 +242,6 @@ function leaveUncertain(
     code: "outcome_unknown",
     layer,
     message: `${message} The provider may have done, and billed, the work.`,
+    turn: draft.call(index).turn,
   };
 }

@@ -1,21 +1,40 @@
-import type { JobRequest } from "@onetake/contracts";
-import type { NewJob } from "@onetake/ledger";
-import { type Catalogue, findImageModel, planImage, planSpeech } from "@onetake/providers";
+import type { JobRequest, QuotedTurn } from "@onetake/contracts";
+import type { NewJob, Snapshot } from "@onetake/ledger";
+import { type Catalogue, findImageModel, planDialogue, planImage, planSpeech } from "@onetake/providers";
+import { finishedCalls, reuse } from "./retakes.ts";
 
-export type Plan = Pick<NewJob, "orders" | "input" | "defaults" | "format" | "alwaysAssemble">;
+export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alwaysAssemble"> & {
+  turns?: QuotedTurn[];
+};
 
 /** What a request would buy, and what is then made of it. Pure; throws a problem for what would be refused. */
-export function planJob(catalogue: Catalogue, request: JobRequest): Plan {
+export function planJob(catalogue: Catalogue, request: JobRequest, base?: Snapshot): Plan {
   const { kind, requestId, confirmExecution, webhookUrl, metadata, ...input } = request;
+  const finished = finishedCalls(base);
+  const earlierPieces = finished.flatMap(({ order }) => (order.medium === "tts" ? order.text : []));
   switch (request.kind) {
     case "speech":
-      return { input, orders: planSpeech(catalogue, request), format: request.format };
+      return {
+        input,
+        calls: reuse(planSpeech(catalogue, request, earlierPieces), finished, []),
+        format: request.format,
+      };
+    case "dialogue": {
+      const { turns, orders } = planDialogue(catalogue, request, earlierPieces);
+      const calls = reuse(orders, finished, request.retake);
+      const spoken = new Set(calls.map(({ turn }) => turn));
+      const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
+      const actionOf = (turn: number): QuotedTurn["action"] =>
+        bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
+      const quoted = turns.map((turn) => ({ ...turn, action: actionOf(turn.turn) }));
+      return { input, calls, turns: quoted, format: request.format, alwaysAssemble: true };
+    }
     case "image": {
       const model = findImageModel(catalogue, request.model);
       const { width = model.defaultSize.width, height = model.defaultSize.height } = request;
       return {
         input: { ...input, model: model.id, width, height },
-        orders: [planImage(model, request)],
+        calls: reuse([planImage(model, request)], finished, []),
         defaults: { model: catalogue.defaultImageModel?.id, ...model.defaultSize },
         alwaysAssemble: request.title !== undefined || undefined,
       };

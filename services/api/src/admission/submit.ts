@@ -1,8 +1,12 @@
-import { fromMicros, type JobRequest, type KeyInfo, Problem, type Quote } from "@onetake/contracts";
-import { estimateFor, type JobWithInput, type NewJob } from "@onetake/ledger";
+import { type JobRequest, type KeyInfo, Problem, type Quote, type QuotedTurn } from "@onetake/contracts";
+import { type JobWithInput, newFileSecret, type NewJob } from "@onetake/ledger";
+import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
+import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { planJob } from "./plan.ts";
+import { quoteExisting, quoteNew } from "./quotes.ts";
+import { copyReusedFiles, loadBase } from "./retakes.ts";
 
 export interface Caller {
   key: KeyInfo;
@@ -10,56 +14,77 @@ export interface Caller {
   baseUrl: string;
 }
 
-export type Submission = { quote: Quote } | (JobWithInput & { quote?: undefined; isNew: boolean });
+type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
+export type Submission = { quote: Quote } | Admitted;
 
 /** The one way in for a job, whichever route or tool it came by. */
 export async function submit(context: ApiContext, caller: Caller, request: JobRequest): Promise<Submission> {
-  const { jobs } = context.ledger;
   const findExisting = (): Promise<JobWithInput | undefined> =>
-    jobs.findByRequestId(caller.key.tenant, request.requestId);
+    context.ledger.jobs.findByRequestId(caller.key.tenant, request.requestId);
 
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
-    return {
-      quote: existing ? quoteExisting(sameRequest(existing, request)) : quoteNew(await vet(context, caller, request)),
-    };
+    if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
+    const { job, turns } = await vet(context, caller, request);
+    return { quote: quoteNew(job, turns) };
   }
 
+  let admitted: Admitted;
   try {
-    const admitted = await jobs.admit(await vet(context, caller, request));
-    return admitted.isNew ? admitted : sameRequest(admitted, request);
+    admitted = await admit(context, (await vet(context, caller, request)).job);
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
     const existing = error instanceof Problem && (await findExisting());
     if (!existing) throw error;
-    return { ...sameRequest(existing, request), isNew: false };
+    admitted = { ...existing, isNew: false };
   }
+  return admitted.isNew ? admitted : sameRequest(admitted, request);
 }
 
 /** Runs every check, and stores nothing. */
 async function vet(
-  { catalogue, webhookGuard }: ApiContext,
+  context: ApiContext,
   { key, baseUrl }: Caller,
   request: JobRequest,
-): Promise<NewJob> {
-  const { kind, requestId, webhookUrl, metadata } = request;
-  const plan = planJob(catalogue, request);
+): Promise<{ job: NewJob; turns?: QuotedTurn[] }> {
+  const { catalogue, webhookGuard } = context;
+  const { kind, requestId, webhookUrl, metadata, basedOn } = request;
+  const base = basedOn === undefined ? undefined : await loadBase(context, key.tenant, basedOn);
+  const { turns, ...plan } = planJob(catalogue, request, base);
   const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
   if (refusal) {
     const message = `is refused: ${refusal} Use a public address, or have the operator list this one in ONETAKE_WEBHOOK_ALLOW`;
     throw Problem.ofField("webhookUrl", message, "webhook_not_allowed");
   }
-  return {
+  const job = {
     ...plan,
     tenant: key.tenant,
     keyId: key.id,
     requestId,
     kind,
     fingerprint: fingerprintOf(request, plan.defaults),
+    secret: newFileSecret(),
     currency: catalogue.currency,
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
+  return { job, turns };
+}
+
+async function admit({ ledger, storage }: ApiContext, job: NewJob): Promise<Admitted> {
+  if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job);
+  // The copies stay after any other error: a command that timed out may still run, and the job would need them.
+  let isTurnedAway = false;
+  try {
+    const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job));
+    isTurnedAway = !admitted.isNew;
+    return admitted;
+  } catch (error) {
+    isTurnedAway = error instanceof Problem || error instanceof StorageError;
+    throw error;
+  } finally {
+    if (isTurnedAway) await removeFiles(storage, job);
+  }
 }
 
 function sameRequest<Found extends JobWithInput>(found: Found, request: JobRequest): Found {
@@ -68,23 +93,3 @@ function sameRequest<Found extends JobWithInput>(found: Found, request: JobReque
   const detail = `This requestId belongs to ${id}, which was submitted with a different body. Send that body to get that job, or choose a new requestId.`;
   throw new Problem("request_id_conflict", detail, { jobId: id });
 }
-
-const quoteNew = ({ requestId, currency, orders }: NewJob): Quote => ({
-  dryRun: true,
-  requestId,
-  cost: { currency, estimated: fromMicros(estimateFor(orders)) },
-  calls: orders.length,
-  needsApproval: false,
-  existingJobId: null,
-  message: "Nothing was queued. To run this, send it again with confirmExecution set to the requestId.",
-});
-
-const quoteExisting = ({ job }: JobWithInput): Quote => ({
-  dryRun: true,
-  requestId: job.requestId,
-  cost: { currency: job.currency, estimated: 0 },
-  calls: 0,
-  needsApproval: false,
-  existingJobId: job.id,
-  message: `This request has made ${job.id} already. Confirming returns that job and costs nothing more.`,
-});

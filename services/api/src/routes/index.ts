@@ -1,7 +1,8 @@
 import type { Route } from "../http/route.ts";
 import { accountRoutes } from "./account.ts";
+import { batchRoute } from "./batch.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
 import { submitRoutes } from "./submit.ts";
 
-export const ROUTES: Route[] = [...submitRoutes, ...jobRoutes, ...accountRoutes, ...keyRoutes];
+export const ROUTES: Route[] = [...submitRoutes, batchRoute, ...jobRoutes, ...accountRoutes, ...keyRoutes];

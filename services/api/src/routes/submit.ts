@@ -8,6 +8,7 @@ import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
 const SUMMARIES: Record<JobKind, string> = {
   speech: "Quote or submit speech",
+  dialogue: "Quote or submit a script with several voices",
   image: "Quote or submit an image",
 };
 
