@@ -134,7 +134,10 @@ function findCuts(text: string): Cut[] {
   const cuts = [cut];
   for (const offset of segmentEnds(text, GRAPHEMES)) {
     const grapheme = text.slice(cut.offset, offset);
-    const betweenWords = wordEnds.has(offset) && !OPENER.test(grapheme) && isSpeakable(text.charAt(offset));
+    const betweenWords =
+      wordEnds.has(offset) &&
+      !OPENER.test(grapheme) &&
+      isSpeakable(String.fromCodePoint(text.codePointAt(offset) ?? 0));
     cut = {
       index: cuts.length,
       offset,

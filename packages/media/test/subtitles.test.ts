@@ -1,0 +1,14 @@
+import { expect, it } from "vitest";
+import { toWebVtt } from "../src/index.ts";
+
+it("writes cues in which markup, arrows and blank lines stay text", () => {
+  const cues = [
+    { start: 0, end: 59.9996, speaker: "旁白", text: "天亮了。" },
+    { start: 3661.5, end: 90000, speaker: "A>\n\n<B", text: "<b>&amp;\r\n \r\n00:01.000 --> 00:02.000\n" },
+  ];
+  expect(toWebVtt(cues).split("\n\n")).toEqual([
+    "WEBVTT",
+    "00:00:00.000 --> 00:01:00.000\n<v 旁白>天亮了。",
+    "01:01:01.500 --> 25:00:00.000\n<v A&gt; &lt;B>&lt;b&gt;&amp;amp;\n00:01.000 --&gt; 00:02.000\n",
+  ]);
+});
