@@ -1,0 +1,109 @@
+/** Turns rows into requests, and finds what can be found wrong without the service. */
+import { check, ImageRequest, type JobRequestInput, type ModelList, SpeechRequest } from "@onetake/contracts";
+import { contentId } from "../remote/content-id.ts";
+import { pixelsOf, RowError, textsOf } from "./cells.ts";
+import { foldName, splitName } from "./file-names.ts";
+import type { Column, SheetRow } from "./table.ts";
+
+export interface Item {
+  row: number;
+  /** The file's name without its extension. */
+  stem: string;
+  request: Exclude<JobRequestInput, { kind: "dialogue" }>;
+}
+
+export interface RowProblem {
+  row: number;
+  message: string;
+}
+
+export interface RowDefaults {
+  voice?: string;
+  model?: string;
+  format?: string;
+}
+
+type Texts = Partial<Record<Column, string>>;
+
+/** Two hashes: of what a provider is paid for, and of what Onetake then does with it for free. */
+const requestIdOf = (paid: object, free: object): string => contentId(contentId("batch", paid), free);
+
+/** Equal for requests that can share one paid recording or picture. */
+export const paidPartOf = (requestId: string): string => requestId.slice(0, requestId.lastIndexOf("-"));
+
+/** The catalogue's spelling of an ID that a spreadsheet has capitalised. */
+function spelledAs(offered: { id: string }[], id: string): string {
+  const [match, another] = offered.filter((each) => each.id.toLowerCase() === id.toLowerCase());
+  return match && !another ? match.id : id;
+}
+
+function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefaults, { voices }: ModelList): object {
+  const voice = texts.voice ?? defaults.voice ?? (voices.length === 1 ? voices[0]?.id : undefined);
+  if (!voice) {
+    const offered = voices.slice(0, 10).map(({ id }) => id);
+    throw new RowError(
+      `there is no voice. Fill in the voice column or add --voice; choose from ${offered.join(", ")}.`,
+    );
+  }
+  const format = (texts.format ?? extension ?? defaults.format ?? "wav").toLowerCase().replace(/^\./, "");
+  if (extension && extension !== format) {
+    throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
+  }
+  const paid = { text: texts.text, voiceId: spelledAs(voices, voice) };
+  return { requestId: requestIdOf(paid, { format }), ...paid, format };
+}
+
+function imageOf(texts: Texts, defaults: RowDefaults, { imageModels }: ModelList): object {
+  const named = texts.model ?? defaults.model;
+  const model = named ? spelledAs(imageModels, named) : imageModels.find((each) => each.default)?.id;
+  // Defaults are spelled out, so that typing them into the sheet later buys nothing.
+  const size =
+    (texts.width ?? texts.height)
+      ? { width: pixelsOf("width", texts.width), height: pixelsOf("height", texts.height) }
+      : imageModels.find(({ id }) => id === model)?.defaultSize;
+  const paid = { prompt: texts.prompt, model, ...size };
+  return { requestId: requestIdOf(paid, { title: texts.title }), ...paid, title: texts.title };
+}
+
+function itemOf(row: number, texts: Texts, defaults: RowDefaults, models: ModelList): Item {
+  if (texts.text && texts.prompt) throw new RowError("there is both a text and a prompt. Give each a row of its own.");
+  if (!texts.text && !texts.prompt) throw new RowError("there is no text or prompt. Fill one in, or clear the row.");
+  const { stem, extension } = splitName(texts.name ?? String(row));
+  const [kind, schema, body] = texts.text
+    ? (["speech", SpeechRequest, speechOf(texts, extension, defaults, models)] as const)
+    : (["image", ImageRequest, imageOf(texts, defaults, models)] as const);
+  const { errors } = check(schema, body);
+  if (errors) throw new RowError(errors.map(({ path, message }) => `${path} ${message}.`).join(" "));
+  return { row, stem, request: { kind, ...body } as Item["request"] };
+}
+
+export function itemsOf(
+  rows: SheetRow[],
+  defaults: RowDefaults,
+  models: ModelList,
+): { items: Item[]; problems: RowProblem[] } {
+  const items: Item[] = [];
+  const problems: RowProblem[] = [];
+  const owners = new Map<string, number>();
+  const claim = (row: number, name: string, key: string): void => {
+    const owner = owners.get(foldName(key)) ?? row;
+    if (owner !== row) throw new RowError(`the name "${name}" is taken by row ${owner}. Rename one of them.`);
+    owners.set(foldName(key), row);
+  };
+  for (const { row, cells, problem } of rows) {
+    try {
+      if (problem) throw new RowError(problem);
+      const texts = textsOf(cells);
+      const name = texts.name ?? String(row);
+      claim(row, name, `name/${name}`);
+      const item = itemOf(row, texts, defaults, models);
+      // A picture's extension is known only once it is drawn.
+      claim(row, name, `${item.request.kind === "speech" ? item.request.format : "image"}/${item.stem}`);
+      items.push(item);
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      problems.push({ row, message: error.message });
+    }
+  }
+  return { items, problems };
+}

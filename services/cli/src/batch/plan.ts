@@ -1,0 +1,64 @@
+/** Asks the service, without buying anything, which rows are made already and what the rest would cost. */
+import type { Onetake } from "@onetake/client";
+import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
+import pMap from "p-map";
+import { type Item, paidPartOf, type RowProblem } from "./items.ts";
+import type { EarlierJob } from "./manifest.ts";
+
+export const REQUESTS_AT_ONCE = 16;
+
+export interface Purchase {
+  request: JobRequestInput;
+  quote: Quote;
+}
+
+export interface Plan {
+  existing: Receipt[];
+  purchases: Purchase[];
+  problems: RowProblem[];
+}
+
+export async function planItems(client: Onetake, items: Item[], earlier: EarlierJob[]): Promise<Plan> {
+  const distinct = [...new Map(items.map((item) => [item.request.requestId, item])).values()];
+  const answers = await client.quoteAll(distinct.map(({ request }) => request));
+  const jobIds: string[] = [];
+  const fresh: (Item & Purchase)[] = [];
+  const refusals = new Map<string, string>();
+  for (const [at, answer] of answers.entries()) {
+    const item = distinct[at] as Item;
+    // The ID is a hash of the content, so a conflict is this same row, made earlier with a basedOn.
+    const jobId = "problem" in answer ? answer.problem.jobId : answer.existingJobId;
+    if (jobId) jobIds.push(jobId);
+    else if ("problem" in answer) refusals.set(item.request.requestId, answer.problem.detail);
+    else fresh.push({ ...item, quote: answer });
+  }
+  return {
+    existing: await pMap(jobIds, (id) => client.get(id), { concurrency: REQUESTS_AT_ONCE }),
+    purchases: await withRetakes(client, fresh, earlier),
+    problems: items.flatMap(({ row, request }) => {
+      const message = refusals.get(request.requestId);
+      return message ? { row, message } : [];
+    }),
+  };
+}
+
+/** Bases a row whose title or format alone has changed on its earlier job, unless that job has since been deleted. */
+async function withRetakes(client: Onetake, fresh: (Item & Purchase)[], earlier: EarlierJob[]): Promise<Purchase[]> {
+  const bases = new Map<string, string>();
+  for (const { name, status, requestId, jobId } of earlier) {
+    const paid = paidPartOf(requestId);
+    bases.set(`${paid}/${name}`, jobId);
+    if (status === "Succeeded" || !bases.has(paid)) bases.set(paid, jobId);
+  }
+  const retakes = fresh.flatMap(({ stem, request }) => {
+    const paid = paidPartOf(request.requestId);
+    // Rows with one prompt may have different pictures, and each keeps its own.
+    const basedOn = bases.get(`${paid}/${stem}`) ?? bases.get(paid);
+    return basedOn ? { ...request, basedOn } : [];
+  });
+  const purchases = new Map<string, Purchase>(fresh.map((each) => [each.request.requestId, each]));
+  for (const [at, quote] of (await client.quoteAll(retakes)).entries()) {
+    if (!("problem" in quote)) purchases.set(quote.requestId, { request: retakes[at] as JobRequestInput, quote });
+  }
+  return [...purchases.values()];
+}

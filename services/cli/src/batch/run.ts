@@ -1,0 +1,100 @@
+/** Starts what was agreed to, and brings each row's file into the folder. */
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { type Onetake, OnetakeError } from "@onetake/client";
+import type { Receipt } from "@onetake/contracts";
+import { Presets, SingleBar } from "cli-progress";
+import pMap from "p-map";
+import { EXTENSIONS } from "./file-names.ts";
+import type { Item } from "./items.ts";
+import { writeManifest } from "./manifest.ts";
+import { type Plan, REQUESTS_AT_ONCE } from "./plan.ts";
+import { type Delivery, type Outcome, resultsOf, type RowResult } from "./results.ts";
+
+/** The outcome of every job of the sheet so far, by requestId. */
+export async function startJobs(client: Onetake, plan: Plan, retries: Receipt[]): Promise<Map<string, Outcome>> {
+  const outcomes = new Map<string, Outcome>(plan.existing.map((receipt) => [receipt.requestId, { receipt }]));
+  const requests = plan.purchases.map(({ request }) => request);
+  const answers = await client.submitAll(requests);
+  for (const [at, { requestId }] of requests.entries()) {
+    const answer = answers[at];
+    outcomes.set(requestId, answer && "problem" in answer ? { refusal: answer.problem.detail } : { receipt: answer });
+  }
+  const retry = async (receipt: Receipt): Promise<void> => {
+    try {
+      outcomes.set(receipt.requestId, { receipt: await client.retry(receipt.id) });
+    } catch (error) {
+      if (!(error instanceof OnetakeError && error.problem)) throw error;
+      outcomes.set(receipt.requestId, { receipt, refusal: error.message });
+    }
+  };
+  await pMap(retries, retry, { concurrency: REQUESTS_AT_ONCE });
+  return outcomes;
+}
+
+export async function collectFiles(
+  client: Onetake,
+  items: Item[],
+  outcomes: Map<string, Outcome>,
+  folder: string,
+): Promise<RowResult[]> {
+  const deliveries = new Map<Item, Delivery>();
+  const record = (): RowResult[] => {
+    const results = resultsOf(items, outcomes, deliveries);
+    writeManifest(folder, results);
+    return results;
+  };
+  const bar = new SingleBar(
+    { format: "{bar} {value}/{total} rows, {duration_formatted}", clearOnComplete: true, linewrap: true },
+    Presets.shades_classic,
+  );
+  const interrupt = (): void => {
+    bar.stop();
+    record();
+    console.error("Stopped waiting; the jobs go on. Run the same command again to collect them.");
+    process.exit(130);
+  };
+  const giveUp = new AbortController();
+  const collect = async (item: Item): Promise<void> => {
+    const outcome = outcomes.get(item.request.requestId);
+    if (outcome?.receipt?.status === "Pending") {
+      outcome.receipt = await client.wait(outcome.receipt.id, { signal: AbortSignal.any([giveUp.signal]) });
+    }
+    if (outcome?.receipt?.status === "Succeeded") {
+      deliveries.set(item, await deliver(client, outcome.receipt, item.stem, folder));
+    }
+    bar.increment();
+  };
+
+  // Written at once, so that the jobs are on record however this process ends.
+  record();
+  process.once("SIGINT", interrupt);
+  bar.start(items.length, 0);
+  try {
+    await pMap(items, collect, { concurrency: REQUESTS_AT_ONCE });
+  } catch (error) {
+    giveUp.abort();
+    record();
+    throw error;
+  } finally {
+    bar.stop();
+    process.off("SIGINT", interrupt);
+  }
+  return record();
+}
+
+async function deliver(client: Onetake, { outputs }: Receipt, stem: string, folder: string): Promise<Delivery> {
+  const [output] = outputs;
+  if (!output) return { status: "Failed", message: "Its job was deleted. Change the row to buy it anew." };
+  const file = `${stem}.${EXTENSIONS[output.mediaType] ?? "bin"}`;
+  const path = join(folder, file);
+  const present = await readFile(path).catch(() => undefined);
+  if (present && createHash("sha256").update(present).digest("hex") === output.sha256) return { file };
+  try {
+    await client.save(output, path);
+    return { file };
+  } catch (error) {
+    return { status: "Failed", message: `Made but not saved; running again is free. ${(error as Error).message}` };
+  }
+}

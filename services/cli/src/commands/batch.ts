@@ -1,0 +1,68 @@
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { SetupError } from "@onetake/config";
+import { fromMicros, type Receipt, toMicros } from "@onetake/contracts";
+import { itemsOf, type RowDefaults } from "../batch/items.ts";
+import { manifestPath, readManifest } from "../batch/manifest.ts";
+import { planItems, type Purchase } from "../batch/plan.ts";
+import { readSheet } from "../batch/read-sheet.ts";
+import { count, reportProblems, reportResults } from "../batch/report.ts";
+import { collectFiles, startJobs } from "../batch/run.ts";
+import { confirmSpend } from "../remote/confirm.ts";
+import { connect } from "../remote/connect.ts";
+import { EXIT, exitCodeFor } from "../remote/exit.ts";
+import { printable } from "../remote/printable.ts";
+
+export interface BatchOptions extends RowDefaults {
+  out: string;
+  encoding?: string;
+  retry?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+export async function batch(sheet: string, options: BatchOptions): Promise<void> {
+  const { out, json } = options;
+  const { rows, ignoredColumns } = await readSheet(sheet, options.encoding);
+  if (ignoredColumns.length > 0) console.error(printable(`Columns not used: ${ignoredColumns.join(", ")}`));
+  const client = connect();
+  const models = await client.models();
+  const { items, problems: localProblems } = itemsOf(rows, options, models);
+  const plan = await planItems(client, items, readManifest(out));
+
+  const problems = [...localProblems, ...plan.problems].sort((a, b) => a.row - b.row);
+  if (problems.length > 0) {
+    if (json) console.log(JSON.stringify({ problems }, null, 2));
+    else reportProblems(problems);
+    process.exitCode = EXIT.usage;
+    return;
+  }
+
+  prepareFolder(out);
+  const retries = options.retry ? plan.existing.filter(({ nextAction }) => nextAction === "retry") : [];
+  const newJobs = plan.purchases.length;
+  const summary = `${count(items.length, "row")}, ${count(newJobs, "new job")}${options.retry ? `, ${retries.length} to retry` : ""}`;
+  await confirmSpend({ currency: models.currency, estimated: priceOf(plan.purchases, retries) }, summary, options);
+
+  const results = await collectFiles(client, items, await startJobs(client, plan, retries), out);
+  if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, rows: results }, null, 2));
+  else reportResults(results, newJobs, out);
+  process.exitCode = exitCodeFor(results);
+}
+
+function prepareFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw new SetupError(`Cannot write to the folder ${folder}: ${(error as Error).message}. Change --out.`);
+  }
+}
+
+/** A retry does not buy its finished calls again. */
+function priceOf(purchases: Purchase[], retries: Receipt[]): number {
+  const prices = [
+    ...purchases.map(({ quote }) => quote.cost.estimated),
+    ...retries.map(({ cost }) => Math.max(0, cost.estimated - cost.charged)),
+  ];
+  return fromMicros(prices.reduce((sum, price) => sum + toMicros(price), 0));
+}
