@@ -3,7 +3,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { AudioFormat } from "./audio.ts";
-import { ENCODERS, ffmpeg } from "./join-ffmpeg.ts";
+import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
 import { levelled, SAMPLE_RATE } from "./join-loudness.ts";
 import { isWav } from "./wav.ts";
 

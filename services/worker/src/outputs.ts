@@ -46,11 +46,11 @@ async function joinCalls(
     const fetchPart = async (
       { files: [file] = [], turn }: Call,
       at: number,
-    ): Promise<{ path: string; duration: number; pauseAfter: number }> => {
+    ): Promise<{ path: string; pauseAfter: number }> => {
       if (!file) throw new Error(`Call ${at + 1} has no file.`);
       const path = join(folder, `part-${at}${extname(file.name)}`);
       await pipeline(await storage.stream(file.name), createWriteStream(path));
-      return { path, duration: file.duration ?? 0, pauseAfter: calls[at + 1]?.turn === turn ? 0 : gapSeconds };
+      return { path, pauseAfter: calls[at + 1]?.turn === turn ? 0 : gapSeconds };
     };
     const { path, duration, spans } = await joinAudio({
       parts: await pMap(calls, fetchPart, { concurrency: 8 }),
