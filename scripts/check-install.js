@@ -10,6 +10,21 @@ import sharp from "sharp";
 
 const RUN_TIMEOUT_MS = 120_000;
 
+const CLIENT_USE = `
+import { readFileSync } from "node:fs";
+import { Onetake, type Receipt } from "onetake/client";
+
+const note = (name: string) => readFileSync(".onetake/" + name, "utf8").trim();
+const onetake = new Onetake({ url: note("url"), key: note("caller-key") });
+const job: Receipt = await onetake.run({ kind: "speech", requestId: "typed", text: "Hello.", voiceId: "narrator" });
+await onetake.save(job.outputs[0], "typed.wav");
+
+// @ts-expect-error Speech has no prompt.
+() => onetake.quote({ kind: "speech", requestId: "wrong", text: "Hello.", voiceId: "narrator", prompt: "rain" });
+// @ts-expect-error There is no such status.
+job.status === "Done";
+`;
+
 const root = dirname(import.meta.dirname);
 const scratch = await mkdtemp(join(tmpdir(), "onetake-install-"));
 
@@ -40,6 +55,7 @@ async function check(name, source) {
     const curl = await printedCurl(up);
     await checkSpeech(curl);
     await checkImage(curl, (await readFile(join(cwd, ".onetake/caller-key"), "utf8")).trim());
+    await checkClient(cwd);
   } catch (error) {
     up.kill();
     console.error((await up).all);
@@ -48,7 +64,7 @@ async function check(name, source) {
   up.kill();
   const { exitCode, all } = await up;
   assert.equal(exitCode, 0, `onetake up did not stop cleanly:\n${all}`);
-  console.log(`Installed from ${name}: speech and a titled image work.`);
+  console.log(`Installed from ${name}: speech, a titled image and the typed client work.`);
 }
 
 async function printedCurl(up) {
@@ -76,6 +92,16 @@ async function checkImage(curl, key) {
     .raw()
     .toBuffer({ resolveWithObject: true });
   assert.deepEqual([info.width, info.height], [1024, 1024]);
+}
+
+async function checkClient(cwd) {
+  await writeFile(join(cwd, "use.mts"), CLIENT_USE);
+  const types = ["--types", "node", "--typeRoots", join(root, "node_modules/@types")];
+  await execa(join(root, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", ...types, "use.mts"], { cwd });
+  await execa(process.execPath, ["use.mjs"], { cwd });
+  assert.equal((await readFile(join(cwd, "typed.wav"))).toString("latin1", 0, 4), "RIFF");
+  const bundle = await readFile(join(cwd, "node_modules/onetake/dist/client.js"), "utf8");
+  assert.doesNotMatch(bundle, /from "(sharp|bullmq|ioredis|\.\/.*)"/);
 }
 
 async function firstOutput(receipt) {

@@ -1,8 +1,9 @@
-export type {
+// Each reply is a type, and also the zod schema for it.
+export {
   CreatedKey,
   JobEvent,
   JobPage,
-  JobRequestInput,
+  type JobRequestInput,
   KeyInfo,
   ModelList,
   Output,
