@@ -1,12 +1,15 @@
 import { SetupError } from "@onetake/config";
 import { Command } from "commander";
+import { declareClientCommands } from "./remote/declare.ts";
+import { EXIT } from "./remote/exit.ts";
 import { VERSION } from "./version.ts";
 
 // Each command is imported when it runs, so that none pays for loading the others' libraries.
 const program = new Command("onetake")
   .description("Speech and image jobs: one requestId, one job, one charge.")
   .version(VERSION)
-  .showHelpAfterError("Add --help to see what the command takes.");
+  .showHelpAfterError("Add --help to see what the command takes.")
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? EXIT.ok : EXIT.usage));
 
 program
   .command("up")
@@ -31,6 +34,8 @@ program
   .description("write a commented onetake.yaml")
   .argument("<provider...>", "builtin, minimax, openai, elevenlabs, replicate, microi or vbox")
   .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
+
+declareClientCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,125 @@
+/** The arguments and help of the commands that are clients of a running service. */
+import { AudioFormat, JobKind, JobStatus } from "@onetake/contracts";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { explainFailure } from "./failure.ts";
+
+const FOOTER = `
+Talks to ONETAKE_URL with ONETAKE_KEY, else to the \`onetake up\` started in this folder.
+Exit codes: 0 done, 1 failed, 2 refused or mistyped, 3 uncertain (it may have been billed).`;
+
+const YES = new Option("-y, --yes", "agree to the price without being asked");
+const ADMIN = new Option("--admin", "use the admin key: any tenant's job, and no limit on retries");
+const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function toNumber(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("It must be a number, 0 or more.");
+  return Number(text);
+}
+
+/** `load` imports the command's code only when it runs. Commander calls it with its arguments, then its options. */
+function runs(command: Command, load: () => Promise<(...args: never[]) => Promise<void>>): void {
+  command
+    .option("--json", "print the result as JSON")
+    .addHelpText("after", FOOTER)
+    .action((...args) => explainFailure(async () => (await load())(...(args as never[]))));
+}
+
+const producing = (command: Command, extensions: string): Command =>
+  command
+    .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
+    .option("--request-id <id>", "name the job yourself; by default its content names it")
+    .addOption(YES);
+
+export function declareClientCommands(program: Command): void {
+  declareMedia(program);
+  declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
+  declareKeys(program.command("keys").description("manage caller keys; needs the admin key"));
+}
+
+function declareMedia(program: Command): void {
+  runs(
+    producing(program.command("say <text>").description("speak a text into an audio file"), ".wav or .mp3").option(
+      "--voice <id>",
+      "by default, the first voice that takes the text",
+    ),
+    async () => (await import("../commands/say.ts")).say,
+  );
+  runs(
+    producing(program.command("draw <prompt>").description("generate a picture"), ".png, .jpg or .webp")
+      .option("--title <text>", "typeset over the picture; changing it keeps the picture")
+      .option("--size <WxH>", "such as 1200x1600")
+      .option("--model <id>", "the image model, if not the default")
+      .option("--seed <number>", "for models that take one", toNumber),
+    async () => (await import("../commands/draw.ts")).draw,
+  );
+  runs(
+    producing(
+      program.command("dialogue <script>").description("record a script, with subtitles; a rerun buys only the edits"),
+      ".wav or .mp3; the subtitles go beside it as .vtt",
+    )
+      .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
+      .option("--skip <role>", "leave a role's lines out; may be repeated", collect)
+      .option("--retake <turns>", "buy these turns anew, such as 7,12", collect)
+      .option("--gap <seconds>", "the pause between turns (default: 0.3)", toNumber)
+      .addOption(ENCODING),
+    async () => (await import("../commands/dialogue.ts")).dialogue,
+  );
+  runs(
+    program
+      .command("batch <sheet>")
+      .description("make a file for each row of a sheet; a rerun buys only what is new")
+      .requiredOption("--out <dir>", "the folder for the files and their manifest")
+      .addOption(ENCODING)
+      .option("--voice <id>", "for rows that name no voice")
+      .option("--model <id>", "for rows that name no image model")
+      .addOption(new Option("--format <format>", "for rows that name no audio format").choices(AudioFormat.options))
+      .option("--retry", "retry the rows whose jobs failed")
+      .addOption(YES),
+    async () => (await import("../commands/batch.ts")).batch,
+  );
+}
+
+function declareJobs(jobs: Command): void {
+  const load = (): Promise<typeof import("../commands/jobs.ts")> => import("../commands/jobs.ts");
+  const onJob = (name: string, description: string): Command =>
+    jobs.command(`${name} <id>`).description(description).addOption(ADMIN);
+  runs(
+    jobs
+      .command("list")
+      .description("list jobs, newest first")
+      .addOption(new Option("--status <status>", "only these").choices(JobStatus.options))
+      .addOption(new Option("--kind <kind>", "only these").choices(JobKind.options))
+      .option("--request-id <id>", "only the job with this requestId")
+      .option("--limit <count>", "how many to list", toNumber, 20)
+      .option("--cursor <id>", "go on from an earlier page"),
+    async () => (await load()).list,
+  );
+  runs(onJob("show", "show a job and its history"), async () => (await load()).show);
+  runs(onJob("cancel", "drop a job's unsent calls"), async () => (await load()).cancel);
+  runs(
+    onJob("retry", "run a failed job again, keeping its finished calls").addOption(YES),
+    async () => (await load()).retry,
+  );
+  runs(
+    onJob("recover", "look for an uncertain job's result, which is free")
+      .addOption(new Option("--resend", "send it again instead, which may pay twice").conflicts("abandon"))
+      .option("--abandon", "give it up instead, and count it as billed")
+      .addOption(YES),
+    async () => (await load()).recover,
+  );
+}
+
+function declareKeys(keys: Command): void {
+  const load = (): Promise<typeof import("../commands/keys.ts")> => import("../commands/keys.ts");
+  runs(keys.command("list").description("list the keys"), async () => (await load()).list);
+  runs(
+    keys
+      .command("create <name>")
+      .description("make a key and print it, this once")
+      .requiredOption("--tenant <name>", "whose jobs it sees; the key that `up` makes belongs to `default`"),
+    async () => (await load()).create,
+  );
+  runs(keys.command("revoke <id>").description("revoke a key at once"), async () => (await load()).revoke);
+}

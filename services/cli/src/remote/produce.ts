@@ -1,0 +1,108 @@
+/** What `say`, `draw` and `dialogue` share: find or buy the job, wait for it, and save its files. */
+import type { Onetake } from "@onetake/client";
+import { SetupError } from "@onetake/config";
+import type { JobRequestInput, Output, Quote, Receipt } from "@onetake/contracts";
+import { confirmSpend } from "./confirm.ts";
+import { exitCodeFor } from "./exit.ts";
+import { follow } from "./follow.ts";
+import { formatMoney } from "./money.ts";
+import { prepareOutput } from "./output-file.ts";
+import { type Content, type Plan, planTake, type Wishes } from "./plan-take.ts";
+import { printJson, printLines, trouble } from "./report.ts";
+import { TakeRecord } from "./take-record.ts";
+
+export interface ProduceOptions extends Wishes {
+  out: string;
+  yes?: boolean;
+  json?: boolean;
+}
+
+export interface Work {
+  content: Content;
+  /** Where each of the job's outputs goes, in their order. */
+  paths: string[];
+  save?: (output: Output, path: string) => Promise<void>;
+  /** Lines that say what a quote would buy. */
+  itemize?: (quote: Quote) => string[];
+}
+
+const tell = (...lines: string[]): void => printLines(lines, process.stderr);
+
+export async function produce(client: Onetake, work: Work, options: ProduceOptions): Promise<void> {
+  const { content, paths, save = (output, path) => client.save(output, path) } = work;
+  for (const path of paths) prepareOutput(path);
+  const record = new TakeRecord(options.out, content.kind);
+  const plan = await planTake(client, content, record.takes, options);
+
+  let job: Receipt;
+  if (plan.existing) {
+    job = await resume(client, work, plan.existing, options);
+    record.add(plan.take);
+  } else {
+    const base = plan.base && (await settled(client, plan.base));
+    // The edit might buy the doubtful call a second time, and that is for a person to decide.
+    if (base?.status === "Uncertain") return conclude(base, [], options);
+    const request = await agree(client, work, plan, options);
+    record.add(plan.take);
+    job = await client.submit(request);
+  }
+
+  job = await follow(client, job);
+  const files: string[] = [];
+  for (const [at, output] of job.outputs.entries()) {
+    const path = paths[at];
+    if (path === undefined) break;
+    await save(output, path);
+    files.push(path);
+  }
+  if (job.status === "Succeeded") {
+    record.add({ ...plan.take, retaking: undefined });
+    const { charged, currency } = job.cost;
+    if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
+  }
+  conclude(job, files, options);
+}
+
+async function resume(client: Onetake, { content }: Work, job: Receipt, wishes: Wishes): Promise<Receipt> {
+  if (job.input === null) throw new SetupError(`${job.id} had this --request-id and was deleted. Choose another.`);
+  if (wishes.requestId !== undefined) {
+    // A chosen ID may belong to other content. The service knows, and refuses the quote if so.
+    const { basedOn, retake } = job.kind === content.kind ? job.input : {};
+    const request = { ...content, requestId: job.requestId, basedOn, retake: wishes.retake ?? retake };
+    await client.quote(request as JobRequestInput);
+  }
+  tell(`This is ${job.id} already, so nothing new is bought.`);
+  return job;
+}
+
+/** Only finished calls can be reused, so an edit waits for the take before it. */
+function settled(client: Onetake, base: Receipt): Promise<Receipt> {
+  if (base.status === "Pending") tell("Waiting for the last take, so that none of it is bought twice.");
+  return follow(client, base);
+}
+
+async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOptions): Promise<JobRequestInput> {
+  const { retake } = options;
+  const request = {
+    ...work.content,
+    ...(retake && { retake }),
+    requestId: plan.take.requestId,
+    basedOn: plan.base?.id,
+  };
+  const quote = await client.quote(request);
+  const { calls, reusedCalls } = quote;
+  tell(
+    ...(work.itemize?.(quote) ??
+      (reusedCalls > 0 ? [`Keeping ${reusedCalls} of ${reusedCalls + calls} from the last take.`] : [])),
+  );
+  await confirmSpend(quote.cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
+  return request;
+}
+
+function conclude(job: Receipt, files: string[], { json }: ProduceOptions): void {
+  tell(...job.warnings.map(({ message }) => message), ...trouble(job));
+  if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
+  if (json) printJson({ job, files });
+  else printLines(files);
+  process.exitCode = exitCodeFor([job]);
+}

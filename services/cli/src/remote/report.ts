@@ -1,0 +1,54 @@
+import type { Receipt } from "@onetake/contracts";
+import { printable } from "./printable.ts";
+
+export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
+  for (const line of lines) stream.write(`${printable(line)}\n`);
+}
+
+/** JSON leaves C1 controls and bidirectional marks as they are, and a terminal would obey them. */
+export function printJson(value: unknown): void {
+  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  console.log(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escape));
+}
+
+/** Pads each column but the last. Put wide characters there. */
+export function table(rows: string[][]): string[] {
+  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** What went wrong with a job, if anything did, and the command to run next. */
+export function trouble({ id, status, error, nextAction }: Receipt): string[] {
+  if (!error) return [];
+  const cause = `${id} is ${status}${error.turn ? ` at turn ${error.turn}` : ""} (${error.code}): ${error.message}`;
+  switch (nextAction) {
+    case "retry":
+      return [cause, "To run it again, keeping what is finished:", `  onetake jobs retry ${id}`];
+    case "recover":
+      return [
+        cause,
+        "The provider may have billed it. Look for the result, which is free; then resend or abandon it if need be:",
+        `  onetake jobs recover ${id}`,
+        `  onetake jobs recover ${id} --resend`,
+        `  onetake jobs recover ${id} --abandon`,
+      ];
+    default:
+      return [
+        cause,
+        "It cannot be retried. Change the request, or give it a new --request-id. For its history:",
+        `  onetake jobs show ${id}`,
+      ];
+  }
+}
+
+const EXCERPT_CHARS = 40;
+
+export function excerpt(text: string): string {
+  const chars = [...text];
+  return chars.length > EXCERPT_CHARS ? `${chars.slice(0, EXCERPT_CHARS).join("")}…` : text;
+}
