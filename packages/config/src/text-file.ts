@@ -15,6 +15,6 @@ export function readTextFile(path: string, encoding?: string): string {
     throw new SetupError(`Cannot read ${path} as ${label} text: ${(error as Error).message}`);
   }
   if (!/[\uFFFD\0]/.test(text)) return text;
-  const option = encoding ? ", or name its encoding with --encoding (such as gb18030, big5 or windows-1252)" : "";
+  const option = encoding ? ", or name its encoding with --encoding (such as gb18030, utf-16le or windows-1252)" : "";
   throw new SetupError(`${path} is not ${label.toUpperCase()} text. Save it as UTF-8${option}.`);
 }

@@ -14,6 +14,7 @@ function textOf(column: Column, cell: unknown): string {
   }
   const text = cell
     .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ")
     .replace(/^[\s\u200B]+/, "")
     .trimEnd()
     .normalize("NFC");
@@ -28,6 +29,7 @@ export const textsOf = (cells: SheetRow["cells"]): Partial<Record<Column, string
 /** Pixels are whole and no picture is one pixel wide, so `1.024` and `1,024` can only be 1024. */
 export function pixelsOf(column: Column, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
+  if (/^\d(\.\d+)?e\+?\d+$/i.test(text)) return Number(text);
   const [, digits] = /^(\d{1,2}[,.'’ ]\d{3}|\d+)(?:[.,]0+)? ?(?:px)?$/i.exec(text.normalize("NFKC")) ?? [];
   if (!digits) throw new RowError(`${column} is "${text}". Write a whole number of pixels, such as 1024.`);
   return Number(digits.replace(/\D/g, ""));

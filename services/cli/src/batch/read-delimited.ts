@@ -11,8 +11,8 @@ const PROSE: (Column | undefined)[] = ["text", "prompt", "title"];
 /** Half a sentence that slips into one of these is refused there. */
 const CHECKED: (Column | undefined)[] = ["voice", "format", "model", "width", "height"];
 
-const parseLines = (text: string, delimiter: string, options?: Options): Line[] =>
-  parse(text, {
+function parseLines(text: string, delimiter: string, options?: Options): Line[] {
+  const lines = parse(text, {
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
@@ -21,6 +21,9 @@ const parseLines = (text: string, delimiter: string, options?: Options): Line[] 
     raw: true,
     ...options,
   }) as unknown as Line[];
+  // A space after the closing quote leaves the quotes in the cell. `rtrim` would mend that, but refuse `"Go" she said`.
+  return lines.map(({ record, raw }) => ({ raw, record: record.map((cell) => cell.replace(/^"(.*)" +$/s, "$1")) }));
+}
 
 const gridOf = (lines: Line[]): string[][] => lines.map(({ record }) => record);
 

@@ -59,7 +59,7 @@ export async function collectFiles(
   const collect = async (item: Item): Promise<void> => {
     const outcome = outcomes.get(item.request.requestId);
     if (outcome?.receipt?.status === "Pending") {
-      outcome.receipt = await client.wait(outcome.receipt.id, { signal: AbortSignal.any([giveUp.signal]) });
+      outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal });
     }
     if (outcome?.receipt?.status === "Succeeded") {
       deliveries.set(item, await deliver(client, outcome.receipt, item.stem, folder));
@@ -67,9 +67,9 @@ export async function collectFiles(
     bar.increment();
   };
 
+  process.once("SIGINT", interrupt);
   // Written at once, so that the jobs are on record however this process ends.
   record();
-  process.once("SIGINT", interrupt);
   bar.start(items.length, 0);
   try {
     await pMap(items, collect, { concurrency: REQUESTS_AT_ONCE });

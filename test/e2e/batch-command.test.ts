@@ -1,0 +1,110 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { afterAll, expect, it } from "vitest";
+import { startSimulator } from "../simulator/index.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { ONETAKE } from "../support/processes.ts";
+import { startService } from "../support/service.ts";
+
+const simulator = await startSimulator();
+const studio = simulator.account("openai");
+const service = await startService(catalogueOf({ studio }));
+const root = mkdtempSync(join(tmpdir(), "onetake-test-"));
+afterAll(async () => {
+  await service.stop().then(simulator.stop);
+  rmSync(root, { recursive: true });
+});
+
+/** A person with a folder and a tenant of their own. */
+async function creator(of = service) {
+  const cwd = mkdtempSync(join(root, "creator-"));
+  const env = { ONETAKE_URL: of.url, ONETAKE_KEY: (await of.caller()).key };
+  function start(sheet: string, ...flags: string[]) {
+    writeFileSync(join(cwd, "lines.csv"), sheet);
+    const args = [ONETAKE, "batch", "lines.csv", "--out", "out", ...flags];
+    return execa(process.execPath, args, { cwd, env, extendEnv: false, reject: false, stdin: "ignore" });
+  }
+  async function run(sheet: string, ...flags: string[]) {
+    const before = studio.bills.length;
+    const result = await start(sheet, ...flags);
+    const bought = studio.bills.slice(before).map(({ text }) => text);
+    return { ...result, bought: bought.sort() };
+  }
+  return { start, run, out: (name = "") => join(cwd, "out", name) };
+}
+
+it("makes the example's files with the built-in provider", async ({ onTestFinished }) => {
+  const builtin = await startService();
+  onTestFinished(builtin.stop);
+  const { run, out } = await creator(builtin);
+  const { stdout, exitCode } = await run(readFileSync(join(import.meta.dirname, "../../examples/lines.csv"), "utf8"));
+  expect({ stdout, exitCode }).toEqual({ stdout: "4 of 4 files ready, 4 new jobs. See out/manifest.csv", exitCode: 0 });
+  expect(readdirSync(out()).sort()).toEqual(["manifest.csv", "noodles.mp3", "poster.png", "welcome.mp3", "欢迎.wav"]);
+});
+
+it("reports every bad row, and buys nothing then or without consent", async () => {
+  const { run, out } = await creator();
+  const bad = await run("name,text,voice\na,Fine,\nb,Hi,nobody\nA,Ho,\n", "--yes");
+  expect(bad).toMatchObject({ exitCode: 2, bought: [], stderr: expect.stringMatching(/^Row 3: voiceId.*\nRow 4: /) });
+  expect(existsSync(out())).toBe(false);
+  expect(await run("text\nFine")).toMatchObject({ bought: [], stderr: expect.stringContaining("--yes") });
+});
+
+it("buys only what is new after an edit, a rename and a reorder", async () => {
+  const { run, out } = await creator();
+  expect((await run("name,text\na,One\nb,Two\nc,One\nd,Four", "--yes")).bought).toEqual(["Four", "One", "Two"]);
+  const [untouched, whole] = [statSync(out("a.wav")).ino, readFileSync(out("c.wav"))];
+  writeFileSync(out("c.wav"), "damaged");
+
+  expect((await run("name,text\nz,Two\nc,One\na,One\nd,Five", "--yes")).bought).toEqual(["Five"]);
+  expect(readFileSync(out("z.wav")).equals(readFileSync(out("b.wav")))).toBe(true);
+  expect(readFileSync(out("c.wav")).equals(whole)).toBe(true);
+  expect(statSync(out("a.wav")).ino).toBe(untouched);
+});
+
+it("keeps the paid picture and speech when the title and format change, and replays that", async () => {
+  const { run, out } = await creator();
+  const sheet = (format: string, title: string) => `name,text,format,prompt,title\na,Hi,${format}\nb,,,Fog,${title}`;
+  expect((await run(sheet("wav", "First"), "--yes")).bought).toEqual(["Fog", "Hi"]);
+  const retake = await run(sheet("mp3", "Second"), "--json");
+  expect(retake).toMatchObject({ exitCode: 0, bought: [] });
+  const { rows } = JSON.parse(retake.stdout);
+  expect(rows).toMatchObject([
+    { file: "a.mp3", charged: 0 },
+    { file: "b.png", charged: 0 },
+  ]);
+
+  rmSync(out(), { recursive: true });
+  expect(JSON.parse((await run(sheet("mp3", "Second"), "--json")).stdout)).toMatchObject({ newJobs: 0, rows });
+});
+
+it("retries failed rows when told to, and never an uncertain one", async () => {
+  const { run, out } = await creator();
+  const sheet = "name,text\na,Good\nb,Refused\nc,Lost";
+  studio.fail("no_credit", { match: "Refused" });
+  studio.fail("reset_after", { match: "Lost" });
+  const first = await run(sheet, "--yes");
+  expect(first).toMatchObject({ exitCode: 3, bought: ["Good", "Lost"] });
+  expect(first.stderr).toMatch(/Row 3 \(b\): Failed.*--retry.*Row 4 \(c\): Uncertain.*onetake jobs recover job_/s);
+  expect(readFileSync(out("manifest.csv"), "utf8")).toMatch(/"a.wav","Succeeded".*"Failed".*"Uncertain"/s);
+
+  expect(await run("name,text\nb,Refused")).toMatchObject({ exitCode: 1, bought: [] });
+  expect(await run(sheet, "--retry")).toMatchObject({ bought: [], stderr: expect.stringContaining("1 to retry") });
+  expect(await run(sheet, "--retry", "--yes")).toMatchObject({ exitCode: 3, bought: ["Refused"] });
+  expect(existsSync(out("b.wav"))).toBe(true);
+});
+
+it("picks up after Ctrl-C without buying again", async () => {
+  const { start, run, out } = await creator();
+  const before = studio.bills.length;
+  const release = studio.hold();
+  const first = start("text\nSlow", "--yes");
+  await expect.poll(() => existsSync(out("manifest.csv")), { timeout: 20_000 }).toBe(true);
+  first.kill("SIGINT");
+  expect((await first).exitCode).toBe(130);
+  release();
+  expect((await run("text\nSlow")).stdout).toContain("1 of 1 file ready, 0 new jobs");
+  expect(studio.bills.length - before).toBe(1);
+});
