@@ -78,6 +78,9 @@ it("bills 3 calls for 3 lines edited of 60, wherever the others now stand, and o
   const edited = await buy("dialogue", request);
   expect(edited.bought).toEqual(["丙。", "乙。", "甲。"]);
 
+  const restored = { script: `${lines[4]}\n【旁白】甲。`, voiceMapping, basedOn: [edited.id, base.id] };
+  expect(await quote("dialogue", restored)).toMatchObject({ calls: 0, reusedCalls: 2 });
+
   await caller.request("DELETE", `/v1/jobs/${base.id}`);
   const retaken = await buy("dialogue", { ...request, basedOn: edited.id, retake: [2], format: "mp3" });
   expect([retaken.status, retaken.bought]).toEqual(["Succeeded", ["修改第59句。"]]);

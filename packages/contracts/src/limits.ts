@@ -5,6 +5,7 @@ export const LIMITS = {
   maxSpeechChars: 100_000,
   scriptChars: 50_000,
   turns: 1_000,
+  bases: 20,
   titleChars: 120,
   imagesPerJob: 4,
   metadataBytes: 2_048,

@@ -35,9 +35,12 @@ const envelope = {
     .describe("Set to the requestId to run the job. Left out, you get a quote"),
   webhookUrl: WebhookUrl.optional(),
   metadata: Metadata.default({}).describe("Echoed back in the receipt"),
-  basedOn: JobId.optional().describe(
-    "An earlier job whose finished calls are reused, free, wherever they are unchanged",
-  ),
+  basedOn: z
+    .union([JobId, z.array(JobId).min(1).max(LIMITS.bases)], `must be a job ID, or a list of up to ${LIMITS.bases}`)
+    .optional()
+    .describe(
+      "An earlier job whose finished calls are reused, free, wherever they are unchanged. Of several, the first that has a call gives it",
+    ),
 };
 
 const isConfirmedOrNot = (request: { requestId: string; confirmExecution?: string }): boolean =>

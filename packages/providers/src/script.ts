@@ -18,16 +18,26 @@ type RoleFinder = (name: string) => string | undefined;
 const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 const TAG = /(?:【(?<lenticular>[^【】]*)】|[[［](?<square>[^[\]［］【】]*)[\]］])(?: ?[:：])?/g;
 const NAME_AND_COLON = /^([^:：]+)[:：]/;
+/** A word or two, perhaps with a stage direction: `小明`, `Old Tom`, `店主（小声）`. */
+const LIKE_A_NAME = /^(?:[\p{Script=Han}·]{1,4}\w?|\p{Lu}[\p{L}.]*(?: \p{Lu}\p{L}*)?) ?(?:[(（][^)）]*[)）])?$/u;
 const QUOTED_NAME_CHARS = 40;
 
 /** The turns of a script, in order. A turn's text may be empty. Throws a problem that names the line to mend. */
 export function parseScript(script: string, roles: readonly string[]): ScriptTurn[] {
   const findRole = roleFinder(roles);
   const turns: { line: number; role: string; texts: string[] }[] = [];
+  let namesByColon = false;
 
   for (const [index, saved] of script.split(LINE_BREAK).entries()) {
     const line = index + 1;
-    for (const { role, text } of readLine(tidy(saved), line, findRole)) {
+    const tidied = tidy(saved);
+    const [, speaker] = NAME_AND_COLON.exec(tidied) ?? [];
+    const isNamed = speaker !== undefined && findRole(speaker) !== undefined;
+    // In a script that names its speakers this way, another name is a forgotten role, not words to read out.
+    if (namesByColon && !isNamed && speaker && LIKE_A_NAME.test(speaker)) throw unmappedRole(line, speaker);
+    if (isNamed || /^[【[［]/.test(tidied)) namesByColon = isNamed;
+
+    for (const { role, text } of readLine(tidied, line, findRole)) {
       if (role !== undefined) turns.push({ line, role, texts: [] });
       if (turns.length > LIMITS.turns) {
         throw refusal(line, `goes past ${formatCount(LIMITS.turns)} turns; split the script into shorter ones`);

@@ -40,3 +40,11 @@ it.for([
 ])("refuses a script by its line (%#)", ([script, message]) => {
   expect(() => parseScript(script, ROLES)).toThrow(message);
 });
+
+it.for(["小明：早上好。", "店主（小声）：你好。", "Old Tom: Morning."])(
+  "refuses %s under a turn opened by a name and a colon",
+  (line) => {
+    expect(() => parseScript(`旁白：天亮了。\n${line}`, ["旁白", "店主"])).toThrow("line 2 has the unmapped role");
+    expect(parseScript(`【旁白】天亮了。\n${line}`, ["旁白", "店主"])).toHaveLength(1);
+  },
+);

@@ -8,20 +8,21 @@ export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alw
 };
 
 /** What a request would buy, and what is then made of it. Pure; throws a problem for what would be refused. */
-export function planJob(catalogue: Catalogue, request: JobRequest, base?: Snapshot): Plan {
+export function planJob(catalogue: Catalogue, request: JobRequest, bases: Snapshot[]): Plan {
   const { kind, requestId, confirmExecution, webhookUrl, metadata, ...input } = request;
-  const finished = finishedCalls(base);
-  const earlierPieces = finished.flatMap(({ order }) => (order.medium === "tts" ? order.text : []));
+  const earlierPieces = [
+    ...new Set(bases.flatMap(finishedCalls).flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
+  ];
   switch (request.kind) {
     case "speech":
       return {
         input,
-        calls: reuse(planSpeech(catalogue, request, earlierPieces), finished, []),
+        calls: reuse(planSpeech(catalogue, request, earlierPieces), bases, []),
         format: request.format,
       };
     case "dialogue": {
       const { turns, orders } = planDialogue(catalogue, request, earlierPieces);
-      const calls = reuse(orders, finished, request.retake);
+      const calls = reuse(orders, bases, request.retake);
       const spoken = new Set(calls.map(({ turn }) => turn));
       const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
       const actionOf = (turn: number): QuotedTurn["action"] =>
@@ -34,7 +35,7 @@ export function planJob(catalogue: Catalogue, request: JobRequest, base?: Snapsh
       const { width = model.defaultSize.width, height = model.defaultSize.height } = request;
       return {
         input: { ...input, model: model.id, width, height },
-        calls: reuse([planImage(model, request)], finished, []),
+        calls: reuse([planImage(model, request)], bases, []),
         defaults: { model: catalogue.defaultImageModel?.id, ...model.defaultSize },
         alwaysAssemble: request.title !== undefined || undefined,
       };

@@ -5,7 +5,10 @@ import type { Storage } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { canonicalJson } from "./fingerprint.ts";
 
-export async function loadBase({ ledger }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
+export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[] = []): Promise<Snapshot[]> =>
+  Promise.all([basedOn].flat().map((id) => loadBase(context, tenant, id)));
+
+async function loadBase({ ledger }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
   const base = await ledger.jobs.load(id, "all");
   if (base?.job.tenant !== tenant) throw Problem.ofField("basedOn", "names no job of yours", "not_found");
   if (base.job.deletedAt)
@@ -13,16 +16,21 @@ export async function loadBase({ ledger }: ApiContext, tenant: string, id: strin
   return base;
 }
 
-export const finishedCalls = (base?: Snapshot): Call[] =>
-  [...(base?.calls.values() ?? [])].filter(({ state }) => state === "done").sort((a, b) => a.index - b.index);
+export const finishedCalls = (base: Snapshot): Call[] =>
+  [...base.calls.values()].filter(({ state }) => state === "done").sort((a, b) => a.index - b.index);
 
 /** Equal for orders that would give the same sound or picture. Converting between formats is free. */
 const sameness = (order: Order): string => canonicalJson({ ...order, format: undefined });
 
 /** Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. */
-export function reuse(orders: PricedOrder[], finished: Call[], retake: number[]): PlannedCall[] {
+export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]): PlannedCall[] {
   const takes = new Map<string, Call[]>();
-  for (const call of finished) takes.set(sameness(call.order), [...(takes.get(sameness(call.order)) ?? []), call]);
+  for (const base of bases.toReversed()) {
+    const own = new Map<string, Call[]>();
+    for (const call of finishedCalls(base))
+      own.set(sameness(call.order), [...(own.get(sameness(call.order)) ?? []), call]);
+    for (const [key, calls] of own) takes.set(key, calls);
+  }
   return orders.map((order) => {
     // A line that occurs several times keeps each of its takes, in order. The last serves any further occurrence.
     const equals = takes.get(sameness(order.order)) ?? [];

@@ -6,7 +6,7 @@ import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { planJob } from "./plan.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
-import { copyReusedFiles, loadBase } from "./retakes.ts";
+import { copyReusedFiles, loadBases } from "./retakes.ts";
 
 export interface Caller {
   key: KeyInfo;
@@ -49,8 +49,8 @@ async function vet(
 ): Promise<{ job: NewJob; turns?: QuotedTurn[] }> {
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
-  const base = basedOn === undefined ? undefined : await loadBase(context, key.tenant, basedOn);
-  const { turns, ...plan } = planJob(catalogue, request, base);
+  const bases = await loadBases(context, key.tenant, basedOn);
+  const { turns, ...plan } = planJob(catalogue, request, bases);
   const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
   if (refusal) {
     const message = `is refused: ${refusal} Use a public address, or have the operator list this one in ONETAKE_WEBHOOK_ALLOW`;
