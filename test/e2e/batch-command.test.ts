@@ -41,7 +41,14 @@ it("makes the example's files with the built-in provider", async ({ onTestFinish
   const { run, out } = await creator(builtin);
   const { stdout, exitCode } = await run(readFileSync(join(import.meta.dirname, "../../examples/lines.csv"), "utf8"));
   expect({ stdout, exitCode }).toEqual({ stdout: "4 of 4 files ready, 4 new jobs. See out/manifest.csv", exitCode: 0 });
-  expect(readdirSync(out()).sort()).toEqual(["manifest.csv", "noodles.mp3", "poster.png", "welcome.mp3", "欢迎.wav"]);
+  expect(readdirSync(out()).sort()).toEqual([
+    ".onetake-batch.json",
+    "manifest.csv",
+    "noodles.mp3",
+    "poster.png",
+    "welcome.mp3",
+    "欢迎.wav",
+  ]);
 });
 
 it("reports every bad row, and buys nothing then or without consent", async () => {

@@ -6,7 +6,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { afterAll, describe, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { itemsOf } from "../src/batch/items.ts";
-import { manifestPath, readManifest, writeManifest } from "../src/batch/manifest.ts";
+import { manifestPath, readEarlierJobs, writeManifest } from "../src/batch/manifest.ts";
 import { readSheet } from "../src/batch/read-sheet.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
@@ -164,5 +164,5 @@ it("writes a manifest in which no text starts a formula, whichever delimiter ope
   expect(csv[0]).toBe("\uFEFF");
   const cells = [...parse(csv, { bom: true }).flat(), ...csv.split(/[;\t\n]/)];
   expect(cells.filter((cell) => /^[\s"]*[=+\-@＝]/.test(cell))).toEqual([]);
-  expect(readManifest(folder)).toEqual(texts.map(() => job));
+  expect(readEarlierJobs(folder)).toEqual(texts.map(() => job));
 });

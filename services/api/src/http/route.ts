@@ -58,9 +58,9 @@ export function checkAccess(access: keyof Principals, principal: Principal): voi
   }
 }
 
-/** A paging loop starts with `cursor=`, and a form sends its empty fields. */
+/** A paging loop starts with `cursor=`, and a form sends its empty fields. A blank requestId must not match all. */
 const withoutBlanks = (query: object): object =>
-  Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
+  Object.fromEntries(Object.entries(query).filter(([name, value]) => value !== "" || name === "requestId"));
 
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
   for (const definition of routes) {

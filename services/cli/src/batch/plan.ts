@@ -1,5 +1,5 @@
 /** Asks the service, without buying anything, which rows are made already and what the rest would cost. */
-import type { Onetake } from "@onetake/client";
+import { type Onetake, OnetakeError } from "@onetake/client";
 import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
 import pMap from "p-map";
 import { type Item, paidPartOf, type RowProblem } from "./items.ts";
@@ -32,9 +32,10 @@ export async function planItems(client: Onetake, items: Item[], earlier: Earlier
     else if ("problem" in answer) refusals.set(item.request.requestId, answer.problem.detail);
     else fresh.push({ ...item, quote: answer });
   }
+  const purchases = await withRetakes(client, fresh, earlier, refusals);
   return {
     existing: await pMap(jobIds, (id) => client.get(id), { concurrency: REQUESTS_AT_ONCE }),
-    purchases: await withRetakes(client, fresh, earlier),
+    purchases,
     problems: items.flatMap(({ row, request }) => {
       const message = refusals.get(request.requestId);
       return message ? { row, message } : [];
@@ -43,7 +44,12 @@ export async function planItems(client: Onetake, items: Item[], earlier: Earlier
 }
 
 /** Bases a row whose title or format alone has changed on its earlier job, unless that job has since been deleted. */
-async function withRetakes(client: Onetake, fresh: (Item & Purchase)[], earlier: EarlierJob[]): Promise<Purchase[]> {
+async function withRetakes(
+  client: Onetake,
+  fresh: (Item & Purchase)[],
+  earlier: EarlierJob[],
+  refusals: Map<string, string>,
+): Promise<Purchase[]> {
   const bases = new Map<string, string>();
   for (const { name, status, requestId, jobId } of earlier) {
     const paid = paidPartOf(requestId);
@@ -56,6 +62,15 @@ async function withRetakes(client: Onetake, fresh: (Item & Purchase)[], earlier:
     const basedOn = bases.get(`${paid}/${stem}`) ?? bases.get(paid);
     return basedOn ? { ...request, basedOn } : [];
   });
+  // Only finished calls can be reused, so a base that is still running is waited for.
+  const settle = async ({ basedOn, requestId }: (typeof retakes)[number]): Promise<void> => {
+    const base = await client.wait(basedOn).catch((error: unknown) => {
+      if (!(error instanceof OnetakeError && error.problem?.code === "not_found")) throw error;
+    });
+    if (base?.status !== "Uncertain") return;
+    refusals.set(requestId, `Its earlier job may have been billed. Settle that first: onetake jobs recover ${base.id}`);
+  };
+  await pMap(retakes, settle, { concurrency: REQUESTS_AT_ONCE });
   const purchases = new Map<string, Purchase>(fresh.map((each) => [each.request.requestId, each]));
   for (const [at, quote] of (await client.quoteAll(retakes)).entries()) {
     if (!("problem" in quote)) purchases.set(quote.requestId, { request: retakes[at] as JobRequestInput, quote });

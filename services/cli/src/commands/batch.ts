@@ -2,7 +2,7 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { SetupError } from "@onetake/config";
 import { fromMicros, type Receipt, toMicros } from "@onetake/contracts";
 import { itemsOf, type RowDefaults } from "../batch/items.ts";
-import { manifestPath, readManifest } from "../batch/manifest.ts";
+import { manifestPath, readEarlierJobs } from "../batch/manifest.ts";
 import { planItems, type Purchase } from "../batch/plan.ts";
 import { readSheet } from "../batch/read-sheet.ts";
 import { count, reportProblems, reportResults } from "../batch/report.ts";
@@ -27,7 +27,7 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const client = connect();
   const models = await client.models();
   const { items, problems: localProblems } = itemsOf(rows, options, models);
-  const plan = await planItems(client, items, readManifest(out));
+  const plan = await planItems(client, items, readEarlierJobs(out));
 
   const problems = [...localProblems, ...plan.problems].sort((a, b) => a.row - b.row);
   if (problems.length > 0) {

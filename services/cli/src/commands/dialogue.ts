@@ -20,7 +20,7 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
   const content = {
     kind: "dialogue",
     format: formatOf(options.out, AUDIO_FORMATS),
-    script: readTextFile(path, options.encoding),
+    script: readTextFile(path, options.encoding ?? "utf-8"),
     voiceMapping: parseCast(options),
     gapSeconds: options.gap,
   } as const;

@@ -1,7 +1,7 @@
 /** Decides whether a command's job exists already, and otherwise what a new one is called and based on. */
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import type { JobKind, JobRequestInput, Receipt } from "@onetake/contracts";
+import { type JobKind, type JobRequestInput, LIMITS, type Receipt } from "@onetake/contracts";
 import { contentId } from "./content-id.ts";
 import type { Take } from "./take-record.ts";
 
@@ -17,8 +17,8 @@ export interface Plan {
   take: Take;
   /** The job that has the take's requestId, if it has been submitted. */
   existing?: Receipt;
-  /** For a new job: where its unchanged calls come from. */
-  base?: Receipt;
+  /** For a new job: where its unchanged calls come from, newest first. */
+  bases?: Receipt[];
 }
 
 const isDeleted = (job: Receipt): boolean => job.input === null;
@@ -28,12 +28,11 @@ async function findJob(client: Onetake, requestId: string): Promise<Receipt | un
   return (await client.list({ requestId, limit: 1 })).jobs.find((job) => job.requestId === requestId);
 }
 
-/** A take is recorded before it is submitted, so the newest may have no job. */
-async function newestJob(client: Onetake, takes: Take[]): Promise<Receipt | undefined> {
-  for (const { requestId } of takes) {
-    const job = await findJob(client, requestId);
-    if (job && !isDeleted(job)) return job;
-  }
+/** A take is recorded before it is submitted, so it may have no job. */
+async function liveJobs(client: Onetake, takes: Take[]): Promise<Receipt[]> {
+  const requestIds = new Set(takes.map(({ requestId }) => requestId));
+  const jobs = await Promise.all([...requestIds].map((requestId) => findJob(client, requestId)));
+  return jobs.flatMap((job) => (job && !isDeleted(job) ? job : []));
 }
 
 /** A deleted or abandoned job keeps its requestId and will never give a file, so it names a successor. */
@@ -48,6 +47,10 @@ export async function planTake(client: Onetake, wanted: Content, takes: Take[], 
   const content = contentId(wanted.kind, wanted);
   const sameContent = takes.filter((take) => take.content === content);
   const latest = sameContent[0] ?? { content, requestId: content };
+  const [current] = await liveJobs(client, [...sameContent, latest]);
+  const recent = (await liveJobs(client, takes)).slice(0, LIMITS.bases - 1);
+  const bases = current && !recent.some(({ id }) => id === current.id) ? [...recent, current] : recent;
+  const [base] = bases;
 
   if (retake) {
     const isRerun = String(latest.retaking) === String(retake);
@@ -56,11 +59,10 @@ export async function planTake(client: Onetake, wanted: Content, takes: Take[], 
     if (existing && (requestId !== undefined || existing.nextAction !== "fix_and_resubmit")) {
       return { take: { content, requestId: existing.requestId, retaking: retake }, existing };
     }
-    const base = await newestJob(client, [...sameContent, ...takes, latest]);
     if (!base) throw new SetupError("There is no earlier take of this output to keep. Run it without --retake.");
     const take = { content, requestId: requestId ?? contentId(wanted.kind, { content, retake, after: base.id }) };
     const plan = requestId === undefined ? await followJob(client, take) : { take };
-    return { ...plan, take: { ...plan.take, retaking: retake }, base };
+    return { ...plan, take: { ...plan.take, retaking: retake }, bases };
   }
 
   if (requestId !== undefined) {
@@ -68,12 +70,11 @@ export async function planTake(client: Onetake, wanted: Content, takes: Take[], 
     const existing = await findJob(client, requestId);
     if (existing) return { take, existing };
     // A new name for what has been made already can only mean a fresh take.
-    const isMade = (await newestJob(client, sameContent))?.status === "Succeeded";
-    return { take, base: isMade ? undefined : await newestJob(client, takes) };
+    return { take, bases: current?.status === "Succeeded" ? [] : bases };
   }
 
-  const current = await newestJob(client, sameContent);
-  const isLatest = current?.requestId === latest.requestId;
-  const plan = await followJob(client, isLatest ? latest : { content, requestId: current?.requestId ?? content });
-  return plan.existing ? plan : { ...plan, base: await newestJob(client, takes) };
+  // An older job with this content may lack a later retake, so going back to it makes a new job, which is free.
+  const isSuperseded = base && current && base.id !== current.id;
+  const id = isSuperseded ? contentId(wanted.kind, { content, after: base.id }) : (current?.requestId ?? content);
+  return { ...(await followJob(client, id === latest.requestId ? latest : { content, requestId: id })), bases };
 }

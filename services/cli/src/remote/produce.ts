@@ -39,7 +39,7 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
     job = await resume(client, work, plan.existing, options);
     record.add(plan.take);
   } else {
-    const base = plan.base && (await settled(client, plan.base));
+    const base = plan.bases?.[0] && (await settled(client, plan.bases[0]));
     // The edit might buy the doubtful call a second time, and that is for a person to decide.
     if (base?.status === "Uncertain") return conclude(base, [], options);
     const request = await agree(client, work, plan, options);
@@ -87,13 +87,13 @@ async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOp
     ...work.content,
     ...(retake && { retake }),
     requestId: plan.take.requestId,
-    basedOn: plan.base?.id,
+    basedOn: plan.bases?.length ? plan.bases.map(({ id }) => id) : undefined,
   };
   const quote = await client.quote(request);
   const { calls, reusedCalls } = quote;
   tell(
     ...(work.itemize?.(quote) ??
-      (reusedCalls > 0 ? [`Keeping ${reusedCalls} of ${reusedCalls + calls} from the last take.`] : [])),
+      (reusedCalls > 0 ? [`Keeping ${reusedCalls} of ${reusedCalls + calls} from earlier takes.`] : [])),
   );
   await confirmSpend(quote.cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
   return request;
