@@ -83,6 +83,8 @@ export interface Adapter {
   poll?: (taskId: string, deadline: number) => Promise<Progress>;
   /** Searches the provider's history for a request, sent within `window`, whose reply was lost. Only a sole match counts. */
   search?: (order: Order, window: { from: number; to: number }, deadline: number) => Promise<Progress | undefined>;
+  /** Shows the key to a route that is free. Undefined means that all is well. */
+  ping?: (deadline: number) => Promise<Failure | undefined>;
   /** Sent with a download from the provider's own origin, and to no other. */
   downloadHeaders?: () => Record<string, string>;
   /** For a vendor that replaces the key in its replies. */

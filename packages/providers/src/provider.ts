@@ -2,7 +2,7 @@ import { parseSettings, type ProviderEntry, SetupError, type Variables } from "@
 import { type Checkpoint, LIMITS, type Medium, type Order } from "@onetake/contracts";
 import { type AddressGuard, download } from "@onetake/net";
 import { z } from "zod";
-import type { Adapter, Attempt, Outcome, Progress, Vendor } from "./adapter.ts";
+import type { Adapter, Attempt, Failure, Outcome, Progress, Vendor } from "./adapter.ts";
 import { VENDOR_NAMES, VENDORS } from "./vendors.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -91,6 +91,13 @@ export class Provider {
     const window = { from: sentAt, to: sentAt + this.timeoutMs(order.medium) };
     const progress = await this.adapter.search?.(order, window, Date.now() + LOOK_TIMEOUT_MS);
     return progress && this.withoutKey(progress);
+  }
+
+  /** What is wrong, if the provider does not answer or take its key. Never generates. */
+  async ping(): Promise<Failure | undefined> {
+    await this.adapter.token?.catchUp();
+    const failure = await this.adapter.ping?.(Date.now() + LOOK_TIMEOUT_MS);
+    return failure && this.withoutKey(failure);
   }
 
   private async fetchAll(urls: string[], guard: AddressGuard, billedUnits?: number): Promise<Progress> {

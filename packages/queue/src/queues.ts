@@ -1,4 +1,4 @@
-import { type Task, taskId } from "@onetake/ledger";
+import { type Durability, readDurability, type Task, taskId } from "@onetake/ledger";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -48,6 +48,20 @@ export class Queues {
     const missing = tasks.filter((_, at) => !held[at]);
     await this.add(missing);
     return missing;
+  }
+
+  /** How many workers are connected to a queue. Undefined where Redis does not list its clients. */
+  async countWorkers(name: string): Promise<number | undefined> {
+    const workers = await this.get(name)
+      .getWorkers()
+      .catch(() => undefined);
+    // For a Redis without CLIENT LIST, BullMQ gives one made-up entry, which has no address.
+    return workers?.every((worker) => "addr" in worker) ? workers.length : undefined;
+  }
+
+  /** The settings of the Redis that holds the queues, and the ledger with them. */
+  durability(): Promise<Durability> {
+    return readDurability(this.redis);
   }
 
   async close(): Promise<void> {

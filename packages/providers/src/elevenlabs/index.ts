@@ -77,6 +77,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
       const urls = [`${baseUrl}/v1/history/${encodeURIComponent(item.history_item_id)}/audio`];
       return { kind: "accepted", checkpoint: { urls }, waitMs: 0, traceId: item.request_id ?? undefined };
     },
+    ping: (deadline) => api.ping("/v1/history?page_size=1", deadline),
     downloadHeaders: headers,
   };
 }

@@ -84,11 +84,15 @@ export class VendorApi {
   /** A request that may be billed. */
   async generate<T>(request: Omit<Request<T>, "method">): Promise<Answer<T> | Failure> {
     const result = await this.ask({ method: "POST", ...request });
-    if (result.kind === "answered") return result;
-    const { verdict, evidence, layer, traceId, waitMs } = result;
-    const { name } = this.dialect;
-    if (verdict === "throttled") return { kind: verdict, message: explain(name, verdict, evidence), traceId, waitMs };
-    return { ...failure(name, verdict, evidence), layer, traceId };
+    return result.kind === "answered" ? result : this.failureOf(result);
+  }
+
+  /** A free request, made only to learn whether the vendor answers and takes the key. */
+  async ping(path: string, deadline: number, body?: object): Promise<Failure | undefined> {
+    const result = await this.ask({ method: body ? "POST" : "GET", path, body, deadline, read: (reply) => reply.json });
+    if (result.kind === "answered") return undefined;
+    // Nothing can have been billed, so there is no doubt to report.
+    return this.failureOf(result.verdict === "unknown" ? { ...result, verdict: "unavailable" } : result);
   }
 
   /** A request about earlier work. However it fails, that says nothing of the work. */
@@ -97,6 +101,12 @@ export class VendorApi {
     if (result.kind === "answered") return result;
     const message = `${this.dialect.name} could not be asked for the result. ${result.evidence}`;
     return { kind: "unreachable", message, layer: result.layer };
+  }
+
+  private failureOf({ verdict, evidence, layer, traceId, waitMs }: Fault): Failure {
+    const { name } = this.dialect;
+    if (verdict === "throttled") return { kind: verdict, message: explain(name, verdict, evidence), traceId, waitMs };
+    return { ...failure(name, verdict, evidence), layer, traceId };
   }
 
   private async ask<T>({ method, path, body, deadline, read }: Request<T>): Promise<Answer<T> | Fault> {

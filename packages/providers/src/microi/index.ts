@@ -8,6 +8,8 @@ import { RotatingToken } from "../rotating-token.ts";
 import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
 
 const NOT_AUTHENTICATED = [1001, 1002];
+/** A well-formed ID that names nothing. */
+const NO_TASK = "0".repeat(32);
 
 const HeaderValue = z.string().regex(/^[!-~]+$/, "must be ASCII, without spaces");
 const Settings = z.strictObject({
@@ -72,6 +74,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         return reply.kind === "answered" ? (finished(reply.data, fileServer) ?? submitted(reply.data)) : reply;
       },
     },
+    ping: (deadline) => api.ping(`/api/Ai/GetMiniMaxImageTask?taskId=${NO_TASK}`, deadline),
     async poll(taskId, deadline) {
       const query = `?taskId=${encodeURIComponent(taskId)}`;
       let reply = await api.look({ method: "GET", path: `/api/Ai/GetMiniMaxImageTask${query}`, deadline, read });

@@ -29,7 +29,11 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   const { region } = parseSettings(Settings, settings, at);
   const inChina = region === "china" || CHINA_HOST.test(new URL(baseUrl).hostname);
   const api = new VendorApi(baseUrl, { name: "MiniMax", headers: () => bearer(apiKey), complaint, traceId });
-  return { speech: speech(api, { inChina }), image: images(api) };
+  return {
+    speech: speech(api, { inChina }),
+    image: images(api),
+    ping: (deadline) => api.ping("/v1/get_voice", deadline, { voice_type: "system" }),
+  };
 }
 
 const starterVoice = (id: string, voice: string, description: string): string => `${id}:

@@ -37,6 +37,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
       },
     },
     image: images(api, server),
+    ping: (deadline) => api.ping("/models", deadline),
   };
 }
 

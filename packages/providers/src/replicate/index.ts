@@ -43,6 +43,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
       const id = order.medium === "image" && (await findPrediction(api, order, withSlack(window), deadline));
       return id ? { ...pollLater(id), waitMs: 0 } : undefined;
     },
+    ping: (deadline) => api.ping("/predictions", deadline),
     downloadHeaders: headers,
   };
 }

@@ -78,6 +78,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         return { kind: "accepted", checkpoint: { urls: [reply.data] }, waitMs: 0, traceId: reply.traceId };
       },
     },
+    ping: (deadline) => api.ping("/api/open/v1/me", deadline),
     downloadHeaders: headers,
   };
 }
