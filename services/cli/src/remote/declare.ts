@@ -36,6 +36,14 @@ export function declareClientCommands(program: Command): void {
   declareMedia(program);
   declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
   declareKeys(program.command("keys").description("manage caller keys; needs the admin key"));
+  runs(
+    program
+      .command("doctor")
+      .description("find which layer is broken, and say how to mend it; it spends nothing")
+      .option("--live", "also buy one smallest call from each provider, after showing the price")
+      .addOption(YES),
+    async () => (await import("../commands/doctor.ts")).doctor,
+  );
 }
 
 function declareMedia(program: Command): void {

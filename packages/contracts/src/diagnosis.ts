@@ -1,0 +1,17 @@
+import { z } from "zod";
+
+/** What only the service can see of itself. It holds no address, path or key. */
+export const Diagnosis = z.object({
+  hasPrices: z.boolean().describe("Whether anything in the catalogue costs money"),
+  redis: z.object({
+    majorVersion: z.int(),
+    evictionPolicy: z.string().optional(),
+    isAppendOnly: z.boolean(),
+    fsync: z.string().optional().describe("Absent where Redis does not tell"),
+  }),
+  storageFault: z.string().nullable().describe("Null if a file was written and read back"),
+  queues: z.array(
+    z.object({ name: z.string(), workers: z.int().min(0).nullable().describe("Null where Redis does not tell") }),
+  ),
+});
+export type Diagnosis = z.infer<typeof Diagnosis>;

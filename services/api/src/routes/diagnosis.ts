@@ -1,0 +1,40 @@
+import { randomBytes } from "node:crypto";
+import { Diagnosis } from "@onetake/contracts";
+import { FINISH_QUEUE, laneQueue, WEBHOOK_QUEUE } from "@onetake/queue";
+import { type Storage, StorageError } from "@onetake/storage";
+import { route } from "../http/route.ts";
+
+async function storageFault(storage: Storage): Promise<string | null> {
+  const bytes = randomBytes(20);
+  const name = `${bytes.toString("hex")}.probe`;
+  try {
+    await storage.put(name, bytes);
+    const readBack = await storage.read(name).finally(() => storage.remove(name));
+    return readBack?.equals(bytes) ? null : "Storage did not give back the file that it was given.";
+  } catch (error) {
+    if (error instanceof StorageError) return error.message;
+    throw error;
+  }
+}
+
+export const diagnosisRoute = route({
+  id: "get_diagnosis",
+  method: "get",
+  path: "/v1/diagnosis",
+  tag: "Account",
+  summary: "Check Redis's settings, the storage and the workers",
+  access: "either",
+  responses: { 200: ["What was found, good or bad", Diagnosis] },
+  async handle({ context: { catalogue, queues, storage } }): Promise<Diagnosis> {
+    const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await queues.durability();
+    const names = [...catalogue.lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];
+    return {
+      hasPrices: catalogue.hasPrices,
+      redis: { majorVersion, evictionPolicy, isAppendOnly, fsync },
+      storageFault: await storageFault(storage),
+      queues: await Promise.all(
+        names.map(async (name) => ({ name, workers: (await queues.countWorkers(name)) ?? null })),
+      ),
+    };
+  },
+});

@@ -1,0 +1,35 @@
+import { type Check, isFault } from "../doctor/check.ts";
+import { checkFolder } from "../doctor/folder-checks.ts";
+import { checkJobs, type Spending } from "../doctor/job-checks.ts";
+import { checkProviders } from "../doctor/provider-checks.ts";
+import { checkService } from "../doctor/service-checks.ts";
+import { findTarget } from "../doctor/target.ts";
+import { checkTools } from "../doctor/tools-check.ts";
+import { EXIT } from "../remote/exit.ts";
+import { printJson, printLines } from "../remote/report.ts";
+
+/** Lines are printed as they are found, so the columns cannot be fitted to them. */
+const lineOf = ({ status, layer, name, message }: Check): string =>
+  [(status === "fault" ? "FAULT" : status).padEnd(7), layer.padEnd(10), name.padEnd(16), message].join("  ");
+
+export async function doctor({ json, ...spending }: Spending & { json?: boolean }): Promise<void> {
+  const checks: Check[] = [];
+  const report = (found: Check[]): void => {
+    checks.push(...found);
+    if (!json) printLines(found.map(lineOf));
+  };
+
+  const target = findTarget();
+  const folder = await checkFolder(target);
+  report(folder.checks);
+  const [service, ...parts] = await checkService(target);
+  report([service, ...parts]);
+  report(await checkProviders(target, folder.catalogue));
+  report([await checkTools(target, service)]);
+  report(await checkJobs(target, checks, spending));
+
+  const faultyLayers = [...new Set(checks.filter(isFault).map(({ layer }) => layer))];
+  if (json) printJson({ faultyLayers, checks });
+  else printLines(["", faultyLayers.length > 0 ? `Broken: ${faultyLayers.join(", ")}.` : "No fault was found."]);
+  process.exitCode = faultyLayers.length > 0 ? EXIT.failed : EXIT.ok;
+}

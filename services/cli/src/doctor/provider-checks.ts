@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import type { Environment } from "@onetake/config";
+import { createRedis, Ledger } from "@onetake/ledger";
+import type { Catalogue, Provider } from "@onetake/providers";
+import { reachSocketFolder } from "../local/unix-socket.ts";
+import { type Check, outcomes } from "./check.ts";
+import { NOT_DESCRIBED, type Target } from "./target.ts";
+
+/** Asks each provider by its free route. A check has its provider's name. */
+export async function checkProviders(target: Target, catalogue?: Catalogue): Promise<Check[]> {
+  if (!catalogue) {
+    return [outcomes("call", "providers").skipped(target.isDescribedHere ? "Waits for the catalogue." : NOT_DESCRIBED)];
+  }
+  return Promise.all([...catalogue.providers.values()].map((provider) => checkProvider(provider, target.environment)));
+}
+
+async function checkProvider(provider: Provider, environment: Environment): Promise<Check> {
+  const { ok, skipped } = outcomes("call", provider.name);
+  const { ping, token } = provider.adapter;
+  if (provider.keyFault) return skipped("Waits for its key.");
+  if (!ping) return ok("It runs locally, and has no key.");
+  if (!token) return ask(provider);
+
+  // The configured token may have expired. And the reply may bring a successor, without which workers are locked out.
+  const place = await reachRedis(environment);
+  const redis = createRedis(place.url, "fail").on("error", () => undefined);
+  try {
+    const isConnected = await redis.connect().then(
+      () => true,
+      () => false,
+    );
+    if (!isConnected)
+      return skipped("Its token rotates, and the Redis that holds the newest cannot be reached from here.");
+    token.store = new Ledger(redis, { handOff: () => undefined }).providerTokens;
+    return await ask(provider);
+  } finally {
+    // QUIT waits for a successor that is being written.
+    await redis.quit().catch(() => redis.disconnect());
+    await place.release?.();
+  }
+}
+
+/** The Redis that is named, else the one that `up` runs. */
+async function reachRedis(environment: Environment): Promise<{ url: string; release?: () => Promise<void> }> {
+  if (environment.REDIS_URL) return { url: environment.REDIS_URL };
+  const sockets = await reachSocketFolder(join(environment.ONETAKE_DATA_DIR, "redis"));
+  return { url: join(sockets.path, "redis.sock"), release: () => sockets.release() };
+}
+
+async function ask(provider: Provider): Promise<Check> {
+  const { ok, warning, fault } = outcomes("call", provider.name);
+  const { apiKeyEnv } = provider.entry;
+  const failure = await provider.ping();
+  if (!failure) return ok(apiKeyEnv ? `It answers, and accepts ${apiKeyEnv}.` : "It answers.");
+  if (failure.kind === "throttled") return warning(failure.message);
+  if (failure.kind === "refused" && failure.code === "provider_rejected") {
+    return warning(`${failure.message} If it only lacks the free route that was asked, --live can test it.`);
+  }
+  const isKey = failure.kind === "refused" && apiKeyEnv;
+  return fault(`${failure.message} ${isKey ? `The key is in ${apiKeyEnv}.` : "Check its baseUrl, and the network."}`);
+}

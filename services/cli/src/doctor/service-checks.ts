@@ -1,0 +1,72 @@
+import { Onetake, OnetakeError } from "@onetake/client";
+import { Diagnosis } from "@onetake/contracts";
+import { type Check, outcomes } from "./check.ts";
+import type { Target } from "./target.ts";
+
+const SERVICE = outcomes("capability", "service");
+const REDIS = outcomes("capability", "redis");
+const STORAGE = outcomes("capability", "storage");
+const WORKERS = outcomes("capability", "workers");
+
+/** Whether the service answers, and then what it sees of itself. */
+export async function checkService(target: Target): Promise<[service: Check, ...others: Check[]]> {
+  const { url, adminKey, callerKey } = target;
+  const alone = (service: Check, reason = "Waits for the service."): [Check, ...Check[]] => [
+    service,
+    ...[REDIS, STORAGE, WORKERS].map(({ skipped }) => skipped(reason)),
+  ];
+  if (!url) return alone(SERVICE.fault("It has not been started here. Run `onetake up`, or set ONETAKE_URL."));
+  const key = adminKey ?? callerKey;
+  if (!key) return alone(SERVICE.skipped("There is no key to ask with."));
+
+  try {
+    const diagnosis = await new Onetake({ url, key, retries: 1 }).request("GET", "/v1/diagnosis", Diagnosis);
+    return [
+      SERVICE.ok(`It answers at ${url}.`),
+      checkRedis(diagnosis, target),
+      checkStorage(diagnosis),
+      checkWorkers(diagnosis),
+    ];
+  } catch (error) {
+    if (!(error instanceof OnetakeError)) throw error;
+    if (error.problem?.status !== 401) {
+      return alone(SERVICE.fault(`${error.message} See that Onetake and its Redis are running, or check ONETAKE_URL.`));
+    }
+    // A wrong caller key is for the tools layer to report.
+    const service = adminKey
+      ? SERVICE.fault("It refused the admin key. Check ONETAKE_ADMIN_KEY.")
+      : SERVICE.ok(`It answers at ${url}.`);
+    return alone(service, "Needs a key that the service accepts.");
+  }
+}
+
+function checkRedis({ redis, hasPrices }: Diagnosis, { environment, isDescribedHere }: Target): Check {
+  const { majorVersion, evictionPolicy, isAppendOnly, fsync } = redis;
+  if (evictionPolicy && evictionPolicy !== "noeviction") {
+    return REDIS.fault(`It may evict jobs: its maxmemory-policy is ${evictionPolicy}. Set that to noeviction.`);
+  }
+  const mustPersist = hasPrices && !(isDescribedHere && environment.ONETAKE_REDIS_TRUST);
+  if (mustPersist && !isAppendOnly) {
+    // A service described elsewhere may have been told to trust it.
+    const report = isDescribedHere ? REDIS.fault : REDIS.warning;
+    return report("It would forget paid jobs in a restart. Set appendonly to yes and appendfsync to always.");
+  }
+  if (mustPersist && fsync && fsync !== "always") {
+    return REDIS.warning("A power cut could lose its last writes and pay twice. Set appendfsync to always.");
+  }
+  return REDIS.ok(`Version ${majorVersion}, with settings that suit the catalogue.`);
+}
+
+function checkStorage({ storageFault }: Diagnosis): Check {
+  if (!storageFault) return STORAGE.ok("A file was written and read back.");
+  return STORAGE.fault(`${storageFault} Check its free space, and that the service may write to it.`);
+}
+
+function checkWorkers({ queues }: Diagnosis): Check {
+  if (queues.some(({ workers }) => workers === null)) return WORKERS.skipped("This Redis does not list its clients.");
+  const idle = queues.filter(({ workers }) => workers === 0).map(({ name }) => name);
+  if (idle.length === 0) return WORKERS.ok(`Each of the ${queues.length} queues has a worker.`);
+  return WORKERS.fault(
+    `None takes ${idle.join(", ")}. Start \`onetake worker\` with this service's catalogue and REDIS_URL.`,
+  );
+}
