@@ -1,4 +1,5 @@
 export * from "./admin.ts";
+export * from "./diagnosis.ts";
 export * from "./events.ts";
 export * from "./limits.ts";
 export * from "./models.ts";
@@ -9,3 +10,5 @@ export * from "./problems.ts";
 export * from "./receipt.ts";
 export * from "./requests.ts";
 export * from "./text.ts";
+export * from "./tools/definitions.ts";
+export * from "./tools/listing.ts";

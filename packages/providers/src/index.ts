@@ -6,3 +6,4 @@ export type { Provider } from "./provider.ts";
 export * from "./starter.ts";
 export { VENDOR_NAMES } from "./vendors.ts";
 export * from "./plan-dialogue.ts";
+export { describeSizes } from "./sizes.ts";

@@ -4,6 +4,7 @@ import helmet from "helmet";
 import type { ApiParts } from "./context.ts";
 import { basePathOf, baseUrlOf } from "./http/addresses.ts";
 import { serveFile } from "./http/files.ts";
+import { serveMcp } from "./http/mcp.ts";
 import { problemHandler } from "./http/problem-handler.ts";
 import { requestLog } from "./http/request-log.ts";
 import { mountRoutes } from "./http/route.ts";
@@ -35,6 +36,7 @@ export function createApp(parts: ApiParts): Express {
   const router = Router();
   mountRoutes(router, context, ROUTES);
   router
+    .all("/mcp", serveMcp(context))
     .get("/files/:name", serveFile(context.storage))
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
     .get("/readyz", async (_request, response) => {

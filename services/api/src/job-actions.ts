@@ -27,10 +27,7 @@ const actorOf = (principal: Principal): Actor => (principal === "admin" ? ADMIN 
 export async function findJob({ ledger }: ApiContext, principal: Principal, id: string): Promise<JobWithInput> {
   const found = await ledger.jobs.get(id);
   if (found && (principal === "admin" || principal.tenant === found.job.tenant)) return found;
-  throw new Problem(
-    "not_found",
-    "There is no job with that ID. To find one by requestId, use GET /v1/jobs?requestId=…",
-  );
+  throw new Problem("not_found", "There is no job with that ID. Check it, or look the job up by its requestId.");
 }
 
 async function decide({ ledger }: ApiContext, found: JobWithInput, rule: Rule): Promise<JobWithInput> {

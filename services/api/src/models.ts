@@ -1,4 +1,4 @@
-import { AudioFormat, type ModelList } from "@onetake/contracts";
+import { AudioFormat, JobKind, type ModelList } from "@onetake/contracts";
 import type { Catalogue } from "@onetake/providers";
 
 export function listModels(catalogue: Catalogue): ModelList {
@@ -29,3 +29,7 @@ export function listModels(catalogue: Catalogue): ModelList {
     ),
   };
 }
+
+/** The kinds of job for which there is something to use. */
+export const kindsFor = ({ voices, imageModels }: ModelList): JobKind[] =>
+  JobKind.options.filter((kind) => (kind === "image" ? imageModels : voices).length > 0);

@@ -37,6 +37,12 @@ program
 
 declareClientCommands(program);
 
+program
+  .command("mcp")
+  .description("serve the agents' tools over stdio, as a client of a running service")
+  .option("--print-config", "print a block to paste into a desktop client")
+  .action(async (options: { printConfig?: boolean }) => (await import("./commands/mcp.ts")).mcp(options));
+
 try {
   await program.parseAsync();
 } catch (error) {

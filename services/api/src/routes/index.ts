@@ -1,8 +1,17 @@
 import type { Route } from "../http/route.ts";
 import { accountRoutes } from "./account.ts";
 import { batchRoute } from "./batch.ts";
+import { diagnosisRoute } from "./diagnosis.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
 import { submitRoutes } from "./submit.ts";
+import { toolRoutes } from "./tools.ts";
 
-export const ROUTES: Route[] = [...submitRoutes, batchRoute, ...jobRoutes, ...accountRoutes, ...keyRoutes];
+export const ROUTES: Route[] = [
+  ...submitRoutes,
+  batchRoute,
+  ...jobRoutes,
+  ...accountRoutes, ...toolRoutes,
+  diagnosisRoute,
+  ...keyRoutes,
+];

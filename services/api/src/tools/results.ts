@@ -1,0 +1,126 @@
+/** Quotes, receipts and problems as an agent reads them: short, and always ending in the next step. */
+import type { ModelList, Problem, Quote, Receipt, ToolResult } from "@onetake/contracts";
+import { describeSizes } from "@onetake/providers";
+
+/** MCP carries a result twice, as text and as structure, and both together must stay under 4 kB. */
+const MAX_DETAIL_BYTES = 600;
+const MAX_LIST_BYTES = 700;
+
+const SAME_TASK = "Never start another task for this: it would be charged twice.";
+
+const byteLength = (text: string): number => Buffer.byteLength(JSON.stringify(JSON.stringify(text)));
+
+function clip(text: string, maxBytes = MAX_DETAIL_BYTES): string {
+  const characters = Array.from(text.slice(0, maxBytes).toWellFormed());
+  while (byteLength(characters.join("")) > maxBytes) characters.splice(-10);
+  const kept = characters.join("");
+  return kept.length < text.length ? `${kept}…` : text;
+}
+
+export function fromQuote({ requestId, cost, existingJobId, needsApproval }: Quote): ToolResult {
+  const price =
+    cost.estimated > 0
+      ? `It costs ${cost.estimated} ${cost.currency}; if the user accepts that, call`
+      : "It is free. Call";
+  const message = existingJobId
+    ? "This request has been made already. Call get_task with this task_id."
+    : `Nothing was generated. ${price} again with the same arguments, this request_id, and confirm_execution equal to it.${needsApproval ? " A person will then have to approve it." : ""}`;
+  return { status: "quoted", task_id: existingJobId ?? undefined, request_id: requestId, cost, message };
+}
+
+export function fromReceipt(receipt: Receipt): ToolResult {
+  const { id, requestId, cost, error, outputs, progress, stage } = receipt;
+  const task = { task_id: id, request_id: requestId, cost };
+  const warnings = clip(receipt.warnings.map(({ message }) => `${message} `).join(""), MAX_DETAIL_BYTES / 2);
+  if (receipt.input === null)
+    return {
+      status: "error",
+      ...task,
+      error_code: "deleted",
+      message: "This task's files were deleted. Tell the user.",
+    };
+  switch (receipt.status) {
+    case "Pending": {
+      const state = `It is ${stage?.replace("_", " ")}, with ${progress.done} of ${progress.total} done.`;
+      return {
+        status: "pending",
+        ...task,
+        message: `${state} ${warnings}Call get_task with this task_id. ${SAME_TASK}`,
+      };
+    }
+    case "Uncertain": {
+      const message = `The provider may have done, and billed, the work. Call recover_task with this task_id; if it stays uncertain, tell the user that a person must decide. ${SAME_TASK}`;
+      return { status: "uncertain", ...task, error_code: error?.code, message };
+    }
+    case "Failed": {
+      const next =
+        receipt.nextAction === "retry"
+          ? "Tell the user, who can have this task retried; do not start another."
+          : "Tell the user. A changed request needs a new quote.";
+      return { status: "error", ...task, error_code: error?.code, message: `${clip(error?.message ?? "")} ${next}` };
+    }
+    case "Succeeded": {
+      const [first, second] = outputs;
+      const files =
+        receipt.kind === "image"
+          ? { image_urls: outputs.map(({ url }) => url) }
+          : {
+              audio_path: first?.url,
+              duration: first?.duration,
+              voice_version: clip(first?.voiceVersion ?? "", 150),
+              subtitles_url: second?.url,
+            };
+      return {
+        status: "success",
+        ...task,
+        ...files,
+        message: `${warnings}Done. Give the user the link exactly as it is.`,
+      };
+    }
+  }
+}
+
+const TOOL_WORDS: Record<string, string> = {
+  requestId: "request_id",
+  confirmExecution: "confirm_execution",
+  voiceId: "voice_id",
+  voiceMapping: "voice_mapping",
+  basedOn: "based_on",
+  "GET /v1/models": "list_media_models",
+  "to null": 'to ""',
+};
+const REST_WORDS = new RegExp(Object.keys(TOOL_WORDS).join("|"), "g");
+
+export function fromProblem(problem: Problem): ToolResult {
+  const { status, code, detail } = problem.toDocument();
+  const next =
+    status >= 500
+      ? ""
+      : status === 400 || status === 404 || status === 409
+        ? " Nothing was bought. Correct this and call again."
+        : " Nothing was bought. Tell the user.";
+  return {
+    status: "error",
+    error_code: code,
+    message: clip(detail.replace(REST_WORDS, (word) => TOOL_WORDS[word] ?? word)) + next,
+  };
+}
+
+export function fromModels({ currency, voices, imageModels }: ModelList): ToolResult {
+  const fit = (lines: string[]): string[] => {
+    let bytes = 0;
+    return lines.filter((line) => (bytes += byteLength(line)) <= MAX_LIST_BYTES);
+  };
+  const about = (description?: string): string => (description ? `${description}; ` : "");
+  const voiceLines = fit(
+    voices.map((voice) => `${voice.id}: ${about(voice.description)}${voice.pricePerMillionChars}/M chars`),
+  );
+  const modelLines = fit(
+    imageModels.map(
+      (model) => `${model.id}: ${about(model.description)}${describeSizes(model.sizes)}; ${model.pricePerImage}/image`,
+    ),
+  );
+  const isCut = voiceLines.length < voices.length || modelLines.length < imageModels.length;
+  const message = `Prices are in ${currency}. Pass the ID before the colon to a tool, for a quote.${isCut ? " More IDs are in the tools' schemas." : ""}`;
+  return { status: "success", voices: voiceLines, image_models: modelLines, message };
+}

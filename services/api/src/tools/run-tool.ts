@@ -1,0 +1,112 @@
+import { randomUUID } from "node:crypto";
+import {
+  JOB_REQUESTS,
+  type JobKind,
+  type JobRequest,
+  type ListedTool,
+  listTools,
+  parse,
+  Problem,
+  TOOL_WAIT_SECONDS,
+  type ToolArguments,
+  type ToolName,
+  toolNamesFor,
+  type ToolResult,
+  TOOLS,
+} from "@onetake/contracts";
+import type { Job, JobWithInput } from "@onetake/ledger";
+import { type Caller, submit } from "../admission/submit.ts";
+import type { ApiContext } from "../context.ts";
+import { findJob, recoverJob } from "../job-actions.ts";
+import { kindsFor, listModels } from "../models.ts";
+import { toProblem } from "../problems.ts";
+import { receiptOf } from "../receipts.ts";
+import { fromModels, fromProblem, fromQuote, fromReceipt } from "./results.ts";
+
+/** One call of a tool. `signal` ends its wait, never its job. */
+interface ToolCall {
+  context: ApiContext;
+  caller: Caller;
+  signal: AbortSignal;
+}
+
+export function toolsFor(context: ApiContext): ListedTool[] {
+  const models = listModels(context.catalogue);
+  return listTools(models, kindsFor(models));
+}
+
+/** Never throws: whatever is wrong comes back as a result that the agent can act on. */
+export async function runTool(call: ToolCall, name: string, given: unknown): Promise<ToolResult> {
+  try {
+    const offered = toolNamesFor(kindsFor(listModels(call.context.catalogue)));
+    const tool = offered.find((each) => each === name);
+    if (!tool) throw new Problem("not_found", `There is no such tool. Use one of: ${offered.join(", ")}.`);
+    return await HANDLERS[tool](call, parse(TOOLS[tool].input, withoutBlanks(given ?? {})) as never);
+  } catch (error) {
+    return fromProblem(toProblem(error, call.context.log));
+  }
+}
+
+/** Workflow builders send every argument, with "" or null for those that are not meant. */
+const withoutBlanks = (given: unknown): unknown =>
+  typeof given === "object" && given && !Array.isArray(given)
+    ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== "" && value !== null))
+    : given;
+
+const HANDLERS: { [Name in ToolName]: (call: ToolCall, given: ToolArguments<Name>) => Promise<ToolResult> } = {
+  synthesize_voice: (call, { voice_id: voiceId, ...rest }) => buy(call, "speech", { ...rest, voiceId }),
+
+  synthesize_multi_voice(call, { voice_mapping, based_on: basedOn, ...rest }) {
+    const voiceMapping = Object.fromEntries(
+      Object.entries(voice_mapping).map(([role, voice]) => [role, voice || null]),
+    );
+    return buy(call, "dialogue", { ...rest, voiceMapping, basedOn });
+  },
+
+  generate_image: (call, given) => buy(call, "image", given),
+
+  async get_task(call, { task_id, request_id }) {
+    const { context, caller } = call;
+    if (task_id) return awaitResult(call, await findJob(context, caller.key, task_id));
+    if (!request_id) throw Problem.ofField("task_id", "or request_id is required");
+    const found = await context.ledger.jobs.findByRequestId(caller.key.tenant, request_id);
+    if (found) return awaitResult(call, found);
+    throw new Problem(
+      "not_found",
+      "No task has this request_id, so it was never confirmed. Confirm it under the same request_id.",
+    );
+  },
+
+  async recover_task({ context, caller }, { task_id }) {
+    const found = await findJob(context, caller.key, task_id);
+    const checked =
+      found.job.status === "Uncertain" ? await recoverJob(context, caller.key, found, { action: "check" }) : found;
+    return fromReceipt(await receiptOf(context, checked, caller.baseUrl));
+  },
+
+  list_media_models: ({ context }) => Promise.resolve(fromModels(listModels(context.catalogue))),
+};
+
+async function buy(
+  call: ToolCall,
+  kind: JobKind,
+  given: { request_id?: string; confirm_execution?: string; [field: string]: unknown },
+): Promise<ToolResult> {
+  const { request_id, confirm_execution: confirmExecution, ...fields } = given;
+  // An ID made up here for a confirmed call would be a new one each time that the call is repeated.
+  if (confirmExecution && !request_id)
+    throw Problem.ofField("request_id", "is required with confirm_execution. Omit both for a quote, which gives one");
+  const body = parse(JOB_REQUESTS[kind], {
+    ...fields,
+    confirmExecution,
+    requestId: request_id ?? `agent-${randomUUID().slice(-17)}`,
+  });
+  const submission = await submit(call.context, call.caller, { kind, ...body } as JobRequest);
+  return submission.quote ? fromQuote(submission.quote) : awaitResult(call, submission);
+}
+
+async function awaitResult({ context, caller, signal }: ToolCall, found: JobWithInput): Promise<ToolResult> {
+  const isReady = (job: Job): boolean => job.status !== "Pending";
+  const latest = await context.watcher.wait(found, { isReady, ms: TOOL_WAIT_SECONDS * 1_000, signal });
+  return fromReceipt(await receiptOf(context, latest, caller.baseUrl));
+}
