@@ -11,7 +11,8 @@ export const ROUTES: Route[] = [
   ...submitRoutes,
   batchRoute,
   ...jobRoutes,
-  ...accountRoutes, ...toolRoutes,
+  ...accountRoutes,
+  ...toolRoutes,
   diagnosisRoute,
   ...keyRoutes,
 ];
