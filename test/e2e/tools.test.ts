@@ -152,6 +152,23 @@ it.concurrent("keeps results under 4 kB, and takes what workflow builders send",
     expect(Buffer.byteLength(JSON.stringify([result, JSON.stringify(result)]))).toBeLessThan(3_900);
 });
 
+it.concurrent("leads a model that retypes its arguments back to its task", async ({ expect }) => {
+  const given = { text: "Typed once", voice_id: "studio", ...confirmed("retyped") };
+  const { task_id } = await tool("synthesize_voice", given);
+  expect(await tool("synthesize_voice", { ...given, text: "Typed once." })).toMatchObject({
+    task_id,
+    message: expect.stringContaining("Call get_task"),
+  });
+  expect(await tool("get_task", { request_id: "retyped", task_id: "none" })).toMatchObject({
+    status: "success",
+    task_id,
+  });
+  expect((await tool("get_task", { task_id: "retyped" })).message).toContain("Do not start another task");
+  expect((await tool("synthesize_voice", { text: "Hi", voiceId: "studio" })).message).toContain(
+    "voiceId is not a known field",
+  );
+});
+
 it.concurrent("only checks an uncertain task", async ({ expect }) => {
   flaky.fail("reset_after");
   const { status, task_id } = await tool("synthesize_voice", {

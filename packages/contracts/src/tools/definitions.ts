@@ -20,7 +20,7 @@ function alsoAsText<S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> {
 const spending = {
   request_id: z.string().optional().describe("From the quote. Reuse it when repeating a call"),
   confirm_execution: z
-    .string("must equal request_id")
+    .string("must be left out for a quote, or equal request_id to generate")
     .optional()
     .describe("Set to request_id to generate. Omit to quote"),
 };

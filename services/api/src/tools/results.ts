@@ -89,21 +89,23 @@ const TOOL_WORDS: Record<string, string> = {
   "GET /v1/models": "list_media_models",
   "to null": 'to ""',
 };
-const REST_WORDS = new RegExp(Object.keys(TOOL_WORDS).join("|"), "g");
+const REST_WORDS = new RegExp(`(${Object.keys(TOOL_WORDS).join("|")})(?! is not a known field)`, "g");
 
-export function fromProblem(problem: Problem): ToolResult {
-  const { status, code, detail } = problem.toDocument();
+/** A field that the caller itself misspelled keeps its spelling. */
+const inToolWords = (detail: string): string => detail.replace(REST_WORDS, (word) => TOOL_WORDS[word] ?? word);
+
+/** A model told that "nothing was bought" feels free to buy, so only a refused purchase says so. */
+export function fromProblem(problem: Problem, isPurchase: boolean): ToolResult {
+  const { status, code, detail, jobId } = problem.toDocument();
+  if (jobId) {
+    const message =
+      "This request_id has a task already, with other arguments. Call get_task with this task_id. Quote anew only if the user wants a second, separately charged result.";
+    return { status: "error", error_code: code, task_id: jobId, message };
+  }
+  const remedy = status === 400 || status === 404 ? "Correct it and call again." : "Tell the user.";
   const next =
-    status >= 500
-      ? ""
-      : status === 400 || status === 404 || status === 409
-        ? " Nothing was bought. Correct this and call again."
-        : " Nothing was bought. Tell the user.";
-  return {
-    status: "error",
-    error_code: code,
-    message: clip(detail.replace(REST_WORDS, (word) => TOOL_WORDS[word] ?? word)) + next,
-  };
+    status >= 500 ? "" : isPurchase ? ` This call bought nothing. ${remedy}` : ` ${remedy} Do not start another task.`;
+  return { status: "error", error_code: code, message: clip(inToolWords(detail)) + next };
 }
 
 export function fromModels({ currency, voices, imageModels }: ModelList): ToolResult {

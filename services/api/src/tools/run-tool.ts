@@ -43,7 +43,10 @@ export async function runTool(call: ToolCall, name: string, given: unknown): Pro
     if (!tool) throw new Problem("not_found", `There is no such tool. Use one of: ${offered.join(", ")}.`);
     return await HANDLERS[tool](call, parse(TOOLS[tool].input, withoutBlanks(given ?? {})) as never);
   } catch (error) {
-    return fromProblem(toProblem(error, call.context.log));
+    return fromProblem(
+      toProblem(error, call.context.log),
+      Object.hasOwn(TOOLS, name) && "buys" in TOOLS[name as ToolName],
+    );
   }
 }
 
@@ -67,13 +70,14 @@ const HANDLERS: { [Name in ToolName]: (call: ToolCall, given: ToolArguments<Name
 
   async get_task(call, { task_id, request_id }) {
     const { context, caller } = call;
+    const named = request_id && (await context.ledger.jobs.findByRequestId(caller.key.tenant, request_id));
+    // Builders fill an unused task_id with words such as "none".
+    if (named && !task_id?.startsWith("job_")) return awaitResult(call, named);
     if (task_id) return awaitResult(call, await findJob(context, caller.key, task_id));
     if (!request_id) throw Problem.ofField("task_id", "or request_id is required");
-    const found = await context.ledger.jobs.findByRequestId(caller.key.tenant, request_id);
-    if (found) return awaitResult(call, found);
     throw new Problem(
       "not_found",
-      "No task has this request_id, so it was never confirmed. Confirm it under the same request_id.",
+      "No task has this request_id. Compare it with the quote's; if it is exact, repeat the confirmed call unchanged.",
     );
   },
 
@@ -95,7 +99,7 @@ async function buy(
   const { request_id, confirm_execution: confirmExecution, ...fields } = given;
   // An ID made up here for a confirmed call would be a new one each time that the call is repeated.
   if (confirmExecution && !request_id)
-    throw Problem.ofField("request_id", "is required with confirm_execution. Omit both for a quote, which gives one");
+    throw Problem.ofField("request_id", "is required with confirm_execution: send the quote's request_id in both");
   const body = parse(JOB_REQUESTS[kind], {
     ...fields,
     confirmExecution,
