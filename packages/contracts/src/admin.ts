@@ -1,10 +1,41 @@
 import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { ProblemDocument } from "./problems.ts";
+import { JobError, JobQuery, JobStage, JobStatus, Receipt } from "./receipt.ts";
+import { JobId, JobKind } from "./requests.ts";
 import { label } from "./text.ts";
 
 export const TenantName = label(64).refine((name) => name === name.trim(), "must not start or end with a space");
 
-export const NewKey = z.strictObject({ tenant: TenantName, name: label(120) });
+const amount = z.number().min(0).max(1e9);
+
+export const Budget = z
+  .strictObject({
+    period: z.enum(["day", "week", "month"]),
+    maxCost: amount.optional(),
+    maxJobs: z.int().min(0).optional(),
+  })
+  .refine(({ maxCost, maxJobs }) => maxCost !== undefined || maxJobs !== undefined, "needs maxCost, maxJobs or both")
+  .meta({ id: "Budget" });
+export type Budget = z.infer<typeof Budget>;
+
+/** A field that is absent or null sets no limit. */
+export const KeyPolicy = z.strictObject({
+  kinds: z.array(JobKind).nullish(),
+  voices: z.array(label(200)).nullish(),
+  imageModels: z.array(label(200)).nullish(),
+  maxCostPerJob: amount.nullish(),
+  budget: Budget.nullish(),
+  approveAbove: amount.nullish().describe("A dearer job waits for approval before anything is sent"),
+  review: z.boolean().nullish().describe("Finished files wait, hidden from the caller, for a person's approval"),
+});
+export type KeyPolicy = z.infer<typeof KeyPolicy>;
+
+export const NewKey = KeyPolicy.extend({ tenant: TenantName, name: label(120) });
 export type NewKey = z.infer<typeof NewKey>;
+
+export const KeyChanges = KeyPolicy.extend({ name: label(120).optional() });
+export type KeyChanges = z.infer<typeof KeyChanges>;
 
 export const KeyInfo = z
   .object({
@@ -12,6 +43,7 @@ export const KeyInfo = z
     tenant: z.string(),
     name: z.string(),
     hint: z.string().describe("The key with all but its end hidden"),
+    ...KeyPolicy.shape,
     createdAt: z.string(),
     revokedAt: z.string().nullable(),
   })
@@ -22,3 +54,96 @@ export const CreatedKey = KeyInfo.extend({ key: z.string().describe("Shown once;
 export type CreatedKey = z.infer<typeof CreatedKey>;
 
 export const KeyList = z.object({ keys: z.array(KeyInfo) });
+
+export const TenantSettings = z.strictObject({ budget: Budget.nullable() });
+export const Tenant = z.object({ name: z.string(), budget: Budget.nullable() });
+export type Tenant = z.infer<typeof Tenant>;
+export const TenantList = z.object({ tenants: z.array(Tenant) });
+
+export const AdminJob = Receipt.extend({
+  tenant: z.string(),
+  keyId: z.string(),
+  providers: z.array(z.string()),
+  consents: z
+    .array(z.object({ voiceId: z.string(), consent: z.string().nullable() }))
+    .describe("The catalogue's note on each voice"),
+  webhookHost: z.string().nullable(),
+}).meta({ id: "AdminJob", description: "A receipt as the admin sees it: with its outputs while they await review" });
+export type AdminJob = z.infer<typeof AdminJob>;
+
+export const AdminJobQuery = JobQuery.extend({
+  stage: JobStage.optional(),
+  tenant: TenantName.optional(),
+  provider: z.string().optional(),
+  errorCode: JobError.shape.code.optional(),
+  since: z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date or an ISO 8601 time").optional(),
+});
+
+export const AdminJobPage = z.object({ jobs: z.array(AdminJob), nextCursor: z.string().nullable() });
+export type AdminJobPage = z.infer<typeof AdminJobPage>;
+
+export const BulkAction = z.enum([
+  "approve",
+  "reject",
+  "cancel",
+  "retry",
+  "check",
+  "resend",
+  "abandon",
+  "redeliver",
+  "delete",
+]);
+export type BulkAction = z.infer<typeof BulkAction>;
+
+export const BulkRequest = z.strictObject({
+  action: BulkAction,
+  ids: z.array(JobId).min(1).max(LIMITS.batchJobs),
+  confirm: z.boolean().default(false).describe("Without it, the action is only quoted"),
+  charged: z
+    .boolean()
+    .optional()
+    .describe("For `resend` and `abandon`: false if the doubtful attempts were not billed"),
+  stage: JobStage.optional().describe(
+    "Acts only on jobs still at this stage, so that an approval cannot pass for a review",
+  ),
+});
+export type BulkRequest = z.input<typeof BulkRequest>;
+
+export const BulkResults = z.object({
+  dryRun: z.boolean(),
+  cost: z
+    .object({ currency: z.string(), estimated: z.number() })
+    .describe("What the action charges, and what it sets going"),
+  results: z.array(
+    z.object({ id: z.string(), cost: z.number(), status: JobStatus.optional(), problem: ProblemDocument.optional() }),
+  ),
+});
+export type BulkResults = z.infer<typeof BulkResults>;
+
+export const Switch = z.strictObject({ enabled: z.boolean() });
+
+export const ProviderList = z.object({
+  providers: z.array(
+    z.object({
+      name: z.string(),
+      type: z.string(),
+      enabled: z.boolean(),
+      concurrency: z.int().min(1),
+      requestsPerMinute: z.number().nullable(),
+      queues: z.array(
+        z.object({
+          medium: z.enum(["tts", "image"]),
+          backlog: z.int().min(0).describe("Calls that are queued or out"),
+          waiting: z
+            .object({
+              reason: z.string().describe("`rate_limited`, or the error code that opened the breaker"),
+              until: z.string(),
+            })
+            .nullable(),
+        }),
+      ),
+    }),
+  ),
+  kinds: z.array(z.object({ kind: JobKind, enabled: z.boolean() })),
+});
+export type ProviderList = z.infer<typeof ProviderList>;

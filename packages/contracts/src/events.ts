@@ -14,6 +14,9 @@ export const JobEvent = z
       "succeeded",
       "failed",
       "uncertain",
+      "held",
+      "approved",
+      "rejected",
       "canceled",
       "retried",
       "checked",
@@ -40,7 +43,7 @@ export const JobHistory = z.object({ events: z.array(JobEvent) });
 
 export const WebhookEvent = z
   .object({
-    type: z.enum(["job.succeeded", "job.failed", "job.uncertain"]),
+    type: z.enum(["job.succeeded", "job.failed", "job.uncertain", "job.held"]),
     timestamp: z.string(),
     data: Receipt.omit({ input: true }),
   })

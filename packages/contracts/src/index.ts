@@ -12,3 +12,4 @@ export * from "./requests.ts";
 export * from "./text.ts";
 export * from "./tools/definitions.ts";
 export * from "./tools/listing.ts";
+export * from "./usage.ts";

@@ -6,6 +6,8 @@ const PROBLEMS = {
   model_not_found: [400, "No such image model"],
   webhook_not_allowed: [400, "That webhook address is not allowed"],
   unauthorized: [401, "A valid key is needed"],
+  budget_exceeded: [402, "That is over a budget"],
+  disabled: [403, "That is switched off"],
   forbidden: [403, "This key may not do that"],
   not_found: [404, "Not found"],
   request_id_conflict: [409, "That requestId belongs to a different request"],

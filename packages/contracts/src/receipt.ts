@@ -6,7 +6,7 @@ import { JobId, JobKind, RequestId } from "./requests.ts";
 export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
 export type JobStatus = z.infer<typeof JobStatus>;
 
-export const JobStage = z.enum(["queued", "running", "retrying"]);
+export const JobStage = z.enum(["awaiting_approval", "queued", "running", "retrying", "awaiting_review"]);
 export type JobStage = z.infer<typeof JobStage>;
 
 export const JobError = z.object({
@@ -21,6 +21,7 @@ export const JobError = z.object({
     "deadline_exceeded",
     "canceled",
     "abandoned",
+    "rejected",
   ]),
   layer: z.enum(["request", "provider", "network", "storage", "service"]),
   message: z.string(),

@@ -136,5 +136,9 @@ export const RecoverRequest = z.strictObject({
     .default("check")
     .describe("`check` looks for the result and never generates; `resend` may pay twice; `abandon` gives up"),
   confirmExecution: z.string().optional().describe("The job's requestId. Needed for `resend`"),
+  charged: z
+    .boolean()
+    .optional()
+    .describe("For the admin, with `resend` or `abandon`: false if the doubtful attempt was not billed"),
 });
 export type RecoverRequest = z.output<typeof RecoverRequest>;

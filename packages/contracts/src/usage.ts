@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { Budget, TenantName } from "./admin.ts";
+import { JobKind } from "./requests.ts";
+
+const Day = z.iso.date("must be a date, such as 2026-12-31");
+
+export const UsageQuery = z.strictObject({
+  from: Day.optional().describe("By default, the first of the month that `to` is in"),
+  to: Day.optional().describe("Included. By default, today"),
+  tenant: TenantName.optional().describe("For the admin, who otherwise gets all tenants"),
+});
+export type UsageQuery = z.infer<typeof UsageQuery>;
+
+const figures = {
+  jobs: z.int().min(0),
+  charged: z.number(),
+  reserved: z.number().describe("Held for jobs that are Pending or Uncertain"),
+};
+
+export const Usage = z.object({
+  currency: z.string(),
+  timeZone: z.string(),
+  from: z.string(),
+  to: z.string(),
+  total: z.object(figures),
+  rows: z.array(z.object({ day: z.string(), tenant: z.string(), keyId: z.string(), kind: JobKind, ...figures })),
+  budgets: z
+    .array(
+      z.object({
+        tenant: z.string(),
+        keyId: z.string().nullable().describe("Null for the tenant's own budget"),
+        budget: Budget,
+        used: z.object({ cost: z.number().describe("Charged and reserved"), jobs: z.int().min(0) }),
+      }),
+    )
+    .describe("As they stand in their current periods"),
+});
+export type Usage = z.infer<typeof Usage>;
