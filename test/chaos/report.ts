@@ -32,12 +32,15 @@ const ROWS: Row[] = [
   jobs("Webhooks missing", ({ wasAnnounced }) => !wasAnnounced, none),
   jobs("Failed", ({ status }) => status === "Failed", none),
   jobs("Uncertain", ({ status }) => status === "Uncertain", uncertainBound),
+  { label: "Usage less receipts (millionths)", count: ({ books }) => books?.usageGap ?? NaN, limit: none },
+  { label: "Left reserved (millionths)", count: ({ books }) => books?.reserved ?? NaN, limit: none },
   { label: "Calls in flight at the kills", count: ({ inFlightAtKills }) => inFlightAtKills },
   { label: "Dropped replies", count: ({ droppedReplies }) => droppedReplies },
   { label: "Crashes", count: ({ crashes }) => crashes.length, limit: none, examples: ({ crashes }) => crashes },
 ];
 
 function cell({ count, limit }: Row, result: Result) {
+  if (Number.isNaN(count(result))) return "";
   const showsBound = limit === uncertainBound && result.contender.hasTargets;
   return showsBound ? `${count(result)} (at most ${limit(result)})` : `${count(result)}`;
 }

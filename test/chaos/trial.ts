@@ -6,6 +6,7 @@ import { type Account, startSimulator } from "../simulator/index.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { startRedisProcess } from "../support/redis.ts";
 import { audit, type Finding } from "./audit.ts";
+import { checkBooks } from "./books.ts";
 import { Client, inParallel } from "./client.ts";
 import { Cluster } from "./cluster.ts";
 import type { Contender } from "./contenders.ts";
@@ -23,6 +24,8 @@ export interface Result {
   inFlightAtKills: number;
   droppedReplies: number;
   crashes: string[];
+  /** Only for a service that keeps any. */
+  books?: Awaited<ReturnType<typeof checkBooks>>;
 }
 
 async function runWave(wave: Wave, cluster: Cluster, account: Account, submit: (order: Order) => Promise<void>) {
@@ -81,6 +84,7 @@ export async function runTrial(
       inFlightAtKills: cluster.heldAtKills.size,
       droppedReplies: account.stats.dropped,
       crashes: cluster.crashes,
+      books: contender.hasTargets ? await checkBooks(cluster.apis[0].url!) : undefined,
     };
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();

@@ -35,19 +35,21 @@ export async function startService(options: Options = {}) {
   const clock = { aheadMs: 0 };
   const now = () => Date.now() + clock.aheadMs;
   const queues = new Queues(redis, log);
+  const catalogue = new Catalogue(
+    options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
+    options.variables,
+  );
+  const { timeZone } = catalogue;
   const context = {
-    ledger: new Ledger(redis, { handOff: queues.handOff, now }),
+    ledger: new Ledger(redis, { handOff: queues.handOff, now, timeZone }),
     queues,
-    catalogue: new Catalogue(
-      options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
-      options.variables,
-    ),
+    catalogue,
     storage: new DiskStorage(folder),
     webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
     downloadGuard: new AddressGuard({ allow: [] }),
     log,
   };
-  const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now }) : context.ledger;
+  const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now, timeZone }) : context.ledger;
   const watcher = ledger.watch();
   const { publicUrl } = options;
   const http = await serveOnLoopback(

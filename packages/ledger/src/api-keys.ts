@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import type { CreatedKey, KeyInfo, NewKey } from "@onetake/contracts";
+import type { CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
 import { KEYS } from "./redis-keys.ts";
@@ -9,6 +9,10 @@ export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(
 /** A plain hash will do: keys are random, so there is no dictionary to try. */
 const hashOf = (key: string): string => createHash("sha256").update(key).digest("hex");
 
+/** A field to each setting, so that two changes at once, such as an edit and a revocation, cannot undo each other. */
+const encode = (settings: object): string[] =>
+  Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : [name, JSON.stringify(value)]));
+
 /** Caller keys. Each request reads its key afresh, so a change holds at once on every API process. */
 export class ApiKeys {
   constructor(private readonly redis: Redis) {}
@@ -17,31 +21,41 @@ export class ApiKeys {
     const key = generateKey();
     const createdAt = new Date().toISOString();
     const info = { id: `key_${ulid()}`, ...details, hint: `otk_***${key.slice(-4)}`, createdAt, revokedAt: null };
-    await this.redis.hset(KEYS.apiKeys, hashOf(key), JSON.stringify(info));
+    // In this order, so that no key can work without being listed.
+    await this.redis.hset(KEYS.apiKeyHashes, info.id, hashOf(key));
+    await this.redis.hset(KEYS.apiKey(hashOf(key)), ...encode(info));
     return { ...info, key };
   }
 
   /** Finds revoked keys too. */
-  async find(key: string): Promise<KeyInfo | undefined> {
-    const info = await this.redis.hget(KEYS.apiKeys, hashOf(key));
-    return info ? (JSON.parse(info) as KeyInfo) : undefined;
+  find(key: string): Promise<KeyInfo | undefined> {
+    return this.read(hashOf(key));
+  }
+
+  async get(id: string): Promise<KeyInfo | undefined> {
+    const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
+    return hash ? this.read(hash) : undefined;
   }
 
   async list(): Promise<KeyInfo[]> {
-    return (await this.entries()).map(([, info]) => info).sort((a, b) => a.id.localeCompare(b.id));
+    const keys = await Promise.all((await this.redis.hvals(KEYS.apiKeyHashes)).map((hash) => this.read(hash)));
+    return keys.filter((key) => key !== undefined).sort((a, b) => a.id.localeCompare(b.id));
+  }
+
+  async change(id: string, changes: KeyChanges | Pick<KeyInfo, "revokedAt">): Promise<KeyInfo | undefined> {
+    const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
+    if (!hash) return undefined;
+    await this.redis.hset(KEYS.apiKey(hash), ...encode({ ...changes, id }));
+    return this.read(hash);
   }
 
   async revoke(id: string): Promise<KeyInfo | undefined> {
-    const entry = (await this.entries()).find(([, info]) => info.id === id);
-    if (!entry) return undefined;
-    const [hash, info] = entry;
-    info.revokedAt ??= new Date().toISOString();
-    await this.redis.hset(KEYS.apiKeys, hash, JSON.stringify(info));
-    return info;
+    return this.change(id, { revokedAt: (await this.get(id))?.revokedAt ?? new Date().toISOString() });
   }
 
-  private async entries(): Promise<[hash: string, info: KeyInfo][]> {
-    const all = await this.redis.hgetall(KEYS.apiKeys);
-    return Object.entries(all).map(([hash, info]) => [hash, JSON.parse(info) as KeyInfo]);
+  private async read(hash: string): Promise<KeyInfo | undefined> {
+    const fields = Object.entries(await this.redis.hgetall(KEYS.apiKey(hash)));
+    if (fields.length > 0)
+      return Object.fromEntries(fields.map(([name, value]) => [name, JSON.parse(value) as unknown])) as KeyInfo;
   }
 }

@@ -62,6 +62,12 @@ export class Lanes {
     ]);
   }
 
+  /** Ends a rate limit's wait, and lets a call through an open breaker at once. */
+  async probeNow(lane: Lane): Promise<void> {
+    await this.redis.hdel(KEYS.lane(lane), "throttledUntil");
+    await this.throttled(lane, "probe", 0);
+  }
+
   async waitOf(lane: Lane): Promise<LaneWait | undefined> {
     const [throttledUntil, probeAt, code] = await this.redis.hmget(
       KEYS.lane(lane),

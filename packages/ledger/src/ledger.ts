@@ -1,8 +1,11 @@
 import type { Redis } from "ioredis";
 import { ApiKeys } from "./api-keys.ts";
+import { Controls } from "./controls.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Lanes } from "./lanes.ts";
+import { calendarFor } from "./money/calendar.ts";
+import { UsageReader } from "./money/usage.ts";
 import { ProviderTokens } from "./provider-tokens.ts";
 import { defineScripts } from "./scripts/index.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
@@ -12,19 +15,28 @@ export class Ledger {
   readonly jobs: JobStore;
   readonly lanes: Lanes;
   readonly providerTokens: ProviderTokens;
+  readonly usage: UsageReader;
+  readonly controls: Controls;
   readonly keys: ApiKeys;
   readonly webhookSecrets: WebhookSecrets;
   readonly now: () => number;
 
   constructor(
     private readonly redis: Redis,
-    { handOff, now = Date.now }: Pick<JobStoreOptions, "handOff"> & Partial<JobStoreOptions>,
+    {
+      handOff,
+      timeZone,
+      now = Date.now,
+    }: Pick<JobStoreOptions, "handOff"> & Partial<JobStoreOptions> & { timeZone: string },
   ) {
     this.now = now;
     const scripts = defineScripts(redis);
     this.jobs = new JobStore(redis, scripts, { handOff, now });
     this.lanes = new Lanes(redis, scripts, now);
     this.providerTokens = new ProviderTokens(redis);
+    const dayOf = calendarFor(timeZone);
+    this.usage = new UsageReader(redis, () => dayOf(now()));
+    this.controls = new Controls(redis);
     this.keys = new ApiKeys(redis);
     this.webhookSecrets = new WebhookSecrets(redis, now);
   }

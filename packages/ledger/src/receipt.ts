@@ -1,8 +1,13 @@
-import { fromMicros, type JobError, type Receipt } from "@onetake/contracts";
+import { fromMicros, type JobError, type Output, type Receipt } from "@onetake/contracts";
 import type { Job, JobWithInput } from "./records.ts";
 
 /** Sending the same request again would end the same way. */
-const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = ["provider_rejected", "content_refused", "abandoned"];
+const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = [
+  "provider_rejected",
+  "content_refused",
+  "abandoned",
+  "rejected",
+];
 
 export const errorOf = (job: Job): JobError | null =>
   (job.status === "Uncertain" ? job.doubt : job.status === "Failed" ? job.failure : null) ?? null;
@@ -21,8 +26,11 @@ function nextActionOf(job: Job): Receipt["nextAction"] {
   }
 }
 
+export const outputsOf = ({ outputs = [] }: Job, baseUrl: string): Output[] =>
+  outputs.map(({ name, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
+
+/** Shows no file before the job has succeeded, which is what keeps one that awaits review from its caller. */
 export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receipt {
-  const outputs = job.status === "Succeeded" ? (job.outputs ?? []) : [];
   return {
     id: job.id,
     requestId: job.requestId,
@@ -32,7 +40,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     stage: job.stage ?? null,
     nextAction: nextActionOf(job),
     progress: { done: job.tally.done ?? 0, total: job.callCount },
-    outputs: outputs.map(({ name, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file })),
+    outputs: job.status === "Succeeded" ? outputsOf(job, baseUrl) : [],
     error: errorOf(job),
     warnings: job.warnings ?? [],
     cost: { currency: job.currency, estimated: fromMicros(job.estimated), charged: fromMicros(job.charged) },

@@ -63,11 +63,19 @@ export interface Assembly extends Scheduled {
   since: Instant;
 }
 
+export interface Account {
+  day: string;
+  keyId: string;
+}
+
+/** Whether a job at this stage is waiting for a person. */
+export const isHeld = (stage?: JobStage): stage is "awaiting_approval" | "awaiting_review" =>
+  stage === "awaiting_approval" || stage === "awaiting_review";
+
 /** The part of a job that every change reads and writes. Its size does not grow with its calls. */
 export interface Job {
   id: string;
   tenant: string;
-  keyId: string;
   requestId: string;
   kind: JobKind;
   /** Tells the same request from another, also after the input is erased. */
@@ -99,6 +107,15 @@ export interface Job {
   currency: string;
   estimated: Micros;
   charged: Micros;
+  /** The estimate of the calls that may yet be billed. */
+  reserved: Micros;
+  /** Where the job last reserved, and so where it settles. */
+  account: Account;
+  /** What it had been charged in other accounts before a retry moved it. */
+  earlier?: (Account & { charged: Micros })[];
+  needsApproval?: boolean;
+  /** No person has yet passed the job's files. */
+  needsReview?: boolean;
   metadata?: Record<string, string>;
   /** `baseUrl` is where the caller reached us, for the links in events. */
   webhook?: { url: string; baseUrl: string };

@@ -21,10 +21,18 @@ export const KEYS = {
   lane: ({ medium, provider }: Lane) => key("lane", medium, provider),
   /** Hash from the SHA-256 of a provider's configured token to the token that has replaced it. */
   providerTokens: key("provider-tokens"),
-  /** Hash from a caller key's SHA-256 to its record. */
-  apiKeys: key("keys"),
+  /** Hash of a caller key's settings, under the key's SHA-256. */
+  apiKey: (hash: string) => key("key", hash),
+  /** Hash from a caller key's ID to its SHA-256. */
+  apiKeyHashes: key("keys"),
+  /** Hash of one day's counters; `money/postings.ts` names them. */
+  usage: (tenant: string, day: string) => key("usage", day, tenant),
+  /** Hash from tenant to budget. */
+  tenantBudgets: key("tenant-budgets"),
+  /** Set of the kinds and providers that are off. */
+  switchedOff: key("switched-off"),
   /** List of signing secrets, newest first. */
   webhookSecrets: (tenant: string) => key("webhook-secrets", tenant),
-  /** Channel that names each job that changes and is not `Pending` afterwards, or that a check has answered. */
+  /** Channel that names each job that changes and is then over or held, or that a check has answered. */
   settled: key("settled"),
 } as const;

@@ -1,5 +1,5 @@
 import type { Lane } from "@onetake/contracts";
-import type { Scheduled, Snapshot } from "./records.ts";
+import { isHeld, type Scheduled, type Snapshot } from "./records.ts";
 
 /** One step for a worker to take. It carries only IDs, and may be delivered twice or lost without harm. */
 export type Task = Scheduled & { jobId: string } & (
@@ -28,7 +28,7 @@ export function tasksOf({ job, calls, deliveries }: Snapshot, now: number): Task
     const { provider, medium } = call.order;
     // Nearly every mark is settled by its own worker, so only one that has run out becomes a task.
     const isOrphaned = call.state === "sending" && (call.notBefore ?? 0) <= now;
-    if (call.state === "unsent") {
+    if (call.state === "unsent" && !job.needsApproval) {
       tasks.push({ type: "send", call: call.index, lane: { provider, medium }, ...schedule(call) });
     } else if (call.state === "accepted" || call.checking || isOrphaned) {
       tasks.push({ type: "resume", call: call.index, ...schedule(call) });
@@ -42,4 +42,4 @@ export function tasksOf({ job, calls, deliveries }: Snapshot, now: number): Task
 }
 
 export const hasWork = ({ job, deliveries }: Snapshot): boolean =>
-  job.status === "Pending" || Boolean(job.checks) || deliveries.some(({ pending }) => pending);
+  (job.status === "Pending" && !isHeld(job.stage)) || Boolean(job.checks) || deliveries.some(({ pending }) => pending);

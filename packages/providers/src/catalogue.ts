@@ -10,6 +10,7 @@ export type ImageModel = ImageModelEntry & { id: string; rules: ImageRules; defa
 /** What may be generated: onetake.yaml, with each entry checked by its provider. */
 export class Catalogue {
   readonly currency: string;
+  readonly timeZone: string;
   readonly speechChars: number;
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
@@ -19,6 +20,7 @@ export class Catalogue {
 
   constructor(file: CatalogueFile, variables: Variables = {}) {
     this.currency = file.currency;
+    this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars;
     this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));

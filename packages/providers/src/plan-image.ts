@@ -4,11 +4,11 @@ import type { Catalogue, ImageModel } from "./catalogue.ts";
 import { choices } from "./choices.ts";
 import { allowsSize, describeSizes } from "./sizes.ts";
 
-export function findImageModel({ imageModels, defaultImageModel }: Catalogue, id?: string): ImageModel {
+export function findImageModel({ imageModels, defaultImageModel }: Catalogue, id?: string, path = "model"): ImageModel {
   const model = id === undefined ? defaultImageModel : imageModels.get(id);
   if (model) return model;
   const cause = id === undefined ? "is required, since no image model is the default" : "names no image model here";
-  throw Problem.ofField("model", `${cause}; ${choices([...imageModels.keys()])}`, "model_not_found");
+  throw Problem.ofField(path, `${cause}; ${choices([...imageModels.keys()])}`, "model_not_found");
 }
 
 /** The call that an image request needs. Throws a problem for what the provider would refuse. */

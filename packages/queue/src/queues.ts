@@ -64,6 +64,10 @@ export class Queues {
     return readDurability(this.redis);
   }
 
+  backlog(name: string): Promise<number> {
+    return this.get(name).getJobCountByTypes("waiting", "prioritized", "delayed", "active");
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.inFlight);
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));

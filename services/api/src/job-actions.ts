@@ -1,18 +1,21 @@
 /** What a caller or the admin may do to a job that exists. */
-import { type KeyInfo, Problem, type RecoverRequest } from "@onetake/contracts";
+import { type BulkAction, type JobStage, type KeyInfo, Problem, type RecoverRequest } from "@onetake/contracts";
 import {
   abandon,
-  type Actor,
   ADMIN,
+  approve,
   askForCheck,
   cancel,
   erase,
   type JobWithInput,
   redeliver,
+  reject,
   resend,
   retry,
   type Rule,
+  type Terms,
 } from "@onetake/ledger";
+import { checkAllowed, CONSOLE, type Payer, standingOf } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 import { removeFiles } from "./job-files.ts";
 
@@ -21,62 +24,83 @@ const CHECK_WAIT_MS = 20_000;
 
 export type Principal = KeyInfo | "admin";
 
-const actorOf = (principal: Principal): Actor => (principal === "admin" ? ADMIN : principal.id);
+export interface Decision {
+  action: BulkAction;
+  by: Payer | "admin";
+  /** False if a doubtful attempt is known not to have been billed. */
+  charged?: boolean;
+  /** The stage at which the job was seen when this was decided. */
+  stage?: JobStage;
+}
 
 /** Another tenant's job looks just like one that does not exist. */
-export async function findJob({ ledger }: ApiContext, principal: Principal, id: string): Promise<JobWithInput> {
+export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: string): Promise<JobWithInput> {
   const found = await ledger.jobs.get(id);
-  if (found && (principal === "admin" || principal.tenant === found.job.tenant)) return found;
+  if (found && (who === "admin" || who.tenant === found.job.tenant)) return found;
   throw new Problem("not_found", "There is no job with that ID. Check it, or look the job up by its requestId.");
 }
 
-async function decide({ ledger }: ApiContext, found: JobWithInput, rule: Rule): Promise<JobWithInput> {
-  const { job } = await ledger.jobs.change(found.job.id, "all", rule);
-  return { job, input: job.deletedAt ? null : found.input };
+/** Going again is paid for by the key that asks, so that no key can spend under another's limits. */
+async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
+  const payer = by === "admin" ? ((await context.ledger.keys.get(job.account.keyId)) ?? CONSOLE) : by;
+  const standing = await standingOf(context, payer);
+  if (input) checkAllowed(standing, { ...job, input });
+  return by === "admin" ? { ...standing.terms, approveAbove: undefined } : standing.terms;
 }
 
-export type JobAction = (context: ApiContext, principal: Principal, found: JobWithInput) => Promise<JobWithInput>;
+export async function ruleFor(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {
+  const { action, charged = true, stage } = decision;
+  const by = decision.by === "admin" ? ADMIN : decision.by.id;
+  if (!charged && by !== ADMIN)
+    throw new Problem("forbidden", "Only the admin may say that an attempt was not charged.");
+  switch (action) {
+    case "approve":
+      return (draft) => approve(draft, stage ?? found.job.stage);
+    case "reject":
+      return (draft) => reject(draft, stage ?? found.job.stage);
+    case "cancel":
+      return (draft) => cancel(draft, by);
+    case "check":
+      return askForCheck;
+    case "abandon":
+      return (draft) => abandon(draft, by, charged);
+    case "redeliver":
+      return redeliver;
+    case "delete":
+      return (draft) => erase(draft, by);
+    case "retry": {
+      const terms = await readmit(context, found, decision.by);
+      return (draft) => retry(draft, by, terms);
+    }
+    case "resend": {
+      const terms = await readmit(context, found, decision.by);
+      const deduplicates = (name: string): boolean =>
+        context.catalogue.providers.get(name)?.adapter.deduplicates ?? false;
+      return (draft) => resend(draft, by, terms, { charged, deduplicates });
+    }
+  }
+}
 
-export const cancelJob: JobAction = (context, principal, found) =>
-  decide(context, found, (draft) => cancel(draft, actorOf(principal)));
-
-export const retryJob: JobAction = (context, principal, found) =>
-  decide(context, found, (draft) => retry(draft, actorOf(principal)));
-
-export const redeliverJob: JobAction = (context, _principal, found) => decide(context, found, redeliver);
-
-/** Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next. */
-export const deleteJob: JobAction = async (context, principal, found) => {
-  const erased = await decide(context, found, (draft) => erase(draft, actorOf(principal)));
-  await removeFiles(context.storage, erased.job);
-  return erased;
-};
+export async function decide(context: ApiContext, found: JobWithInput, decision: Decision): Promise<JobWithInput> {
+  const { job } = await context.ledger.jobs.change(found.job.id, "all", await ruleFor(context, found, decision));
+  if (!job.deletedAt) return { job, input: found.input };
+  // Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next.
+  await removeFiles(context.storage, job);
+  return { job, input: null };
+}
 
 export async function recoverJob(
   context: ApiContext,
-  principal: Principal,
+  by: Decision["by"],
   found: JobWithInput,
   request: RecoverRequest,
 ): Promise<JobWithInput> {
-  const by = actorOf(principal);
-  switch (request.action) {
-    case "check":
-      return context.watcher.wait(await decide(context, found, askForCheck), {
-        isReady: (job) => !job.checks,
-        ms: CHECK_WAIT_MS,
-      });
-    case "abandon":
-      return decide(context, found, (draft) => abandon(draft, by));
-    case "resend": {
-      if (request.confirmExecution !== found.job.requestId) {
-        throw Problem.ofField(
-          "confirmExecution",
-          "must equal the job's requestId, since a resend may pay a second time",
-        );
-      }
-      const deduplicates = (name: string): boolean =>
-        context.catalogue.providers.get(name)?.adapter.deduplicates ?? false;
-      return decide(context, found, (draft) => resend(draft, by, deduplicates));
-    }
+  const { action, charged, confirmExecution } = request;
+  if (action === "resend" && confirmExecution !== found.job.requestId) {
+    throw Problem.ofField("confirmExecution", "must equal the job's requestId, since a resend may pay a second time");
   }
+  return context.watcher.wait(await decide(context, found, { action, by, charged }), {
+    isReady: (job) => !job.checks,
+    ms: CHECK_WAIT_MS,
+  });
 }

@@ -12,20 +12,20 @@ const LOOK_AGAIN_MS = 500;
 const DEFAULT_THROTTLE_MS = 2_000;
 
 /**
- * Waits until the lane lets a call through, or gives undefined once the worker is stopping.
+ * Waits until the lane lets a call through, or gives undefined once there is a reason to leave.
  * Waiting here holds the queue's concurrency, and so the whole queue, without spending an attempt.
  */
 export async function waitForPass(
   { ledger }: WorkerContext,
   lane: Lane,
   provider: Provider,
-  stopping: AbortSignal,
+  shouldLeave: () => Promise<boolean>,
 ): Promise<Pass | undefined> {
-  while (!stopping.aborted) {
+  do {
     const { pass, afterMs } = await ledger.lanes.enter(lane, provider.entry.requestsPerMinute);
     if (afterMs > 0) await delay(pass ? afterMs : Math.min(afterMs, LOOK_AGAIN_MS));
     if (pass) return pass;
-  }
+  } while (!(await shouldLeave()));
 }
 
 /** Tells the lane what the attempt showed of the provider's health, and gives what it means for the call, if it failed. */

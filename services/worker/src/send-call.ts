@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import {
+  blockingSwitch,
   expire,
   extendMark,
   isOverdue,
   markSending,
   RESULT_PATIENCE_MS,
   type StoredFile,
+  type SwitchName,
   type TaskOf,
 } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
@@ -32,10 +34,19 @@ export async function sendCall(
   const { ledger, catalogue } = context;
   const { jobId, lane, call: index, ticket } = task;
   const provider = catalogue.providers.get(lane.provider);
-  const seen = await ledger.jobs.load(jobId, index);
+  const [seen, off] = await Promise.all([ledger.jobs.load(jobId, index), ledger.controls.switchedOff()]);
   if (!provider || seen?.calls.get(index)?.ticket !== ticket) return;
   if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(jobId, "all", expire));
-  const pass = await waitForPass(context, lane, provider, stopping);
+  // A task that is switched off is dropped, so that it holds up no other kind. The sweeper brings it back afterwards.
+  const isOff = (switches: ReadonlySet<SwitchName>): boolean =>
+    Boolean(blockingSwitch(switches, seen.job.kind, [lane.provider]));
+  if (isOff(off)) return;
+  const pass = await waitForPass(
+    context,
+    lane,
+    provider,
+    async () => stopping.aborted || isOff(await ledger.controls.switchedOff()),
+  );
   if (!pass) return { postponeMs: 0 };
 
   const token = randomUUID();

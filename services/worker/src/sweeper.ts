@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { expire, isOverdue, type Task, tasksOf } from "@onetake/ledger";
+import { blockingSwitch, expire, isOverdue, type Task, tasksOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import type { WorkerContext } from "./context.ts";
 
@@ -12,12 +12,16 @@ const LOOK_AGAIN_MS = 3_000;
 export async function sweepOnce(context: WorkerContext): Promise<Task[]> {
   const { ledger, queues, log } = context;
   const ids = await ledger.jobs.claimForSweep(JOBS_PER_SWEEP, LOOK_AGAIN_MS);
+  const off = await ledger.controls.switchedOff();
   const now = ledger.now();
   const tasks = await Promise.all(
     ids.map(async (id) => {
       const snapshot = await ledger.jobs.load(id, "all");
       if (!snapshot) return [];
-      return tasksOf(isOverdue(snapshot.job, now) ? await ledger.jobs.change(snapshot, "all", expire) : snapshot, now);
+      const current = isOverdue(snapshot.job, now) ? await ledger.jobs.change(snapshot, "all", expire) : snapshot;
+      return tasksOf(current, now).filter(
+        (task) => task.type !== "send" || !blockingSwitch(off, current.job.kind, [task.lane.provider]),
+      );
     }),
   );
   const restored = await queues.restore(tasks.flat().filter(({ notBefore = 0 }) => notBefore <= now));

@@ -1,28 +1,49 @@
-import type { JobKind, JobStatus } from "@onetake/contracts";
-import type { Job } from "../records.ts";
+import type { JobError, JobKind, JobStage, JobStatus } from "@onetake/contracts";
+import { errorOf } from "../receipt.ts";
+import { isHeld, type Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 
 export interface JobFilter {
-  tenant: string;
-  requestId?: string;
+  /** Absent for the admin's lists. */
+  tenant?: string;
   status?: JobStatus;
+  stage?: JobStage;
   kind?: JobKind;
+  provider?: string;
+  errorCode?: JobError["code"];
+  /** Epoch milliseconds. */
+  since?: number;
 }
 
 /** Nearly all jobs end `Succeeded`, so an index of those would cost memory and narrow nothing. */
 const isIndexed = (status?: JobStatus): status is JobStatus => status !== undefined && status !== "Succeeded";
 
-export function indexesOf({ tenant, kind, status }: Job): string[] {
-  const indexes = [KEYS.index("tenant", tenant), KEYS.index("kind", kind, tenant)];
-  if (isIndexed(status)) indexes.push(KEYS.index("status", status, tenant));
+export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
+  const indexes = [KEYS.index("all"), KEYS.index("tenant", tenant), KEYS.index("kind", kind, tenant)];
+  if (isIndexed(status)) indexes.push(KEYS.index("status", status), KEYS.index("status", status, tenant));
+  if (isHeld(stage)) indexes.push(KEYS.index("stage", stage));
   return indexes;
 }
 
-/** The smallest index that holds every job which the filter matches. */
-export function indexFor({ tenant, kind, status }: JobFilter): string {
-  if (isIndexed(status)) return KEYS.index("status", status, tenant);
+/** A small index that holds every job which the filter matches. */
+export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
+  if (isHeld(stage)) return KEYS.index("stage", stage);
+  const status = stage
+    ? "Pending"
+    : errorCode
+      ? errorCode === "outcome_unknown"
+        ? "Uncertain"
+        : "Failed"
+      : filter.status;
+  if (isIndexed(status)) return KEYS.index("status", status, ...(tenant === undefined ? [] : [tenant]));
+  if (tenant === undefined) return KEYS.index("all");
   return kind ? KEYS.index("kind", kind, tenant) : KEYS.index("tenant", tenant);
 }
 
-export const matches = (job: Job, { tenant, status, kind }: JobFilter): boolean =>
-  job.tenant === tenant && (!status || job.status === status) && (!kind || job.kind === kind);
+export const matches = (job: Job, filter: JobFilter): boolean =>
+  (["tenant", "status", "stage", "kind"] as const).every(
+    (field) => filter[field] === undefined || filter[field] === job[field],
+  ) &&
+  (!filter.provider || job.providers.includes(filter.provider)) &&
+  (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&
+  job.createdAt >= (filter.since ?? 0);

@@ -1,5 +1,6 @@
 import type { JobEvent } from "@onetake/contracts";
 import type { Redis } from "ioredis";
+import { encodeTime } from "ulid";
 import type { Call, Delivery, Job, JobInput, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { indexFor, type JobFilter, matches } from "./indexes.ts";
@@ -9,6 +10,11 @@ const MAX_SCANNED_PER_PAGE = 2_000;
 
 /** Which calls to load: one by its index, all of them, or none. */
 export type Scope = number | "all" | "none";
+
+interface Page {
+  jobs: JobWithInput[];
+  nextCursor: string | null;
+}
 
 export class JobReader {
   constructor(private readonly redis: Redis) {}
@@ -40,15 +46,14 @@ export class JobReader {
     return events.map((event) => JSON.parse(event) as JobEvent);
   }
 
+  async listByRequestId(tenants: string[], requestId: string, filter: JobFilter): Promise<Page> {
+    const found = await Promise.all(tenants.map((tenant) => this.findByRequestId(tenant, requestId)));
+    return { jobs: found.flatMap((each) => (each && matches(each.job, filter) ? each : [])), nextCursor: null };
+  }
+
   /** Newest first. */
-  async list(
-    filter: JobFilter,
-    page: { cursor?: string; limit: number },
-  ): Promise<{ jobs: JobWithInput[]; nextCursor: string | null }> {
-    if (filter.requestId !== undefined) {
-      const found = await this.findByRequestId(filter.tenant, filter.requestId);
-      return { jobs: found && matches(found.job, filter) ? [found] : [], nextCursor: null };
-    }
+  async list(filter: JobFilter, page: { cursor?: string; limit: number }): Promise<Page> {
+    const oldest = filter.since ? `[job_${encodeTime(Math.max(filter.since, 0))}` : "-";
     const jobs: JobWithInput[] = [];
     let { cursor } = page;
     const batch = page.limit + 1;
@@ -56,7 +61,7 @@ export class JobReader {
       const ids = await this.redis.zrevrangebylex(
         indexFor(filter),
         cursor ? `(${cursor}` : "+",
-        "-",
+        oldest,
         "LIMIT",
         0,
         batch,

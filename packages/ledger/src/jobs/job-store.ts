@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
-import type { JobWithInput, Snapshot } from "../records.ts";
+import { type Cap, capsFor } from "../money/caps.ts";
+import { type Posting, postingsFor } from "../money/postings.ts";
+import type { Job, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
+import { applyTerms, type Terms } from "../rules/admission.ts";
 import { conclude } from "../rules/conclude.ts";
 import { Draft } from "../rules/draft.ts";
 import { flatten, type Scripts } from "../scripts/index.ts";
@@ -34,19 +37,32 @@ export class JobStore extends JobReader {
     super(redis);
   }
 
+  /** The job that admission would make, or its refusal. Stores nothing. */
+  quote(newJob: NewJob, terms: Terms): Promise<Job> {
+    return this.rehearse(this.firstDraft(newJob, terms));
+  }
+
+  /** The job as `rule` would leave it, or its refusal. Stores nothing. */
+  async preview(id: string, rule: Rule): Promise<Job> {
+    const before = await this.mustLoad(id, "all");
+    return this.rehearse(this.draft(before, rule), before.job);
+  }
+
   /** Creates the job, unless its requestId is taken; then it gives the job that took it. */
-  async admit(newJob: NewJob): Promise<JobWithInput & { isNew: boolean }> {
-    const now = this.options.now();
-    const version = newVersion();
-    const draft = new Draft({ ...firstSnapshot(newJob, now), version }, now);
-    draft.record({ type: "admitted", by: newJob.keyId });
-    // A job whose calls are all reused has nothing to wait for.
-    if (draft.count("unsent") === 0) conclude(draft);
-    const { job, calls, deliveries, events } = draft;
-    const after = { version, job, calls, deliveries };
+  async admit(newJob: NewJob, terms: Terms): Promise<JobWithInput & { isNew: boolean }> {
+    const draft = this.firstDraft(newJob, terms);
+    const { job, calls, deliveries, events, now } = draft;
+    const after = { version: newVersion(), job, calls, deliveries };
     const { input } = newJob;
-    const writes = flatten(writesFor({ after, input, events, now }));
-    const holderId = await this.scripts.admit(KEYS.requests(job.tenant), [job.requestId, job.id, ...writes]);
+    const { postings, caps } = moneyOf(draft);
+    const writes = flatten(writesFor({ after, input, events, postings, now }));
+    const reply = await this.scripts.admit(KEYS.requests(job.tenant), [
+      job.requestId,
+      job.id,
+      JSON.stringify(caps),
+      ...writes,
+    ]);
+    const holderId = unlessOverCap(reply, caps);
     if (holderId === job.id) {
       this.options.handOff(tasksOf(after, now));
       return { job, input, isNew: true };
@@ -80,15 +96,39 @@ export class JobStore extends JobReader {
     return this.scripts.claimDue(KEYS.open, [now, now + againInMs, limit]);
   }
 
+  private firstDraft(newJob: NewJob, terms: Terms): Draft {
+    const { day, keyId } = terms;
+    return this.draft({ ...firstSnapshot(newJob, { day, keyId }, this.options.now()), version: "" }, (draft) => {
+      draft.record({ type: "admitted", by: keyId });
+      applyTerms(draft, terms);
+    });
+  }
+
+  private draft(before: Snapshot, rule: Rule): Draft {
+    const draft = new Draft(before, this.options.now());
+    rule(draft);
+    conclude(draft);
+    return draft;
+  }
+
+  private async rehearse(draft: Draft, before?: Job): Promise<Job> {
+    const { caps } = moneyOf(draft, before);
+    if (caps.length > 0)
+      unlessOverCap(await this.scripts.checkCaps(KEYS.job(draft.job.id), [JSON.stringify(caps)]), caps);
+    return draft.job;
+  }
+
+  private async mustLoad(id: string, scope: Scope): Promise<Snapshot> {
+    const snapshot = await this.load(id, scope);
+    if (!snapshot) throw new Error(`${id} is not in Redis`);
+    return snapshot;
+  }
+
   private async commit(id: string, scope: Scope, rule: Rule, known?: Snapshot): Promise<Snapshot> {
     for (let given = known; ; given = undefined) {
-      const before = given ?? (await this.load(id, scope));
-      if (!before) throw new Error(`${id} is not in Redis`);
-      const now = this.options.now();
-      const draft = new Draft(before, now);
-      rule(draft);
-      conclude(draft);
-      const { job, calls, deliveries, events } = draft;
+      const before = given ?? (await this.mustLoad(id, scope));
+      const draft = this.draft(before, rule);
+      const { job, calls, deliveries, events, now } = draft;
       const isUnchanged =
         job.revision === before.job.revision && draft.changedCalls.size === 0 && deliveries === before.deliveries;
       if (isUnchanged && given) continue;
@@ -97,11 +137,28 @@ export class JobStore extends JobReader {
       const after = { version: newVersion(), job, calls, deliveries };
       const replacesHistory = job.deletedAt !== before.job.deletedAt;
       if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
-      const writes = flatten(writesFor({ before, after, events, replacesHistory, now }));
-      if ((await this.scripts.commit(KEYS.job(id), [before.version, after.version, ...writes])) === "stale") continue;
+      const { postings, caps } = moneyOf(draft, before.job);
+      const writes = flatten(writesFor({ before, after, events, replacesHistory, postings, now }));
+      const reply = await this.scripts.commit(KEYS.job(id), [
+        before.version,
+        after.version,
+        JSON.stringify(caps),
+        ...writes,
+      ]);
+      if (unlessOverCap(reply, caps) === "stale") continue;
       const handed = new Set(tasksOf(before, now).map(taskId));
       this.options.handOff(tasksOf(after, now).filter((task) => !handed.has(taskId(task))));
       return after;
     }
   }
+}
+
+function moneyOf({ job, budgets }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
+  const postings = postingsFor(before, job);
+  return { postings, caps: capsFor(job, budgets, postings) };
+}
+
+function unlessOverCap<Reply>(reply: Reply | number, caps: Cap[]): Reply {
+  if (typeof reply !== "number") return reply;
+  throw caps[reply - 1]?.refusal() ?? new Error(`There is no cap ${reply}`);
 }

@@ -1,6 +1,6 @@
 import { type Micros, type PricedOrder, priceOf } from "@onetake/contracts";
 import { monotonicFactory } from "ulid";
-import type { Call, Job, JobInput, Snapshot, StoredFile } from "../records.ts";
+import type { Account, Call, Job, JobInput, Snapshot, StoredFile } from "../records.ts";
 
 const nextUlid = monotonicFactory();
 
@@ -10,7 +10,7 @@ export type PlannedCall = PricedOrder & { files?: StoredFile[] };
 export type NewJob = Pick<
   Job,
   | "tenant"
-  | "keyId"
+  | "needsReview"
   | "requestId"
   | "kind"
   | "fingerprint"
@@ -23,10 +23,14 @@ export type NewJob = Pick<
   | "webhook"
 > & { input: JobInput; calls: PlannedCall[] };
 
-export const estimateFor = (calls: PlannedCall[]): Micros =>
+const estimateFor = (calls: PlannedCall[]): Micros =>
   calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
 
-export function firstSnapshot({ calls: planned, input, ...facts }: NewJob, now: number): Omit<Snapshot, "version"> {
+export function firstSnapshot(
+  { calls: planned, input, ...facts }: NewJob,
+  account: Account,
+  now: number,
+): Omit<Snapshot, "version"> {
   const calls = planned.map((call, index): Call => ({
     ...call,
     index,
@@ -36,16 +40,19 @@ export function firstSnapshot({ calls: planned, input, ...facts }: NewJob, now: 
     attempts: 0,
   }));
   const unsent = calls.filter(({ files }) => !files);
+  const estimated = estimateFor(calls);
   const job: Job = {
     id: `job_${nextUlid(now)}`,
     ...facts,
-    revision: 1,
+    revision: 0,
     status: "Pending",
     stage: "queued",
     providers: [...new Set(calls.map(({ order }) => order.provider))],
     callCount: calls.length,
     tally: { unsent: unsent.length || undefined, done: calls.length - unsent.length || undefined },
-    estimated: estimateFor(unsent),
+    estimated,
+    reserved: estimated,
+    account,
     charged: 0,
     createdAt: now,
   };

@@ -1,5 +1,6 @@
 import type { JobEvent } from "@onetake/contracts";
-import type { JobInput, Snapshot } from "../records.ts";
+import type { Posting } from "../money/postings.ts";
+import { isHeld, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import type { Command } from "../scripts/index.ts";
 import { hasWork } from "../tasks.ts";
@@ -16,11 +17,12 @@ export interface Change {
   events: JobEvent[];
   /** The events take the place of the history so far. */
   replacesHistory?: boolean;
+  postings: Posting[];
   now: number;
 }
 
 /** The Redis commands that turn one version of a job into the next. */
-export function writesFor({ before, after, input, events, replacesHistory, now }: Change): Command[] {
+export function writesFor({ before, after, input, events, replacesHistory, postings, now }: Change): Command[] {
   const { job } = after;
   const key = KEYS.job(job.id);
   const fields = ["version", after.version, "job", JSON.stringify(job)];
@@ -38,6 +40,8 @@ export function writesFor({ before, after, input, events, replacesHistory, now }
   if (replacesHistory) writes.push(["DEL", KEYS.events(job.id)]);
   for (const event of events) writes.push(["RPUSH", KEYS.events(job.id), JSON.stringify(event)]);
 
+  for (const { day, field, amount } of postings) writes.push(["HINCRBY", KEYS.usage(job.tenant, day), field, amount]);
+
   const oldIndexes = before ? indexesOf(before.job) : [];
   const newIndexes = indexesOf(job);
   for (const index of oldIndexes) if (!newIndexes.includes(index)) writes.push(["ZREM", index, job.id]);
@@ -45,6 +49,7 @@ export function writesFor({ before, after, input, events, replacesHistory, now }
 
   if (!hasWork(after)) writes.push(["ZREM", KEYS.open, job.id]);
   else if (!before || !hasWork(before)) writes.push(["ZADD", KEYS.open, now + FIRST_SWEEP_AFTER_MS, job.id]);
-  if (job.status !== "Pending" || before?.job.checks) writes.push(["PUBLISH", KEYS.settled, job.id]);
+  if (job.status !== "Pending" || isHeld(job.stage) || before?.job.checks)
+    writes.push(["PUBLISH", KEYS.settled, job.id]);
   return writes;
 }

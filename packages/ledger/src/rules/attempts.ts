@@ -51,7 +51,7 @@ export function markSending(
   rescueAt: Instant,
 ): void {
   const call = draft.calls.get(index);
-  if (call?.state !== "unsent" || call.ticket !== ticket) return;
+  if (call?.state !== "unsent" || call.ticket !== ticket || draft.job.needsApproval) return;
   draft.update(index, { state: "sending", token, sentAt: draft.now, attempts: call.attempts + 1, notBefore: rescueAt });
   draft.job.stage = "running";
   draft.record({ type: "sent", call: index + 1, attempt: call.attempts + 1 });

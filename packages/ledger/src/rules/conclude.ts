@@ -1,4 +1,5 @@
-import type { JobStatus } from "@onetake/contracts";
+import type { JobStage, JobStatus } from "@onetake/contracts";
+import { isHeld, type Job } from "../records.ts";
 import { beginAssembly } from "./assembly.ts";
 import { announce } from "./deliveries.ts";
 import type { Draft } from "./draft.ts";
@@ -8,28 +9,41 @@ const ENDINGS = { Succeeded: "succeeded", Failed: "failed", Uncertain: "uncertai
 function statusOf(draft: Draft): JobStatus {
   if (draft.count("unsent", "sending", "accepted") > 0 || draft.job.assembly) return "Pending";
   if (draft.count("uncertain") > 0) return "Uncertain";
-  return draft.job.outputs ? "Succeeded" : "Failed";
+  const { outputs, failure, needsReview } = draft.job;
+  if (!outputs || failure?.code === "rejected") return "Failed";
+  return needsReview ? "Pending" : "Succeeded";
+}
+
+function stageOf({ assembly, outputs, needsApproval, stage }: Job): JobStage {
+  if (outputs) return "awaiting_review";
+  if (needsApproval) return "awaiting_approval";
+  return assembly || !stage || isHeld(stage) ? "running" : stage;
 }
 
 /** Runs after every rule. The status follows from the calls, so no rule sets it and none can set it wrongly. */
 export function conclude(draft: Draft): void {
   const { job, before } = draft;
   if (draft.count("done") === job.callCount && !job.outputs && !job.assembly) {
-    // A cancel or failure that the last call outran no longer stands; a failed assembly does.
-    if (draft.changedCalls.size > 0 && before.job.tally.done !== job.callCount) job.failure = undefined;
+    // A cancel or failure that the last call outran no longer stands; a rejection or a failed assembly does.
+    if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(draft);
   }
   if (draft.count("uncertain") === 0) job.doubt = undefined;
+  if (draft.count("unsent") === 0) job.needsApproval = undefined;
 
   job.status = statusOf(draft);
   if (job.status === "Pending") {
-    job.stage = job.assembly ? "running" : (job.stage ?? "running");
+    job.stage = stageOf(job);
     job.finishedAt = undefined;
   } else {
     job.stage = undefined;
   }
-  if (JSON.stringify(job) !== JSON.stringify(before.job)) job.revision += 1;
+  if (job.revision === 0 || JSON.stringify(job) !== JSON.stringify(before.job)) job.revision += 1;
 
+  if (isHeld(job.stage) && job.stage !== before.job.stage) {
+    draft.record({ type: "held", code: job.stage });
+    announce(draft, "job.held");
+  }
   if (job.status !== "Pending" && job.status !== before.job.status) {
     job.finishedAt = draft.now;
     draft.record({ type: ENDINGS[job.status], code: (job.doubt ?? job.failure)?.code });

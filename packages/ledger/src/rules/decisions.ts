@@ -1,6 +1,7 @@
 /** What people, and the clock, decide about a job. Each rule needs all of the job's calls. */
-import { type JobStatus, Problem } from "@onetake/contracts";
-import type { Call, Job } from "../records.ts";
+import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
+import { type Call, isHeld, type Job } from "../records.ts";
+import { applyTerms, type Terms } from "./admission.ts";
 import { stopSending } from "./attempts.ts";
 import { type Draft, estimateOf } from "./draft.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
@@ -28,7 +29,7 @@ export function cancel(draft: Draft, by: Actor): void {
 }
 
 export const isOverdue = (job: Job, now: number): boolean =>
-  Boolean(job.tally.unsent) && now - (job.reopenedAt ?? job.createdAt) > SEND_WITHIN_MS;
+  Boolean(job.tally.unsent) && !job.needsApproval && now - (job.reopenedAt ?? job.createdAt) > SEND_WITHIN_MS;
 
 export function expire(draft: Draft): void {
   if (!isOverdue(draft.job, draft.now)) return;
@@ -37,13 +38,30 @@ export function expire(draft: Draft): void {
   stopSending(draft, { code: "deadline_exceeded", layer: "service", message });
 }
 
-export function retry(draft: Draft, by: Actor): void {
+export function retry(draft: Draft, by: Actor, terms: Terms): void {
   expectStatus(draft, "retry", "Failed");
-  if (draft.job.failure?.code === "abandoned") {
-    throw new Problem("wrong_state", "This job was abandoned. Submit it under a new requestId to try again.");
-  }
-  reopen(draft, by);
+  reopen(draft, by, terms);
   draft.record({ type: "retried", by });
+}
+
+/** `seenAt` guards against a decision that arrives twice: a second approval must not pass for the review. */
+function expectHeld({ job }: Draft, action: string, seenAt?: JobStage): void {
+  if (isHeld(job.stage) && job.stage === seenAt) return;
+  const wanted = isHeld(seenAt) ? seenAt : "awaiting_approval or awaiting_review";
+  throw new Problem("wrong_state", `To ${action} this job it must be ${wanted}; it is ${job.stage ?? job.status}.`);
+}
+
+export function approve(draft: Draft, seenAt?: JobStage): void {
+  expectHeld(draft, "approve", seenAt);
+  if (seenAt === "awaiting_review") draft.job.needsReview = undefined;
+  else Object.assign(draft.job, { needsApproval: undefined, stage: "queued", reopenedAt: draft.now });
+  draft.record({ type: "approved", by: ADMIN });
+}
+
+export function reject(draft: Draft, seenAt?: JobStage): void {
+  expectHeld(draft, "reject", seenAt);
+  stopSending(draft, { code: "rejected", layer: "request", message: "The admin rejected the job." });
+  draft.record({ type: "rejected", by: ADMIN });
 }
 
 export function askForCheck(draft: Draft): void {
@@ -51,23 +69,28 @@ export function askForCheck(draft: Draft): void {
   for (const call of draft.callsIn("uncertain")) if (!call.checking) draft.update(call.index, { checking: true });
 }
 
-export function resend(draft: Draft, by: Actor, deduplicates: (provider: string) => boolean): void {
+export function resend(
+  draft: Draft,
+  by: Actor,
+  terms: Terms,
+  { charged, deduplicates }: { charged: boolean; deduplicates: (provider: string) => boolean },
+): void {
   expectStatus(draft, "resend", "Uncertain");
   for (const call of draft.callsIn("uncertain")) {
     // With no task named yet, the same ID can only find the first request or be it.
     if (deduplicates(call.order.provider) && !call.checkpoint) {
       draft.update(call.index, { state: "dropped", checking: undefined });
     } else {
-      writeOff(draft, call);
+      writeOff(draft, call, charged);
     }
   }
-  reopen(draft, by);
+  reopen(draft, by, terms);
   draft.record({ type: "resent", by });
 }
 
-export function abandon(draft: Draft, by: Actor): void {
+export function abandon(draft: Draft, by: Actor, charged: boolean): void {
   expectStatus(draft, "abandon", "Uncertain");
-  for (const call of draft.callsIn("uncertain")) writeOff(draft, call);
+  for (const call of draft.callsIn("uncertain")) writeOff(draft, call, charged);
   const message = "The job was abandoned while its outcome was unknown.";
   draft.job.failure = { code: "abandoned", layer: "request", message };
   draft.record({ type: "abandoned", by });
@@ -86,15 +109,18 @@ export function erase(draft: Draft, by: Actor): void {
   draft.record({ type: "deleted", by });
 }
 
-/** Ends a doubt by assuming the worst: that the take was billed. */
-function writeOff(draft: Draft, call: Call): void {
-  draft.bill(call.index, call.take, estimateOf(call));
+/** Ends a doubt by taking it that the call was billed, unless the admin knows better. */
+function writeOff(draft: Draft, call: Call, charged: boolean): void {
+  draft.bill(call.index, call.take, charged ? estimateOf(call) : 0);
   const forgotten = { inDoubt: undefined, checking: undefined, checkpoint: undefined };
   draft.update(call.index, { state: "failed", ...forgotten });
 }
 
-function reopen(draft: Draft, by: Actor): void {
+function reopen(draft: Draft, by: Actor, terms: Terms): void {
   const { job, now } = draft;
+  const code = job.failure?.code;
+  if (code === "abandoned" || code === "rejected")
+    throw new Problem("wrong_state", `This job was ${code}, which is final.`);
   if (by !== ADMIN) {
     if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");
     job.retryUsed = true;
@@ -112,4 +138,5 @@ function reopen(draft: Draft, by: Actor): void {
   job.failure = undefined;
   job.reopenedAt = now;
   job.stage = "queued";
+  applyTerms(draft, terms);
 }

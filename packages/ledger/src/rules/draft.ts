@@ -1,7 +1,13 @@
 import { type JobEvent, type Micros, priceOf } from "@onetake/contracts";
+import type { OwnedBudget } from "../money/caps.ts";
 import type { Call, CallState, Delivery, Instant, Job, Snapshot } from "../records.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
+
+const MAY_BE_BILLED: readonly CallState[] = ["unsent", "sending", "accepted", "uncertain"];
+
+const reservedFor = (call: Call): Micros =>
+  MAY_BE_BILLED.includes(call.state) && !call.billed?.[call.take] ? estimateOf(call) : 0;
 
 const billedFor = (call: Call): Micros => Object.values(call.billed ?? {}).reduce((sum, micros) => sum + micros, 0);
 
@@ -12,6 +18,8 @@ export class Draft {
   readonly changedCalls = new Set<number>();
   readonly events: JobEvent[] = [];
   deliveries: readonly Delivery[];
+  /** Those that the change must stay within. */
+  budgets: OwnedBudget[] = [];
 
   constructor(
     readonly before: Snapshot,
@@ -38,7 +46,7 @@ export class Draft {
     return found;
   }
 
-  /** The only way to change a call, so that the job's tally and charge always agree with its calls. */
+  /** The only way to change a call, so that the job's tally and money always agree with its calls. */
   update(index: number, changes: Partial<Call>): void {
     const old = this.call(index);
     const call = { ...old, notBefore: undefined, ...changes, ticket: old.ticket + 1 };
@@ -46,6 +54,7 @@ export class Draft {
     job.tally[old.state] = this.count(old.state) - 1 || undefined;
     job.tally[call.state] = this.count(call.state) + 1;
     job.charged += billedFor(call) - billedFor(old);
+    job.reserved += reservedFor(call) - reservedFor(old);
     job.checks = (job.checks ?? 0) + Number(call.checking ?? false) - Number(old.checking ?? false) || undefined;
     this.calls.set(index, call);
     this.changedCalls.add(index);

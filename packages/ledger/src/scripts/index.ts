@@ -1,6 +1,7 @@
 import type { Redis } from "ioredis";
 import admit from "./admit.lua?raw";
 import apply from "./apply.lua?raw";
+import brokenCap from "./broken-cap.lua?raw";
 import claimDue from "./claim-due.lua?raw";
 import commit from "./commit.lua?raw";
 import enterLane from "./enter-lane.lua?raw";
@@ -13,8 +14,9 @@ export type Command = (string | number)[];
 const EVEN_WHEN_FULL = "#!lua flags=allow-oom";
 
 const SOURCES = {
-  admit: ["#!lua", apply, admit],
-  commit: [EVEN_WHEN_FULL, apply, commit],
+  admit: ["#!lua", apply, brokenCap, admit],
+  commit: [EVEN_WHEN_FULL, apply, brokenCap, commit],
+  checkCaps: [EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"],
   claimDue: [EVEN_WHEN_FULL, claimDue],
   enterLane: [EVEN_WHEN_FULL, enterLane],
   faultLane: [EVEN_WHEN_FULL, faultLane],
@@ -22,8 +24,9 @@ const SOURCES = {
 };
 
 interface Replies {
-  admit: string;
-  commit: "committed" | "stale";
+  admit: string | number;
+  commit: "committed" | "stale" | number;
+  checkCaps: number | null;
   claimDue: string[];
   enterLane: ["wait" | "go" | "probe", number];
   faultLane: 0 | 1;

@@ -1,16 +1,18 @@
 import { fromMicros, type Quote, type QuotedTurn } from "@onetake/contracts";
-import { estimateFor, type Job, type NewJob } from "@onetake/ledger";
+import type { Job } from "@onetake/ledger";
 
-export function quoteNew({ requestId, currency, calls }: NewJob, turns?: QuotedTurn[]): Quote {
-  const reusedCalls = calls.filter(({ files }) => files).length;
+export function quoteNew(
+  { requestId, currency, estimated, tally, needsApproval = false }: Job,
+  turns?: QuotedTurn[],
+): Quote {
   return {
     dryRun: true,
     requestId,
-    cost: { currency, estimated: fromMicros(estimateFor(calls)) },
-    calls: calls.length - reusedCalls,
-    reusedCalls,
+    cost: { currency, estimated: fromMicros(estimated) },
+    calls: tally.unsent ?? 0,
+    reusedCalls: tally.done ?? 0,
     turns,
-    needsApproval: false,
+    needsApproval,
     existingJobId: null,
     message: "Nothing was queued. To run this, send it again with confirmExecution set to the requestId.",
   };

@@ -1,17 +1,20 @@
-import { type JobRequest, type KeyInfo, Problem, type Quote, type QuotedTurn } from "@onetake/contracts";
-import { type JobWithInput, newFileSecret, type NewJob } from "@onetake/ledger";
+import { type JobRequest, Problem, type Quote, type QuotedTurn } from "@onetake/contracts";
+import { type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { planJob } from "./plan.ts";
+import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
 import { copyReusedFiles, loadBases } from "./retakes.ts";
 
 export interface Caller {
-  key: KeyInfo;
+  key: Payer;
   /** Where this caller reaches us. */
   baseUrl: string;
+  /** Read already, by whoever submits many jobs at once. */
+  standing?: Standing;
 }
 
 type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
@@ -25,13 +28,13 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
-    const { job, turns } = await vet(context, caller, request);
-    return { quote: quoteNew(job, turns) };
+    const { job, terms, turns } = await vet(context, caller, request);
+    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), turns) };
   }
 
   let admitted: Admitted;
   try {
-    admitted = await admit(context, (await vet(context, caller, request)).job);
+    admitted = await admit(context, await vet(context, caller, request));
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
     const existing = error instanceof Problem && (await findExisting());
@@ -41,16 +44,24 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   return admitted.isNew ? admitted : sameRequest(admitted, request);
 }
 
-/** Runs every check, and stores nothing. */
-async function vet(
-  context: ApiContext,
-  { key, baseUrl }: Caller,
-  request: JobRequest,
-): Promise<{ job: NewJob; turns?: QuotedTurn[] }> {
+interface Vetted {
+  job: NewJob;
+  terms: Terms;
+  turns?: QuotedTurn[];
+}
+
+/** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
+async function vet(context: ApiContext, caller: Caller, request: JobRequest): Promise<Vetted> {
+  const { key, baseUrl, standing = await standingOf(context, key) } = caller;
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
   const bases = await loadBases(context, key.tenant, basedOn);
   const { turns, ...plan } = planJob(catalogue, request, bases);
+  checkAllowed(standing, {
+    kind,
+    input: plan.input,
+    providers: plan.calls.flatMap(({ order, files }) => (files ? [] : order.provider)),
+  });
   const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
   if (refusal) {
     const message = `is refused: ${refusal} Use a public address, or have the operator list this one in ONETAKE_WEBHOOK_ALLOW`;
@@ -59,7 +70,8 @@ async function vet(
   const job = {
     ...plan,
     tenant: key.tenant,
-    keyId: key.id,
+    // Files that no person has passed stay hidden, whichever key borrows them.
+    needsReview: (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) || undefined,
     requestId,
     kind,
     fingerprint: fingerprintOf(request, plan.defaults),
@@ -68,15 +80,15 @@ async function vet(
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, turns };
+  return { job, terms: standing.terms, turns };
 }
 
-async function admit({ ledger, storage }: ApiContext, job: NewJob): Promise<Admitted> {
-  if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job);
+async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {
+  if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
   // The copies stay after any other error: a command that timed out may still run, and the job would need them.
   let isTurnedAway = false;
   try {
-    const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job));
+    const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job), terms);
     isTurnedAway = !admitted.isNew;
     return admitted;
   } catch (error) {

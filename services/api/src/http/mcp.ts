@@ -23,7 +23,7 @@ export function serveMcp(context: ApiContext): RequestHandler {
     const signal = hangUpSignal(response);
     const handler = createMcpHandler(() =>
       createMcpServer(context.version, {
-        list: () => toolsFor(context),
+        list: () => toolsFor(context, key),
         async call(name, given) {
           const result = await runTool({ context, caller, signal }, name, given);
           noteInLog(response, { jobId: result.task_id, requestId: result.request_id, code: result.error_code });

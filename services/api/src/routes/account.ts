@@ -1,6 +1,7 @@
-import { ModelList, WebhookSecret } from "@onetake/contracts";
+import { ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/contracts";
 import { route } from "../http/route.ts";
 import { listModels } from "../models.ts";
+import { reportUsage } from "../usage.ts";
 
 export const accountRoutes = [
   route({
@@ -11,7 +12,18 @@ export const accountRoutes = [
     summary: "List the voices and image models that this key may use",
     access: "either",
     responses: { 200: ["With limits and prices", ModelList] },
-    handle: ({ context }) => listModels(context.catalogue),
+    handle: ({ context, principal }) => listModels(context.catalogue, principal === "admin" ? {} : principal),
+  }),
+  route({
+    id: "get_usage",
+    method: "get",
+    path: "/v1/usage",
+    tag: "Account",
+    summary: "Read jobs and cost by day, kind and key, and how much of each budget is used",
+    access: "either",
+    query: UsageQuery,
+    responses: { 200: ["The tenant's usage; for the admin, every tenant's", Usage] },
+    handle: ({ context, principal, query }) => reportUsage(context, principal, query),
   }),
   route({
     id: "get_webhook_secret",

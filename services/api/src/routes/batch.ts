@@ -1,6 +1,7 @@
-import { BatchRequest, BatchResults, JOB_REQUESTS, JobKind, type JobRequest, LIMITS, parse } from "@onetake/contracts";
+import { BatchRequest, BatchResults, LIMITS } from "@onetake/contracts";
 import pMap from "p-map";
-import { z } from "zod";
+import { parseJob } from "../admission/parse-job.ts";
+import { standingOf } from "../admission/policy.ts";
 import { submit } from "../admission/submit.ts";
 import { route } from "../http/route.ts";
 import { toProblem } from "../problems.ts";
@@ -8,13 +9,6 @@ import { receiptOf } from "../receipts.ts";
 
 /** Enough to share Redis's round trips, and few enough that no command waits past its timeout behind the others. */
 const AT_ONCE = 250;
-
-const WithKind = z.looseObject({ kind: JobKind });
-
-function parseItem(item: unknown): JobRequest {
-  const { kind, ...body } = parse(WithKind, item);
-  return { kind, ...parse(JOB_REQUESTS[kind], body) } as JobRequest;
-}
 
 export const batchRoute = route({
   id: "submit_batch",
@@ -27,9 +21,10 @@ export const batchRoute = route({
   maxBodyBytes: LIMITS.batchBytes,
   responses: { 200: ["A receipt, a quote or a problem for each job, in order", BatchResults] },
   async handle({ context, principal: key, baseUrl, body }): Promise<BatchResults> {
+    const caller = { key, baseUrl, standing: await standingOf(context, key) };
     const answer = async (item: unknown): Promise<BatchResults["results"][number]> => {
       try {
-        const submission = await submit(context, { key, baseUrl }, parseItem(item));
+        const submission = await submit(context, caller, parseJob(item));
         return submission.quote ?? (await receiptOf(context, submission, baseUrl));
       } catch (error) {
         const problem = toProblem(error, context.log);

@@ -1,6 +1,8 @@
 import type { Route } from "../http/route.ts";
 import { accountRoutes } from "./account.ts";
+import { adminJobRoutes } from "./admin-jobs.ts";
 import { batchRoute } from "./batch.ts";
+import { controlRoutes } from "./controls.ts";
 import { diagnosisRoute } from "./diagnosis.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
@@ -15,4 +17,6 @@ export const ROUTES: Route[] = [
   ...toolRoutes,
   diagnosisRoute,
   ...keyRoutes,
+  ...adminJobRoutes,
+  ...controlRoutes,
 ];

@@ -2,14 +2,14 @@ import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest } from "@onetake
 import type { JobWithInput } from "@onetake/ledger";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
-import { cancelJob, deleteJob, findJob, type JobAction, recoverJob, redeliverJob, retryJob } from "../job-actions.ts";
+import { decide, findJob, recoverJob } from "../job-actions.ts";
 import { receiptOf } from "../receipts.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
 const jobOf = ({ context, principal, params }: RouteRequest): Promise<JobWithInput> =>
   findJob(context, principal, params.id ?? "");
 
-const actionRoute = (name: string, summary: string, act: JobAction): Route =>
+const actionRoute = (name: "cancel" | "retry" | "redeliver", summary: string): Route =>
   route({
     id: `${name}_job`,
     method: "post",
@@ -20,7 +20,7 @@ const actionRoute = (name: string, summary: string, act: JobAction): Route =>
     waits: true,
     responses: RECEIPT_RESPONSES,
     async handle(http) {
-      const changed = await act(http.context, http.principal, await jobOf(http));
+      const changed = await decide(http.context, await jobOf(http), { action: name, by: http.principal });
       return answerWithReceipt(http, await waitAsPreferred(http, changed));
     },
   });
@@ -35,11 +35,11 @@ export const jobRoutes = [
     access: "caller",
     query: JobQuery,
     responses: { 200: ["A page. Go on until nextCursor is null", JobPage] },
-    async handle({ context, principal, query: { cursor, limit, ...filter }, baseUrl }): Promise<JobPage> {
-      const { jobs, nextCursor } = await context.ledger.jobs.list(
-        { ...filter, tenant: principal.tenant },
-        { cursor, limit },
-      );
+    async handle({ context, principal, query: { cursor, limit, requestId, ...filter }, baseUrl }): Promise<JobPage> {
+      const { tenant } = principal;
+      const { jobs, nextCursor } = await (requestId === undefined
+        ? context.ledger.jobs.list({ ...filter, tenant }, { cursor, limit })
+        : context.ledger.jobs.listByRequestId([tenant], requestId, filter));
       return { jobs: await Promise.all(jobs.map((found) => receiptOf(context, found, baseUrl))), nextCursor };
     },
   }),
@@ -64,9 +64,9 @@ export const jobRoutes = [
     responses: { 200: ["The events, oldest first", JobHistory] },
     handle: async (http) => ({ events: await http.context.ledger.jobs.events((await jobOf(http)).job.id) }),
   }),
-  actionRoute("cancel", "Drop the unsent calls; one already sent is seen to its end", cancelJob),
-  actionRoute("retry", "Run a failed job again, without buying its finished calls", retryJob),
-  actionRoute("redeliver", "Send the latest webhook event again", redeliverJob),
+  actionRoute("cancel", "Drop the unsent calls; one already sent is seen to its end"),
+  actionRoute("retry", "Run a failed job again, without buying its finished calls"),
+  actionRoute("redeliver", "Send the latest webhook event again"),
   route({
     id: "recover_job",
     method: "post",
@@ -90,6 +90,7 @@ export const jobRoutes = [
     summary: "Erase a finished job's input and files; its requestId stays used",
     access: "either",
     responses: { 200: ["What is left of the receipt", Receipt] },
-    handle: async (http) => answerWithReceipt(http, await deleteJob(http.context, http.principal, await jobOf(http))),
+    handle: async (http) =>
+      answerWithReceipt(http, await decide(http.context, await jobOf(http), { action: "delete", by: http.principal })),
   }),
 ];

@@ -1,8 +1,9 @@
 import { JOB_REQUESTS, JobKind, type JobRequest, Quote, Receipt } from "@onetake/contracts";
 import { z } from "zod";
+import type { Payer } from "../admission/policy.ts";
 import { submit } from "../admission/submit.ts";
 import { noteInLog } from "../http/request-log.ts";
-import { route } from "../http/route.ts";
+import { route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
@@ -26,13 +27,15 @@ export const submitRoutes = JobKind.options.map((kind) =>
       ...RECEIPT_RESPONSES,
       200: ["A quote, or the receipt of a job that has left `Pending`", z.union([Quote, Receipt])],
     },
-    async handle(http) {
-      const { context, principal: key, baseUrl, body, response } = http;
-      noteInLog(response, { requestId: body.requestId });
-      const submission = await submit(context, { key, baseUrl }, { kind, ...body } as JobRequest);
-      if (submission.quote) return submission.quote;
-      if (!submission.isNew) response.set("Idempotent-Replayed", "true");
-      return answerWithReceipt(http, await waitAsPreferred(http, submission));
-    },
+    handle: (http) => answerSubmission(http, http.principal, { kind, ...http.body } as JobRequest),
   }),
 );
+
+export async function answerSubmission(http: RouteRequest, key: Payer, request: JobRequest): Promise<Quote | Receipt> {
+  const { context, baseUrl, response } = http;
+  noteInLog(response, { requestId: request.requestId });
+  const submission = await submit(context, { key, baseUrl }, request);
+  if (submission.quote) return submission.quote;
+  if (!submission.isNew) response.set("Idempotent-Replayed", "true");
+  return answerWithReceipt(http, await waitAsPreferred(http, submission));
+}

@@ -18,8 +18,8 @@ export const toolRoutes = [
     access: "caller",
     query: z.strictObject({ format: Format.default("openai") }),
     responses: { 200: ["`{tools}` in that API's shape, or an OpenAPI document", z.looseObject({})] },
-    handle: ({ context, query, baseUrl }) =>
-      TOOL_FORMATS[query.format](toolsFor(context), { url: baseUrl, version: context.version }),
+    handle: ({ context, principal, query, baseUrl }) =>
+      TOOL_FORMATS[query.format](toolsFor(context, principal), { url: baseUrl, version: context.version }),
   }),
   route({
     id: "call_tool",

@@ -41,7 +41,11 @@ export function fromReceipt(receipt: Receipt): ToolResult {
     };
   switch (receipt.status) {
     case "Pending": {
-      const state = `It is ${stage?.replace("_", " ")}, with ${progress.done} of ${progress.total} done.`;
+      if (stage?.startsWith("awaiting")) {
+        const message = `It is ${stage.replace("_", " ")} by a person. Tell the user, and call get_task with this task_id later. ${SAME_TASK}`;
+        return { status: "pending", ...task, message };
+      }
+      const state = `It is ${stage}, with ${progress.done} of ${progress.total} done.`;
       return {
         status: "pending",
         ...task,

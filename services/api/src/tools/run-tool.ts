@@ -3,6 +3,7 @@ import {
   JOB_REQUESTS,
   type JobKind,
   type JobRequest,
+  type KeyPolicy,
   type ListedTool,
   listTools,
   parse,
@@ -14,7 +15,7 @@ import {
   type ToolResult,
   TOOLS,
 } from "@onetake/contracts";
-import type { Job, JobWithInput } from "@onetake/ledger";
+import { isHeld, type Job, type JobWithInput } from "@onetake/ledger";
 import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
 import { findJob, recoverJob } from "../job-actions.ts";
@@ -30,15 +31,13 @@ interface ToolCall {
   signal: AbortSignal;
 }
 
-export function toolsFor(context: ApiContext): ListedTool[] {
-  const models = listModels(context.catalogue);
-  return listTools(models, kindsFor(models));
-}
+export const toolsFor = ({ catalogue }: ApiContext, key: KeyPolicy): ListedTool[] =>
+  listTools(listModels(catalogue, key), kindsFor(catalogue, key));
 
 /** Never throws: whatever is wrong comes back as a result that the agent can act on. */
 export async function runTool(call: ToolCall, name: string, given: unknown): Promise<ToolResult> {
   try {
-    const offered = toolNamesFor(kindsFor(listModels(call.context.catalogue)));
+    const offered = toolNamesFor(kindsFor(call.context.catalogue, call.caller.key));
     const tool = offered.find((each) => each === name);
     if (!tool) throw new Problem("not_found", `There is no such tool. Use one of: ${offered.join(", ")}.`);
     return await HANDLERS[tool](call, parse(TOOLS[tool].input, withoutBlanks(given ?? {})) as never);
@@ -88,7 +87,7 @@ const HANDLERS: { [Name in ToolName]: (call: ToolCall, given: ToolArguments<Name
     return fromReceipt(await receiptOf(context, checked, caller.baseUrl));
   },
 
-  list_media_models: ({ context }) => Promise.resolve(fromModels(listModels(context.catalogue))),
+  list_media_models: ({ context, caller }) => Promise.resolve(fromModels(listModels(context.catalogue, caller.key))),
 };
 
 async function buy(
@@ -110,7 +109,7 @@ async function buy(
 }
 
 async function awaitResult({ context, caller, signal }: ToolCall, found: JobWithInput): Promise<ToolResult> {
-  const isReady = (job: Job): boolean => job.status !== "Pending";
+  const isReady = (job: Job): boolean => job.status !== "Pending" || isHeld(job.stage);
   const latest = await context.watcher.wait(found, { isReady, ms: TOOL_WAIT_SECONDS * 1_000, signal });
   return fromReceipt(await receiptOf(context, latest, caller.baseUrl));
 }

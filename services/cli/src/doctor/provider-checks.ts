@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Environment } from "@onetake/config";
-import { createRedis, Ledger } from "@onetake/ledger";
+import { createRedis, ProviderTokens } from "@onetake/ledger";
 import type { Catalogue, Provider } from "@onetake/providers";
 import { reachSocketFolder } from "../local/unix-socket.ts";
 import { type Check, outcomes } from "./check.ts";
@@ -31,7 +31,7 @@ async function checkProvider(provider: Provider, environment: Environment): Prom
     );
     if (!isConnected)
       return skipped("Its token rotates, and the Redis that holds the newest cannot be reached from here.");
-    token.store = new Ledger(redis, { handOff: () => undefined }).providerTokens;
+    token.store = new ProviderTokens(redis);
     return await ask(provider);
   } finally {
     // QUIT waits for a successor that is being written.

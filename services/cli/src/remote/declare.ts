@@ -38,6 +38,15 @@ export function declareClientCommands(program: Command): void {
   declareKeys(program.command("keys").description("manage caller keys; needs the admin key"));
   runs(
     program
+      .command("usage")
+      .description("show jobs and cost by day, key and kind, and how much of each budget is used")
+      .option("--from <date>", "by default, the first of the month")
+      .option("--to <date>", "by default, today")
+      .option("--admin", "use the admin key, and show every tenant"),
+    async () => (await import("../commands/usage.ts")).usage,
+  );
+  runs(
+    program
       .command("doctor")
       .description("find which layer is broken, and say how to mend it; it spends nothing")
       .option("--live", "also buy one smallest call from each provider, after showing the price")

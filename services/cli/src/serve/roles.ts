@@ -52,7 +52,7 @@ async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
   checkRedis(await readDurability(redis), wiring, wiring.log);
   const queues = new Queues(redis, wiring.log);
   wiring.onStop(() => queues.close());
-  const ledger = new Ledger(redis, { handOff: queues.handOff });
+  const ledger = new Ledger(redis, { handOff: queues.handOff, timeZone: wiring.catalogue.timeZone });
   return { redis, ledger, queues, storage: new DiskStorage(join(wiring.environment.ONETAKE_DATA_DIR, "files")) };
 }
 

@@ -1,0 +1,38 @@
+import type { Budget, JobKind } from "@onetake/contracts";
+import type { Redis } from "ioredis";
+import { KEYS } from "./redis-keys.ts";
+
+export type SwitchName = `kind ${JobKind}` | `provider ${string}`;
+
+/** What the admin has set for more than one key: switches, and tenants' budgets. */
+export class Controls {
+  constructor(private readonly redis: Redis) {}
+
+  async switchedOff(): Promise<ReadonlySet<SwitchName>> {
+    return new Set((await this.redis.smembers(KEYS.switchedOff)) as SwitchName[]);
+  }
+
+  async setSwitch(name: SwitchName, enabled: boolean): Promise<void> {
+    await (enabled ? this.redis.srem(KEYS.switchedOff, name) : this.redis.sadd(KEYS.switchedOff, name));
+  }
+
+  async tenantBudget(tenant: string): Promise<Budget | null> {
+    return JSON.parse((await this.redis.hget(KEYS.tenantBudgets, tenant)) ?? "null") as Budget | null;
+  }
+
+  async setTenantBudget(tenant: string, budget: Budget | null): Promise<void> {
+    await this.redis.hset(KEYS.tenantBudgets, tenant, JSON.stringify(budget));
+  }
+
+  tenantsWithSettings(): Promise<string[]> {
+    return this.redis.hkeys(KEYS.tenantBudgets);
+  }
+}
+
+/** The switch that keeps a job's calls to these providers from being sent, if one does. */
+export const blockingSwitch = (
+  off: ReadonlySet<SwitchName>,
+  kind: JobKind,
+  providers: string[],
+): SwitchName | undefined =>
+  [`kind ${kind}` as const, ...providers.map((name) => `provider ${name}` as const)].find((name) => off.has(name));

@@ -1,0 +1,33 @@
+/** What a job must pass when it is submitted, and again whenever it is set going anew. */
+import { fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
+import type { OwnedBudget } from "../money/caps.ts";
+import type { Day } from "../money/calendar.ts";
+import type { Draft } from "./draft.ts";
+
+/** Who pays, and under which limits. */
+export interface Terms extends Pick<KeyPolicy, "maxCostPerJob" | "approveAbove" | "review"> {
+  keyId: string;
+  day: Day;
+  budgets: OwnedBudget[];
+}
+
+/** Comes after the calls are opened. The budgets are checked when the draft is committed, in the same script. */
+export function applyTerms(draft: Draft, { keyId, day, budgets, maxCostPerJob, approveAbove, review }: Terms): void {
+  const { job } = draft;
+  const total = job.charged + job.reserved;
+  if (job.reserved > 0 && total > toMicros(maxCostPerJob ?? Infinity)) {
+    const detail = `This job would cost ${fromMicros(total)} ${job.currency}, and the key allows ${maxCostPerJob} a job. Ask for less, or ask the admin to raise it.`;
+    throw new Problem("budget_exceeded", detail);
+  }
+  if (job.account.day !== day || job.account.keyId !== keyId) {
+    const earlier = job.earlier ?? [];
+    job.earlier = [
+      ...earlier,
+      { ...job.account, charged: earlier.reduce((rest, { charged }) => rest - charged, job.charged) },
+    ];
+    job.account = { day, keyId };
+  }
+  if (job.reserved > toMicros(approveAbove ?? Infinity)) job.needsApproval = true;
+  if (review) job.needsReview = true;
+  draft.budgets = budgets;
+}

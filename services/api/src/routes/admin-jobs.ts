@@ -1,0 +1,80 @@
+import { AdminJob, AdminJobPage, AdminJobQuery, BulkRequest, BulkResults, Quote, Receipt } from "@onetake/contracts";
+import { z } from "zod";
+import { parseJob } from "../admission/parse-job.ts";
+import { CONSOLE } from "../admission/policy.ts";
+import { actInBulk } from "../bulk.ts";
+import { type Route, route } from "../http/route.ts";
+import { decide, findJob } from "../job-actions.ts";
+import { adminJobOf } from "../receipts.ts";
+import { listTenants } from "../usage.ts";
+import { answerSubmission } from "./submit.ts";
+
+const admin = { tag: "Admin", access: "admin" } as const;
+
+const verdictRoute = (action: "approve" | "reject", summary: string): Route =>
+  route({
+    ...admin,
+    id: `${action}_job`,
+    method: "post",
+    path: `/v1/admin/jobs/{id}/${action}`,
+    summary,
+    body: BulkRequest.pick({ stage: true }),
+    responses: { 200: ["The job", AdminJob] },
+    async handle({ context, params, body, baseUrl }) {
+      const found = await findJob(context, "admin", params.id ?? "");
+      return adminJobOf(context, await decide(context, found, { ...body, action, by: "admin" }), baseUrl);
+    },
+  });
+
+export const adminJobRoutes = [
+  route({
+    ...admin,
+    id: "list_all_jobs",
+    method: "get",
+    path: "/v1/admin/jobs",
+    summary: "List the jobs of all tenants, newest first",
+    query: AdminJobQuery,
+    responses: { 200: ["A page. Go on until nextCursor is null", AdminJobPage] },
+    async handle({ context, query: { cursor, limit, since, requestId, ...rest }, baseUrl }): Promise<AdminJobPage> {
+      const { jobs: store } = context.ledger;
+      const filter = { ...rest, since: since === undefined ? undefined : Date.parse(since) };
+      const { jobs, nextCursor } = await (requestId === undefined
+        ? store.list(filter, { cursor, limit })
+        : store.listByRequestId(await listTenants(context), requestId, filter));
+      return { jobs: await Promise.all(jobs.map((found) => adminJobOf(context, found, baseUrl))), nextCursor };
+    },
+  }),
+  route({
+    ...admin,
+    id: "get_any_job",
+    method: "get",
+    path: "/v1/admin/jobs/{id}",
+    summary: "Read a job, with the files that await review",
+    responses: { 200: ["The job", AdminJob] },
+    handle: async ({ context, params, baseUrl }) =>
+      adminJobOf(context, await findJob(context, "admin", params.id ?? ""), baseUrl),
+  }),
+  route({
+    ...admin,
+    id: "try_job",
+    method: "post",
+    path: "/v1/admin/jobs",
+    summary: "Quote or submit a job, with its `kind`, as the tenant `console`",
+    body: z.unknown(),
+    waits: true,
+    responses: { 200: ["A quote or a receipt", z.union([Quote, Receipt])], 202: ["A receipt", Receipt] },
+    handle: (http) => answerSubmission(http, CONSOLE, parseJob(http.body)),
+  }),
+  route({
+    ...admin,
+    id: "act_in_bulk",
+    method: "post",
+    path: "/v1/admin/jobs/bulk",
+    summary: "Quote or take one action on up to 1,000 jobs",
+    body: BulkRequest,
+    responses: { 200: ["What came, or would come, of each", BulkResults] },
+    handle: ({ context, body }) => actInBulk(context, body),
+  }),
+  verdictRoute("approve", "Let a held job be sent, or release its reviewed files"),
+  verdictRoute("reject", "Fail a held job, for good"),
+];

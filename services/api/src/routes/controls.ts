@@ -1,0 +1,135 @@
+import {
+  JobKind,
+  parse,
+  Problem,
+  ProviderList,
+  Switch,
+  Tenant,
+  TenantList,
+  TenantName,
+  TenantSettings,
+} from "@onetake/contracts";
+import { laneQueue } from "@onetake/queue";
+import { z } from "zod";
+import type { ApiContext } from "../context.ts";
+import { route } from "../http/route.ts";
+import { listTenants } from "../usage.ts";
+
+const admin = { tag: "Admin", access: "admin" } as const;
+const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
+  number,
+  [string, z.ZodType]
+>;
+
+async function listProviders({ catalogue, ledger, queues }: ApiContext): Promise<ProviderList> {
+  const off = await ledger.controls.switchedOff();
+  const providers = [...catalogue.providers.values()].map(async ({ name, entry, concurrency }) => {
+    const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
+    const described = lanes.map(async (lane) => {
+      const [wait, backlog] = await Promise.all([ledger.lanes.waitOf(lane), queues.backlog(laneQueue(lane))]);
+      return {
+        medium: lane.medium,
+        backlog,
+        waiting: wait ? { ...wait, until: new Date(wait.until).toISOString() } : null,
+      };
+    });
+    const { type, requestsPerMinute = null } = entry;
+    return {
+      name,
+      type,
+      enabled: !off.has(`provider ${name}`),
+      concurrency,
+      requestsPerMinute,
+      queues: await Promise.all(described),
+    };
+  });
+  return {
+    providers: await Promise.all(providers),
+    kinds: JobKind.options.map((kind) => ({ kind, enabled: !off.has(`kind ${kind}`) })),
+  };
+}
+
+function knownProvider({ catalogue: { providers } }: ApiContext, name = ""): string {
+  if (providers.has(name)) return name;
+  throw new Problem("not_found", `There is no such provider. Use one of: ${[...providers.keys()].join(", ")}.`);
+}
+
+export const controlRoutes = [
+  route({
+    ...admin,
+    id: "list_providers",
+    method: "get",
+    path: "/v1/admin/providers",
+    summary: "List providers, with their backlogs and why they wait",
+    responses: PROVIDERS,
+    handle: ({ context }) => listProviders(context),
+  }),
+  route({
+    ...admin,
+    id: "switch_provider",
+    method: "put",
+    path: "/v1/admin/providers/{name}",
+    summary: "Switch a provider off or on",
+    body: Switch,
+    responses: PROVIDERS,
+    async handle({ context, params, body }) {
+      await context.ledger.controls.setSwitch(`provider ${knownProvider(context, params.name)}`, body.enabled);
+      return listProviders(context);
+    },
+  }),
+  route({
+    ...admin,
+    id: "resume_provider",
+    method: "post",
+    path: "/v1/admin/providers/{name}/resume",
+    summary: "Probe a waiting provider now",
+    responses: PROVIDERS,
+    async handle({ context, params }) {
+      const name = knownProvider(context, params.name);
+      for (const lane of context.catalogue.lanes) if (lane.provider === name) await context.ledger.lanes.probeNow(lane);
+      return listProviders(context);
+    },
+  }),
+  route({
+    ...admin,
+    id: "switch_kind",
+    method: "put",
+    path: "/v1/admin/kinds/{kind}",
+    summary: "Switch a kind of job off or on",
+    body: Switch,
+    responses: PROVIDERS,
+    async handle({ context, params, body }) {
+      await context.ledger.controls.setSwitch(`kind ${parse(z.object({ kind: JobKind }), params).kind}`, body.enabled);
+      return listProviders(context);
+    },
+  }),
+  route({
+    ...admin,
+    id: "list_tenants",
+    method: "get",
+    path: "/v1/admin/tenants",
+    summary: "List tenants",
+    responses: { 200: ["With their budgets", TenantList] },
+    async handle({ context }) {
+      const describe = async (name: string): Promise<Tenant> => ({
+        name,
+        budget: await context.ledger.controls.tenantBudget(name),
+      });
+      return { tenants: await Promise.all((await listTenants(context)).map(describe)) };
+    },
+  }),
+  route({
+    ...admin,
+    id: "set_tenant",
+    method: "put",
+    path: "/v1/admin/tenants/{name}",
+    summary: "Set the budget that a tenant's keys share; null removes it",
+    body: TenantSettings,
+    responses: { 200: ["The tenant", Tenant] },
+    async handle({ context, params, body: { budget } }): Promise<Tenant> {
+      const { name } = parse(z.object({ name: TenantName }), params);
+      await context.ledger.controls.setTenantBudget(name, budget);
+      return { name, budget };
+    },
+  }),
+];
