@@ -16,10 +16,10 @@ const command = build({
 // A bundle of its own, so that importing the client can load nothing of the service.
 const client = build({ ...bundling, entryPoints: ["packages/client/src/index.ts"], outfile: "dist/client.js" });
 
-const [{ metafile }] = await Promise.all([command, client]);
+const [{ metafile }] = await Promise.all([command, client, import("./build-console.js")]);
 
 // Old chunks go after the build, not before: a service running from dist may still load one that has not changed.
 for (const name of await readdir(join(root, "dist"))) {
-  if (name.startsWith("client.") || metafile.outputs[`dist/${name}`]) continue;
+  if (name === "console" || name.startsWith("client.") || metafile.outputs[`dist/${name}`]) continue;
   await rm(join(root, "dist", name), { recursive: true, force: true });
 }

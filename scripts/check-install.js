@@ -56,6 +56,7 @@ async function check(name, source) {
     await checkSpeech(curl);
     await checkImage(curl, (await readFile(join(cwd, ".onetake/caller-key"), "utf8")).trim());
     await checkClient(cwd);
+    await checkConsole(cwd);
   } catch (error) {
     up.kill();
     console.error((await up).all);
@@ -64,7 +65,7 @@ async function check(name, source) {
   up.kill();
   const { exitCode, all } = await up;
   assert.equal(exitCode, 0, `onetake up did not stop cleanly:\n${all}`);
-  console.log(`Installed from ${name}: speech, a titled image and the typed client work.`);
+  console.log(`Installed from ${name}: speech, a titled image, the typed client and the console work.`);
 }
 
 async function printedCurl(up) {
@@ -102,6 +103,15 @@ async function checkClient(cwd) {
   assert.equal((await readFile(join(cwd, "typed.wav"))).toString("latin1", 0, 4), "RIFF");
   const bundle = await readFile(join(cwd, "node_modules/onetake/dist/client.js"), "utf8");
   assert.doesNotMatch(bundle, /from "(sharp|bullmq|ioredis|\.\/.*)"/);
+}
+
+async function checkConsole(cwd) {
+  const note = async (name) => (await readFile(join(cwd, ".onetake", name), "utf8")).trim();
+  const headers = { Authorization: `Bearer ${await note("admin-key")}` };
+  const page = await fetch(`${await note("url")}/admin`, { headers });
+  const [, script] = /<script [^>]*src="([^"]+)"/.exec(await page.text());
+  const response = await fetch(new URL(script, page.url), { headers });
+  assert.match(await response.text(), /Needs you/);
 }
 
 async function firstOutput(receipt) {

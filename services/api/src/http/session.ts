@@ -29,6 +29,10 @@ export function startSession(context: ApiContext, response: Response): void {
   });
 }
 
+export function endSession(context: ApiContext, response: Response): void {
+  response.clearCookie(COOKIE, cookieOptions(context));
+}
+
 export function hasSession(context: ApiContext, request: Request): boolean {
   const token = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
   const expiresAt = Number.parseInt(token);

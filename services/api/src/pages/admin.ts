@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { ExpressAdapter } from "@bull-board/express";
@@ -9,8 +10,13 @@ import type { ApiContext } from "../context.ts";
 import { basePathOf, isForeignOrigin } from "../http/addresses.ts";
 import { authenticate, presentedKey } from "../http/authenticate.ts";
 import { checkAccess } from "../http/route.ts";
-import { hasSession, isAdminKey, startSession } from "../http/session.ts";
+import { endSession, hasSession, isAdminKey, startSession } from "../http/session.ts";
 import signInPage from "./sign-in.html?raw";
+
+/** Beside the bundle; run from source, in the checkout's dist. */
+const CONSOLE_FILES = fileURLToPath(
+  new URL(import.meta.url.endsWith(".ts") ? "../../../../dist/console" : "console", import.meta.url),
+);
 
 const SignInForm = z.object({ key: z.string().trim() }).catch({ key: "" });
 
@@ -23,8 +29,18 @@ export function adminPages(context: ApiContext): Router {
     if (!isAdminKey(context, SignInForm.parse(request.body).key))
       return response.redirect(303, `${base}/sign-in#wrong`);
     startSession(context, response);
-    response.redirect(303, `${base}/queues#`);
+    response.redirect(303, `${base}/#`);
   };
+
+  const signOut: RequestHandler = (request, response) => {
+    if (isForeignOrigin(context, request)) throw new Problem("forbidden", "Sign out from Onetake's own page.");
+    endSession(context, response);
+    response.redirect(303, `${base}/sign-in#`);
+  };
+
+  // The console's addresses are relative. The redirect of `express.static` would lose a path that a proxy strips.
+  const requireSlash: RequestHandler = (request, response, next) =>
+    request.originalUrl.startsWith(`${request.baseUrl}/`) ? next() : response.redirect(`${base}/`);
 
   const requireAdmin: RequestHandler = async (request, response, next) => {
     const isStranger = !presentedKey(request) && !hasSession(context, request);
@@ -36,9 +52,11 @@ export function adminPages(context: ApiContext): Router {
   return Router()
     .get("/sign-in", (_request, response) => void response.type("html").send(signInPage))
     .post("/sign-in", express.urlencoded({ limit: "4kb" }), signIn)
+    .post("/sign-out", signOut)
     .use(requireAdmin)
-    .get("/", (_request, response) => response.redirect(`${base}/queues`))
-    .use("/queues", bullBoard(context, `${base}/queues`));
+    .get("/", requireSlash)
+    .use("/queues", bullBoard(context, `${base}/queues`))
+    .use(express.static(CONSOLE_FILES));
 }
 
 /** Read-only: a retry or removal here would go round the ledger. */

@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { JobPage } from "./pages/job.tsx";
+import { JobsPage } from "./pages/jobs.tsx";
+import { KeysPage } from "./pages/keys.tsx";
+import { NeedsYouPage, useNeeds } from "./pages/needs-you.tsx";
+import { ProvidersPage } from "./pages/providers.tsx";
+import { TryItPage } from "./pages/try-it.tsx";
+import { UsagePage } from "./pages/usage.tsx";
+import { otherLanguage, switchLanguage, t } from "./words/index.ts";
+
+const PAGES = [
+  { path: "/", name: t.pages.needsYou, component: NeedsYouPage },
+  { path: "/jobs", name: t.pages.jobs, component: JobsPage },
+  { path: "/usage", name: t.pages.usage, component: UsagePage },
+  { path: "/keys", name: t.pages.keys, component: KeysPage },
+  { path: "/providers", name: t.pages.providers, component: ProvidersPage },
+  { path: "/try", name: t.pages.tryIt, component: TryItPage },
+];
+
+export function App(): ReactNode {
+  const [location] = useLocation();
+  const section = `/${location.split("/")[1]}`;
+  const { count } = useNeeds();
+  return (
+    <div className="shell">
+      <header>
+        <Link href="/" className="brand">
+          Onetake
+        </Link>
+        <nav>
+          {PAGES.map(({ path, name }) => (
+            <Link key={path} href={path} aria-current={path === section ? "page" : undefined}>
+              {name} {path === "/" && count > 0 && <span className="count">{count}</span>}
+            </Link>
+          ))}
+          <a href="queues/">
+            {t.pages.queues} <span aria-hidden>↗</span>
+          </a>
+        </nav>
+        <form method="post" action="sign-out">
+          <button type="button" className="quiet" lang={otherLanguage.tag} onClick={switchLanguage}>
+            {otherLanguage.name}
+          </button>
+          <button className="quiet">{t.signOut}</button>
+        </form>
+      </header>
+      <main>
+        <Switch>
+          {PAGES.map(({ path, component }) => (
+            <Route key={path} path={path} component={component} />
+          ))}
+          <Route path="/jobs/:id">{({ id }) => <JobPage id={id} />}</Route>
+          <Redirect to="/" replace />
+        </Switch>
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,148 @@
+import type { AdminJob, BulkAction, BulkRequest, JobEvent } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { fileAddress, useKeys, useLive } from "../api.ts";
+import { moment, money, wordsOf } from "../format.ts";
+import { Card, Loaded, Page } from "../parts/basics.tsx";
+import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
+import { Outputs, Status } from "../parts/job-parts.tsx";
+import { t } from "../words/index.ts";
+
+function actionsFor({ status, stage, nextAction, input }: AdminJob): BulkAction[] {
+  if (!input) return [];
+  if (stage?.startsWith("awaiting_")) return ["reject", "approve"];
+  if (status === "Pending") return ["cancel"];
+  if (status === "Uncertain") return ["check", "abandon", "resend"];
+  return nextAction === "retry" ? ["delete", "retry"] : ["delete"];
+}
+
+export function JobPage({ id }: { id: string }): ReactNode {
+  const found = useLive<AdminJob>(`admin/jobs/${encodeURIComponent(id)}`);
+  const events = useLive<{ events: JobEvent[] }>(`jobs/${encodeURIComponent(id)}/events`).data?.events ?? [];
+  const [order, setOrder] = useState<BulkRequest>();
+  const deliveries = events.filter(({ type }) => type.startsWith("webhook_"));
+  return (
+    <Loaded from={found}>
+      {(job) => (
+        <Page
+          title={job.requestId}
+          tools={
+            <ActionButtons
+              actions={actionsFor(job)}
+              primary="approve"
+              ids={[id]}
+              stage={job.stage?.startsWith("awaiting_") ? job.stage : undefined}
+              onChoose={setOrder}
+            />
+          }
+        >
+          {job.error && (
+            <p className="notice bad">
+              <code>{job.error.code}</code> {job.error.message}
+            </p>
+          )}
+          {job.warnings.map(({ message }) => (
+            <p key={message} className="notice">
+              {message}
+            </p>
+          ))}
+          <Card
+            title={t.kinds[job.kind]}
+            tools={
+              <span role="status">
+                <Status job={job} />
+              </span>
+            }
+          >
+            <div className="stack padded">
+              <p className="words">{wordsOf(job)}</p>
+              <Outputs job={job} />
+              {job.outputs.map((output) => (
+                <a key={output.url} className="muted" href={fileAddress(output)} download>
+                  {t.download} · {output.mediaType} · {Math.ceil(output.bytes / 1000)} kB
+                </a>
+              ))}
+              {job.input && (
+                <details>
+                  <summary>{t.request}</summary>
+                  <pre>{JSON.stringify({ ...job.input, metadata: job.metadata }, null, 2)}</pre>
+                </details>
+              )}
+            </div>
+          </Card>
+          <div className="columns">
+            <Card title={t.details}>
+              <Details job={job} />
+            </Card>
+            <Card title={t.history}>
+              <Timeline events={events.filter((event) => !deliveries.includes(event))} />
+            </Card>
+          </div>
+          {job.webhookHost && (
+            <Card
+              title={t.webhooks}
+              hint={job.webhookHost}
+              tools={<ActionButtons actions={["redeliver"]} ids={[id]} onChoose={setOrder} />}
+            >
+              {deliveries.length > 0 ? <Timeline events={deliveries} /> : <p className="empty">{t.noDeliveries}</p>}
+            </Card>
+          )}
+          {order && <ActionDialog order={order} onClose={() => setOrder(undefined)} />}
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Details({ job }: { job: AdminJob }): ReactNode {
+  const key = useKeys().data?.keys.find(({ id }) => id === job.keyId);
+  const facts = [
+    [t.charged, money(job.cost.charged, job.cost.currency)],
+    [t.estimated, money(job.cost.estimated, job.cost.currency)],
+    [t.progress, `${job.progress.done} / ${job.progress.total}`],
+    [t.tenant, job.tenant],
+    [t.key, key?.name ?? job.keyId],
+    [t.pages.providers, job.providers.join(", ")],
+    [t.created, moment(job.createdAt)],
+    [t.finished, job.finishedAt ? moment(job.finishedAt) : "–"],
+    ["ID", job.id],
+  ];
+  return (
+    <dl className="padded">
+      {facts.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Timeline({ events }: { events: JobEvent[] }): ReactNode {
+  return (
+    <ol className="timeline padded">
+      {events.map(({ at, type, call, attempt, by, httpStatus, code, message, traceId, retryAt }, index) => (
+        <li key={index}>
+          <time className="muted" dateTime={at}>
+            {moment(at)}
+          </time>
+          {t.events[type]}
+          <p className="muted">
+            {[
+              call && t.call(call),
+              attempt && t.attempt(attempt),
+              by,
+              httpStatus && `HTTP ${httpStatus}`,
+              code,
+              message,
+              traceId,
+              retryAt && `${t.nextTry} ${moment(retryAt)}`,
+            ]
+              .filter(Boolean)
+              .join(" · ")}
+          </p>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,136 @@
+import type { AdminJobPage, BulkAction, BulkRequest, JobStage, ProviderList } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { useJobs, useLive } from "../api.ts";
+import { Alert, Card, Page } from "../parts/basics.tsx";
+import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
+import { JobRow } from "../parts/job-parts.tsx";
+import { isWaiting, type Provider, ProviderRow } from "../parts/provider-row.tsx";
+import { t } from "../words/index.ts";
+
+/** The most that the API gives in one page. */
+const limit = "200";
+
+interface Needs {
+  approvals?: AdminJobPage;
+  reviews?: AdminJobPage;
+  uncertain?: AdminJobPage;
+  waiting: Provider[];
+  count: number;
+  isLoaded: boolean;
+  error?: Error;
+}
+
+export function useNeeds(): Needs {
+  const lists = [
+    useJobs({ stage: "awaiting_approval", limit }),
+    useJobs({ stage: "awaiting_review", limit }),
+    useJobs({ status: "Uncertain", limit }),
+  ];
+  const providers = useLive<ProviderList>("admin/providers");
+  const [approvals, reviews, uncertain] = lists.map(({ data }) => data);
+  const waiting = providers.data?.providers.filter(isWaiting) ?? [];
+  return {
+    approvals,
+    reviews,
+    uncertain,
+    waiting,
+    count: lists.reduce((sum, { data }) => sum + (data?.jobs.length ?? 0), waiting.length),
+    isLoaded: [...lists, providers].every(({ data }) => data),
+    error: [...lists, providers].find(({ error }) => error)?.error,
+  };
+}
+
+export function NeedsYouPage(): ReactNode {
+  const { approvals, reviews, uncertain, waiting, count, isLoaded, error } = useNeeds();
+  const [order, setOrder] = useState<BulkRequest>();
+  return (
+    <Page title={t.pages.needsYou}>
+      <Alert error={error} />
+      {isLoaded && count === 0 && (
+        <div className="card empty">
+          <h2>{t.allClear}</h2>
+          {t.allClearHint}
+        </div>
+      )}
+      {waiting.length > 0 && (
+        <Card title={t.waitingProviders}>
+          <ul>
+            {waiting.map((provider) => (
+              <ProviderRow key={provider.name} provider={provider} />
+            ))}
+          </ul>
+        </Card>
+      )}
+      <Pile
+        page={approvals}
+        stage="awaiting_approval"
+        hint={t.approvalHint}
+        actions={["reject", "approve"]}
+        onChoose={setOrder}
+      />
+      <Pile
+        page={reviews}
+        stage="awaiting_review"
+        hint={t.reviewHint}
+        actions={["reject", "approve"]}
+        onChoose={setOrder}
+      />
+      <Pile page={uncertain} hint={t.uncertainHint} actions={["check", "abandon", "resend"]} onChoose={setOrder} />
+      {order && <ActionDialog order={order} onClose={() => setOrder(undefined)} />}
+    </Page>
+  );
+}
+
+interface PileProps {
+  page: AdminJobPage | undefined;
+  stage?: JobStage;
+  hint: string;
+  actions: BulkAction[];
+  onChoose: (order: BulkRequest) => void;
+}
+
+/** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
+function Pile({ page, stage, hint, actions, onChoose }: PileProps): ReactNode {
+  const [ticked, setTicked] = useState<string[]>([]);
+  if (!page?.jobs.length) return null;
+  const all = page.jobs.map(({ id }) => id);
+  const ids = all.filter((id) => ticked.includes(id));
+  const isAll = ids.length === all.length;
+  const toggle = (id: string): void => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+  return (
+    <Card
+      title={stage ? t.stages[stage] : t.statuses.Uncertain}
+      hint={hint}
+      tools={<span className="badge">{t.jobCount(all.length)}</span>}
+    >
+      <div className="toolbar">
+        <label className="check">
+          <input type="checkbox" checked={isAll} onChange={() => setTicked(isAll ? [] : all)} />
+          {t.selectAll}
+        </label>
+        <span className="muted grow" role="status">
+          {ids.length > 0 && t.selected(ids.length)}
+        </span>
+        <ActionButtons actions={actions} primary={actions.at(-1)} ids={ids} stage={stage} onChoose={onChoose} />
+      </div>
+      <ul>
+        {page.jobs.map((job) => (
+          <JobRow
+            key={job.id}
+            job={job}
+            full={stage === "awaiting_review"}
+            before={
+              <input
+                type="checkbox"
+                aria-label={t.select(job.requestId)}
+                checked={ids.includes(job.id)}
+                onChange={() => toggle(job.id)}
+              />
+            }
+          />
+        ))}
+      </ul>
+      {page.nextCursor && <p className="empty">{t.moreWaiting}</p>}
+    </Card>
+  );
+}

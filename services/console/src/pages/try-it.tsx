@@ -1,0 +1,116 @@
+import type { JobRequestInput, ModelList, Quote, Receipt } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
+import { request, useChange, useModels } from "../api.ts";
+import { money } from "../format.ts";
+import { Alert, Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { FormDialog, textIn } from "../parts/forms.tsx";
+import { t } from "../words/index.ts";
+
+function jobIn(form: FormData): JobRequestInput {
+  // `randomUUID` is missing from pages served over plain HTTP.
+  const requestId = `try-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
+  if (form.get("kind") === "speech")
+    return { kind: "speech", requestId, text: textIn(form, "text"), voiceId: textIn(form, "voiceId") };
+  return {
+    kind: "image",
+    requestId,
+    prompt: textIn(form, "prompt"),
+    model: textIn(form, "model"),
+    title: textIn(form, "title") || undefined,
+  };
+}
+
+export function TryItPage(): ReactNode {
+  const [, navigate] = useLocation();
+  const [kind, setKind] = useState("speech");
+  const [offer, setOffer] = useState<{ job: JobRequestInput; quote: Quote }>();
+  const { busy, error, run } = useChange();
+
+  async function quote(job: JobRequestInput): Promise<void> {
+    setOffer({ job, quote: await request<Quote>("POST", "admin/jobs", job) });
+  }
+
+  /** The quoted requestId is kept, so confirming again after a lost reply cannot buy twice. */
+  async function confirm(job: JobRequestInput): Promise<void> {
+    const { id } = await request<Receipt>("POST", "admin/jobs", { ...job, confirmExecution: job.requestId });
+    navigate(`/jobs/${id}`);
+  }
+
+  return (
+    <Page title={t.pages.tryIt} hint={t.tryHint}>
+      <Loaded from={useModels()}>
+        {(models) => (
+          <form
+            className="card stack padded"
+            onSubmit={(event) => {
+              event.preventDefault();
+              run(() => quote(jobIn(new FormData(event.currentTarget))));
+            }}
+          >
+            <Field label={t.kind}>
+              <select name="kind" value={kind} onChange={({ target }) => setKind(target.value)}>
+                <Options names={{ speech: t.voiceLine, image: t.cover }} />
+              </select>
+            </Field>
+            {kind === "speech" ? <SpeechFields {...models} /> : <ImageFields {...models} />}
+            <Alert error={error} />
+            <div className="buttons end">
+              <button className="primary" disabled={busy}>
+                {t.getQuote}
+              </button>
+            </div>
+          </form>
+        )}
+      </Loaded>
+      {offer && (
+        <FormDialog
+          title={kind === "speech" ? t.voiceLine : t.cover}
+          verb={t.make}
+          onSubmit={() => confirm(offer.job)}
+          onClose={() => setOffer(undefined)}
+        >
+          <p className="figure">
+            {t.costOfAction} <strong>{money(offer.quote.cost.estimated, offer.quote.cost.currency)}</strong>
+          </p>
+        </FormDialog>
+      )}
+    </Page>
+  );
+}
+
+const described = (entries: { id: string; description?: string }[]): Record<string, string> =>
+  Object.fromEntries(entries.map(({ id, description }) => [id, description ? `${id} · ${description}` : id]));
+
+function SpeechFields({ voices }: ModelList): ReactNode {
+  return (
+    <>
+      <Field label={t.voice}>
+        <select name="voiceId" required>
+          <Options names={described(voices)} />
+        </select>
+      </Field>
+      <Field label={t.text}>
+        <textarea name="text" rows={5} required />
+      </Field>
+    </>
+  );
+}
+
+function ImageFields({ imageModels }: ModelList): ReactNode {
+  return (
+    <>
+      <Field label={t.model}>
+        <select name="model" required defaultValue={imageModels.find((model) => model.default)?.id}>
+          <Options names={described(imageModels)} />
+        </select>
+      </Field>
+      <Field label={t.prompt}>
+        <textarea name="prompt" rows={5} required />
+      </Field>
+      <Field label={t.title}>
+        <input name="title" />
+      </Field>
+    </>
+  );
+}

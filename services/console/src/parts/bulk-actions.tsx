@@ -1,0 +1,102 @@
+import type { BulkAction, BulkRequest, BulkResults, JobStage } from "@onetake/contracts";
+import { type ReactNode, useId, useState } from "react";
+import useSWRImmutable from "swr/immutable";
+import { request, useChange } from "../api.ts";
+import { money } from "../format.ts";
+import { t } from "../words/index.ts";
+import { Alert, Dialog, DialogButtons, Loaded } from "./basics.tsx";
+
+const send = (order: BulkRequest): Promise<BulkResults> => request("POST", "admin/jobs/bulk", order);
+const allowedIds = ({ results }: BulkResults): string[] =>
+  results.filter(({ problem }) => !problem).map(({ id }) => id);
+
+interface ButtonsProps {
+  actions: BulkAction[];
+  primary?: BulkAction;
+  ids: string[];
+  stage?: JobStage;
+  onChoose: (order: BulkRequest) => void;
+}
+
+export function ActionButtons({ actions, primary, ids, stage, onChoose }: ButtonsProps): ReactNode {
+  return (
+    <div className="buttons">
+      {actions.map((action) => (
+        <button
+          key={action}
+          className={action === primary ? "primary" : undefined}
+          disabled={ids.length === 0}
+          onClick={() => onChoose({ action, ids, stage })}
+        >
+          {t.actions[action]}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** Quotes an action, and on confirmation does it to just the jobs that the quote covered. */
+export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: () => void }): ReactNode {
+  const [notBilled, setNotBilled] = useState(false);
+  const [outcome, setOutcome] = useState<BulkResults>();
+  const { busy, error, run } = useChange();
+  const terms = { ...order, charged: notBilled ? false : undefined };
+  // The ID keeps an earlier dialog's quote from being shown again.
+  const quote = useSWRImmutable<BulkResults, Error>([useId(), terms], () => send(terms));
+  const ids = quote.data ? allowedIds(quote.data) : [];
+  const title = `${t.actions[order.action]} ${t.jobCount(order.ids.length)}`;
+
+  async function confirm(): Promise<void> {
+    const done = await send({ ...terms, ids, confirm: true });
+    if (allowedIds(done).length === ids.length) onClose();
+    else setOutcome(done);
+  }
+
+  if (outcome) {
+    return (
+      <Dialog title={title} onClose={onClose}>
+        <Refusals of={outcome} lead={(count) => t.partlyDone(outcome.results.length - count, count)} />
+        <DialogButtons dismiss={t.close} />
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog title={title} hint={t.consequences[order.action]} onClose={onClose}>
+      <Loaded from={quote}>
+        {(quoted) => (
+          <>
+            <p className="figure" role="status">
+              {t.costOfAction} <strong>{money(quoted.cost.estimated, quoted.cost.currency)}</strong>
+            </p>
+            <Refusals of={quoted} lead={t.leftOut} />
+          </>
+        )}
+      </Loaded>
+      {(order.action === "resend" || order.action === "abandon") && (
+        <label className="check">
+          <input type="checkbox" checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
+          {t.notBilled}
+        </label>
+      )}
+      <Alert error={error} />
+      <DialogButtons>
+        <button className="primary" disabled={busy || ids.length === 0} onClick={() => run(confirm)}>
+          {t.actions[order.action]} {quote.data && t.jobCount(ids.length)}
+        </button>
+      </DialogButtons>
+    </Dialog>
+  );
+}
+
+function Refusals({ of, lead }: { of: BulkResults; lead: (count: number) => string }): ReactNode {
+  const reasons = of.results.flatMap(({ problem }) => problem?.detail ?? []);
+  if (reasons.length === 0) return null;
+  return (
+    <div className="notice" role="alert">
+      <strong>{lead(reasons.length)}</strong>
+      {[...new Set(reasons)].map((reason) => (
+        <p key={reason}>{reason}</p>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,124 @@
+import type { Budget } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { useChange } from "../api.ts";
+import { t } from "../words/index.ts";
+import { Alert, Dialog, DialogButtons, Field, Options } from "./basics.tsx";
+
+export const textIn = (form: FormData, name: string): string => (form.get(name) as string | null) ?? "";
+export const numberIn = (form: FormData, name: string): number | undefined =>
+  textIn(form, name) === "" ? undefined : Number(form.get(name));
+
+interface FormDialogProps {
+  title: string;
+  hint?: string;
+  verb?: string;
+  onSubmit: (form: FormData) => Promise<unknown>;
+  onClose: () => void;
+  children?: ReactNode;
+}
+
+export function FormDialog({ title, hint, verb = t.save, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+  const { busy, error, run } = useChange();
+  return (
+    <Dialog title={title} hint={hint} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          run(() => onSubmit(new FormData(event.currentTarget)).then(onClose));
+        }}
+      >
+        {children}
+        <Alert error={error} />
+        <DialogButtons>
+          <button className="primary" disabled={busy}>
+            {verb}
+          </button>
+        </DialogButtons>
+      </form>
+    </Dialog>
+  );
+}
+
+export function LimitField({
+  name,
+  value,
+}: {
+  name: "maxCost" | "maxJobs" | "maxCostPerJob" | "approveAbove";
+  value?: number | null;
+}): ReactNode {
+  return (
+    <Field label={t[name]}>
+      <input
+        type="number"
+        name={name}
+        min={0}
+        step={name === "maxJobs" ? 1 : "any"}
+        placeholder={t.noLimit}
+        defaultValue={value ?? ""}
+      />
+    </Field>
+  );
+}
+
+export function BudgetFields({ budget }: { budget?: Budget | null }): ReactNode {
+  return (
+    <div className="pair">
+      <Field label={t.budget}>
+        <select name="period" defaultValue={budget?.period ?? "month"}>
+          <Options names={t.periods} />
+        </select>
+      </Field>
+      <LimitField name="maxCost" value={budget?.maxCost} />
+      <LimitField name="maxJobs" value={budget?.maxJobs} />
+    </div>
+  );
+}
+
+export function budgetIn(form: FormData): Budget | null {
+  const [maxCost, maxJobs] = [numberIn(form, "maxCost"), numberIn(form, "maxJobs")];
+  if (maxCost === undefined && maxJobs === undefined) return null;
+  return { period: form.get("period") as Budget["period"], maxCost, maxJobs };
+}
+
+interface AllowListProps {
+  name: string;
+  label: string;
+  choices: string[];
+  names?: Record<string, string>;
+  allowed?: string[] | null;
+}
+
+/** No list allows everything, and an empty one nothing, so having a list is a choice of its own. */
+export function AllowList({ name, label, choices, names, allowed }: AllowListProps): ReactNode {
+  const [isLimited, setLimited] = useState(Boolean(allowed));
+  return (
+    <fieldset aria-label={label}>
+      <div className="spread">
+        {label}
+        <label className="check muted">
+          <input
+            type="checkbox"
+            name={`${name}.limited`}
+            checked={isLimited}
+            onChange={({ target }) => setLimited(target.checked)}
+          />
+          {t.onlySome}
+        </label>
+      </div>
+      {isLimited && (
+        <div className="choices">
+          {[...new Set([...choices, ...(allowed ?? [])])].map((choice) => (
+            <label key={choice} className="check">
+              <input type="checkbox" name={name} value={choice} defaultChecked={allowed?.includes(choice)} />
+              {names?.[choice] ?? choice}
+            </label>
+          ))}
+        </div>
+      )}
+    </fieldset>
+  );
+}
+
+export const allowListIn = <T extends string>(form: FormData, name: string): T[] | null =>
+  form.has(`${name}.limited`) ? (form.getAll(name) as T[]) : null;

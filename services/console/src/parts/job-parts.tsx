@@ -1,0 +1,72 @@
+import type { AdminJob, Receipt } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { fileAddress } from "../api.ts";
+import { moment, money, wordsOf } from "../format.ts";
+import { t } from "../words/index.ts";
+
+export function Status({ job: { status, stage } }: { job: Receipt }): ReactNode {
+  return <span className={`badge ${status}`}>{stage ? t.stages[stage] : t.statuses[status]}</span>;
+}
+
+/** Players and pictures, beside the consent note of each voice in them. */
+export function Outputs({ job }: { job: AdminJob }): ReactNode {
+  if (job.outputs.length === 0) return null;
+  return (
+    <div className="outputs">
+      {job.outputs.map(fileAddress).map((address) =>
+        job.kind === "image" ? (
+          <a key={address} href={address} target="_blank">
+            <img src={address} alt={wordsOf(job)} loading="lazy" />
+          </a>
+        ) : (
+          <audio key={address} src={address} controls preload="metadata" aria-label={job.requestId} />
+        ),
+      )}
+      <div>
+        {job.consents.map(({ voiceId, consent }) => (
+          <p key={voiceId} className={consent ? "consent" : "consent missing"}>
+            <strong>
+              {t.consent} · {voiceId}
+            </strong>{" "}
+            {consent ?? t.noConsent}
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** `full` is for a review, where all the words must be there to check against the file. */
+export function JobRow({
+  job,
+  full,
+  before,
+  after,
+}: {
+  job: AdminJob;
+  full?: boolean;
+  before?: ReactNode;
+  after?: ReactNode;
+}): ReactNode {
+  const { estimated, charged, currency } = job.cost;
+  const isSettled = job.status === "Succeeded" || job.status === "Failed";
+  return (
+    <li className="row">
+      {before}
+      <div className="grow">
+        <p className={full ? "words" : "clipped"}>{wordsOf(job)}</p>
+        <p className="muted">
+          <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> ·{" "}
+          {[job.tenant, t.kinds[job.kind], ...job.providers].join(" · ")}
+          <span className="wide-only"> · {moment(job.createdAt)}</span>
+        </p>
+        {full && <Outputs job={job} />}
+      </div>
+      <div className="trailing">
+        {after}
+        <span className="amount">{money(isSettled ? charged : estimated, currency)}</span>
+      </div>
+    </li>
+  );
+}
