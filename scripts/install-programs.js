@@ -1,7 +1,8 @@
-// Installs the system programs that are missing, just as `onetake up --install` does.
+// Installs the system programs that are missing, just as `onetake up --install` does, and the tests' browser.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { installChromium } from "./browser.js";
 import { bundling, root } from "./bundling.js";
 
 // Node 20 cannot import TypeScript.
@@ -11,6 +12,7 @@ const { ensurePrograms } = await import(pathToFileURL(outfile).href);
 
 try {
   await ensurePrograms({ redis: true, install: true });
+  await installChromium();
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

@@ -38,6 +38,11 @@ export const useJobs = (filter: Record<string, string | undefined>): Live<AdminJ
 export const useKeys = (): Live<{ keys: KeyInfo[] }> => useLive("admin/keys");
 export const useModels = (): Live<ModelList> => useLive("models");
 
+export function useKeyName(): (keyId: string) => string {
+  const keys = useKeys().data?.keys;
+  return (keyId) => keys?.find(({ id }) => id === keyId)?.name ?? keyId;
+}
+
 interface Change {
   busy: boolean;
   error: Error | undefined;

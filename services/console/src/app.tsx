@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { JobPage } from "./pages/job.tsx";
 import { JobsPage } from "./pages/jobs.tsx";
@@ -22,6 +22,7 @@ export function App(): ReactNode {
   const [location] = useLocation();
   const section = `/${location.split("/")[1]}`;
   const { count } = useNeeds();
+  useEffect(() => void scrollTo(0, 0), [location]);
   return (
     <div className="shell">
       <header>

@@ -1,6 +1,6 @@
 import type { AdminJob, BulkAction, BulkRequest, JobEvent } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { fileAddress, useKeys, useLive } from "../api.ts";
+import { fileAddress, useKeyName, useLive } from "../api.ts";
 import { moment, money, wordsOf } from "../format.ts";
 import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
@@ -94,13 +94,13 @@ export function JobPage({ id }: { id: string }): ReactNode {
 }
 
 function Details({ job }: { job: AdminJob }): ReactNode {
-  const key = useKeys().data?.keys.find(({ id }) => id === job.keyId);
+  const keyName = useKeyName();
   const facts = [
     [t.charged, money(job.cost.charged, job.cost.currency)],
     [t.estimated, money(job.cost.estimated, job.cost.currency)],
     [t.progress, `${job.progress.done} / ${job.progress.total}`],
     [t.tenant, job.tenant],
-    [t.key, key?.name ?? job.keyId],
+    [t.key, keyName(job.keyId)],
     [t.pages.providers, job.providers.join(", ")],
     [t.created, moment(job.createdAt)],
     [t.finished, job.finishedAt ? moment(job.finishedAt) : "–"],
@@ -119,6 +119,7 @@ function Details({ job }: { job: AdminJob }): ReactNode {
 }
 
 function Timeline({ events }: { events: JobEvent[] }): ReactNode {
+  const keyName = useKeyName();
   return (
     <ol className="timeline padded">
       {events.map(({ at, type, call, attempt, by, httpStatus, code, message, traceId, retryAt }, index) => (
@@ -131,7 +132,7 @@ function Timeline({ events }: { events: JobEvent[] }): ReactNode {
             {[
               call && t.call(call),
               attempt && t.attempt(attempt),
-              by,
+              by && keyName(by),
               httpStatus && `HTTP ${httpStatus}`,
               code,
               message,

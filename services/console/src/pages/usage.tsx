@@ -1,6 +1,6 @@
 import type { Usage } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { useKeys, useLive } from "../api.ts";
+import { useKeyName, useLive } from "../api.ts";
 import { money } from "../format.ts";
 import { Card, Field, Loaded, Page } from "../parts/basics.tsx";
 import { DayChart } from "../parts/day-chart.tsx";
@@ -11,9 +11,9 @@ type Row = Usage["rows"][number];
 export function UsagePage(): ReactNode {
   const [range, setRange] = useState<{ from?: string; to?: string }>({});
   const found = useLive<Usage>("usage", range);
-  const keys = useKeys().data?.keys;
+  const keyName = useKeyName();
   const ownerOf = ({ tenant, keyId }: { tenant: string; keyId: string | null }): string =>
-    keyId ? `${tenant} / ${keys?.find(({ id }) => id === keyId)?.name ?? keyId}` : tenant;
+    keyId ? `${tenant} / ${keyName(keyId)}` : tenant;
   const dates = (["from", "to"] as const).map((end) => (
     <Field key={end} label={t[end]}>
       <input
@@ -86,7 +86,7 @@ function BudgetRow({
     </label>
   );
   return (
-    <li className="row">
+    <li className="row wrapping">
       <div className="grow">
         {owner}
         <p className="muted">{t.periods[period]}</p>

@@ -57,9 +57,8 @@ export function JobRow({
       <div className="grow">
         <p className={full ? "words" : "clipped"}>{wordsOf(job)}</p>
         <p className="muted">
-          <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> ·{" "}
-          {[job.tenant, t.kinds[job.kind], ...job.providers].join(" · ")}
-          <span className="wide-only"> · {moment(job.createdAt)}</span>
+          <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> · {[job.tenant, t.kinds[job.kind]].join(" · ")}
+          <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
         </p>
         {full && <Outputs job={job} />}
       </div>

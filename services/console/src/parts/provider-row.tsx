@@ -14,7 +14,7 @@ export const isWaiting = ({ queues }: Provider): boolean => queues.some(({ waiti
 export function ProviderRow({ provider, children }: { provider: Provider; children?: ReactNode }): ReactNode {
   const { name, type, concurrency, requestsPerMinute, queues } = provider;
   const { busy, error, run } = useChange();
-  const facts = [type, t.atOnce(concurrency), requestsPerMinute && t.perMinute(requestsPerMinute)];
+  const facts = [type !== name && type, t.atOnce(concurrency), requestsPerMinute && t.perMinute(requestsPerMinute)];
   const resume = (): Promise<unknown> => request("POST", `admin/providers/${encodeURIComponent(name)}/resume`);
   return (
     <li className="row">

@@ -1,0 +1,179 @@
+import { request as forward } from "node:http";
+import { chromium, type Page } from "playwright-core";
+import { afterAll, describe, expect, it, onTestFinished } from "vitest";
+import { findChromium } from "../../scripts/browser.js";
+import { startSimulator } from "../simulator/index.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { ADMIN_KEY, Http, times } from "../support/http.ts";
+import { serveOnLoopback } from "../support/loopback.ts";
+import { startService } from "../support/service.ts";
+
+const CONSENT = "Agreed in writing, for podcasts only";
+
+const executablePath = findChromium();
+if (!executablePath) throw new Error("These tests need Chromium. Put it on the PATH, or set CHROMIUM to its file.");
+const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+const simulator = await startSimulator();
+afterAll(() => browser.close().then(simulator.stop));
+
+/** The service, reached directly or through a proxy that publishes it under `path` and strips that path. */
+async function startSite(path = "") {
+  const account = simulator.account("openai");
+  const { catalogue, variables } = catalogueOf({ studio: account });
+  catalogue.voices["studio"].consent = CONSENT;
+  const proxy = await serveOnLoopback((request, response) => {
+    const { url, method, headers } = request;
+    if (!url.startsWith(`${path}/`)) return void response.writeHead(404).end();
+    const upstream = forward(service.url + url.slice(path.length), { method, headers }, (reply) =>
+      reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+    );
+    request.pipe(upstream).on("error", () => response.destroy());
+  });
+  const publicUrl = path ? proxy.url + path : undefined;
+  const service = await startService({ catalogue, variables, publicUrl });
+  afterAll(() => proxy.stop().then(service.stop));
+  return { service, account, url: publicUrl ?? service.url };
+}
+
+const direct = await startSite();
+const proxied = await startSite("/tools/onetake");
+
+const button = (within, name: string) => within.getByRole("button", { name, exact: true });
+const go = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
+
+async function confirm(page: Page, name: string) {
+  await button(page.getByRole("dialog"), name).click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
+
+async function signIn(url: string, options = {}) {
+  const page = await browser.newPage({ locale: "en-US", ...options });
+  page.setDefaultTimeout(20_000);
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(message));
+  onTestFinished(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(`${url}/admin`);
+  await page.getByLabel("Admin key").fill(ADMIN_KEY);
+  await page.keyboard.press("Enter");
+  await page.getByRole("navigation").waitFor();
+  return page;
+}
+
+describe.for([
+  { name: "at the root", ...direct },
+  { name: "under a proxy's sub-path", ...proxied },
+])("$name", ({ service, account, url }) => {
+  it("plays a held file beside its consent note, and releases it on approval", async () => {
+    const caller = await service.caller({ review: true });
+    const { id } = await caller.submit("speech", { voiceId: "studio", text: "Mind the gap." });
+    await expect.poll(() => caller.job(id)).toMatchObject({ stage: "awaiting_review", outputs: [] });
+
+    const page = await signIn(url);
+    const pile = page.getByRole("region", { name: "Awaiting review" });
+    await pile.getByText(CONSENT).waitFor();
+    await expect.poll(() => pile.locator("audio").evaluate((audio) => audio.duration)).toBeGreaterThan(0);
+    await pile.getByLabel("Select all").check();
+    await button(pile, "Approve").click();
+    await confirm(page, "Approve 1 job");
+    expect(await caller.job(id)).toMatchObject({ status: "Succeeded", outputs: [{ mediaType: "audio/wav" }] });
+  });
+
+  it("shows what resending the uncertain jobs costs, and sends only when that is confirmed", async () => {
+    const caller = await service.caller();
+    account.fail("reset_after", { times: 4 });
+    const jobs = await times(4, () => caller.run("speech", { voiceId: "studio", text: "a".repeat(1_000) }));
+    const billed = account.bills.length;
+
+    const page = await signIn(url);
+    await page.getByLabel("Select all").check();
+    await button(page, "Resend").click();
+    // Four lines at 0.015 each: the doubtful attempts and the new ones, then the new ones alone.
+    await page.getByRole("dialog").getByText("0.12 USD").waitFor();
+    await page.getByLabel("were not charged").check();
+    await page.getByRole("dialog").getByText("0.06 USD").waitFor();
+    expect(account.bills).toHaveLength(billed);
+
+    await confirm(page, "Resend 4 jobs");
+    await page.getByText("Nothing needs you").waitFor();
+    for (const { id } of jobs)
+      expect(await caller.settled(id)).toMatchObject({ status: "Succeeded", cost: { charged: 0.015 } });
+    expect(account.bills).toHaveLength(billed + 4);
+  });
+
+  it("opens Bull Board, and signs out", async () => {
+    const page = await signIn(url);
+    await go(page, "Queues");
+    await page.getByRole("link", { name: "finish" }).first().waitFor();
+    await page.goto(`${url}/admin`);
+    await button(page, "Sign out").click();
+    await page.getByLabel("Admin key").waitFor();
+    expect(await page.context().cookies()).toEqual([]);
+  });
+});
+
+it("quotes and makes a cover, and shows markup in its prompt as text", async () => {
+  const prompt = `<script>document.title = "ran"</script><img src="x" id="injected">`;
+  const page = await signIn(direct.url);
+  await go(page, "Try it");
+  await page.getByLabel("Kind").selectOption("Cover");
+  await page.getByLabel("Prompt").fill(prompt);
+  await button(page, "Get a quote").click();
+  await page.getByText("0.04 USD").waitFor();
+  await confirm(page, "Make it");
+  await expect.poll(() => page.getByAltText(prompt).evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  await page.getByText(prompt, { exact: true }).waitFor();
+
+  await go(page, "Jobs");
+  await page.getByRole("listitem").getByText(prompt, { exact: true }).waitFor();
+  expect(await page.locator("main script, #injected").count()).toBe(0);
+  await go(page, "Usage");
+  await page.getByRole("region", { name: "By tenant" }).getByRole("row", { name: "console 1 0.04" }).waitFor();
+});
+
+it("makes a key with a budget, revokes it, and switches a kind off", async () => {
+  const page = await signIn(direct.url);
+  await go(page, "Keys");
+  await button(page, "New key").click();
+  await page.getByLabel("Name").fill("night agent");
+  await page.getByLabel("Tenant", { exact: true }).fill("podcast");
+  await page.getByLabel("Job limit").fill("10");
+  await button(page, "Save").click();
+  const caller = new Http(direct.url, await page.getByRole("textbox", { name: "Key" }).inputValue());
+  await confirm(page, "Close");
+  expect((await caller.get("/v1/usage")).body.budgets).toMatchObject([{ budget: { period: "month", maxJobs: 10 } }]);
+  await button(page.getByRole("listitem").filter({ hasText: "night agent" }), "Revoke").click();
+  await confirm(page, "Revoke");
+  expect((await caller.get("/v1/usage")).status).toBe(401);
+
+  await go(page, "Providers");
+  await page.getByRole("switch", { name: "Dialogue" }).click();
+  await page.getByRole("switch", { name: "Dialogue", checked: false }).waitFor();
+});
+
+it("follows the browser's language until it is switched, and fits a phone", async () => {
+  await (await direct.service.caller()).run("speech", { voiceId: "studio", text: "w".repeat(300) });
+  const page = await signIn(direct.url, { locale: "zh-CN", viewport: { width: 360, height: 740 } });
+  await go(page, "任务");
+  await page.getByRole("listitem").first().waitFor();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await button(page, "English").click();
+  await page.getByRole("heading", { name: "Jobs" }).waitFor();
+});
+
+it("keeps the cookie from scripts, and refuses a POST from another origin", async () => {
+  const page = await signIn(direct.url);
+  expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict" }]);
+
+  // Another port is the same site, so the browser does send the cookie.
+  const form = `<form method="post" action="${direct.url}/v1/admin/providers/studio/resume"><button>Send</button></form>`;
+  const elsewhere = await serveOnLoopback((_request, response) =>
+    response.setHeader("content-type", "text/html").end(form),
+  );
+  onTestFinished(elsewhere.stop);
+  await page.goto(elsewhere.url);
+  const [reply] = await Promise.all([page.waitForResponse(/resume$/), button(page, "Send").click()]);
+  expect(reply.status()).toBe(403);
+});
