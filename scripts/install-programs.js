@@ -1,4 +1,4 @@
-// Installs the system programs that are missing, just as `onetake up --install` does, and the tests' browser.
+// Installs the system programs that are missing, just as `onetake up --install` does. `--browser` adds the tests' browser.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -12,7 +12,7 @@ const { ensurePrograms } = await import(pathToFileURL(outfile).href);
 
 try {
   await ensurePrograms({ redis: true, install: true });
-  await installChromium();
+  if (process.argv.includes("--browser")) await installChromium();
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

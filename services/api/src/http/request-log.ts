@@ -28,8 +28,10 @@ export const requestLog =
         code,
         durationMs: Date.now() - startedAt,
       };
-      const isHealthyProbe = status === 200 && (route === "/healthz" || route === "/readyz");
-      log[isHealthyProbe ? "debug" : "info"](facts, "request");
+      // Health checks, scrapes and an open console ask every few seconds.
+      const isRoutine =
+        status === 200 && request.method === "GET" && (key === "admin" || route === "/healthz" || route === "/readyz");
+      log[isRoutine ? "debug" : "info"](facts, "request");
     });
     next();
   };
