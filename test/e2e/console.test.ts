@@ -133,6 +133,15 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   await page.getByRole("region", { name: "By tenant" }).getByRole("row", { name: "console 1 0.04" }).waitFor();
 });
 
+it("gives a dialogue one player, and its subtitles as a download", async () => {
+  const caller = await direct.service.caller();
+  const { id } = await caller.run("dialogue", { script: "[host] Hello.", voiceMapping: { host: "studio" } });
+  const page = await signIn(direct.url);
+  await page.goto(`${direct.url}/admin/#/jobs/${id}`);
+  await page.getByRole("link", { name: "Download" }).nth(1).waitFor();
+  expect(await page.locator("audio").count()).toBe(1);
+});
+
 it("makes a key with a budget, revokes it, and switches a kind off", async () => {
   const page = await signIn(direct.url);
   await go(page, "Keys");
@@ -151,6 +160,24 @@ it("makes a key with a budget, revokes it, and switches a kind off", async () =>
   await go(page, "Providers");
   await page.getByRole("switch", { name: "Dialogue" }).click();
   await page.getByRole("switch", { name: "Dialogue", checked: false }).waitFor();
+});
+
+it("finds a job by its requestId, deletes it, and comes back to the same search", async () => {
+  const caller = await direct.service.caller();
+  const { id, requestId } = await caller.run("speech", { voiceId: "studio", text: "Soon forgotten." });
+  const page = await signIn(direct.url);
+  await go(page, "Jobs");
+  await page.getByLabel("Status").selectOption("Succeeded");
+  await page.getByLabel("Find by requestId").fill(requestId);
+  await page.getByRole("link", { name: requestId }).click();
+  await button(page, "Delete").click();
+  await confirm(page, "Delete 1 job");
+  expect(await caller.job(id)).toMatchObject({ input: null, outputs: [] });
+
+  await page.goBack();
+  await page.getByRole("listitem").getByText("Deleted").waitFor();
+  expect(await page.getByRole("listitem").count()).toBe(1);
+  expect(await page.getByLabel("Status").inputValue()).toBe("Succeeded");
 });
 
 it("follows the browser's language until it is switched, and fits a phone", async () => {

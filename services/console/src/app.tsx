@@ -51,7 +51,7 @@ export function App(): ReactNode {
           {PAGES.map(({ path, component }) => (
             <Route key={path} path={path} component={component} />
           ))}
-          <Route path="/jobs/:id">{({ id }) => <JobPage id={id} />}</Route>
+          <Route path="/jobs/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
           <Redirect to="/" replace />
         </Switch>
       </main>

@@ -81,7 +81,10 @@ export function JobPage({ id }: { id: string }): ReactNode {
             <Card
               title={t.webhooks}
               hint={job.webhookHost}
-              tools={<ActionButtons actions={["redeliver"]} ids={[id]} onChoose={setOrder} />}
+              tools={
+                job.input &&
+                deliveries.length > 0 && <ActionButtons actions={["redeliver"]} ids={[id]} onChoose={setOrder} />
+              }
             >
               {deliveries.length > 0 ? <Timeline events={deliveries} /> : <p className="empty">{t.noDeliveries}</p>}
             </Card>

@@ -1,13 +1,22 @@
 import type { Tenant } from "@onetake/contracts";
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import type { ChangeEvent, ReactNode } from "react";
+import { useLocation } from "wouter";
+import { useHistoryState } from "wouter/use-browser-location";
 import { useJobs, useLive } from "../api.ts";
 import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
 import { JobRow, Status } from "../parts/job-parts.tsx";
 import { t } from "../words/index.ts";
 
+interface View {
+  filter: Record<string, string>;
+  cursors: string[];
+}
+
 export function JobsPage(): ReactNode {
-  const [filter, setFilter] = useState<Record<string, string>>({});
-  const [cursors, setCursors] = useState<string[]>([]);
+  // Kept in the history entry, so that coming back from a job finds the list as it was left.
+  const { filter, cursors } = useHistoryState<View | null>() ?? { filter: {}, cursors: [] };
+  const [location, navigate] = useLocation();
+  const show = (state: View): void => navigate(location, { state, replace: true });
   const page = useJobs({ ...filter, cursor: cursors.at(-1) });
   const tenants = useLive<{ tenants: Tenant[] }>("admin/tenants").data?.tenants ?? [];
   const choices = [
@@ -17,19 +26,23 @@ export function JobsPage(): ReactNode {
   ];
 
   function change({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void {
-    setFilter({ ...filter, [target.name]: target.value });
-    setCursors([]);
+    show({ filter: { ...filter, [target.name]: target.value }, cursors: [] });
+  }
+
+  function turnTo(cursors: string[]): void {
+    show({ filter, cursors });
+    scrollTo(0, 0);
   }
 
   return (
     <Page title={t.pages.jobs}>
       <search className="filters">
         <Field label={t.findByRequestId}>
-          <input type="search" name="requestId" onChange={change} />
+          <input type="search" name="requestId" value={filter.requestId ?? ""} onChange={change} />
         </Field>
         {choices.map(({ name, label, names }) => (
           <Field key={name} label={label}>
-            <select name={name} onChange={change}>
+            <select name={name} value={filter[name] ?? ""} onChange={change}>
               <option value="">{t.all}</option>
               <Options names={names} />
             </select>
@@ -40,7 +53,7 @@ export function JobsPage(): ReactNode {
         {({ jobs, nextCursor }) => (
           <>
             {jobs.length === 0 ? (
-              <p className="card empty">{t.noJobs}</p>
+              <p className="card empty">{nextCursor ? t.noJobsYet : filter.requestId ? t.noSuchRequestId : t.noJobs}</p>
             ) : (
               <ul className="card">
                 {jobs.map((job) => (
@@ -49,8 +62,8 @@ export function JobsPage(): ReactNode {
               </ul>
             )}
             <div className="buttons end">
-              {cursors.length > 0 && <button onClick={() => setCursors(cursors.slice(0, -1))}>{t.newer}</button>}
-              {nextCursor && <button onClick={() => setCursors([...cursors, nextCursor])}>{t.older}</button>}
+              {cursors.length > 0 && <button onClick={() => turnTo(cursors.slice(0, -1))}>{t.newer}</button>}
+              {nextCursor && <button onClick={() => turnTo([...cursors, nextCursor])}>{t.older}</button>}
             </div>
           </>
         )}

@@ -11,10 +11,12 @@ export function Status({ job: { status, stage } }: { job: Receipt }): ReactNode 
 
 /** Players and pictures, beside the consent note of each voice in them. */
 export function Outputs({ job }: { job: AdminJob }): ReactNode {
-  if (job.outputs.length === 0) return null;
+  // A dialogue also has subtitles, which no player can play.
+  const media = job.outputs.filter(({ mediaType }) => /^(audio|image)\//.test(mediaType));
+  if (media.length === 0) return null;
   return (
     <div className="outputs">
-      {job.outputs.map(fileAddress).map((address) =>
+      {media.map(fileAddress).map((address) =>
         job.kind === "image" ? (
           <a key={address} href={address} target="_blank">
             <img src={address} alt={wordsOf(job)} loading="lazy" />
@@ -58,6 +60,7 @@ export function JobRow({
         <p className={full ? "words" : "clipped"}>{wordsOf(job)}</p>
         <p className="muted">
           <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> · {[job.tenant, t.kinds[job.kind]].join(" · ")}
+          {job.status === "Failed" && job.error && ` · ${job.error.code}`}
           <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
         </p>
         {full && <Outputs job={job} />}

@@ -41,6 +41,8 @@ export const en = {
   notBilled: "The provider's bill shows that the doubtful attempts were not charged",
   findByRequestId: "Find by requestId",
   noJobs: "No jobs match.",
+  noJobsYet: "No match so far. Older jobs have not been searched.",
+  noSuchRequestId: "No jobs match. A requestId must match exactly, spaces included.",
   newer: "Newer",
   older: "Older",
   request: "Request",
@@ -147,7 +149,8 @@ export const en = {
     reject: "The jobs fail and cannot be retried. Work already done stays charged.",
     cancel: "Work that has not been sent is dropped, and its reservation is released.",
     retry: "What failed is tried again. What finished is kept.",
-    check: "Looks for the results in storage and at the provider. Nothing is generated.",
+    check:
+      "Looks for the results in storage and at the provider. Nothing is generated. A job whose result is not found stays uncertain.",
     resend: "Sends the requests again. The provider may bill both attempts.",
     abandon: "Gives up on the results. The jobs fail.",
     redeliver: "Sends the webhook again.",
