@@ -204,3 +204,17 @@ it("keeps the cookie from scripts, and refuses a POST from another origin", asyn
   const [reply] = await Promise.all([page.waitForResponse(/resume$/), button(page, "Send").click()]);
   expect(reply.status()).toBe(403);
 });
+
+it("retries a page of failed jobs at once", async () => {
+  const caller = await direct.service.caller();
+  direct.account.fail("no_credit", { times: 2 });
+  const jobs = await times(2, () => caller.run("speech", { voiceId: "studio", text: "Out of credit." }));
+
+  const page = await signIn(direct.url);
+  await go(page, "Jobs");
+  await page.getByLabel("Tenant").selectOption(caller.tenant);
+  await page.getByLabel("Status").selectOption("Failed");
+  await button(page, "Retry 2 jobs").click();
+  await confirm(page, "Retry 2 jobs");
+  for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
+});

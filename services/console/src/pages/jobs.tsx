@@ -1,9 +1,10 @@
-import type { Tenant } from "@onetake/contracts";
-import type { ChangeEvent, ReactNode } from "react";
+import type { BulkRequest, Tenant } from "@onetake/contracts";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { useHistoryState } from "wouter/use-browser-location";
 import { useJobs, useLive } from "../api.ts";
 import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { ActionDialog } from "../parts/bulk-actions.tsx";
 import { JobRow, Status } from "../parts/job-parts.tsx";
 import { t } from "../words/index.ts";
 
@@ -19,6 +20,8 @@ export function JobsPage(): ReactNode {
   const show = (state: View): void => navigate(location, { state, replace: true });
   const page = useJobs({ ...filter, cursor: cursors.at(-1) });
   const tenants = useLive<{ tenants: Tenant[] }>("admin/tenants").data?.tenants ?? [];
+  const [order, setOrder] = useState<BulkRequest>();
+  const retryable = page.data?.jobs.flatMap(({ id, nextAction }) => (nextAction === "retry" ? id : [])) ?? [];
   const choices = [
     { name: "status", label: t.status, names: t.statuses },
     { name: "kind", label: t.kind, names: t.kinds },
@@ -62,12 +65,18 @@ export function JobsPage(): ReactNode {
               </ul>
             )}
             <div className="buttons end">
+              {filter.status === "Failed" && retryable.length > 0 && (
+                <button onClick={() => setOrder({ action: "retry", ids: retryable })}>
+                  {t.actions.retry} {t.jobCount(retryable.length)}
+                </button>
+              )}
               {cursors.length > 0 && <button onClick={() => turnTo(cursors.slice(0, -1))}>{t.newer}</button>}
               {nextCursor && <button onClick={() => turnTo([...cursors, nextCursor])}>{t.older}</button>}
             </div>
           </>
         )}
       </Loaded>
+      {order && <ActionDialog order={order} onClose={() => setOrder(undefined)} />}
     </Page>
   );
 }
