@@ -26,6 +26,7 @@ it("sends nothing before approval, and gives the caller no file before review", 
   await approve("awaiting_approval");
   await expect.poll(stageOf(caller, id)).toBe("awaiting_review");
   expect((await approve("awaiting_approval")).body.code).toBe("wrong_state");
+  expect((await caller.post(`/v1/jobs/${id}/cancel`)).body.code).toBe("wrong_state");
   await expect.poll(() => receiver.requests.map(({ body }) => JSON.parse(body).type)).toEqual(["job.held", "job.held"]);
   const borrowed = await colleague.submit("speech", { ...line, basedOn: id });
   const seen = [
@@ -85,6 +86,10 @@ it.for([
     expect((await caller.run(kind, body)).status).toBe("Succeeded");
     await expect.poll(() => service.queues.backlog("tts-studio")).toBe(0);
     expect(bills()).toBe(1);
+    const waiting = async () => (await admin.get(`/v1/admin/jobs?keyId=${caller.keyId}&status=Pending`)).body.jobs;
+    await expect
+      .poll(waiting)
+      .toMatchObject(Array(3).fill({ warnings: [{ message: expect.stringContaining("switched off") }] }));
     await admin.request("PUT", `/v1/admin/${name}`, { enabled: true });
     for (const { id } of jobs) expect((await caller.settled(id)).status).toBe("Succeeded");
   },
@@ -105,4 +110,18 @@ it("quotes a bulk action before taking it", async () => {
   await admin.post("/v1/admin/jobs/bulk", { ...request, confirm: true, charged: false });
   for (const { id } of jobs)
     expect(await caller.settled(id)).toMatchObject({ status: "Succeeded", cost: { charged: estimated } });
+});
+
+it("gives a key that may not use the default image model one that it may", async () => {
+  const caller = await service.caller({ imageModels: ["other"] });
+  expect((await caller.get("/v1/models")).body.imageModels).toMatchObject([{ id: "other", default: true }]);
+  expect(await caller.run("image", { prompt: "A cat" })).toMatchObject({ input: { model: "other" } });
+});
+
+it("holds a resend that takes a job's total above the key's threshold", async () => {
+  const caller = await service.caller({ approveAbove: 0.0002 });
+  other.fail("gateway_timeout");
+  const { id, requestId, cost } = await caller.run("speech", { voiceId: "other", text: "Ten chars." });
+  const { body } = await caller.post(`/v1/jobs/${id}/recover`, { action: "resend", confirmExecution: requestId });
+  expect([cost.estimated, body.stage]).toEqual([0.00015, "awaiting_approval"]);
 });

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -18,9 +19,9 @@ afterAll(async () => {
 });
 
 /** A person with a folder and a tenant of their own. */
-async function creator(of = service) {
+async function creator(of = service, policy = {}) {
   const cwd = mkdtempSync(join(root, "creator-"));
-  const env = { ONETAKE_URL: of.url, ONETAKE_KEY: (await of.caller()).key };
+  const env = { ONETAKE_URL: of.url, ONETAKE_KEY: (await of.caller(policy)).key };
   function start(sheet: string, ...flags: string[]) {
     writeFileSync(join(cwd, "lines.csv"), sheet);
     const args = [ONETAKE, "batch", "lines.csv", "--out", "out", ...flags];
@@ -114,4 +115,26 @@ it("picks up after Ctrl-C without buying again", async () => {
   release();
   expect((await run("text\nSlow")).stdout).toContain("1 of 1 file ready, 0 new jobs");
   expect(studio.bills.length - before).toBe(1);
+});
+
+it("says why it waits, and collects what was paid for although the budget is full", async () => {
+  const tenant = crypto.randomUUID();
+  const { start, run, out } = await creator(service, { tenant, review: true, budget: { period: "day", maxJobs: 1 } });
+  const sheet = "name,text\na,Within\nb,Beyond";
+  const first = start(sheet, "--yes");
+  const held = async () => (await service.admin.get(`/v1/admin/jobs?stage=awaiting_review&tenant=${tenant}`)).body.jobs;
+  await expect.poll(held).toHaveLength(1);
+  first.kill("SIGINT");
+  await first;
+
+  const second = start(sheet, "--yes");
+  expect(String(await once(second.stderr, "data"))).toContain("Waiting for the admin's review");
+  await service.admin.post(`/v1/admin/jobs/${(await held())[0].id}/approve`);
+  await second;
+  expect(await run(sheet, "--yes")).toMatchObject({
+    exitCode: 1,
+    bought: [],
+    stderr: expect.stringMatching(/^Row 3.*budget/),
+  });
+  expect([existsSync(out("a.wav")), existsSync(out("b.wav"))]).toEqual([true, false]);
 });

@@ -74,6 +74,7 @@ export type AdminJob = z.infer<typeof AdminJob>;
 export const AdminJobQuery = JobQuery.extend({
   stage: JobStage.optional(),
   tenant: TenantName.optional(),
+  keyId: z.string().optional(),
   provider: z.string().optional(),
   errorCode: JobError.shape.code.optional(),
   since: z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date or an ISO 8601 time").optional(),

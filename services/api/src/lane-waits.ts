@@ -1,5 +1,5 @@
-import type { Warning } from "@onetake/contracts";
-import type { Job, LaneWait, Ledger } from "@onetake/ledger";
+import type { Lane, Warning } from "@onetake/contracts";
+import { blockingSwitch, type Job, type LaneWait, type Ledger, type SwitchName } from "@onetake/ledger";
 
 /** Every pending receipt asks, so an answer is shared for a moment rather than read each time. */
 const FRESH_MS = 500;
@@ -10,28 +10,36 @@ const CAUSES: Partial<Record<LaneWait["reason"], string>> = {
   provider_quota: "says that the account has no credit",
 };
 
-/** Tells a job's caller when its provider is why it waits. */
+type LaneState = [wait?: LaneWait, switchedOff?: ReadonlySet<SwitchName>];
+
+/** Tells a job's caller when its provider, or a switch, is why it waits. */
 export class LaneWaits {
-  private readonly recent = new Map<string, { at: number; wait: Promise<LaneWait | undefined> }>();
+  private readonly recent = new Map<string, { at: number; state: Promise<LaneState> }>();
 
   constructor(private readonly ledger: Ledger) {}
 
   async warningsFor({ kind, providers, tally }: Job): Promise<Warning[]> {
     if (!tally.unsent) return [];
-    const medium = kind === "image" ? "image" : "tts";
-    const warnings: Warning[] = [];
+    const causes = new Set<string>();
     for (const provider of providers) {
-      const key = `${medium} ${provider}`;
-      let known = this.recent.get(key);
-      if (!known || Date.now() - known.at > FRESH_MS) {
-        known = { at: Date.now(), wait: this.ledger.lanes.waitOf({ provider, medium }).catch(() => undefined) };
-        this.recent.set(key, known);
-      }
-      const wait = await known.wait;
-      if (!wait) continue;
-      const message = `${provider} ${CAUSES[wait.reason] ?? "is failing"}. The job waits, and goes on by itself when that ends.`;
-      warnings.push({ code: "provider_waiting", message });
+      const [wait, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
+      const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
+      if (off) causes.add(`The admin has switched off the ${off}`);
+      else if (wait) causes.add(`${provider} ${CAUSES[wait.reason] ?? "is failing"}`);
     }
-    return warnings;
+    return [...causes].map((cause) => ({
+      code: "provider_waiting",
+      message: `${cause}. The job waits, and goes on by itself when that ends.`,
+    }));
+  }
+
+  private stateOf(lane: Lane): Promise<LaneState> {
+    const key = `${lane.medium} ${lane.provider}`;
+    const known = this.recent.get(key);
+    if (known && Date.now() - known.at <= FRESH_MS) return known.state;
+    const { lanes, controls } = this.ledger;
+    const state = Promise.all([lanes.waitOf(lane), controls.switchedOff()]).catch((): LaneState => []);
+    this.recent.set(key, { at: Date.now(), state });
+    return state;
   }
 }

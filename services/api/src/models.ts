@@ -1,7 +1,15 @@
 import { AudioFormat, JobKind, type KeyPolicy, type ModelList } from "@onetake/contracts";
 import type { Catalogue } from "@onetake/providers";
 
-export function listModels(catalogue: Catalogue, { kinds, voices, imageModels }: KeyPolicy = {}): ModelList {
+/** The catalogue's default or, for a key that may not use that, the first that it may. */
+export function defaultImageModelFor(catalogue: Catalogue, { imageModels }: KeyPolicy): string | undefined {
+  const id = catalogue.defaultImageModel?.id;
+  if (!imageModels || (id && imageModels.includes(id))) return id;
+  return imageModels.find((allowed) => catalogue.imageModels.has(allowed)) ?? id;
+}
+
+export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelList {
+  const { kinds, voices, imageModels } = policy;
   const mayUse =
     (names: string[] | null | undefined, ...uses: JobKind[]) =>
     ({ id }: { id: string }): boolean =>
@@ -25,7 +33,7 @@ export function listModels(catalogue: Catalogue, { kinds, voices, imageModels }:
         id,
         provider,
         description,
-        default: id === catalogue.defaultImageModel?.id,
+        default: id === defaultImageModelFor(catalogue, policy),
         maxPromptChars: rules.maxPromptChars,
         maxCount: rules.maxCount,
         takesSeed: rules.maxSeed !== undefined,

@@ -10,6 +10,7 @@ export interface JobFilter {
   stage?: JobStage;
   kind?: JobKind;
   provider?: string;
+  keyId?: string;
   errorCode?: JobError["code"];
   /** Epoch milliseconds. */
   since?: number;
@@ -45,5 +46,6 @@ export const matches = (job: Job, filter: JobFilter): boolean =>
     (field) => filter[field] === undefined || filter[field] === job[field],
   ) &&
   (!filter.provider || job.providers.includes(filter.provider)) &&
+  (!filter.keyId || job.account.keyId === filter.keyId) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&
   job.createdAt >= (filter.since ?? 0);

@@ -27,7 +27,7 @@ export function applyTerms(draft: Draft, { keyId, day, budgets, maxCostPerJob, a
     ];
     job.account = { day, keyId };
   }
-  if (job.reserved > toMicros(approveAbove ?? Infinity)) job.needsApproval = true;
+  if (job.reserved > 0 && total > toMicros(approveAbove ?? Infinity)) job.needsApproval = true;
   if (review) job.needsReview = true;
   draft.budgets = budgets;
 }

@@ -23,6 +23,9 @@ function expectStatus({ job }: Draft, action: string, ...allowed: JobStatus[]): 
 export function cancel(draft: Draft, by: Actor): void {
   if (draft.job.failure?.code === "canceled") return;
   expectStatus(draft, "cancel", "Pending");
+  if (draft.job.stage === "awaiting_review") {
+    throw new Problem("wrong_state", "This job is made and awaits review, so only the admin's rejection can end it.");
+  }
   if (draft.count("done") === draft.job.callCount) return;
   stopSending(draft, { code: "canceled", layer: "request", message: "The job was canceled." });
   draft.record({ type: "canceled", by });

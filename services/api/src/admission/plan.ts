@@ -1,6 +1,7 @@
-import type { JobRequest, QuotedTurn } from "@onetake/contracts";
+import type { JobRequest, KeyPolicy, QuotedTurn } from "@onetake/contracts";
 import type { NewJob, Snapshot } from "@onetake/ledger";
 import { type Catalogue, findImageModel, planDialogue, planImage, planSpeech } from "@onetake/providers";
+import { defaultImageModelFor } from "../models.ts";
 import { finishedCalls, reuse } from "./retakes.ts";
 
 export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alwaysAssemble"> & {
@@ -8,7 +9,7 @@ export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alw
 };
 
 /** What a request would buy, and what is then made of it. Pure; throws a problem for what would be refused. */
-export function planJob(catalogue: Catalogue, request: JobRequest, bases: Snapshot[]): Plan {
+export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobRequest, bases: Snapshot[]): Plan {
   const { kind, requestId, confirmExecution, webhookUrl, metadata, ...input } = request;
   const earlierPieces = [
     ...new Set(bases.flatMap(finishedCalls).flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
@@ -31,12 +32,13 @@ export function planJob(catalogue: Catalogue, request: JobRequest, bases: Snapsh
       return { input, calls, turns: quoted, format: request.format, alwaysAssemble: true };
     }
     case "image": {
-      const model = findImageModel(catalogue, request.model);
+      const defaultModel = defaultImageModelFor(catalogue, policy);
+      const model = findImageModel(catalogue, request.model ?? defaultModel);
       const { width = model.defaultSize.width, height = model.defaultSize.height } = request;
       return {
         input: { ...input, model: model.id, width, height },
         calls: reuse([planImage(model, request)], bases, []),
-        defaults: { model: catalogue.defaultImageModel?.id, ...model.defaultSize },
+        defaults: { model: defaultModel, ...model.defaultSize },
         alwaysAssemble: request.title !== undefined || undefined,
       };
     }

@@ -56,7 +56,7 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
   const bases = await loadBases(context, key.tenant, basedOn);
-  const { turns, ...plan } = planJob(catalogue, request, bases);
+  const { turns, ...plan } = planJob(catalogue, key, request, bases);
   checkAllowed(standing, {
     kind,
     input: plan.input,

@@ -1,11 +1,14 @@
 /** Asks the service, without buying anything, which rows are made already and what the rest would cost. */
 import { type Onetake, OnetakeError } from "@onetake/client";
-import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
+import type { JobRequestInput, ProblemCode, Quote, Receipt } from "@onetake/contracts";
 import pMap from "p-map";
 import { type Item, paidPartOf, type RowProblem } from "./items.ts";
 import type { EarlierJob } from "./manifest.ts";
 
 export const REQUESTS_AT_ONCE = 16;
+
+/** These say nothing against the sheet, so they must not keep its other rows from being made and collected. */
+const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled"];
 
 export interface Purchase {
   request: JobRequestInput;
@@ -15,6 +18,8 @@ export interface Purchase {
 export interface Plan {
   existing: Receipt[];
   purchases: Purchase[];
+  /** Why the service will not start these rows for now, by requestId. */
+  putOff: Map<string, string>;
   problems: RowProblem[];
 }
 
@@ -24,18 +29,20 @@ export async function planItems(client: Onetake, items: Item[], earlier: Earlier
   const jobIds: string[] = [];
   const fresh: (Item & Purchase)[] = [];
   const refusals = new Map<string, string>();
+  const putOff = new Map<string, string>();
   for (const [at, answer] of answers.entries()) {
     const item = distinct[at] as Item;
     // The ID is a hash of the content, so a conflict is this same row, made earlier with a basedOn.
     const jobId = "problem" in answer ? answer.problem.jobId : answer.existingJobId;
     if (jobId) jobIds.push(jobId);
-    else if ("problem" in answer) refusals.set(item.request.requestId, answer.problem.detail);
-    else fresh.push({ ...item, quote: answer });
+    else if (!("problem" in answer)) fresh.push({ ...item, quote: answer });
+    else (NOT_NOW.includes(answer.problem.code) ? putOff : refusals).set(item.request.requestId, answer.problem.detail);
   }
   const purchases = await withRetakes(client, fresh, earlier, refusals);
   return {
     existing: await pMap(jobIds, (id) => client.get(id), { concurrency: REQUESTS_AT_ONCE }),
     purchases,
+    putOff,
     problems: items.flatMap(({ row, request }) => {
       const message = refusals.get(request.requestId);
       return message ? { row, message } : [];

@@ -6,6 +6,7 @@ import { type Onetake, OnetakeError } from "@onetake/client";
 import type { Receipt } from "@onetake/contracts";
 import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
+import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
 import { writeManifest } from "./manifest.ts";
@@ -15,6 +16,7 @@ import { type Delivery, type Outcome, resultsOf, type RowResult } from "./result
 /** The outcome of every job of the sheet so far, by requestId. */
 export async function startJobs(client: Onetake, plan: Plan, retries: Receipt[]): Promise<Map<string, Outcome>> {
   const outcomes = new Map<string, Outcome>(plan.existing.map((receipt) => [receipt.requestId, { receipt }]));
+  for (const [requestId, refusal] of plan.putOff) outcomes.set(requestId, { refusal });
   const requests = plan.purchases.map(({ request }) => request);
   const answers = await client.submitAll(requests);
   for (const [at, { requestId }] of requests.entries()) {
@@ -56,10 +58,18 @@ export async function collectFiles(
     process.exit(130);
   };
   const giveUp = new AbortController();
+  const told = new Set<string>();
+  const onProgress = (receipt: Receipt): void => {
+    for (const reason of reasonsToWait(receipt)) {
+      if (!told.has(reason)) console.error(process.stderr.isTTY ? ERASE_LINE + reason : reason);
+      told.add(reason);
+    }
+  };
   const collect = async (item: Item): Promise<void> => {
     const outcome = outcomes.get(item.request.requestId);
     if (outcome?.receipt?.status === "Pending") {
-      outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal });
+      onProgress(outcome.receipt);
+      outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal, onProgress });
     }
     if (outcome?.receipt?.status === "Succeeded") {
       deliveries.set(item, await deliver(client, outcome.receipt, item.stem, folder));

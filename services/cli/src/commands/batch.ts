@@ -39,11 +39,12 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
 
   prepareFolder(out);
   const retries = options.retry ? plan.existing.filter(({ nextAction }) => nextAction === "retry") : [];
-  const newJobs = plan.purchases.length;
-  const summary = `${count(items.length, "row")}, ${count(newJobs, "new job")}${options.retry ? `, ${retries.length} to retry` : ""}`;
+  const summary = `${count(items.length, "row")}, ${count(plan.purchases.length, "new job")}${options.retry ? `, ${retries.length} to retry` : ""}`;
   await confirmSpend({ currency: models.currency, estimated: priceOf(plan.purchases, retries) }, summary, options);
 
-  const results = await collectFiles(client, items, await startJobs(client, plan, retries), out);
+  const outcomes = await startJobs(client, plan, retries);
+  const newJobs = plan.purchases.filter(({ request }) => outcomes.get(request.requestId)?.receipt).length;
+  const results = await collectFiles(client, items, outcomes, out);
   if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, rows: results }, null, 2));
   else reportResults(results, newJobs, out);
   process.exitCode = exitCodeFor(results);

@@ -41,7 +41,7 @@ export async function usage({
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)}`,
         maxJobs !== undefined && `${used.jobs} of ${maxJobs} jobs`,
       ];
-      return `Budget of ${keyId ?? `the tenant ${tenant}`} this ${period}: ${parts.filter(Boolean).join(", ")}.`;
+      return `Budget of ${keyId ?? `the tenant ${tenant}`} ${period === "day" ? "today" : `this ${period}`}: ${parts.filter(Boolean).join(", ")}.`;
     }),
   ]);
 }

@@ -1,20 +1,32 @@
 import type { Onetake } from "@onetake/client";
-import type { Receipt } from "@onetake/contracts";
+import type { JobStage, Receipt } from "@onetake/contracts";
 import { printable } from "./printable.ts";
+
+export const ERASE_LINE = "\r\x1b[K";
+
+const HOLDS: Partial<Record<JobStage, string>> = { awaiting_approval: "approval", awaiting_review: "review" };
+
+/** What keeps a pending job from going on, in lines to print. */
+export function reasonsToWait({ stage, warnings }: Receipt): string[] {
+  const reasons = stage ? warnings.map(({ message }) => printable(message)) : [];
+  const hold = stage && HOLDS[stage];
+  if (hold) reasons.push(`Waiting for the admin's ${hold}. Ctrl-C is safe: run this again to go on waiting.`);
+  return reasons;
+}
 
 /** Waits for a job to leave `Pending`, with its progress on stderr. */
 export async function follow(client: Onetake, job: Receipt): Promise<Receipt> {
   if (job.status !== "Pending") return job;
   const { stderr } = process;
-  const ERASE_LINE = "\r\x1b[K";
   const told = new Set<string>();
   const tellOnce = (line: string): void => {
     if (!told.has(line)) stderr.write(`${stderr.isTTY ? ERASE_LINE : ""}${line}\n`);
     told.add(line);
   };
-  const onProgress = ({ id, stage, progress, warnings }: Receipt): void => {
+  const onProgress = (receipt: Receipt): void => {
+    const { id, stage, progress } = receipt;
     if (!stage) return;
-    for (const { message } of warnings) tellOnce(printable(message));
+    reasonsToWait(receipt).forEach(tellOnce);
     const line = `${printable(id)} ${stage}: ${progress.done} of ${progress.total} done`;
     if (stderr.isTTY) stderr.write(ERASE_LINE + line);
     else tellOnce(line);
