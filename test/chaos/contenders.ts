@@ -1,71 +1,12 @@
 /** The three services that go through the same plan. */
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { laneQueue } from "@onetake/queue";
-import { stringify } from "yaml";
-import { BASELINE_KEY, BASELINE_QUEUE, buildBaseline } from "../baseline/index.ts";
-import type { Account } from "../simulator/index.ts";
-import { ADMIN_KEY, newCaller } from "../support/http.ts";
-import { ONETAKE } from "../support/processes.ts";
-
-const LIMITS = { concurrency: 32, timeoutSeconds: 10 };
-
-export interface Installed {
-  api: string[];
-  worker: string[];
-  env: Record<string, string>;
-  /** The BullMQ queue whose jobs call the provider. */
-  queue: string;
-  newKey(apiUrl: string): Promise<string>;
-  /** The path and fields of a request for `text`. */
-  request(text: string): { path: string; fields: object };
-}
+import { type Install, installBaseline, installOnetake } from "../support/programs.ts";
 
 export interface Contender {
   name: string;
   provider: "openai" | "microi";
   hasTargets: boolean;
-  install(account: Account, redisUrl: string, folder: string): Promise<Installed>;
+  install: Install;
 }
-
-const speech = (voiceId: string) => (text: string) => ({ path: "/v1/jobs/speech", fields: { text, voiceId } });
-const image = (prompt: string) => ({
-  path: "/v1/jobs/image",
-  fields: { prompt, model: "poster", width: 512, height: 512 },
-});
-
-async function installBaseline({ provider, variables, voice }: Account, redisUrl: string): Promise<Installed> {
-  const programs = await buildBaseline({
-    redisUrl,
-    provider: { baseUrl: provider.baseUrl, key: variables[provider.apiKeyEnv], model: voice.model, ...LIMITS },
-  });
-  return { ...programs, queue: BASELINE_QUEUE, newKey: async () => BASELINE_KEY, request: speech(voice.voice) };
-}
-
-const installOnetake =
-  (medium: "tts" | "image"): Contender["install"] =>
-  async (account, redisUrl, folder) => {
-    const offer =
-      medium === "tts"
-        ? { voices: { narrator: { ...account.voice, provider: "studio" } } }
-        : { imageModels: { poster: { ...account.imageModel, provider: "studio" } } };
-    const providers = { studio: { ...account.provider, ...LIMITS } };
-    await writeFile(join(folder, "onetake.yaml"), stringify({ providers, ...offer }));
-    return {
-      api: [ONETAKE, "api"],
-      worker: [ONETAKE, "worker"],
-      env: {
-        ...account.variables,
-        PORT: "0",
-        REDIS_URL: redisUrl,
-        ONETAKE_ADMIN_KEY: ADMIN_KEY,
-        ONETAKE_WEBHOOK_ALLOW: "127.0.0.1",
-      },
-      queue: laneQueue({ provider: "studio", medium }),
-      newKey: async (apiUrl) => (await newCaller(apiUrl)).key!,
-      request: medium === "tts" ? speech("narrator") : image,
-    };
-  };
 
 export const CONTENDERS: Contender[] = [
   { name: "Baseline", provider: "openai", hasTargets: false, install: installBaseline },

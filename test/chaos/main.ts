@@ -1,15 +1,11 @@
 /** `npm run chaos`: the same jobs and kills for Onetake and for the usual service, side by side. */
 import { setMaxListeners } from "node:events";
-import { InvalidArgumentError, program } from "commander";
+import { program } from "commander";
+import { wholeNumber } from "../support/whole-number.ts";
 import { CONTENDERS } from "./contenders.ts";
 import { planWaves } from "./plan.ts";
 import { missedTargets, toTable } from "./report.ts";
 import { runTrial } from "./trial.ts";
-
-const wholeNumber = (min: number, max: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
-};
 
 const { jobs, seed } = program
   .name("npm run chaos --")

@@ -1,3 +1,4 @@
+import { markdownTable } from "../support/table.ts";
 import type { Finding } from "./audit.ts";
 import type { Result } from "./trial.ts";
 
@@ -45,15 +46,11 @@ function cell({ count, limit }: Row, result: Result) {
   return showsBound ? `${count(result)} (at most ${limit(result)})` : `${count(result)}`;
 }
 
-/** In Markdown. */
-export function toTable(results: Result[]) {
-  const head = ["", ...results.map(({ contender }) => contender.name)];
-  const body = ROWS.map((row) => [row.label, ...results.map((result) => cell(row, result))]);
-  const widths = head.map((_, column) => Math.max(...[head, ...body].map((cells) => cells[column].length)));
-  const rule = widths.map((width, column) => (column ? ":" : "").padStart(width, "-"));
-  const pad = (text: string, column: number) => (column ? text.padStart(widths[column]) : text.padEnd(widths[0]));
-  return [head, rule, ...body].map((cells) => `| ${cells.map(pad).join(" | ")} |`).join("\n");
-}
+export const toTable = (results: Result[]) =>
+  markdownTable(
+    ["", ...results.map(({ contender }) => contender.name)],
+    ROWS.map((row) => [row.label, ...results.map((result) => cell(row, result))]),
+  );
 
 export function missedTargets(result: Result) {
   if (!result.contender.hasTargets) return [];

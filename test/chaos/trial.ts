@@ -11,9 +11,10 @@ import { Client, inParallel } from "./client.ts";
 import { Cluster } from "./cluster.ts";
 import type { Contender } from "./contenders.ts";
 import type { Order, Wave } from "./plan.ts";
-import { until } from "./until.ts";
+import { until } from "../support/until.ts";
 
 const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02 };
+const LIMITS = { concurrency: 32, timeoutSeconds: 10 };
 
 /** Longer than a dead worker's locks. A service that has stopped calling is killed all the same, and then audited. */
 const KILL_BY_MS = 15_000;
@@ -58,7 +59,7 @@ export async function runTrial(
     const account = keep(await startSimulator()).account(contender.provider, { ...PROVIDER, seed });
     const receiver = keep(await startReceiver());
     const redis = keep(await startRedisProcess());
-    const installed = await contender.install(account, redis.url, folder);
+    const installed = await contender.install({ account, limits: LIMITS, redisUrl: redis.url, folder });
     const cluster = keep(new Cluster(installed, folder, redis, signal));
     await cluster.ready();
     const client = new Client(cluster.apis, await installed.newKey(cluster.apis[0].url!), signal);

@@ -1,0 +1,80 @@
+/** What kept jobs cost, in memory and in time. */
+import { Ledger, succeed } from "@onetake/ledger";
+import { Queues } from "@onetake/queue";
+import { sweepOnce } from "@onetake/worker";
+import pMap from "p-map";
+import { pino } from "pino";
+import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
+import { onStage, type Stage } from "./stage.ts";
+
+const SAMPLES_PER_RUN = 100;
+const OPEN_JOBS = 200;
+
+export const memory: Measure = () =>
+  onStage({}, async ({ caller, redis }) => {
+    const count = 10_000;
+    async function bytesInRedis() {
+      const info = await redis.info("memory");
+      const field = (name: string) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(info)![1]);
+      return field("used_memory") - field("mem_clients_normal") - field("mem_aof_buffer");
+    }
+    await repeat(500, () => caller.run(), 32);
+    const before = await bytesInRedis();
+    await repeat(count, () => caller.run(), 32);
+    const each = ((await bytesInRedis()) - before) / count;
+    const label = "Redis memory per finished short job";
+    return [{ label, onetake: `${show(each)} bytes`, target: "at most 2 kB", isMet: each <= 2_000 }];
+  });
+
+/** Leaves `count` finished jobs, and gives the operations to time. The ledger is told of their ends directly, for speed. */
+async function fill({ caller, redis, queue }: Stage, count: number) {
+  let aheadMs = 0;
+  const log = pino({ level: "error" });
+  const queues = new Queues(redis, log);
+  const ledger = new Ledger(redis, { handOff() {}, timeZone: "UTC", now: () => Date.now() + aheadMs });
+  const files = [{ name: `${"0".repeat(40)}.wav`, mediaType: "audio/wav", bytes: 1, sha256: "0".repeat(64) }];
+  const finish = (id: string) =>
+    ledger.jobs.change(id, 0, (draft) => succeed(draft, 0, { take: 1, files, warnings: [] }));
+  const ids: string[] = [];
+  while (ids.length < count) {
+    const added = await caller.submitInBatches(5_000);
+    await pMap(added, finish, { concurrency: 500 });
+    await queue.drain();
+    ids.push(...added);
+  }
+  await caller.submitInBatches(OPEN_JOBS);
+
+  // A prime stride visits the whole history.
+  let at = 0;
+  const someId = () => ids[(at += 7_919) % count];
+  return {
+    sweep() {
+      aheadMs += 5_000;
+      return sweepOnce({ ledger, queues, log });
+    },
+    get: () => caller.request(`/v1/jobs/${someId()}`),
+    list: () => caller.request(`/v1/jobs?limit=20&cursor=${someId()}`),
+    submit: () => caller.submit(),
+  };
+}
+
+export const growth: Measure = (runs) =>
+  onStage({ workers: 0 }, (small) =>
+    onStage({ workers: 0 }, async (large) => {
+      const sides = [await fill(small, 20_000), await fill(large, 200_000)];
+      return pMap(
+        Object.keys(sides[0]),
+        async (name) => {
+          const trials = sides.map((side) => () => timeOf(side[name]));
+          const [few, many] = await alternate(runs * SAMPLES_PER_RUN, trials, { quiet: true });
+          return {
+            label: `Time to ${name} with 200,000 jobs kept, against 20,000`,
+            onetake: `${show(many, 2)} ms (${show(many / few, 2)}x)`,
+            target: "at most 1.2x",
+            isMet: many / few <= 1.2,
+          };
+        },
+        { concurrency: 1 },
+      );
+    }),
+  );

@@ -1,0 +1,77 @@
+/** One service as real processes, on a new Redis that syncs every write, calling the simulator. */
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Queue } from "bullmq";
+import { Redis } from "ioredis";
+import { type AccountOptions, startSimulator } from "../simulator/index.ts";
+import { type Process, startProcess } from "../support/processes.ts";
+import { type Install, installOnetake, type Limits } from "../support/programs.ts";
+import { startRedisProcess } from "../support/redis.ts";
+import { until } from "../support/until.ts";
+import { Caller } from "./caller.ts";
+
+const PATIENCE_MS = 120_000;
+
+export const onetake = installOnetake("tts");
+
+export interface Setting {
+  install?: Install;
+  workers?: number;
+  limits?: Partial<Limits>;
+  provider?: AccountOptions;
+}
+
+export type Stage = Awaited<ReturnType<typeof build>>;
+
+/** Processes run in groups of their own, so Ctrl-C would leave them behind. */
+const running = new Set<Process>();
+process.on("exit", () => running.forEach((each) => each.signal("SIGKILL")));
+
+async function build({ install = onetake, workers = 1, limits, provider }: Setting, cleanUps: (() => unknown)[]) {
+  const folder = await mkdtemp(join(tmpdir(), "onetake-bench-"));
+  cleanUps.unshift(() => rm(folder, { recursive: true, force: true }));
+  const [server, simulator] = await Promise.all([startRedisProcess(), startSimulator()]);
+  const redis = new Redis(server.url);
+  cleanUps.unshift(() => redis.disconnect(), server.stop, simulator.stop);
+  const account = simulator.account("openai", provider);
+  const installed = await install({
+    account,
+    limits: { concurrency: 32, timeoutSeconds: 120, ...limits },
+    redisUrl: server.url,
+    folder,
+  });
+
+  async function start(args: string[], readyLine: RegExp) {
+    // Such as --cpu-prof, which leaves each process's profile in the folder that it names.
+    const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
+    const started = startProcess([...flags, ...args], folder, installed.env);
+    running.add(started);
+    cleanUps.unshift(() => started.stop(flags.length > 0 ? "SIGTERM" : "SIGKILL").then(() => running.delete(started)));
+    return { ...started, match: await started.printed(readyLine) };
+  }
+  const startWorker = () => start(installed.worker, /worker is ready/);
+  const [api, ...started] = await Promise.all([
+    start(installed.api, /"url":"([^"]+)","msg":"api is ready"/),
+    ...Array.from({ length: workers }, startWorker),
+  ]);
+  const url = api.match[1];
+  async function newCaller() {
+    const caller = new Caller(url, await installed.newKey(url), installed.request);
+    cleanUps.unshift(() => caller.close());
+    return caller;
+  }
+  const queue = new Queue(installed.queue, { connection: redis, skipMetasUpdate: true });
+  return { account, redis, queue, workers: started, startWorker, newCaller, caller: await newCaller() };
+}
+
+export async function onStage<T>(setting: Setting, play: (stage: Stage) => Promise<T>) {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    return await play(await build(setting, cleanUps));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+export const soon = <T>(look: () => T | Promise<T>) => until(AbortSignal.timeout(PATIENCE_MS), look);
