@@ -68,7 +68,10 @@ export const CatalogueFile = z.strictObject({
   voices: section(z.record(label(200), VoiceEntry)),
   imageModels: section(z.record(label(200), ImageModelEntry)),
   limits: section(
-    z.strictObject({ speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).default(LIMITS.defaultSpeechChars) }),
+    z.strictObject({
+      speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).default(LIMITS.defaultSpeechChars),
+      openJobs: z.int().min(1).default(LIMITS.defaultOpenJobs),
+    }),
   ),
 });
 export type CatalogueFile = z.output<typeof CatalogueFile>;

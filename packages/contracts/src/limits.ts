@@ -13,6 +13,7 @@ export const LIMITS = {
   batchJobs: 1_000,
   batchBytes: 10 * 1024 * 1024,
   providerReplyBytes: 100 * 1024 * 1024,
+  defaultOpenJobs: 100_000,
   waitSeconds: 60,
   pageSize: 200,
 } as const;

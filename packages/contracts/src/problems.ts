@@ -14,6 +14,7 @@ const PROBLEMS = {
   wrong_state: [409, "The job's state does not allow that"],
   retry_used: [409, "This job has had its retry"],
   too_large: [413, "The body is too large"],
+  too_many_open_jobs: [429, "Too many jobs are pending"],
   internal: [500, "Onetake failed"],
   unavailable: [503, "Onetake is unavailable"],
 } as const;

@@ -1,13 +1,14 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash as digest, randomBytes } from "node:crypto";
 import type { CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
+import { oncePerTick } from "./per-tick.ts";
 import { KEYS } from "./redis-keys.ts";
 
 export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(24).toString("hex")}`;
 
 /** A plain hash will do: keys are random, so there is no dictionary to try. */
-const hashOf = (key: string): string => createHash("sha256").update(key).digest("hex");
+const hashOf = (key: string): string => digest("sha256", key);
 
 /** A field to each setting, so that two changes at once, such as an edit and a revocation, cannot undo each other. */
 const encode = (settings: object): string[] =>
@@ -53,9 +54,9 @@ export class ApiKeys {
     return this.change(id, { revokedAt: (await this.get(id))?.revokedAt ?? new Date().toISOString() });
   }
 
-  private async read(hash: string): Promise<KeyInfo | undefined> {
+  private readonly read = oncePerTick(async (hash): Promise<KeyInfo | undefined> => {
     const fields = Object.entries(await this.redis.hgetall(KEYS.apiKey(hash)));
     if (fields.length > 0)
       return Object.fromEntries(fields.map(([name, value]) => [name, JSON.parse(value) as unknown])) as KeyInfo;
-  }
+  });
 }

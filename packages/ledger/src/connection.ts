@@ -7,14 +7,33 @@ import { Redis, type RedisOptions } from "ioredis";
  */
 export type WhenDown = "fail" | "wait";
 
-const OPTIONS: Record<WhenDown, RedisOptions> = {
+const OPTIONS: Record<WhenDown, Omit<RedisOptions, "replyMapping">> = {
   fail: { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: 1_500 },
   wait: { maxRetriesPerRequest: null },
 };
 
+/**
+ * Sends the commands of one turn of the event loop in one write, so that Redis runs them under one fsync. ioredis's own
+ * auto-pipelining builds a pipeline for each turn, which with BullMQ's many scripts costs more than it saves.
+ */
+class CorkedRedis extends Redis {
+  override sendCommand(...args: Parameters<Redis["sendCommand"]>): unknown {
+    const { stream } = this;
+    if (this.status === "ready" && stream.writableCorked === 0) {
+      stream.cork();
+      setImmediate(() => stream.uncork());
+    }
+    return super.sendCommand(...args);
+  }
+}
+
 /** The caller listens for `error` and calls `connect()`. */
 export const createRedis = (url: string, whenDown: WhenDown): Redis =>
-  new Redis(url, { ...OPTIONS[whenDown], lazyConnect: true, retryStrategy: (tries) => Math.min(tries * 100, 1_000) });
+  new CorkedRedis(url, {
+    ...OPTIONS[whenDown],
+    lazyConnect: true,
+    retryStrategy: (tries) => Math.min(tries * 100, 1_000),
+  });
 
 /** ioredis gives outages no class of their own, only these words; the capitals are Redis's replies. */
 const OUTAGE =

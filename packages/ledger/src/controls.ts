@@ -1,5 +1,6 @@
 import type { Budget, JobKind } from "@onetake/contracts";
 import type { Redis } from "ioredis";
+import { oncePerTick } from "./per-tick.ts";
 import { KEYS } from "./redis-keys.ts";
 
 export type SwitchName = `kind ${JobKind}` | `provider ${string}`;
@@ -8,17 +9,19 @@ export type SwitchName = `kind ${JobKind}` | `provider ${string}`;
 export class Controls {
   constructor(private readonly redis: Redis) {}
 
-  async switchedOff(): Promise<ReadonlySet<SwitchName>> {
-    return new Set((await this.redis.smembers(KEYS.switchedOff)) as SwitchName[]);
+  private readonly readSwitches = oncePerTick(async (key) => new Set((await this.redis.smembers(key)) as SwitchName[]));
+
+  switchedOff(): Promise<ReadonlySet<SwitchName>> {
+    return this.readSwitches(KEYS.switchedOff);
   }
 
   async setSwitch(name: SwitchName, enabled: boolean): Promise<void> {
     await (enabled ? this.redis.srem(KEYS.switchedOff, name) : this.redis.sadd(KEYS.switchedOff, name));
   }
 
-  async tenantBudget(tenant: string): Promise<Budget | null> {
-    return JSON.parse((await this.redis.hget(KEYS.tenantBudgets, tenant)) ?? "null") as Budget | null;
-  }
+  readonly tenantBudget = oncePerTick(
+    async (tenant) => JSON.parse((await this.redis.hget(KEYS.tenantBudgets, tenant)) ?? "null") as Budget | null,
+  );
 
   async setTenantBudget(tenant: string, budget: Budget | null): Promise<void> {
     await this.redis.hset(KEYS.tenantBudgets, tenant, JSON.stringify(budget));
@@ -35,4 +38,6 @@ export const blockingSwitch = (
   kind: JobKind,
   providers: string[],
 ): SwitchName | undefined =>
-  [`kind ${kind}` as const, ...providers.map((name) => `provider ${name}` as const)].find((name) => off.has(name));
+  off.size === 0
+    ? undefined
+    : [`kind ${kind}` as const, ...providers.map((name) => `provider ${name}` as const)].find((name) => off.has(name));

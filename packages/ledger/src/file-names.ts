@@ -1,9 +1,9 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import type { Job } from "./records.ts";
 
 type Owner = Pick<Job, "secret">;
 
-export const newFileSecret = (): string => randomBytes(16).toString("base64url");
+export const newFileSecret = (): string => randomUUID();
 
 const digest = ({ secret }: Owner, label: string): string => createHmac("sha256", secret).update(label).digest("hex");
 

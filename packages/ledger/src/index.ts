@@ -23,3 +23,6 @@ export * from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
 export { RESULT_PATIENCE_MS } from "./rules/timing.ts";
 export { type Task, taskId, type TaskOf, tasksOf } from "./tasks.ts";
+export * from "./format.ts";
+export { ATTEMPT_SECONDS, type Readings } from "./meters.ts";
+export * from "./turns.ts";

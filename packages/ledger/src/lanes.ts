@@ -1,5 +1,6 @@
 import type { JobError, Lane } from "@onetake/contracts";
 import type { Redis } from "ioredis";
+import { oncePerTick } from "./per-tick.ts";
 import { KEYS } from "./redis-keys.ts";
 import type { Scripts } from "./scripts/index.ts";
 
@@ -27,6 +28,11 @@ export interface LaneWait {
 
 /** What holds a provider's calls back across all workers: its pace, its rate limit and its outage breaker. */
 export class Lanes {
+  private readonly readWait = oncePerTick((key) => this.redis.hmget(key, "throttledUntil", "probeAt", "code"));
+  private readonly clearFaults = oncePerTick((key) =>
+    this.redis.hdel(key, "faults", "firstJob", "code", "probeMs", "probeAt"),
+  );
+
   constructor(
     private readonly redis: Redis,
     private readonly scripts: Scripts,
@@ -46,7 +52,7 @@ export class Lanes {
 
   /** The provider is there and takes our key. */
   async answered(lane: Lane): Promise<void> {
-    await this.redis.hdel(KEYS.lane(lane), "faults", "firstJob", "code", "probeMs", "probeAt");
+    await this.clearFaults(KEYS.lane(lane));
   }
 
   /** Gives whether the breaker was open already, in which case the fault is not held against the job. */
@@ -69,12 +75,7 @@ export class Lanes {
   }
 
   async waitOf(lane: Lane): Promise<LaneWait | undefined> {
-    const [throttledUntil, probeAt, code] = await this.redis.hmget(
-      KEYS.lane(lane),
-      "throttledUntil",
-      "probeAt",
-      "code",
-    );
+    const [throttledUntil, probeAt, code] = await this.readWait(KEYS.lane(lane));
     if (probeAt) return { reason: code as JobError["code"], until: Number(probeAt) };
     if (Number(throttledUntil) > this.now()) return { reason: "rate_limited", until: Number(throttledUntil) };
   }

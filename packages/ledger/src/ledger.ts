@@ -3,17 +3,26 @@ import { ApiKeys } from "./api-keys.ts";
 import { Controls } from "./controls.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
+import { Packer } from "./jobs/packer.ts";
 import { Lanes } from "./lanes.ts";
+import { Meters } from "./meters.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
 import { ProviderTokens } from "./provider-tokens.ts";
 import { defineScripts } from "./scripts/index.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
+interface LedgerOptions extends Pick<JobStoreOptions, "handOff"> {
+  timeZone: string;
+  now?: () => number;
+}
+
 /** All of Onetake's state. The ledger is the truth; BullMQ only schedules. */
 export class Ledger {
   readonly jobs: JobStore;
+  readonly packer: Packer;
   readonly lanes: Lanes;
+  readonly meters: Meters;
   readonly providerTokens: ProviderTokens;
   readonly usage: UsageReader;
   readonly controls: Controls;
@@ -23,15 +32,13 @@ export class Ledger {
 
   constructor(
     private readonly redis: Redis,
-    {
-      handOff,
-      timeZone,
-      now = Date.now,
-    }: Pick<JobStoreOptions, "handOff"> & Partial<JobStoreOptions> & { timeZone: string },
+    { handOff, timeZone, now = Date.now }: LedgerOptions,
   ) {
     this.now = now;
     const scripts = defineScripts(redis);
-    this.jobs = new JobStore(redis, scripts, { handOff, now });
+    this.meters = new Meters(redis);
+    this.jobs = new JobStore(redis, scripts, { handOff, now, meters: this.meters });
+    this.packer = new Packer(this.jobs, scripts, now);
     this.lanes = new Lanes(redis, scripts, now);
     this.providerTokens = new ProviderTokens(redis);
     const dayOf = calendarFor(timeZone);

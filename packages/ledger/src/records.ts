@@ -144,6 +144,14 @@ export interface Snapshot {
   job: Job;
   calls: ReadonlyMap<number, Call>;
   deliveries: readonly Delivery[];
+  /** All that a packed job held, to be written out again with any change. */
+  unpacked?: Unpacked;
+}
+
+/** A job's hash, less its version, and its list of events, each as the text that was stored. */
+export interface Unpacked {
+  fields: Record<string, string>;
+  events: string[];
 }
 
 export interface JobWithInput {

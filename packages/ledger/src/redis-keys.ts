@@ -1,15 +1,16 @@
 import type { Lane } from "@onetake/contracts";
 
-const PREFIX = "onetake";
-
 /** Users' names are encoded, so that a colon in one cannot reach into another key. */
-const key = (...parts: string[]): string => [PREFIX, ...parts.map(encodeURIComponent)].join(":");
+const key = (...parts: string[]): string =>
+  parts.reduce((head, part) => `${head}:${encodeURIComponent(part)}`, "onetake");
 
 /** Every key that Onetake itself keeps in Redis. BullMQ's are under `bull:`, and may be lost without harm. */
 export const KEYS = {
-  /** Hash: `version`, `job`, `input`, `deliveries`, and each call under its index. */
+  /** The version of the stored data's format. */
+  format: key("format"),
+  /** Hash: `version`, and either `packed` or `job`, `input`, `deliveries` and each call under its index. */
   job: (id: string) => key("job", id),
-  /** List of the job's history. */
+  /** List of the job's history, unless the job is packed. */
   events: (id: string) => key("events", id),
   /** Hash from requestId to job ID. */
   requests: (tenant: string) => key("requests", tenant),
@@ -17,6 +18,12 @@ export const KEYS = {
   index: (...facets: string[]) => key("index", ...facets),
   /** Sorted set of jobs with work left, by when the sweeper next looks at them. */
   open: key("open"),
+  /** Sorted set of jobs that are over, by when they are to be packed. */
+  toPack: key("to-pack"),
+  /** Sorted set of the last turn given to each tenant, and under the empty name, the last that a worker took. */
+  turns: ({ medium, provider }: Lane) => key("turns", medium, provider),
+  /** Hash of the counters behind `/metrics`. */
+  meters: key("meters"),
   /** Hash of a provider's pace, rate limit and outage breaker. */
   lane: ({ medium, provider }: Lane) => key("lane", medium, provider),
   /** Hash from the SHA-256 of a provider's configured token to the token that has replaced it. */
@@ -33,6 +40,6 @@ export const KEYS = {
   switchedOff: key("switched-off"),
   /** List of signing secrets, newest first. */
   webhookSecrets: (tenant: string) => key("webhook-secrets", tenant),
-  /** Channel that names each job that changes and is then over or held, or that a check has answered. */
+  /** Channel that carries the ID and record of each job that changes and is then over or held, or that a check has answered. */
   settled: key("settled"),
 } as const;

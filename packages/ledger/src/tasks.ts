@@ -3,7 +3,7 @@ import { isHeld, type Scheduled, type Snapshot } from "./records.ts";
 
 /** One step for a worker to take. It carries only IDs, and may be delivered twice or lost without harm. */
 export type Task = Scheduled & { jobId: string } & (
-    | { type: "send"; call: number; lane: Lane }
+    | { type: "send"; call: number; lane: Lane; tenant: string }
     | { type: "resume"; call: number }
     | { type: "assemble" }
     | { type: "deliver"; webhookId: string }
@@ -19,24 +19,20 @@ export function taskId(task: Task): string {
 /** The steps that a job is waiting for, as far as its loaded calls show. */
 export function tasksOf({ job, calls, deliveries }: Snapshot, now: number): Task[] {
   const tasks: Task[] = [];
-  const schedule = ({ ticket, notBefore }: Scheduled): Scheduled & { jobId: string } => ({
-    jobId: job.id,
-    ticket,
-    notBefore,
-  });
-  for (const call of calls.values()) {
-    const { provider, medium } = call.order;
+  const { id: jobId, tenant, assembly } = job;
+  for (const { index: call, state, order, checking, ticket, notBefore } of calls.values()) {
     // Nearly every mark is settled by its own worker, so only one that has run out becomes a task.
-    const isOrphaned = call.state === "sending" && (call.notBefore ?? 0) <= now;
-    if (call.state === "unsent" && !job.needsApproval) {
-      tasks.push({ type: "send", call: call.index, lane: { provider, medium }, ...schedule(call) });
-    } else if (call.state === "accepted" || call.checking || isOrphaned) {
-      tasks.push({ type: "resume", call: call.index, ...schedule(call) });
+    const isOrphaned = state === "sending" && (notBefore ?? 0) <= now;
+    if (state === "unsent" && !job.needsApproval) {
+      const lane = { provider: order.provider, medium: order.medium };
+      tasks.push({ type: "send", jobId, call, lane, tenant, ticket, notBefore });
+    } else if (state === "accepted" || checking || isOrphaned) {
+      tasks.push({ type: "resume", jobId, call, ticket, notBefore });
     }
   }
-  if (job.assembly) tasks.push({ type: "assemble", ...schedule(job.assembly) });
-  for (const delivery of deliveries) {
-    if (delivery.pending) tasks.push({ type: "deliver", webhookId: delivery.id, ...schedule(delivery) });
+  if (assembly) tasks.push({ type: "assemble", jobId, ticket: assembly.ticket, notBefore: assembly.notBefore });
+  for (const { id: webhookId, pending, ticket, notBefore } of deliveries) {
+    if (pending) tasks.push({ type: "deliver", jobId, webhookId, ticket, notBefore });
   }
   return tasks;
 }

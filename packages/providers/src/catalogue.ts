@@ -12,6 +12,7 @@ export class Catalogue {
   readonly currency: string;
   readonly timeZone: string;
   readonly speechChars: number;
+  readonly maxOpenJobs: number;
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
   readonly imageModels: ReadonlyMap<string, ImageModel>;
@@ -22,6 +23,7 @@ export class Catalogue {
     this.currency = file.currency;
     this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars;
+    this.maxOpenJobs = file.limits.openJobs;
     this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));

@@ -11,3 +11,5 @@ export function queueFor(task: Task): string {
   if (task.type === "send") return laneQueue(task.lane);
   return task.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
 }
+
+export const queueNames = (lanes: readonly Lane[]): string[] => [...lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];

@@ -3,16 +3,23 @@ import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { queueFor } from "./names.ts";
+import { TurnTaking } from "./turn-taking.ts";
+
+/** Every tenant's oldest call is among the first in line, as long as fewer tenants than this are waiting. */
+const FIRST_IN_LINE = 100;
 
 /** The giving end of BullMQ. */
 export class Queues {
+  readonly turns: TurnTaking;
   private readonly queues = new Map<string, Queue<Task>>();
   private readonly inFlight = new Set<Promise<void>>();
 
   constructor(
     private readonly redis: Redis,
     private readonly log: Logger,
-  ) {}
+  ) {
+    this.turns = new TurnTaking(redis, (name) => this.get(name).drain());
+  }
 
   get(name: string): Queue<Task> {
     let queue = this.queues.get(name);
@@ -68,23 +75,39 @@ export class Queues {
     return this.get(name).getJobCountByTypes("waiting", "prioritized", "delayed", "active");
   }
 
+  /** Since when the oldest task that is running, or could be, has been due. */
+  async oldestDueAt(name: string): Promise<number | undefined> {
+    const deliveries = await this.get(name).getJobs(["active", "waiting", "prioritized"], 0, FIRST_IN_LINE - 1, true);
+    const dueAt = deliveries.map(({ timestamp, data }) => Math.max(timestamp, data.notBefore ?? 0));
+    return dueAt.length > 0 ? Math.min(...dueAt) : undefined;
+  }
+
   async close(): Promise<void> {
+    this.turns.close();
     await Promise.all(this.inFlight);
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
   }
 
   private async add(tasks: Task[]): Promise<void> {
     const now = Date.now();
-    const additions = [...new Set(tasks.map(queueFor))].map((name) => {
-      const jobs = tasks
-        .filter((task) => queueFor(task) === name)
-        .map((task) => ({
-          name: task.type,
-          data: task,
+    const additions = [...new Set(tasks.map(queueFor))].map(async (name) => {
+      const own = tasks.filter((task) => queueFor(task) === name);
+      const priorities = await this.turns.prioritiesFor(own);
+      const jobs = own.map((task) => ({
+        name: task.type,
+        data: task,
+        opts: {
           // Not `jobId`: BullMQ silently ignores an ID that it still keeps as failed.
-          opts: { deduplication: { id: taskId(task) }, delay: Math.max(0, Math.ceil((task.notBefore ?? 0) - now)) },
-        }));
-      return this.get(name).addBulk(jobs);
+          deduplication: { id: taskId(task) },
+          delay: Math.max(0, Math.ceil((task.notBefore ?? 0) - now)),
+          priority: priorities.get(task),
+        },
+      }));
+      const queue = this.get(name);
+      // `addBulk` builds an ioredis pipeline, which takes as long as adding several tasks.
+      await (jobs.length > 4
+        ? queue.addBulk(jobs)
+        : Promise.all(jobs.map(({ name, data, opts }) => queue.add(name, data, opts))));
     });
     await Promise.all(additions);
   }

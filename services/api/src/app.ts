@@ -7,8 +7,9 @@ import { serveFile } from "./http/files.ts";
 import { serveMcp } from "./http/mcp.ts";
 import { problemHandler } from "./http/problem-handler.ts";
 import { requestLog } from "./http/request-log.ts";
-import { mountRoutes } from "./http/route.ts";
+import { mountRoutes, requireAccess } from "./http/route.ts";
 import { LaneWaits } from "./lane-waits.ts";
+import { collectMetrics } from "./metrics.ts";
 import { describeApi } from "./openapi.ts";
 import { adminPages } from "./pages/admin.ts";
 import { docsPages } from "./pages/docs.ts";
@@ -42,6 +43,11 @@ export function createApp(parts: ApiParts): Express {
     .get("/readyz", async (_request, response) => {
       await context.ledger.ping();
       response.json({ status: "ready" });
+    })
+    .get("/metrics", async (request, response) => {
+      await requireAccess(context, "admin", request, response);
+      const registry = await collectMetrics(context);
+      response.set("Content-Type", registry.contentType).end(await registry.metrics());
     })
     .get("/openapi.json", (request, response) => {
       description ??= describeApi(ROUTES, context.version);

@@ -34,19 +34,20 @@ export async function sendCall(
   const { ledger, catalogue } = context;
   const { jobId, lane, call: index, ticket } = task;
   const provider = catalogue.providers.get(lane.provider);
-  const [seen, off] = await Promise.all([ledger.jobs.load(jobId, index), ledger.controls.switchedOff()]);
+  const [off, wait, seen] = await Promise.all([
+    ledger.controls.switchedOff(),
+    ledger.lanes.waitOf(lane),
+    ledger.jobs.load(jobId, index),
+  ]);
   if (!provider || seen?.calls.get(index)?.ticket !== ticket) return;
   if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(jobId, "all", expire));
   // A task that is switched off is dropped, so that it holds up no other kind. The sweeper brings it back afterwards.
   const isOff = (switches: ReadonlySet<SwitchName>): boolean =>
     Boolean(blockingSwitch(switches, seen.job.kind, [lane.provider]));
   if (isOff(off)) return;
-  const pass = await waitForPass(
-    context,
-    lane,
-    provider,
-    async () => stopping.aborted || isOff(await ledger.controls.switchedOff()),
-  );
+  const shouldLeave = async (): Promise<boolean> => stopping.aborted || isOff(await ledger.controls.switchedOff());
+  const isClear = !wait && !provider.entry.requestsPerMinute;
+  const pass = isClear ? "go" : await waitForPass(context, lane, provider, shouldLeave);
   if (!pass) return { postponeMs: 0 };
 
   const token = randomUUID();
@@ -73,7 +74,9 @@ export async function sendCall(
     });
   }
 
+  const sentAt = Date.now();
   const outcome = await provider.send(call.order, { deadline, idempotencyKey: `${jobId}.${index}.${call.take}` });
+  ledger.meters.countAttempt(lane.provider, lane.medium, outcome.kind, Date.now() - sentAt);
   const setback = await judge(context, { lane, pass, jobId }, outcome);
   if (setback) await report.failed(setback);
   else if (outcome.kind === "delivered") await keepDelivery(context, report, outcome);

@@ -7,7 +7,7 @@ import { deliverWebhook } from "./deliver-webhook.ts";
 import { ReceiverSlots } from "./receiver-slots.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
-import { applyConcurrency, sweepUntil } from "./sweeper.ts";
+import { applyConcurrency, tidyUntil } from "./sweeper.ts";
 
 export const WORKER_ROLES = ["tts", "image", "finish", "webhook"] as const;
 export type WorkerRole = (typeof WORKER_ROLES)[number];
@@ -57,13 +57,15 @@ export async function startWorkers(
   ];
   const consumers = queues
     .filter(({ role }) => roles.includes(role))
-    .map(({ queue, concurrency }) => consume({ queue, concurrency, redis, log: context.log, handle }));
-  const sweeping = sweepUntil(context, stopping.signal);
+    .map(({ queue, concurrency }) =>
+      consume({ queue, concurrency, redis, turns: context.queues.turns, log: context.log, handle }),
+    );
+  const tidying = tidyUntil(context, stopping.signal);
 
   return {
     async close() {
       stopping.abort();
-      await Promise.all([sweeping, ...consumers.map((consumer) => consumer.close())]);
+      await Promise.all([tidying, ...consumers.map((consumer) => consumer.close())]);
     },
   };
 }

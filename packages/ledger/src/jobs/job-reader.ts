@@ -1,9 +1,10 @@
 import type { JobEvent } from "@onetake/contracts";
 import type { Redis } from "ioredis";
-import { encodeTime } from "ulid";
-import type { Call, Delivery, Job, JobInput, JobWithInput, Snapshot } from "../records.ts";
+import { decodeTime, encodeTime } from "ulid";
+import type { Call, Delivery, Job, JobInput, JobWithInput, Snapshot, Unpacked } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { indexFor, type JobFilter, matches } from "./indexes.ts";
+import { unpack } from "./packing.ts";
 
 /** Bounds the work of one page whose filter matches little. Such a page is short, and has a cursor. */
 const MAX_SCANNED_PER_PAGE = 2_000;
@@ -16,11 +17,27 @@ interface Page {
   nextCursor: string | null;
 }
 
+/** A job's texts. Only a packed job comes with its events, and then with all of its calls too. */
+type Stored = { version: string } & Pick<Unpacked, "fields"> & Partial<Unpacked>;
+
+export function toSnapshot({ version, fields, events }: Stored): Snapshot {
+  const calls = new Map<number, Call>();
+  for (const [name, text] of Object.entries(fields))
+    if (/^\d/.test(name)) calls.set(Number(name), JSON.parse(text) as Call);
+  return {
+    version,
+    job: JSON.parse(fields.job as string) as Job,
+    calls,
+    deliveries: fields.deliveries ? (JSON.parse(fields.deliveries) as Delivery[]) : [],
+    unpacked: events && { fields, events },
+  };
+}
+
 export class JobReader {
   constructor(private readonly redis: Redis) {}
 
   async get(id: string): Promise<JobWithInput | undefined> {
-    const [job, input] = await this.redis.hmget(KEYS.job(id), "job", "input");
+    const { job, input } = (await this.readFields(id, ["job", "input"]))?.fields ?? {};
     if (job) return { job: JSON.parse(job) as Job, input: input ? (JSON.parse(input) as JobInput) : null };
   }
 
@@ -30,20 +47,22 @@ export class JobReader {
   }
 
   async load(id: string, scope: Scope): Promise<Snapshot | undefined> {
-    const { version, job, deliveries, input, ...rest } = await this.readFields(KEYS.job(id), scope);
-    if (!version || !job) return undefined;
-    const calls = Object.values(rest).flatMap((call) => (call ? [JSON.parse(call) as Call] : []));
-    return {
-      version,
-      job: JSON.parse(job) as Job,
-      calls: new Map(calls.map((call) => [call.index, call])),
-      deliveries: deliveries ? (JSON.parse(deliveries) as Delivery[]) : [],
-    };
+    const stored = await this.read(id, scope);
+    return stored && toSnapshot(stored);
   }
 
   async events(id: string): Promise<JobEvent[]> {
-    const events = await this.redis.lrange(KEYS.events(id), 0, -1);
+    const [listed, stored] = await Promise.all([this.listedEvents(id), this.readFields(id, [])]);
+    // Every job has an event, so none in either place means that it was unpacked between the two looks.
+    const events = stored?.events ?? (listed.length > 0 ? listed : await this.listedEvents(id));
     return events.map((event) => JSON.parse(event) as JobEvent);
+  }
+
+  /** How many jobs are in an indexed state, and when the oldest of them was submitted. */
+  async census(filter: Pick<JobFilter, "status" | "stage">): Promise<{ count: number; oldestAt?: number }> {
+    const index = indexFor(filter);
+    const [count, [oldest]] = await Promise.all([this.redis.zcard(index), this.redis.zrange(index, "0", "0")]);
+    return { count, oldestAt: oldest ? decodeTime(oldest.replace("job_", "")) : undefined };
   }
 
   async listByRequestId(tenants: string[], requestId: string, filter: JobFilter): Promise<Page> {
@@ -79,10 +98,27 @@ export class JobReader {
     return { jobs, nextCursor: cursor ?? null };
   }
 
-  private async readFields(key: string, scope: Scope): Promise<Record<string, string | null | undefined>> {
-    if (scope === "all") return this.redis.hgetall(key);
-    const names = ["version", "job", "deliveries", ...(scope === "none" ? [] : [String(scope)])];
-    const values = await this.redis.hmget(key, ...names);
-    return Object.fromEntries(names.map((name, at) => [name, values[at]]));
+  async read(id: string, scope: Scope): Promise<Stored | undefined> {
+    if (scope === "all") return toStored(await this.redis.hgetallBuffer(KEYS.job(id)));
+    return this.readFields(id, scope === "none" ? ["job", "deliveries"] : ["job", "deliveries", String(scope)]);
   }
+
+  listedEvents(id: string): Promise<string[]> {
+    return this.redis.lrange(KEYS.events(id), 0, -1);
+  }
+
+  private async readFields(id: string, wanted: string[]): Promise<Stored | undefined> {
+    const names = ["version", "packed", ...wanted];
+    const values = await this.redis.hmgetBuffer(KEYS.job(id), ...names);
+    return toStored(Object.fromEntries(names.map((name, at) => [name, values[at]])));
+  }
+}
+
+function toStored(hash: Record<string, Buffer | null | undefined>): Stored | undefined {
+  const version = hash.version?.toString();
+  if (!version) return undefined;
+  if (hash.packed) return { version, ...unpack(hash.packed) };
+  const fields: Stored["fields"] = {};
+  for (const [name, value] of Object.entries(hash)) if (value && name !== "version") fields[name] = value.toString();
+  return { version, fields };
 }

@@ -1,17 +1,20 @@
-import { randomUUID } from "node:crypto";
 import type { Redis } from "ioredis";
-import { type Cap, capsFor } from "../money/caps.ts";
+import type { Meters } from "../meters.ts";
+import { type Cap, capsFor, refusalOf } from "../money/caps.ts";
 import { type Posting, postingsFor } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { applyTerms, type Terms } from "../rules/admission.ts";
 import { conclude } from "../rules/conclude.ts";
 import { Draft } from "../rules/draft.ts";
-import { flatten, type Scripts } from "../scripts/index.ts";
+import { Commands } from "../scripts/commands.ts";
+import type { Scripts } from "../scripts/index.ts";
 import { type Task, taskId, tasksOf } from "../tasks.ts";
+import { countChange } from "./counts.ts";
+import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
-import { firstSnapshot, type NewJob } from "./new-job.ts";
-import { writesFor } from "./writes.ts";
+import { firstSnapshot, type NewJob, newVersion } from "./new-job.ts";
+import { writeChange, writePostings } from "./writes.ts";
 
 export type Rule = (draft: Draft) => void;
 
@@ -19,15 +22,14 @@ export interface JobStoreOptions {
   /** Told of each new task once it is committed. It may lose them: the sweeper finds those again. */
   handOff: (tasks: Task[]) => void;
   now: () => number;
+  meters: Meters;
 }
-
-/** Random, so that a script which ioredis sends twice can tell its own commit from another's. */
-const newVersion = (): string => randomUUID().slice(-12);
 
 /** Changes jobs: read, apply a rule, and commit unless another change came first, in which case begin again. */
 export class JobStore extends JobReader {
   /** The last change in line for each job. Without a line, the calls of one long job would keep undoing each other's reads. */
   private readonly lines = new Map<string, Promise<unknown>>();
+  private readonly intake: Intake;
 
   constructor(
     redis: Redis,
@@ -35,6 +37,7 @@ export class JobStore extends JobReader {
     private readonly options: JobStoreOptions,
   ) {
     super(redis);
+    this.intake = new Intake(scripts, options.handOff);
   }
 
   /** The job that admission would make, or its refusal. Stores nothing. */
@@ -54,17 +57,9 @@ export class JobStore extends JobReader {
     const { job, calls, deliveries, events, now } = draft;
     const after = { version: newVersion(), job, calls, deliveries };
     const { input } = newJob;
-    const { postings, caps } = moneyOf(draft);
-    const writes = flatten(writesFor({ after, input, events, postings, now }));
-    const reply = await this.scripts.admit(KEYS.requests(job.tenant), [
-      job.requestId,
-      job.id,
-      JSON.stringify(caps),
-      ...writes,
-    ]);
-    const holderId = unlessOverCap(reply, caps);
+    const holderId = await this.intake.admit({ after, input, events, now, terms });
     if (holderId === job.id) {
-      this.options.handOff(tasksOf(after, now));
+      countChange(this.options.meters, draft);
       return { job, input, isNew: true };
     }
     const holder = await this.get(holderId);
@@ -98,7 +93,7 @@ export class JobStore extends JobReader {
 
   private firstDraft(newJob: NewJob, terms: Terms): Draft {
     const { day, keyId } = terms;
-    return this.draft({ ...firstSnapshot(newJob, { day, keyId }, this.options.now()), version: "" }, (draft) => {
+    return this.draft(firstSnapshot(newJob, { day, keyId }, this.options.now()), (draft) => {
       draft.record({ type: "admitted", by: keyId });
       applyTerms(draft, terms);
     });
@@ -113,8 +108,8 @@ export class JobStore extends JobReader {
 
   private async rehearse(draft: Draft, before?: Job): Promise<Job> {
     const { caps } = moneyOf(draft, before);
-    if (caps.length > 0)
-      unlessOverCap(await this.scripts.checkCaps(KEYS.job(draft.job.id), [JSON.stringify(caps)]), caps);
+    const broken = caps.length > 0 && (await this.scripts.checkCaps(KEYS.job(draft.job.id), [JSON.stringify(caps)]));
+    if (broken) throw refusalOf(caps, broken);
     return draft.job;
   }
 
@@ -138,14 +133,16 @@ export class JobStore extends JobReader {
       const replacesHistory = job.deletedAt !== before.job.deletedAt;
       if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
       const { postings, caps } = moneyOf(draft, before.job);
-      const writes = flatten(writesFor({ before, after, events, replacesHistory, postings, now }));
-      const reply = await this.scripts.commit(KEYS.job(id), [
-        before.version,
-        after.version,
-        JSON.stringify(caps),
-        ...writes,
-      ]);
-      if (unlessOverCap(reply, caps) === "stale") continue;
+      const commands = new Commands();
+      writeChange(commands, { before, after, events, replacesHistory, now });
+      writePostings(commands, job.tenant, postings);
+      const reply = await this.scripts.commit(
+        KEYS.job(id),
+        commands.after([before.version, after.version, JSON.stringify(caps)]),
+      );
+      if (reply === "stale") continue;
+      if (reply !== "committed") throw refusalOf(caps, reply);
+      countChange(this.options.meters, draft);
       const handed = new Set(tasksOf(before, now).map(taskId));
       this.options.handOff(tasksOf(after, now).filter((task) => !handed.has(taskId(task))));
       return after;
@@ -153,12 +150,7 @@ export class JobStore extends JobReader {
   }
 }
 
-function moneyOf({ job, budgets }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
-  const postings = postingsFor(before, job);
-  return { postings, caps: capsFor(job, budgets, postings) };
-}
-
-function unlessOverCap<Reply>(reply: Reply | number, caps: Cap[]): Reply {
-  if (typeof reply !== "number") return reply;
-  throw caps[reply - 1]?.refusal() ?? new Error(`There is no cap ${reply}`);
+function moneyOf({ job, allowance }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
+  const postings = postingsFor(before ? [before] : [], [job]);
+  return { postings, caps: allowance ? capsFor([job], allowance, postings) : [] };
 }

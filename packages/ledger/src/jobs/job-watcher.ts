@@ -3,9 +3,12 @@ import type { Job, JobWithInput } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import type { JobReader } from "./job-reader.ts";
 
+/** A job may have settled between being read and being waited for. That is rare, so it is looked for a little later. */
+const SECOND_LOOK_MS = 200;
+
 /** Lets requests wait for jobs. One subscription wakes them all; nothing polls. */
 export class JobWatcher {
-  private readonly waiters = new Map<string, Set<() => void>>();
+  private readonly waiters = new Map<string, Set<(news?: Job) => void>>();
   private isClosed = false;
 
   /** `subscriber` is a connection of the watcher's own, since Redis dedicates one that subscribes. */
@@ -13,7 +16,10 @@ export class JobWatcher {
     private readonly jobs: JobReader,
     private readonly subscriber: Redis,
   ) {
-    subscriber.on("message", (_channel: string, id: string) => this.waiters.get(id)?.forEach((wake) => wake()));
+    subscriber.on("message", (_channel: string, message: string) => {
+      const gap = message.indexOf(" ");
+      this.waiters.get(message.slice(0, gap))?.forEach((wake) => wake(JSON.parse(message.slice(gap)) as Job));
+    });
     // Messages sent while the connection was down are gone, so everyone looks again. If this fails, so has the connection.
     const subscribe = (): void =>
       void subscriber.subscribe(KEYS.settled).then(
@@ -29,33 +35,28 @@ export class JobWatcher {
     known: JobWithInput,
     { isReady, ms, signal }: { isReady: (job: Job) => boolean; ms: number; signal?: AbortSignal },
   ): Promise<JobWithInput> {
-    if (ms <= 0 || isReady(known.job)) return known;
+    if (ms <= 0 || isReady(known.job) || this.isClosed || signal?.aborted) return known;
     const { id } = known.job;
-    let isOver = signal?.aborted ?? false;
-    let resume = (): void => undefined;
-    const wake = (): void => resume();
-    const end = (): void => {
-      isOver = true;
-      wake();
+    let answer = (): void => undefined;
+    const answered = new Promise<void>((resolve) => (answer = resolve));
+    const learn = (job?: Job): void => {
+      if (job && job.revision > known.job.revision) known = { job, input: job.deletedAt ? null : known.input };
+      if (isReady(known.job) || this.isClosed) answer();
     };
-    const timer = setTimeout(end, ms);
-    signal?.addEventListener("abort", end);
+    // The job is accepted whether or not Redis answers now, so what we last knew is still a true answer.
+    const look = async (): Promise<void> => learn((await this.jobs.get(id).catch(() => undefined))?.job);
+    const wake = (news?: Job): void => (news ? learn(news) : void look());
+    const timers = [setTimeout(wake, SECOND_LOOK_MS), setTimeout(() => void look().then(answer), ms)];
+    signal?.addEventListener("abort", answer);
     const waiters = this.waiters.get(id) ?? new Set();
     this.waiters.set(id, waiters.add(wake));
-    try {
-      for (;;) {
-        const woken = new Promise<void>((resolve) => (resume = resolve));
-        // The job is accepted whether or not Redis answers now, so what we last knew is still a true answer.
-        known = (await this.jobs.get(id).catch(() => undefined)) ?? known;
-        if (isOver || this.isClosed || isReady(known.job)) return known;
-        await woken;
-      }
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", end);
-      waiters.delete(wake);
-      if (waiters.size === 0) this.waiters.delete(id);
-    }
+
+    await answered;
+    timers.forEach(clearTimeout);
+    signal?.removeEventListener("abort", answer);
+    waiters.delete(wake);
+    if (waiters.size === 0) this.waiters.delete(id);
+    return known;
   }
 
   /** Ends every wait. */

@@ -1,8 +1,13 @@
+import { randomInt, randomUUID } from "node:crypto";
 import { type Micros, type PricedOrder, priceOf } from "@onetake/contracts";
 import { monotonicFactory } from "ulid";
 import type { Account, Call, Job, JobInput, Snapshot, StoredFile } from "../records.ts";
 
-const nextUlid = monotonicFactory();
+/** `randomInt` draws on a pool. The library's own source asks the system for each character. */
+const nextUlid = monotonicFactory(() => randomInt(32) / 32);
+
+/** Random, so that a script which ioredis sends twice can tell its own commit from another's. */
+export const newVersion = (): string => randomUUID().slice(-12);
 
 /** A call that comes with its files is reused from another job, and costs nothing. */
 export type PlannedCall = PricedOrder & { files?: StoredFile[] };
@@ -26,15 +31,17 @@ export type NewJob = Pick<
 const estimateFor = (calls: PlannedCall[]): Micros =>
   calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
 
-export function firstSnapshot(
-  { calls: planned, input, ...facts }: NewJob,
-  account: Account,
-  now: number,
-): Omit<Snapshot, "version"> {
-  const calls = planned.map((call, index): Call => ({
-    ...call,
+/** Each field is named, because spreading objects of many shapes would be the dearest part of admission. */
+export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
+  const calls = newJob.calls.map(({ order, units, unitPrice, turn, role, files }, index): Call => ({
     index,
-    state: call.files ? "done" : "unsent",
+    state: files ? "done" : "unsent",
+    order,
+    units,
+    unitPrice,
+    turn,
+    role,
+    files,
     ticket: 0,
     take: 1,
     attempts: 0,
@@ -43,7 +50,19 @@ export function firstSnapshot(
   const estimated = estimateFor(calls);
   const job: Job = {
     id: `job_${nextUlid(now)}`,
-    ...facts,
+    tenant: newJob.tenant,
+    requestId: newJob.requestId,
+    kind: newJob.kind,
+    fingerprint: newJob.fingerprint,
+    secret: newJob.secret,
+    defaults: newJob.defaults,
+    format: newJob.format,
+    alwaysAssemble: newJob.alwaysAssemble,
+    needsReview: newJob.needsReview,
+    currency: newJob.currency,
+    metadata: newJob.metadata,
+    webhook: newJob.webhook,
+
     revision: 0,
     status: "Pending",
     stage: "queued",
@@ -56,5 +75,5 @@ export function firstSnapshot(
     charged: 0,
     createdAt: now,
   };
-  return { job, calls: new Map(calls.entries()), deliveries: [] };
+  return { version: "", job, calls: new Map(calls.entries()), deliveries: [] };
 }

@@ -1,4 +1,4 @@
-import { type Budget, Problem, toMicros } from "@onetake/contracts";
+import { type Budget, formatCount, Problem, toMicros } from "@onetake/contracts";
 import type { Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { daysBetween, startOf } from "./calendar.ts";
@@ -10,39 +10,70 @@ export interface OwnedBudget {
   budget: Budget;
 }
 
-/** A condition that the script which writes a change checks first: `field`, summed over `keys`, is at most `room`. */
+/** What a tenant's jobs must stay within, together. */
+export interface Allowance {
+  budgets: OwnedBudget[];
+  maxOpenJobs: number;
+}
+
+/**
+ * A condition that the script which writes a change checks first: `field`, summed over `keys`, is at most `room`.
+ * Without a field, it is the keys' members that are counted.
+ */
 export interface Cap {
   keys: string[];
-  field: string;
+  field?: string;
   room: number;
   refusal: () => Problem;
 }
 
-/** The caps that a change could break. What it does not add to cannot refuse it, even if that is over already. */
-export function capsFor({ tenant, account, currency }: Job, budgets: OwnedBudget[], postings: Posting[]): Cap[] {
-  return budgets.flatMap(({ keyId, budget: { period, maxCost, maxJobs } }) => {
-    const days = daysBetween(startOf(period, account.day), account.day);
-    const limits = [
-      {
-        field: budgetField("cost", keyId),
-        max: maxCost === undefined ? Infinity : toMicros(maxCost),
-        words: `${maxCost} ${currency}`,
-      },
-      { field: budgetField("slots", keyId), max: maxJobs ?? Infinity, words: `${maxJobs} jobs` },
-    ];
-    return limits.flatMap(({ field, max, words }) => {
-      const added = postings.reduce(
-        (sum, each) => sum + (each.field === field && days.includes(each.day) ? each.amount : 0),
-        0,
-      );
-      if (added <= 0 || max === Infinity) return [];
-      const detail = `This would take the ${keyId ? "key" : "tenant"} past its budget of ${words} a ${period}. Wait for the next ${period}, or ask the admin to raise it.`;
-      return {
-        keys: days.map((day) => KEYS.usage(tenant, day)),
-        field,
-        room: max - added,
-        refusal: () => new Problem("budget_exceeded", detail),
-      };
-    });
+/** The caps that setting these jobs going could break. They share a tenant and an account. */
+export function capsFor(jobs: Job[], { budgets, maxOpenJobs }: Allowance, postings: Posting[]): Cap[] {
+  const [first] = jobs;
+  if (!first) return [];
+  const opened = jobs.filter(({ status }) => status === "Pending").length;
+  const caps = budgets.flatMap((budget) => budgetCaps(first, budget, postings));
+  return opened > 0 ? [...caps, openJobsCap(first, maxOpenJobs, opened)] : caps;
+}
+
+const openJobsCap = ({ tenant }: Job, max: number, opened: number): Cap => ({
+  keys: [KEYS.index("status", "Pending", tenant)],
+  room: max - opened,
+  refusal: () =>
+    new Problem(
+      "too_many_open_jobs",
+      `This tenant has ${formatCount(max)} jobs pending, which is the limit. Send this again when some have ended.`,
+    ),
+});
+
+/** A cap that the change does not add to cannot refuse it, even if that cap is over already. */
+function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: OwnedBudget, postings: Posting[]): Cap[] {
+  const { period, maxCost, maxJobs } = budget;
+  const days = daysBetween(startOf(period, account.day), account.day);
+  const limits = [
+    {
+      field: budgetField("cost", keyId),
+      max: maxCost === undefined ? Infinity : toMicros(maxCost),
+      words: `${maxCost} ${currency}`,
+    },
+    { field: budgetField("slots", keyId), max: maxJobs ?? Infinity, words: `${maxJobs} jobs` },
+  ];
+  return limits.flatMap(({ field, max, words }) => {
+    const added = postings.reduce(
+      (sum, each) => sum + (each.field === field && days.includes(each.day) ? each.amount : 0),
+      0,
+    );
+    if (added <= 0 || max === Infinity) return [];
+    const detail = `This would take the ${keyId ? "key" : "tenant"} past its budget of ${words} a ${period}. Wait for the next ${period}, or ask the admin to raise it.`;
+    return {
+      keys: days.map((day) => KEYS.usage(tenant, day)),
+      field,
+      room: max - added,
+      refusal: () => new Problem("budget_exceeded", detail),
+    };
   });
 }
+
+/** A script names a broken cap by its number, from 1. */
+export const refusalOf = (caps: Cap[], number: number): Error =>
+  caps[number - 1]?.refusal() ?? new Error(`There is no cap ${number}`);

@@ -2,7 +2,8 @@
  * Usage is kept by tenant and day, so that any budget, set at any time, is a sum of days. The counters are never
  * adjusted by hand: each change posts the difference between what the job stood for before it and after it.
  */
-import type { Job } from "../records.ts";
+import type { JobKind, Micros } from "@onetake/contracts";
+import type { Account, Job } from "../records.ts";
 import type { Day } from "./calendar.ts";
 
 export interface Posting {
@@ -11,40 +12,51 @@ export interface Posting {
   amount: number;
 }
 
+/** What jobs of one kind stand for in one account. */
+interface Standing extends Account {
+  kind: JobKind;
+  jobs: number;
+  charged: Micros;
+  reserved: Micros;
+  slots: number;
+}
+
 /** `cost` is charged plus reserved, and `slots` the jobs that count against `maxJobs`: a key's, or else the tenant's. */
 export const budgetField = (measure: "cost" | "slots", keyId?: string): string =>
   keyId ? `${keyId} ${measure}` : measure;
 
-function standingOf(job: Job, sign: 1 | -1): Posting[] {
-  const { earlier = [], kind } = job;
-  const charged = earlier.reduce((rest, account) => rest - account.charged, job.charged);
-  const accounts = [
-    ...earlier.map((account) => ({ ...account, reserved: 0, isOpen: false })),
-    { ...job.account, charged, reserved: job.reserved, isOpen: job.status !== "Failed" },
-  ];
-  return accounts.flatMap(({ day, keyId, charged, reserved, isOpen }, at) => {
-    const slots = Number(isOpen || charged > 0);
-    const amounts = {
-      [`${keyId} ${kind} jobs`]: Number(at === 0),
-      [`${keyId} ${kind} charged`]: charged,
-      [`${keyId} ${kind} reserved`]: reserved,
-      [budgetField("cost", keyId)]: charged + reserved,
-      [budgetField("cost")]: charged + reserved,
-      [budgetField("slots", keyId)]: slots,
-      [budgetField("slots")]: slots,
-    };
-    return Object.entries(amounts).map(([field, amount]) => ({ day, field, amount: sign * amount }));
-  });
+/** Takes jobs of one tenant as they were, and as they are to be. */
+export function postingsFor(before: Job[], after: Job[]): Posting[] {
+  const standings: Standing[] = [];
+  for (const job of before) addJob(standings, job, -1);
+  for (const job of after) addJob(standings, job, 1);
+  return standings.flatMap(({ day, keyId, kind, jobs, charged, reserved, slots }) =>
+    [
+      { day, field: `${keyId} ${kind} jobs`, amount: jobs },
+      { day, field: `${keyId} ${kind} charged`, amount: charged },
+      { day, field: `${keyId} ${kind} reserved`, amount: reserved },
+      { day, field: budgetField("cost", keyId), amount: charged + reserved },
+      { day, field: budgetField("cost"), amount: charged + reserved },
+      { day, field: budgetField("slots", keyId), amount: slots },
+      { day, field: budgetField("slots"), amount: slots },
+    ].filter(({ amount }) => amount !== 0),
+  );
 }
 
-export function postingsFor(before: Job | undefined, after: Job): Posting[] {
-  const isSame =
-    before?.charged === after.charged && before.reserved === after.reserved && before.account === after.account;
-  if (isSame && (before.status === "Failed") === (after.status === "Failed")) return [];
-  const net = new Map<string, Posting>();
-  for (const posting of [...(before ? standingOf(before, -1) : []), ...standingOf(after, 1)]) {
-    const key = posting.day + posting.field;
-    net.set(key, { ...posting, amount: posting.amount + (net.get(key)?.amount ?? 0) });
-  }
-  return [...net.values()].filter(({ amount }) => amount !== 0);
+function addJob(standings: Standing[], job: Job, sign: 1 | -1): void {
+  const { earlier = [], kind } = job;
+  let [jobs, unposted] = [1, job.charged];
+  const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): void => {
+    let standing = standings.find((each) => each.day === day && each.keyId === keyId && each.kind === kind);
+    if (!standing) standings.push((standing = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, slots: 0 }));
+    standing.jobs += sign * jobs;
+    standing.charged += sign * charged;
+    standing.reserved += sign * reserved;
+    standing.slots += isOpen || charged > 0 ? sign : 0;
+    // A job is counted where it began, however often it has moved.
+    jobs = 0;
+    unposted -= charged;
+  };
+  for (const account of earlier) add(account, account.charged, 0, false);
+  add(job.account, unposted, job.reserved, job.status !== "Failed");
 }

@@ -1,18 +1,18 @@
 /** What a job must pass when it is submitted, and again whenever it is set going anew. */
 import { fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
-import type { OwnedBudget } from "../money/caps.ts";
+import type { Allowance } from "../money/caps.ts";
 import type { Day } from "../money/calendar.ts";
 import type { Draft } from "./draft.ts";
 
 /** Who pays, and under which limits. */
-export interface Terms extends Pick<KeyPolicy, "maxCostPerJob" | "approveAbove" | "review"> {
+export interface Terms extends Allowance, Pick<KeyPolicy, "maxCostPerJob" | "approveAbove" | "review"> {
   keyId: string;
   day: Day;
-  budgets: OwnedBudget[];
 }
 
-/** Comes after the calls are opened. The budgets are checked when the draft is committed, in the same script. */
-export function applyTerms(draft: Draft, { keyId, day, budgets, maxCostPerJob, approveAbove, review }: Terms): void {
+/** Comes after the calls are opened. The allowance is checked when the draft is committed, in the same script. */
+export function applyTerms(draft: Draft, terms: Terms): void {
+  const { keyId, day, maxCostPerJob, approveAbove, review } = terms;
   const { job } = draft;
   const total = job.charged + job.reserved;
   if (job.reserved > 0 && total > toMicros(maxCostPerJob ?? Infinity)) {
@@ -29,5 +29,5 @@ export function applyTerms(draft: Draft, { keyId, day, budgets, maxCostPerJob, a
   }
   if (job.reserved > 0 && total > toMicros(approveAbove ?? Infinity)) job.needsApproval = true;
   if (review) job.needsReview = true;
-  draft.budgets = budgets;
+  draft.allowance = terms;
 }

@@ -1,5 +1,5 @@
 import { type JobEvent, type Micros, priceOf } from "@onetake/contracts";
-import type { OwnedBudget } from "../money/caps.ts";
+import type { Allowance } from "../money/caps.ts";
 import type { Call, CallState, Delivery, Instant, Job, Snapshot } from "../records.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
@@ -18,14 +18,14 @@ export class Draft {
   readonly changedCalls = new Set<number>();
   readonly events: JobEvent[] = [];
   deliveries: readonly Delivery[];
-  /** Those that the change must stay within. */
-  budgets: OwnedBudget[] = [];
+  /** Set by a change that sets the job going. */
+  allowance?: Allowance;
 
   constructor(
     readonly before: Snapshot,
     readonly now: Instant,
   ) {
-    this.job = { ...before.job, tally: { ...before.job.tally } };
+    this.job = Object.assign({}, before.job, { tally: Object.assign({}, before.job.tally) });
     this.calls = new Map(before.calls);
     this.deliveries = before.deliveries;
   }

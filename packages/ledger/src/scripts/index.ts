@@ -3,12 +3,13 @@ import admit from "./admit.lua?raw";
 import apply from "./apply.lua?raw";
 import brokenCap from "./broken-cap.lua?raw";
 import claimDue from "./claim-due.lua?raw";
+import type { Argument } from "./commands.ts";
 import commit from "./commit.lua?raw";
 import enterLane from "./enter-lane.lua?raw";
 import faultLane from "./fault-lane.lua?raw";
+import giveTurns from "./give-turns.lua?raw";
+import passTurn from "./pass-turn.lua?raw";
 import throttleLane from "./throttle-lane.lua?raw";
-
-export type Command = (string | number)[];
 
 /** A Redis that is full refuses new jobs, but must still record work that is paid for. */
 const EVEN_WHEN_FULL = "#!lua flags=allow-oom";
@@ -21,25 +22,26 @@ const SOURCES = {
   enterLane: [EVEN_WHEN_FULL, enterLane],
   faultLane: [EVEN_WHEN_FULL, faultLane],
   throttleLane: [EVEN_WHEN_FULL, throttleLane],
+  giveTurns: [EVEN_WHEN_FULL, giveTurns],
+  passTurn: [EVEN_WHEN_FULL, passTurn],
 };
 
 interface Replies {
-  admit: string | number;
+  admit: "committed" | number | (string | null)[];
   commit: "committed" | "stale" | number;
   checkCaps: number | null;
   claimDue: string[];
   enterLane: ["wait" | "go" | "probe", number];
   faultLane: 0 | 1;
   throttleLane: null;
+  giveTurns: number;
+  passTurn: 0 | 1;
 }
 
-export type Scripts = { [Name in keyof Replies]: (key: string, args: Command) => Promise<Replies[Name]> };
+export type Scripts = { [Name in keyof Replies]: (key: string, args: Argument[]) => Promise<Replies[Name]> };
 
 export function defineScripts(redis: Redis): Scripts {
   for (const [name, parts] of Object.entries(SOURCES))
     redis.defineCommand(name, { numberOfKeys: 1, lua: parts.join("\n") });
   return redis as Redis & Scripts;
 }
-
-/** Commands in the form that `apply.lua` reads. */
-export const flatten = (commands: Command[]): Command => commands.flatMap((command) => [command.length, ...command]);

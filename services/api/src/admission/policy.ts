@@ -15,7 +15,7 @@ export interface Standing {
   switchedOff: ReadonlySet<SwitchName>;
 }
 
-export async function standingOf({ ledger }: ApiContext, payer: Payer): Promise<Standing> {
+export async function standingOf({ ledger, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
   const { id: keyId, tenant, budget, maxCostPerJob, approveAbove, review } = payer;
   const [tenantBudget, switchedOff] = await Promise.all([
     ledger.controls.tenantBudget(tenant),
@@ -25,7 +25,15 @@ export async function standingOf({ ledger }: ApiContext, payer: Payer): Promise<
   return {
     payer,
     switchedOff,
-    terms: { keyId, day: ledger.usage.today(), budgets, maxCostPerJob, approveAbove, review },
+    terms: {
+      keyId,
+      day: ledger.usage.today(),
+      budgets,
+      maxOpenJobs: catalogue.maxOpenJobs,
+      maxCostPerJob,
+      approveAbove,
+      review,
+    },
   };
 }
 

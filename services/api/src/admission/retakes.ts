@@ -5,7 +5,7 @@ import type { Storage } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { canonicalJson } from "./fingerprint.ts";
 
-export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[] = []): Promise<Snapshot[]> =>
+export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[]): Promise<Snapshot[]> =>
   Promise.all([basedOn].flat().map((id) => loadBase(context, tenant, id)));
 
 async function loadBase({ ledger }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
@@ -24,6 +24,7 @@ const sameness = (order: Order): string => canonicalJson({ ...order, format: und
 
 /** Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. */
 export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]): PlannedCall[] {
+  if (bases.length === 0) return orders;
   const takes = new Map<string, Call[]>();
   for (const base of bases.toReversed()) {
     const own = new Map<string, Call[]>();

@@ -55,8 +55,8 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
   const { key, baseUrl, standing = await standingOf(context, key) } = caller;
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
-  const bases = await loadBases(context, key.tenant, basedOn);
-  const { turns, ...plan } = planJob(catalogue, key, request, bases);
+  const bases = basedOn ? await loadBases(context, key.tenant, basedOn) : [];
+  const plan = planJob(catalogue, key, request, bases);
   checkAllowed(standing, {
     kind,
     input: plan.input,
@@ -68,7 +68,11 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     throw Problem.ofField("webhookUrl", message, "webhook_not_allowed");
   }
   const job = {
-    ...plan,
+    calls: plan.calls,
+    input: plan.input,
+    defaults: plan.defaults,
+    format: plan.format,
+    alwaysAssemble: plan.alwaysAssemble,
     tenant: key.tenant,
     // Files that no person has passed stay hidden, whichever key borrows them.
     needsReview: (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) || undefined,
@@ -80,7 +84,7 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: standing.terms, turns };
+  return { job, terms: standing.terms, turns: plan.turns };
 }
 
 async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {

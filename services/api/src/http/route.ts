@@ -48,7 +48,14 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
 export const route = <Access extends keyof Principals, Body, Query>(definition: Route<Access, Body, Query>): Route =>
   definition;
 
-export function checkAccess(access: keyof Principals, principal: Principal): void {
+export async function requireAccess(
+  context: ApiContext,
+  access: keyof Principals,
+  request: Request,
+  response: Response,
+): Promise<Principal> {
+  const principal = await authenticate(context, request);
+  noteInLog(response, { key: principal === "admin" ? "admin" : principal.hint });
   if (access === "admin" && principal !== "admin") throw new Problem("forbidden", "This needs the admin key.");
   if (access === "caller" && principal === "admin") {
     throw new Problem(
@@ -56,6 +63,7 @@ export function checkAccess(access: keyof Principals, principal: Principal): voi
       "The admin key belongs to no tenant. Use a caller key; POST /v1/admin/keys makes one.",
     );
   }
+  return principal;
 }
 
 /** A paging loop starts with `cursor=`, and a form sends its empty fields. A blank requestId must not match all. */
@@ -66,9 +74,7 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
   for (const definition of routes) {
     const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
     router[definition.method](definition.path.replace(/\{(\w+)\}/g, ":$1"), async (request, response) => {
-      const principal = await authenticate(context, request);
-      noteInLog(response, { key: principal === "admin" ? "admin" : principal.hint });
-      checkAccess(definition.access, principal);
+      const principal = await requireAccess(context, definition.access, request, response);
       const query = definition.query && parse(definition.query, withoutBlanks(request.query));
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;

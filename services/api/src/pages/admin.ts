@@ -3,13 +3,13 @@ import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { ExpressAdapter } from "@bull-board/express";
 import { Problem } from "@onetake/contracts";
-import { FINISH_QUEUE, laneQueue, WEBHOOK_QUEUE } from "@onetake/queue";
+import { queueNames } from "@onetake/queue";
 import express, { type RequestHandler, Router } from "express";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { basePathOf, isForeignOrigin } from "../http/addresses.ts";
-import { authenticate, presentedKey } from "../http/authenticate.ts";
-import { checkAccess } from "../http/route.ts";
+import { presentedKey } from "../http/authenticate.ts";
+import { requireAccess } from "../http/route.ts";
 import { endSession, hasSession, isAdminKey, startSession } from "../http/session.ts";
 import signInPage from "./sign-in.html?raw";
 
@@ -45,7 +45,7 @@ export function adminPages(context: ApiContext): Router {
   const requireAdmin: RequestHandler = async (request, response, next) => {
     const isStranger = !presentedKey(request) && !hasSession(context, request);
     if (isStranger && request.get("accept")?.includes("text/html")) return response.redirect(`${base}/sign-in`);
-    checkAccess("admin", await authenticate(context, request));
+    await requireAccess(context, "admin", request, response);
     next();
   };
 
@@ -62,7 +62,7 @@ export function adminPages(context: ApiContext): Router {
 /** Read-only: a retry or removal here would go round the ledger. */
 function bullBoard({ catalogue, queues }: ApiContext, path: string): RequestHandler {
   const serverAdapter = new ExpressAdapter().setBasePath(path);
-  const names = [...catalogue.lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];
+  const names = queueNames(catalogue.lanes);
   createBullBoard({
     queues: names.map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true })),
     serverAdapter,

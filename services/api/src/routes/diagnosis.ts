@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { Diagnosis } from "@onetake/contracts";
-import { FINISH_QUEUE, laneQueue, WEBHOOK_QUEUE } from "@onetake/queue";
+import { queueNames } from "@onetake/queue";
 import { type Storage, StorageError } from "@onetake/storage";
 import { route } from "../http/route.ts";
 
@@ -27,7 +27,7 @@ export const diagnosisRoute = route({
   responses: { 200: ["What was found, good or bad", Diagnosis] },
   async handle({ context: { catalogue, queues, storage } }): Promise<Diagnosis> {
     const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await queues.durability();
-    const names = [...catalogue.lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];
+    const names = queueNames(catalogue.lanes);
     return {
       hasPrices: catalogue.hasPrices,
       redis: { majorVersion, evictionPolicy, isAppendOnly, fsync },

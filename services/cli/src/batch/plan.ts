@@ -8,7 +8,7 @@ import type { EarlierJob } from "./manifest.ts";
 export const REQUESTS_AT_ONCE = 16;
 
 /** These say nothing against the sheet, so they must not keep its other rows from being made and collected. */
-const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled"];
+const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled", "too_many_open_jobs"];
 
 export interface Purchase {
   request: JobRequestInput;

@@ -1,6 +1,7 @@
 import { SetupError } from "@onetake/config";
-import type { Durability } from "@onetake/ledger";
+import { type Durability, FORMAT_VERSION } from "@onetake/ledger";
 import type { Logger } from "pino";
+import { VERSION } from "../version.ts";
 import type { Settings } from "./settings.ts";
 
 /** A Redis that forgets a requestId turns its next replay into a second charge. */
@@ -24,4 +25,11 @@ export function checkRedis(redis: Durability, { environment, catalogue }: Settin
       "a power cut could lose Redis's last writes and pay twice; set appendfsync to always",
     );
   }
+}
+
+export function checkFormat(stored: number): void {
+  if (stored <= FORMAT_VERSION) return;
+  throw new SetupError(
+    `The data in Redis has format ${stored}, written by a newer Onetake; this one (${VERSION}) reads format ${FORMAT_VERSION}. Run the newer release, or restore a backup from before the upgrade.`,
+  );
 }

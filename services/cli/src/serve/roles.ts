@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { SetupError } from "@onetake/config";
-import { createRedis, Ledger, readDurability, type WhenDown } from "@onetake/ledger";
+import { createRedis, Ledger, readDurability, readFormatVersion, type WhenDown } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { Queues } from "@onetake/queue";
 import { DiskStorage, type Storage } from "@onetake/storage";
@@ -12,7 +12,7 @@ import type { Logger } from "pino";
 import { VERSION } from "../version.ts";
 import type { OnStop } from "./lifetime.ts";
 import type { Listener } from "./listen.ts";
-import { checkRedis } from "./redis-checks.ts";
+import { checkFormat, checkRedis } from "./redis-checks.ts";
 import type { Settings } from "./settings.ts";
 
 export interface Wiring extends Settings {
@@ -50,9 +50,11 @@ async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): P
 async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
   const redis = await connect(wiring, whenDown);
   checkRedis(await readDurability(redis), wiring, wiring.log);
+  checkFormat(await readFormatVersion(redis));
   const queues = new Queues(redis, wiring.log);
   wiring.onStop(() => queues.close());
   const ledger = new Ledger(redis, { handOff: queues.handOff, timeZone: wiring.catalogue.timeZone });
+  wiring.onStop(() => ledger.meters.flush());
   return { redis, ledger, queues, storage: new DiskStorage(join(wiring.environment.ONETAKE_DATA_DIR, "files")) };
 }
 

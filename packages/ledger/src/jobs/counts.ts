@@ -1,0 +1,16 @@
+import type { Meters } from "../meters.ts";
+import { errorOf } from "../receipt.ts";
+import type { Draft } from "../rules/draft.ts";
+
+/** Tells the meters of a change that has been committed. */
+export function countChange(meters: Meters, { before, job, events }: Draft): void {
+  if (job.status !== "Pending" && job.status !== before.job.status) {
+    meters.count("jobsEnded", [job.kind, job.status, errorOf(job)?.code ?? ""]);
+  }
+  const charged = job.charged - before.job.charged;
+  if (charged !== 0) meters.count(charged > 0 ? "microsCharged" : "microsTakenBack", [job.tenant], Math.abs(charged));
+  for (const { type, retryAt } of events) {
+    if (type === "webhook_delivered") meters.count("webhookTries", ["delivered"]);
+    if (type === "webhook_failed") meters.count("webhookTries", [retryAt ? "failed" : "given_up"]);
+  }
+}

@@ -1,0 +1,94 @@
+import { capsFor, refusalOf } from "../money/caps.ts";
+import { postingsFor } from "../money/postings.ts";
+import { perTick } from "../per-tick.ts";
+import type { JobInput } from "../records.ts";
+import { KEYS } from "../redis-keys.ts";
+import type { Terms } from "../rules/admission.ts";
+import { Commands } from "../scripts/commands.ts";
+import type { Scripts } from "../scripts/index.ts";
+import { type Task, tasksOf } from "../tasks.ts";
+import { type Change, writeChange, writePostings } from "./writes.ts";
+
+/** Redis does nothing else while it runs a script, so none is made longer than a few milliseconds. */
+const MOST_AT_ONCE = 250;
+
+export interface Arrival extends Change {
+  input: JobInput;
+  terms: Terms;
+}
+
+/** For each arrival, the ID of the job that holds its requestId, which may be its own, or why it is refused. */
+type Verdicts = Map<Arrival, string | Error>;
+
+/**
+ * Writes new jobs. Those that arrive in one tick on the same terms go in one script, which is several times cheaper a
+ * job than one each. The script takes all of them or none, so a group with a replay or a refusal in it is sorted out
+ * here and sent again.
+ */
+export class Intake {
+  constructor(
+    private readonly scripts: Scripts,
+    private readonly handOff: (tasks: Task[]) => void,
+  ) {}
+
+  /** Gives the ID of the job that holds the arrival's requestId. */
+  readonly admit = perTick(async (arrivals: readonly Arrival[]) => {
+    const verdicts: Verdicts = new Map();
+    await Promise.all(groupsOf(arrivals).map((group) => this.admitGroup(group, verdicts)));
+    return arrivals.map((arrival) => verdicts.get(arrival) as string | Error);
+  }, MOST_AT_ONCE);
+
+  private async admitGroup(group: Arrival[], verdicts: Verdicts): Promise<void> {
+    const [first] = group;
+    if (!first) return;
+    const { tenant } = first.after.job;
+    const jobs = group.map(({ after }) => after.job);
+    const postings = postingsFor([], jobs);
+    const caps = capsFor(jobs, first.terms, postings);
+    const commands = new Commands();
+    const requests = KEYS.requests(tenant);
+    for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
+    for (const arrival of group) writeChange(commands, arrival);
+    writePostings(commands, tenant, postings);
+    const args = commands.after([JSON.stringify(caps), jobs.length, ...jobs.map(({ requestId }) => requestId)]);
+    const reply = await this.scripts.admit(requests, args).catch((error: Error) => error);
+
+    if (reply instanceof Error) {
+      for (const arrival of group) verdicts.set(arrival, reply);
+    } else if (typeof reply !== "number") {
+      // A script that ioredis sends twice finds the requestIds held by its own jobs.
+      const holders = reply === "committed" ? jobs.map(({ id }) => id) : reply;
+      group.forEach((arrival, at) => holders[at] && verdicts.set(arrival, holders[at]));
+      const admitted = group.filter(({ after }, at) => holders[at] === after.job.id);
+      this.handOff(admitted.flatMap(({ after, now }) => tasksOf(after, now)));
+      await this.admitGroup(
+        group.filter((_, at) => !holders[at]),
+        verdicts,
+      );
+    } else if (group.length === 1) {
+      verdicts.set(first, refusalOf(caps, reply));
+    } else {
+      await Promise.all(group.map((arrival) => this.admitGroup([arrival], verdicts)));
+    }
+  }
+}
+
+/** A requestId that comes twice goes into a later group, where it is found to be taken. */
+function groupsOf(arrivals: readonly Arrival[]): Arrival[][] {
+  const groups: Map<string, Arrival>[] = [];
+  const latest = new Map<string, Map<string, Arrival>>();
+  const names = new Map<Terms, string>();
+  for (const arrival of arrivals) {
+    const { terms, after } = arrival;
+    // The terms name the key, and so the tenant.
+    const name = names.get(terms) ?? JSON.stringify(terms);
+    names.set(terms, name);
+    let group = latest.get(name);
+    if (!group || group.has(after.job.requestId)) {
+      groups.push((group = new Map<string, Arrival>()));
+      latest.set(name, group);
+    }
+    group.set(after.job.requestId, arrival);
+  }
+  return groups.map((group) => [...group.values()]);
+}

@@ -1,0 +1,121 @@
+/** Prometheus metrics. All of them are read from Redis, so every API process gives the same answer. */
+import { fromMicros } from "@onetake/contracts";
+import { ATTEMPT_SECONDS, type Readings } from "@onetake/ledger";
+import { laneQueue, queueNames } from "@onetake/queue";
+import { AggregatorRegistry, type Registry } from "prom-client";
+import type { ApiContext } from "./context.ts";
+
+interface Sample {
+  labels: Record<string, string>;
+  value: number;
+  metricName?: string;
+}
+
+interface Metric {
+  name: string;
+  type: "gauge" | "counter" | "histogram";
+  help: string;
+  values: Sample[];
+}
+
+const STATES = {
+  pending: { status: "Pending" },
+  uncertain: { status: "Uncertain" },
+  awaiting_approval: { stage: "awaiting_approval" },
+  awaiting_review: { stage: "awaiting_review" },
+} as const;
+
+export async function collectMetrics(context: ApiContext): Promise<Registry> {
+  const parts = await Promise.all([
+    queueMetrics(context),
+    jobMetrics(context),
+    providerMetrics(context),
+    context.ledger.meters.read().then((readings) => counters(readings, context.catalogue.currency)),
+  ]);
+  // prom-client's way to serve figures that were counted in other processes.
+  return AggregatorRegistry.aggregate([parts.flat().map((metric) => ({ ...metric, aggregator: "sum" }))]);
+}
+
+const metric = (type: Metric["type"], name: string, help: string, values: Sample[]): Metric => ({
+  name: `onetake_${name}`,
+  type,
+  help,
+  values,
+});
+
+const secondsSince = (instant?: number): number => (instant ? Math.max(Date.now() - instant, 0) / 1_000 : 0);
+
+async function queueMetrics({ catalogue, queues }: ApiContext): Promise<Metric[]> {
+  const each = (read: (queue: string) => Promise<number>): Promise<Sample[]> =>
+    Promise.all(queueNames(catalogue.lanes).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
+  const [backlogs, ages] = await Promise.all([
+    each((queue) => queues.backlog(queue)),
+    each((queue) => queues.oldestDueAt(queue).then(secondsSince)),
+  ]);
+  return [
+    metric("gauge", "queue_backlog", "Tasks that are queued, delayed or running", backlogs),
+    metric("gauge", "queue_oldest_seconds", "How long the oldest unfinished task has been due", ages),
+  ];
+}
+
+async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
+  const states = await Promise.all(
+    Object.entries(STATES).map(async ([state, filter]) => ({
+      labels: { state },
+      ...(await ledger.jobs.census(filter)),
+    })),
+  );
+  const counts = states.map(({ labels, count }) => ({ labels, value: count }));
+  const ages = states.map(({ labels, oldestAt }) => ({ labels, value: secondsSince(oldestAt) }));
+  return [
+    metric("gauge", "jobs", "Jobs in this state now; pending includes those awaiting a person", counts),
+    metric("gauge", "jobs_oldest_seconds", "Time since the oldest job in this state was submitted", ages),
+  ];
+}
+
+async function providerMetrics({ catalogue, ledger }: ApiContext): Promise<Metric[]> {
+  const off = await ledger.controls.switchedOff();
+  const waits = catalogue.lanes.map(async (lane) => {
+    const reason = off.has(`provider ${lane.provider}`) ? "disabled" : (await ledger.lanes.waitOf(lane))?.reason;
+    return { labels: { queue: laneQueue(lane), reason: reason ?? "" }, value: Number(reason !== undefined) };
+  });
+  return [metric("gauge", "provider_waiting", "1 while a provider's calls are held back", await Promise.all(waits))];
+}
+
+function counters(readings: Partial<Readings>, currency: string): Metric[] {
+  const samples = (name: keyof Readings, ...names: string[]): Sample[] =>
+    (readings[name] ?? []).map(({ labels, value }) => ({
+      labels: Object.fromEntries(names.map((label, at) => [label, labels[at] ?? ""])),
+      value,
+    }));
+  const money = (name: keyof Readings): Sample[] =>
+    samples(name, "tenant").map(({ labels, value }) => ({ labels: { ...labels, currency }, value: fromMicros(value) }));
+  return [
+    metric("counter", "jobs_ended_total", "Jobs that left Pending", samples("jobsEnded", "kind", "status", "code")),
+    metric("counter", "charged_total", "Money charged", money("microsCharged")),
+    metric("counter", "taken_back_total", "Charges that later proved not to be owed", money("microsTakenBack")),
+    metric("counter", "webhook_tries_total", "Tries to deliver a webhook", samples("webhookTries", "outcome")),
+    metric("counter", "provider_calls_total", "Calls sent", samples("attempts", "provider", "medium", "outcome")),
+    metric("histogram", "provider_call_seconds", "Time from sending a call to its answer", latencies(readings)),
+  ];
+}
+
+function latencies({ attemptMs = [], attemptsWithin = [] }: Partial<Readings>): Sample[] {
+  return attemptMs.flatMap(({ labels: [provider, medium], value: totalMs }) => {
+    const buckets = attemptsWithin.filter(({ labels }) => labels[0] === provider && labels[1] === medium);
+    const within = (bound: number): number =>
+      buckets.reduce((sum, { labels, value }) => sum + (Number(labels[2]) <= bound ? value : 0), 0);
+    const sample = (suffix: string, value: number, more = {}): Sample => ({
+      metricName: `onetake_provider_call_seconds_${suffix}`,
+      labels: { provider, medium, ...more },
+      value,
+    });
+    return [
+      ...ATTEMPT_SECONDS.map((bound) =>
+        sample("bucket", within(bound), { le: bound < Infinity ? `${bound}` : "+Inf" }),
+      ),
+      sample("sum", totalMs / 1_000),
+      sample("count", within(Infinity)),
+    ];
+  });
+}
