@@ -19,6 +19,12 @@ export function storageSuite(create) {
     expect(await storage.size(name)).toBe(300_000);
   });
 
+  it("tells an empty file from an absent one", async () => {
+    const storage = await create();
+    await storage.put(name, Buffer.alloc(0));
+    expect([await storage.size(name), await storage.read(name)]).toEqual([0, Buffer.alloc(0)]);
+  });
+
   it("streams a range with both ends included", async () => {
     const storage = await create();
     await storage.put(name, Buffer.from("0123456789"));

@@ -1,11 +1,10 @@
 /** Where the packages are wired into the two roles. */
-import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { SetupError } from "@onetake/config";
 import { createRedis, Ledger, readDurability, readFormatVersion, type WhenDown } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { Queues } from "@onetake/queue";
-import { DiskStorage, type Storage } from "@onetake/storage";
+import type { Storage } from "@onetake/storage";
 import { startWorkers, type WorkerRole } from "@onetake/worker";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -14,6 +13,7 @@ import type { OnStop } from "./lifetime.ts";
 import type { Listener } from "./listen.ts";
 import { checkFormat, checkRedis } from "./redis-checks.ts";
 import type { Settings } from "./settings.ts";
+import { openStorage } from "./storage.ts";
 
 export interface Wiring extends Settings {
   redisUrl: string;
@@ -55,7 +55,7 @@ async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
   wiring.onStop(() => queues.close());
   const ledger = new Ledger(redis, { handOff: queues.handOff, timeZone: wiring.catalogue.timeZone });
   wiring.onStop(() => ledger.meters.flush());
-  return { redis, ledger, queues, storage: new DiskStorage(join(wiring.environment.ONETAKE_DATA_DIR, "files")) };
+  return { redis, ledger, queues, storage: await openStorage(wiring.environment) };
 }
 
 export async function startApi(wiring: Wiring, listener: Listener, adminKey: string): Promise<Ledger> {
