@@ -5,7 +5,7 @@ import { sweepOnce } from "@onetake/worker";
 import pMap from "p-map";
 import { pino } from "pino";
 import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
-import { onStage, type Stage } from "./stage.ts";
+import { onStage, soon, type Stage } from "./stage.ts";
 
 const SAMPLES_PER_RUN = 100;
 const OPEN_JOBS = 200;
@@ -18,9 +18,13 @@ export const memory: Measure = () =>
       const field = (name: string) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(info)![1]);
       return field("used_memory") - field("mem_clients_normal") - field("mem_aof_buffer");
     }
-    await repeat(500, () => caller.run(), 32);
+    async function finish(count: number) {
+      await repeat(count, () => caller.run(), 32);
+      await soon(async () => (await redis.exists("onetake:to-pack")) === 0);
+    }
+    await finish(500);
     const before = await bytesInRedis();
-    await repeat(count, () => caller.run(), 32);
+    await finish(count);
     const each = ((await bytesInRedis()) - before) / count;
     const label = "Redis memory per finished short job";
     return [{ label, onetake: `${show(each)} bytes`, target: "at most 2 kB", isMet: each <= 2_000 }];
@@ -40,6 +44,8 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
     const added = await caller.submitInBatches(5_000);
     await pMap(added, finish, { concurrency: 500 });
     await queue.drain();
+    aheadMs += 10_000;
+    while ((await ledger.packer.packDue(500)) > 0);
     ids.push(...added);
   }
   await caller.submitInBatches(OPEN_JOBS);

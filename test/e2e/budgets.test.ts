@@ -161,3 +161,23 @@ it("keeps usage equal to the receipts, whatever is done to jobs and however ofte
   );
   await fc.assert(property, { seed: 6, numRuns: 15, endOnFailure: true });
 });
+
+it("sorts out a batch that mixes replays, repeats, conflicts and more than the budget takes", async () => {
+  const caller = await service.caller({ budget: { period: "month", maxJobs: 3 } });
+  const job = (requestId: string, text = "Line.") => ({
+    kind: "speech",
+    requestId,
+    confirmExecution: requestId,
+    voiceId: "studio",
+    text,
+  });
+  const send = async (...jobs) => (await caller.post("/v1/jobs/batch", { jobs })).body.results;
+  const [old] = await send(job("old"));
+  const results = await send(job("a"), job("old"), job("b"), job("c"));
+  expect(results).toMatchObject([{ requestId: "a" }, { id: old.id }, { requestId: "b" }, { problem: OVER }]);
+
+  await admin.request("PATCH", `/v1/admin/keys/${caller.keyId}`, { budget: null });
+  const [first, ...rest] = await send(job("c"), job("c"), job("c", "Other."));
+  expect(rest).toMatchObject([{ id: first.id }, { problem: { code: "request_id_conflict" } }]);
+  expect((await usage(caller)).total.jobs).toBe(4);
+});

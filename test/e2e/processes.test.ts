@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { ADMIN_KEY, download, Http, newCaller, times } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startRedisProcess } from "../support/redis.ts";
+import { startRedis, startRedisProcess } from "../support/redis.ts";
 
 it("makes one job of 200 simultaneous submissions, and replays it after BullMQ is wiped and all restarts", async () => {
   const redis = await startRedisProcess();
@@ -99,4 +99,26 @@ it.for([
   const api = deployment.start(["api"]);
   expect(await api.exited).toBe(1);
   await expect.poll(api.output).toContain(message);
+});
+
+it("marks its data with a format version, and refuses a newer one without touching it", async () => {
+  const server = await startRedis();
+  const redis = new Redis(server.url);
+  const deployment = new Deployment({ REDIS_URL: server.url });
+  onTestFinished(() =>
+    deployment
+      .stop()
+      .then(() => redis.disconnect())
+      .then(server.stop),
+  );
+  await (await deployment.api()).stop();
+  expect(await redis.get("onetake:format")).toBe("1");
+
+  await redis.multi().flushall().set("onetake:format", 2).exec();
+  for (const role of ["api", "worker", "up"]) {
+    const started = deployment.start([role]);
+    expect(await started.exited).toBe(1);
+    await expect.poll(started.output).toContain("format 2, written by a newer Onetake");
+  }
+  expect(await redis.mget(await redis.keys("*"))).toEqual(["2"]);
 });

@@ -1,12 +1,11 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { execa } from "execa";
 import { findRedis } from "../../services/cli/src/local/find-program.ts";
+import { dockerAnswers } from "./docker.ts";
 
 export interface TestRedis {
   url: string;
@@ -55,11 +54,6 @@ export async function startRedisProcess(extraArgs: string[] = []): Promise<Redis
       await rm(folder, { recursive: true, force: true });
     },
   };
-}
-
-async function dockerAnswers() {
-  if (!process.env.DOCKER_HOST && !existsSync("/var/run/docker.sock")) return false;
-  return !(await execa("docker", ["info"], { reject: false, timeout: 5_000 })).failed;
 }
 
 async function startRedisContainer(): Promise<TestRedis> {

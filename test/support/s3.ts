@@ -1,13 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand } from "@aws-sdk/client-s3";
-import { execa } from "execa";
 import { createS3Client } from "../../packages/storage/src/s3-client.ts";
 import { findProgram } from "../../services/cli/src/local/find-program.ts";
+import { dockerAnswers } from "./docker.ts";
 import { serveOnLoopback } from "./loopback.ts";
 import { until } from "./until.ts";
 
@@ -101,11 +100,6 @@ async function startProcess(program: string): Promise<Server> {
       await Promise.all([folder, ...sockets].map((path) => rm(path, { recursive: true, force: true })));
     },
   };
-}
-
-async function dockerAnswers() {
-  if (!process.env.DOCKER_HOST && !existsSync("/var/run/docker.sock")) return false;
-  return !(await execa("docker", ["info"], { reject: false, timeout: 5_000 })).failed;
 }
 
 async function startContainer(): Promise<Server> {

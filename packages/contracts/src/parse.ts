@@ -43,7 +43,9 @@ export function check<S extends z.ZodType>(
   schema: S,
   value: unknown,
 ): { data: z.output<S>; errors?: undefined } | { errors: FieldError[] } {
-  const result = schema.safeParse(value, { error: plainWords });
+  // zod is slower with an error map, even when it finds no error.
+  const quick = schema.safeParse(value);
+  const result = quick.success ? quick : schema.safeParse(value, { error: plainWords });
   if (result.success) return { data: result.data };
   const errors = result.error.issues.slice(0, MAX_ERRORS).flatMap((issue) => {
     const paths = issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];

@@ -1,45 +1,45 @@
 import type { Lane } from "@onetake/contracts";
 
 /** Users' names are encoded, so that a colon in one cannot reach into another key. */
-const key = (...parts: string[]): string =>
-  parts.reduce((head, part) => `${head}:${encodeURIComponent(part)}`, "onetake");
+const encoded = encodeURIComponent;
 
 /** Every key that Onetake itself keeps in Redis. BullMQ's are under `bull:`, and may be lost without harm. */
 export const KEYS = {
   /** The version of the stored data's format. */
-  format: key("format"),
+  format: "onetake:format",
   /** Hash: `version`, and either `packed` or `job`, `input`, `deliveries` and each call under its index. */
-  job: (id: string) => key("job", id),
+  job: (id: string) => `onetake:job:${id}`,
   /** List of the job's history, unless the job is packed. */
-  events: (id: string) => key("events", id),
+  events: (id: string) => `onetake:events:${id}`,
   /** Hash from requestId to job ID. */
-  requests: (tenant: string) => key("requests", tenant),
-  /** Sorted set of job IDs, all with score 0, so in order of creation. */
-  index: (...facets: string[]) => key("index", ...facets),
+  requests: (tenant: string) => `onetake:requests:${encoded(tenant)}`,
+  /** Sorted set of the job IDs of a kind, status or stage, or `all`. Every score is 0, so they are in order of creation. */
+  index: (facet: string, tenant?: string) =>
+    tenant === undefined ? `onetake:index:${facet}` : `onetake:index:${facet}:${encoded(tenant)}`,
   /** Sorted set of jobs with work left, by when the sweeper next looks at them. */
-  open: key("open"),
+  open: "onetake:open",
   /** Sorted set of jobs that are over, by when they are to be packed. */
-  toPack: key("to-pack"),
+  toPack: "onetake:to-pack",
   /** Sorted set of the last turn given to each tenant, and under the empty name, the last that a worker took. */
-  turns: ({ medium, provider }: Lane) => key("turns", medium, provider),
+  turns: ({ medium, provider }: Lane) => `onetake:turns:${medium}:${encoded(provider)}`,
   /** Hash of the counters behind `/metrics`. */
-  meters: key("meters"),
+  meters: "onetake:meters",
   /** Hash of a provider's pace, rate limit and outage breaker. */
-  lane: ({ medium, provider }: Lane) => key("lane", medium, provider),
+  lane: ({ medium, provider }: Lane) => `onetake:lane:${medium}:${encoded(provider)}`,
   /** Hash from the SHA-256 of a provider's configured token to the token that has replaced it. */
-  providerTokens: key("provider-tokens"),
+  providerTokens: "onetake:provider-tokens",
   /** Hash of a caller key's settings, under the key's SHA-256. */
-  apiKey: (hash: string) => key("key", hash),
+  apiKey: (hash: string) => `onetake:key:${hash}`,
   /** Hash from a caller key's ID to its SHA-256. */
-  apiKeyHashes: key("keys"),
+  apiKeyHashes: "onetake:keys",
   /** Hash of one day's counters; `money/postings.ts` names them. */
-  usage: (tenant: string, day: string) => key("usage", day, tenant),
+  usage: (tenant: string, day: string) => `onetake:usage:${day}:${encoded(tenant)}`,
   /** Hash from tenant to budget. */
-  tenantBudgets: key("tenant-budgets"),
+  tenantBudgets: "onetake:tenant-budgets",
   /** Set of the kinds and providers that are off. */
-  switchedOff: key("switched-off"),
+  switchedOff: "onetake:switched-off",
   /** List of signing secrets, newest first. */
-  webhookSecrets: (tenant: string) => key("webhook-secrets", tenant),
+  webhookSecrets: (tenant: string) => `onetake:webhook-secrets:${encoded(tenant)}`,
   /** Channel that carries the ID and record of each job that changes and is then over or held, or that a check has answered. */
-  settled: key("settled"),
+  settled: "onetake:settled",
 } as const;

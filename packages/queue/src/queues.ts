@@ -49,6 +49,10 @@ export class Queues {
     this.inFlight.add(adding);
   };
 
+  async handedOff(): Promise<void> {
+    await Promise.all(this.inFlight);
+  }
+
   /** Adds those of the tasks that BullMQ lacks, and gives them. */
   async restore(tasks: Task[]): Promise<Task[]> {
     const held = await Promise.all(tasks.map((task) => this.get(queueFor(task)).getDeduplicationJobId(taskId(task))));
@@ -84,7 +88,7 @@ export class Queues {
 
   async close(): Promise<void> {
     this.turns.close();
-    await Promise.all(this.inFlight);
+    await this.handedOff();
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
   }
 

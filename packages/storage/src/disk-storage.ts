@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { createReadStream, createWriteStream } from "node:fs";
+import { constants, createReadStream, createWriteStream } from "node:fs";
 import { link, mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
@@ -8,6 +8,9 @@ import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, Stora
 
 const PRIVATE_FOLDER = 0o700;
 const PRIVATE_FILE = 0o600;
+
+/** Each write is durable when it returns, which saves a trip to the thread pool for the fsync. */
+const WRITE_THROUGH = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_DSYNC;
 
 /** Far longer than any write takes, so an older draft is a killed process's. */
 const ABANDONED_DRAFT_MS = 60 * 60 * 1000;
@@ -24,7 +27,7 @@ export class DiskStorage implements Storage {
   }
 
   put(name: string, bytes: Buffer): Promise<void> {
-    return this.#place("put", name, (draft) => writeFile(draft, bytes, { mode: PRIVATE_FILE, flush: true }));
+    return this.#place("put", name, (draft) => writeFile(draft, bytes, { mode: PRIVATE_FILE, flag: WRITE_THROUGH }));
   }
 
   putFile(name: string, path: string): Promise<void> {
@@ -37,8 +40,7 @@ export class DiskStorage implements Storage {
   async copy(from: string, to: string): Promise<void> {
     const [source, target] = [this.#pathOf("copy", from), this.#pathOf("copy", to)];
     try {
-      await makeFolder(dirname(target));
-      await link(source, target);
+      await inFolder(dirname(target), () => link(source, target));
       await syncFolder(dirname(target));
     } catch {
       await this.putFile(to, source);
@@ -78,11 +80,9 @@ export class DiskStorage implements Storage {
     const path = this.#pathOf(operation, name);
     const draft = join(this.#drafts, randomUUID());
     try {
-      await Promise.all([makeFolder(this.#drafts), makeFolder(dirname(path))]);
-      await this.#sweepDrafts();
-      await write(draft);
-      await rename(draft, path);
-      await syncFolder(dirname(path));
+      await inFolder(this.#drafts, () => write(draft));
+      await inFolder(dirname(path), () => rename(draft, path));
+      await Promise.all([syncFolder(dirname(path)), this.#sweepDrafts()]);
     } catch (error) {
       await Promise.allSettled([unlink(draft)]);
       throw fault(operation, error);
@@ -109,6 +109,17 @@ export class DiskStorage implements Storage {
         if ((await stat(draft)).mtimeMs < now - ABANDONED_DRAFT_MS) await rm(draft);
       }),
     );
+  }
+}
+
+/** The folder is nearly always there, so it is made only once the work has failed without it. */
+async function inFolder(path: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+    await makeFolder(path);
+    await work();
   }
 }
 

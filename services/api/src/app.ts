@@ -37,6 +37,7 @@ export function createApp(parts: ApiParts): Express {
   const router = Router();
   mountRoutes(router, context, ROUTES);
   router
+    .use(securityHeaders)
     .all("/mcp", serveMcp(context))
     .get("/files/:name", serveFile(context.storage))
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
@@ -57,7 +58,7 @@ export function createApp(parts: ApiParts): Express {
     .use("/docs", docsPages(basePath))
     .use("/admin", adminPages(context));
 
-  const app = express().set("etag", false).disable("x-powered-by").use(requestLog(context.log), securityHeaders);
+  const app = express().set("etag", false).disable("x-powered-by").use(requestLog(context.log));
   // A proxy may pass the public URL's path on, or strip it.
   if (basePath) app.use(basePath, router);
   return app

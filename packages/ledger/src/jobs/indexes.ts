@@ -20,15 +20,15 @@ export interface JobFilter {
 const isIndexed = (status?: JobStatus): status is JobStatus => status !== undefined && status !== "Succeeded";
 
 export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
-  const indexes = [KEYS.index("all"), KEYS.index("tenant", tenant), KEYS.index("kind", kind, tenant)];
-  if (isIndexed(status)) indexes.push(KEYS.index("status", status), KEYS.index("status", status, tenant));
-  if (isHeld(stage)) indexes.push(KEYS.index("stage", stage));
+  const indexes = [KEYS.index("all"), KEYS.index("all", tenant), KEYS.index(kind, tenant)];
+  if (isIndexed(status)) indexes.push(KEYS.index(status), KEYS.index(status, tenant));
+  if (isHeld(stage)) indexes.push(KEYS.index(stage));
   return indexes;
 }
 
 /** A small index that holds every job which the filter matches. */
 export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
-  if (isHeld(stage)) return KEYS.index("stage", stage);
+  if (isHeld(stage)) return KEYS.index(stage);
   const status = stage
     ? "Pending"
     : errorCode
@@ -36,9 +36,8 @@ export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilte
         ? "Uncertain"
         : "Failed"
       : filter.status;
-  if (isIndexed(status)) return KEYS.index("status", status, ...(tenant === undefined ? [] : [tenant]));
-  if (tenant === undefined) return KEYS.index("all");
-  return kind ? KEYS.index("kind", kind, tenant) : KEYS.index("tenant", tenant);
+  if (isIndexed(status)) return KEYS.index(status, tenant);
+  return KEYS.index(kind && tenant !== undefined ? kind : "all", tenant);
 }
 
 export const matches = (job: Job, filter: JobFilter): boolean =>

@@ -50,7 +50,7 @@ export class Intake {
     for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
     for (const arrival of group) writeChange(commands, arrival);
     writePostings(commands, tenant, postings);
-    const args = commands.after([JSON.stringify(caps), jobs.length, ...jobs.map(({ requestId }) => requestId)]);
+    const args = [JSON.stringify(jobs.map(({ requestId }) => requestId)), JSON.stringify(caps), commands.toJson()];
     const reply = await this.scripts.admit(requests, args).catch((error: Error) => error);
 
     if (reply instanceof Error) {

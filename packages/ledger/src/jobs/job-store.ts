@@ -136,10 +136,12 @@ export class JobStore extends JobReader {
       const commands = new Commands();
       writeChange(commands, { before, after, events, replacesHistory, now });
       writePostings(commands, job.tenant, postings);
-      const reply = await this.scripts.commit(
-        KEYS.job(id),
-        commands.after([before.version, after.version, JSON.stringify(caps)]),
-      );
+      const reply = await this.scripts.commit(KEYS.job(id), [
+        before.version,
+        after.version,
+        JSON.stringify(caps),
+        commands.toJson(),
+      ]);
       if (reply === "stale") continue;
       if (reply !== "committed") throw refusalOf(caps, reply);
       countChange(this.options.meters, draft);

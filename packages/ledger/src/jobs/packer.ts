@@ -1,5 +1,5 @@
+import type { Redis } from "ioredis";
 import { KEYS } from "../redis-keys.ts";
-import { Commands } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
 import { type JobReader, toSnapshot } from "./job-reader.ts";
 import { newVersion } from "./new-job.ts";
@@ -11,8 +11,9 @@ const TRY_AGAIN_MS = 60_000;
 /** Packs jobs that are over. Any later change to one unpacks it, so nothing else need know. */
 export class Packer {
   constructor(
-    private readonly jobs: JobReader,
+    private readonly redis: Redis,
     private readonly scripts: Scripts,
+    private readonly jobs: JobReader,
     private readonly now: () => number,
   ) {}
 
@@ -20,23 +21,17 @@ export class Packer {
   async packDue(limit: number): Promise<number> {
     const now = this.now();
     const ids = await this.scripts.claimDue(KEYS.toPack, [now, now + TRY_AGAIN_MS, limit]);
-    await Promise.all(ids.map((id) => this.packOne(id)));
+    const isDone = await Promise.all(ids.map((id) => this.packOne(id)));
+    const done = ids.filter((_, at) => isDone[at]);
+    if (done.length > 0) await this.redis.zrem(KEYS.toPack, done);
     return ids.length;
   }
 
-  /** The version is read before the events, so a change between the two makes the commit stale. */
-  private async packOne(id: string): Promise<void> {
-    const key = KEYS.job(id);
+  /** Gives false if the job changed meanwhile. The version is read before the events, so it vouches for them too. */
+  private async packOne(id: string): Promise<boolean> {
     const [stored, events] = await Promise.all([this.jobs.read(id, "all"), this.jobs.listedEvents(id)]);
-    if (!stored) return;
-    const commands = new Commands();
-    const isWanted = !stored.events && isPackable(toSnapshot(stored));
-    const version = newVersion();
-    if (isWanted) {
-      commands.add("DEL", key, KEYS.events(id));
-      commands.add("HSET", key, "version", version, "packed", pack({ fields: stored.fields, events }));
-    }
-    commands.add("ZREM", KEYS.toPack, id);
-    await this.scripts.commit(key, commands.after([stored.version, version, "[]"]));
+    if (!stored || stored.events || !isPackable(toSnapshot(stored))) return true;
+    const packed = pack({ fields: stored.fields, events });
+    return (await this.scripts.pack(KEYS.job(id), [stored.version, newVersion(), packed, KEYS.events(id)])) === 1;
   }
 }

@@ -7,7 +7,7 @@ import { hasWork } from "../tasks.ts";
 const MOST_CALLS = 20;
 
 /** Most jobs are a kilobyte or two, and zlib's usual tables take longer to clear than those take to compress. */
-const SMALL_TABLES = { windowBits: 12, memLevel: 4, chunkSize: 4_096 };
+const SMALL_TABLES = { level: 1, windowBits: 12, memLevel: 4, chunkSize: 4_096 };
 
 export const isPackable = (snapshot: Snapshot): boolean =>
   (snapshot.job.status === "Succeeded" || snapshot.job.status === "Failed") &&

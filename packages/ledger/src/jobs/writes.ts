@@ -37,14 +37,14 @@ export function writeChange(commands: Commands, change: Change): void {
   for (const index of newIndexes) if (!oldIndexes.includes(index)) commands.join("ZADD", index, "0", job.id);
 
   if (!hasWork(after)) commands.join("ZREM", KEYS.open, job.id);
-  else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, now + FIRST_SWEEP_AFTER_MS, job.id);
-  if (isPackable(after)) commands.join("ZADD", KEYS.toPack, now + PACK_AFTER_MS, job.id);
+  else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, `${now + FIRST_SWEEP_AFTER_MS}`, job.id);
+  if (isPackable(after)) commands.join("ZADD", KEYS.toPack, `${now + PACK_AFTER_MS}`, job.id);
   if (before && (job.status !== "Pending" || isHeld(job.stage) || before.job.checks))
     commands.add("PUBLISH", KEYS.settled, `${job.id} ${jobJson}`);
 }
 
 export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {
-  for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, amount);
+  for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, `${amount}`);
 }
 
 function writeRecords(commands: Commands, change: Change, jobJson: string): void {
@@ -61,7 +61,7 @@ function writeRecords(commands: Commands, change: Change, jobJson: string): void
     if (after.deliveries.length > 0 && after.deliveries !== before?.deliveries)
       commands.join("HSET", key, "deliveries", JSON.stringify(after.deliveries));
     for (const [index, call] of after.calls)
-      if (call !== before?.calls.get(index)) commands.join("HSET", key, index, JSON.stringify(call));
+      if (call !== before?.calls.get(index)) commands.join("HSET", key, `${index}`, JSON.stringify(call));
   }
 
   if (replacesHistory) commands.add("DEL", eventsKey);

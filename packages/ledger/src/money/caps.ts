@@ -37,7 +37,7 @@ export function capsFor(jobs: Job[], { budgets, maxOpenJobs }: Allowance, postin
 }
 
 const openJobsCap = ({ tenant }: Job, max: number, opened: number): Cap => ({
-  keys: [KEYS.index("status", "Pending", tenant)],
+  keys: [KEYS.index("Pending", tenant)],
   room: max - opened,
   refusal: () =>
     new Problem(

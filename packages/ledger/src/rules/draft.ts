@@ -25,7 +25,7 @@ export class Draft {
     readonly before: Snapshot,
     readonly now: Instant,
   ) {
-    this.job = Object.assign({}, before.job, { tally: Object.assign({}, before.job.tally) });
+    this.job = { ...before.job, tally: { ...before.job.tally } };
     this.calls = new Map(before.calls);
     this.deliveries = before.deliveries;
   }

@@ -3,11 +3,11 @@ import admit from "./admit.lua?raw";
 import apply from "./apply.lua?raw";
 import brokenCap from "./broken-cap.lua?raw";
 import claimDue from "./claim-due.lua?raw";
-import type { Argument } from "./commands.ts";
 import commit from "./commit.lua?raw";
 import enterLane from "./enter-lane.lua?raw";
 import faultLane from "./fault-lane.lua?raw";
 import giveTurns from "./give-turns.lua?raw";
+import pack from "./pack.lua?raw";
 import passTurn from "./pass-turn.lua?raw";
 import throttleLane from "./throttle-lane.lua?raw";
 
@@ -18,6 +18,7 @@ const SOURCES = {
   admit: ["#!lua", apply, brokenCap, admit],
   commit: [EVEN_WHEN_FULL, apply, brokenCap, commit],
   checkCaps: [EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"],
+  pack: [EVEN_WHEN_FULL, pack],
   claimDue: [EVEN_WHEN_FULL, claimDue],
   enterLane: [EVEN_WHEN_FULL, enterLane],
   faultLane: [EVEN_WHEN_FULL, faultLane],
@@ -30,6 +31,7 @@ interface Replies {
   admit: "committed" | number | (string | null)[];
   commit: "committed" | "stale" | number;
   checkCaps: number | null;
+  pack: 0 | 1;
   claimDue: string[];
   enterLane: ["wait" | "go" | "probe", number];
   faultLane: 0 | 1;
@@ -38,7 +40,9 @@ interface Replies {
   passTurn: 0 | 1;
 }
 
-export type Scripts = { [Name in keyof Replies]: (key: string, args: Argument[]) => Promise<Replies[Name]> };
+export type Scripts = {
+  [Name in keyof Replies]: (key: string, args: (string | number | Buffer)[]) => Promise<Replies[Name]>;
+};
 
 export function defineScripts(redis: Redis): Scripts {
   for (const [name, parts] of Object.entries(SOURCES))

@@ -148,9 +148,13 @@ export class VendorApi {
   }
 }
 
+const utf8 = new TextDecoder();
+
 function parseJson(body: Buffer): unknown {
+  // Decoding megabytes of audio only to learn that they are not JSON would be a tenth of a worker's time.
+  if (!/^\s*([{["]|$)/.test(body.toString("utf8", 0, 16))) return undefined;
   try {
-    return JSON.parse(new TextDecoder().decode(body));
+    return JSON.parse(utf8.decode(body));
   } catch {
     return undefined;
   }

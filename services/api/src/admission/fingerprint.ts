@@ -1,21 +1,21 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { JobRequest } from "@onetake/contracts";
 
-const sortKeys = (_key: string, value: unknown): unknown =>
-  value && typeof value === "object" && !Array.isArray(value)
-    ? Object.entries(value)
-        .filter(([, field]) => field !== undefined)
-        .sort(([a], [b]) => (a < b ? -1 : 1))
-    : value;
-
-export const canonicalJson = (value: object): string => JSON.stringify(value, sortKeys);
+/** JSON with its keys in order. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
+  const fields = value as Record<string, unknown>;
+  const names = Object.keys(fields).filter((name) => fields[name] !== undefined);
+  return `{${names
+    .sort()
+    .map((name) => `${JSON.stringify(name)}:${canonicalJson(fields[name])}`)
+    .join()}}`;
+}
 
 /** Equal for requests that differ only in key order, confirmation, or whether they spell out a default. */
-export function fingerprintOf(
-  { confirmExecution, ...request }: JobRequest,
-  defaults?: Record<string, unknown>,
-): string {
-  const given = Object.entries(request).filter(([, value]) => value !== undefined);
-  const canonical = canonicalJson({ ...defaults, ...Object.fromEntries(given) });
-  return createHash("sha256").update(canonical).digest("base64url").slice(0, 22);
+export function fingerprintOf(request: JobRequest, defaults: Record<string, unknown> = {}): string {
+  const fields: Record<string, unknown> = { ...request, confirmExecution: undefined };
+  for (const [name, value] of Object.entries(defaults)) fields[name] ??= value;
+  return hash("sha256", canonicalJson(fields), "base64url").slice(0, 22);
 }

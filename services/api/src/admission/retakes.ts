@@ -2,7 +2,9 @@ import { extname } from "node:path";
 import { type Order, type PricedOrder, Problem } from "@onetake/contracts";
 import { type Call, fileStem, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
 import type { Storage } from "@onetake/storage";
+import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
+import { FILES_AT_ONCE } from "../job-files.ts";
 import { canonicalJson } from "./fingerprint.ts";
 
 export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[]): Promise<Snapshot[]> =>
@@ -42,14 +44,19 @@ export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]
 
 /** Gives the job its own copy of each reused file, so that deleting either job leaves the other whole. */
 export async function copyReusedFiles(storage: Storage, job: NewJob): Promise<NewJob> {
-  const calls: PlannedCall[] = [];
-  for (const [index, call] of job.calls.entries()) {
+  const copyFiles = async (call: PlannedCall, index: number): Promise<PlannedCall> => {
     const copies = call.files?.map(async (file, at) => {
       const name = fileStem(job, index, "reused", at) + extname(file.name);
       await storage.copy(file.name, name);
       return { ...file, name };
     });
-    calls.push({ ...call, files: copies && (await Promise.all(copies)) });
-  }
+    return { ...call, files: copies && (await Promise.all(copies)) };
+  };
+  // Every copy ends before a fault is thrown, so that whoever cleans up finds them all.
+  const calls = await pMap(job.calls, copyFiles, { concurrency: FILES_AT_ONCE, stopOnError: false }).catch(
+    ({ errors }: AggregateError) => {
+      throw errors[0];
+    },
+  );
   return { ...job, calls };
 }

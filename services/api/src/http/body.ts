@@ -5,6 +5,8 @@ import express, { type Request, type Response } from "express";
 
 export type BodyReader = (request: Request, response: Response) => Promise<unknown>;
 
+const utf8 = new TextDecoder();
+
 /** Reads JSON whatever the Content-Type says, since `curl -d` calls everything a form. No body counts as `{}`. */
 export function jsonReader(maxBytes: number): BodyReader {
   const read = promisify(express.raw({ limit: maxBytes, type: () => true }));
@@ -20,7 +22,7 @@ export function jsonReader(maxBytes: number): BodyReader {
     // Decoding GBK as UTF-8 would not fail; it would buy garbled speech.
     if (!isUtf8(bytes)) throw new Problem("invalid_request", "The body is not UTF-8. Encode the JSON as UTF-8.");
     try {
-      return JSON.parse(new TextDecoder().decode(bytes)) as unknown;
+      return JSON.parse(utf8.decode(bytes)) as unknown;
     } catch (error) {
       throw new Problem(
         "invalid_request",

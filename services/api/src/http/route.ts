@@ -70,6 +70,13 @@ export async function requireAccess(
 const withoutBlanks = (query: object): object =>
   Object.fromEntries(Object.entries(query).filter(([name, value]) => value !== "" || name === "requestId"));
 
+/** `response.json` parses its own Content-Type and checks for a cached copy, which shows at thousands of requests a second. */
+function sendJson(response: Response, answer: unknown): void {
+  response.setHeader("Content-Type", "application/json; charset=utf-8");
+  response.setHeader("X-Content-Type-Options", "nosniff");
+  response.end(JSON.stringify(answer));
+}
+
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
   for (const definition of routes) {
     const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
@@ -79,7 +86,10 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;
       const baseUrl = baseUrlOf(context, request);
-      response.json(await definition.handle({ context, principal, params, body, query, baseUrl, request, response }));
+      sendJson(
+        response,
+        await definition.handle({ context, principal, params, body, query, baseUrl, request, response }),
+      );
     });
   }
 }

@@ -1,4 +1,4 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import { parse } from "cookie";
 import type { CookieOptions, Request, Response } from "express";
 import type { ApiContext } from "../context.ts";
@@ -6,7 +6,7 @@ import type { ApiContext } from "../context.ts";
 const COOKIE = "onetake_admin";
 const SESSION_MS = 12 * 60 * 60_000;
 
-const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+const digest = (text: string): Buffer => Buffer.from(hash("sha256", text, "base64"));
 const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
 
 export const isAdminKey = ({ adminKey }: ApiContext, key: string): boolean => isSameSecret(key, adminKey);

@@ -1,16 +1,12 @@
-import { randomBytes } from "node:crypto";
 import { Diagnosis } from "@onetake/contracts";
 import { queueNames } from "@onetake/queue";
-import { type Storage, StorageError } from "@onetake/storage";
+import { type Storage, StorageError, tryOut } from "@onetake/storage";
 import { route } from "../http/route.ts";
 
 async function storageFault(storage: Storage): Promise<string | null> {
-  const bytes = randomBytes(20);
-  const name = `${bytes.toString("hex")}.probe`;
   try {
-    await storage.put(name, bytes);
-    const readBack = await storage.read(name).finally(() => storage.remove(name));
-    return readBack?.equals(bytes) ? null : "Storage did not give back the file that it was given.";
+    await tryOut(storage);
+    return null;
   } catch (error) {
     if (error instanceof StorageError) return error.message;
     throw error;

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { type Environment, SetupError } from "@onetake/config";
-import { DiskStorage, type Storage, StorageError } from "@onetake/storage";
+import { DiskStorage, type Storage, StorageError, tryOut } from "@onetake/storage";
 
 const ADVICE: Record<string, string> = {
   NoSuchBucket: "Make the bucket, or correct its name.",
@@ -26,16 +25,4 @@ export async function openStorage({ s3, ONETAKE_DATA_DIR }: Environment): Promis
     throw new SetupError(`Cannot use the bucket "${s3.bucket}" of ONETAKE_S3_BUCKET. ${error.message} ${advice}`);
   }
   return storage;
-}
-
-/** Uses each right that jobs need, so that a missing one shows before a provider is paid. */
-async function tryOut(storage: Storage): Promise<void> {
-  const bytes = randomBytes(20);
-  const name = `${bytes.toString("hex")}.probe`;
-  // First, because some servers would make a misspelt bucket on a write.
-  await storage.read(name);
-  await storage.list(name);
-  await storage.put(name, bytes);
-  const readBack = await storage.read(name).finally(() => storage.remove(name));
-  if (!readBack?.equals(bytes)) throw new StorageError("read", "NOT_AS_WRITTEN");
 }
