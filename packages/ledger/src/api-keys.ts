@@ -2,19 +2,21 @@ import { hash as digest, randomBytes } from "node:crypto";
 import type { CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
-import { oncePerTick } from "./per-tick.ts";
 import { KEYS } from "./redis-keys.ts";
 
 export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(24).toString("hex")}`;
 
 /** A plain hash will do: keys are random, so there is no dictionary to try. */
-const hashOf = (key: string): string => digest("sha256", key);
+export const hashOf = (key: string): string => digest("sha256", key);
 
 /** A field to each setting, so that two changes at once, such as an edit and a revocation, cannot undo each other. */
 const encode = (settings: object): string[] =>
   Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : [name, JSON.stringify(value)]));
 
-/** Caller keys. Each request reads its key afresh, so a change holds at once on every API process. */
+export const decodeKey = (fields: [name: string, value: string][]): KeyInfo =>
+  Object.fromEntries(fields.map(([name, value]) => [name, JSON.parse(value) as unknown])) as KeyInfo;
+
+/** Caller keys, as the admin manages them. */
 export class ApiKeys {
   constructor(private readonly redis: Redis) {}
 
@@ -26,11 +28,6 @@ export class ApiKeys {
     await this.redis.hset(KEYS.apiKeyHashes, info.id, hashOf(key));
     await this.redis.hset(KEYS.apiKey(hashOf(key)), ...encode(info));
     return { ...info, key };
-  }
-
-  /** Finds revoked keys too. */
-  find(key: string): Promise<KeyInfo | undefined> {
-    return this.read(hashOf(key));
   }
 
   async get(id: string): Promise<KeyInfo | undefined> {
@@ -54,9 +51,8 @@ export class ApiKeys {
     return this.change(id, { revokedAt: (await this.get(id))?.revokedAt ?? new Date().toISOString() });
   }
 
-  private readonly read = oncePerTick(async (hash): Promise<KeyInfo | undefined> => {
+  private async read(hash: string): Promise<KeyInfo | undefined> {
     const fields = Object.entries(await this.redis.hgetall(KEYS.apiKey(hash)));
-    if (fields.length > 0)
-      return Object.fromEntries(fields.map(([name, value]) => [name, JSON.parse(value) as unknown])) as KeyInfo;
-  });
+    if (fields.length > 0) return decodeKey(fields);
+  }
 }

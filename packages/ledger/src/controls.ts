@@ -5,6 +5,13 @@ import { KEYS } from "./redis-keys.ts";
 
 export type SwitchName = `kind ${JobKind}` | `provider ${string}`;
 
+export interface TenantControls {
+  budget: Budget | null;
+  switchedOff: ReadonlySet<SwitchName>;
+}
+
+export const decodeBudget = (stored: string | null): Budget | null => JSON.parse(stored ?? "null") as Budget | null;
+
 /** What the admin has set for more than one key: switches, and tenants' budgets. */
 export class Controls {
   constructor(private readonly redis: Redis) {}
@@ -19,9 +26,14 @@ export class Controls {
     await (enabled ? this.redis.srem(KEYS.switchedOff, name) : this.redis.sadd(KEYS.switchedOff, name));
   }
 
-  readonly tenantBudget = oncePerTick(
-    async (tenant) => JSON.parse((await this.redis.hget(KEYS.tenantBudgets, tenant)) ?? "null") as Budget | null,
-  );
+  async tenantBudget(tenant: string): Promise<Budget | null> {
+    return decodeBudget(await this.redis.hget(KEYS.tenantBudgets, tenant));
+  }
+
+  async of(tenant: string): Promise<TenantControls> {
+    const [budget, switchedOff] = await Promise.all([this.tenantBudget(tenant), this.switchedOff()]);
+    return { budget, switchedOff };
+  }
 
   async setTenantBudget(tenant: string, budget: Budget | null): Promise<void> {
     await this.redis.hset(KEYS.tenantBudgets, tenant, JSON.stringify(budget));

@@ -1,6 +1,6 @@
 export { generateKey } from "./api-keys.ts";
 export * from "./connection.ts";
-export { blockingSwitch, type SwitchName } from "./controls.ts";
+export { blockingSwitch, type SwitchName, type TenantControls } from "./controls.ts";
 export * from "./durability.ts";
 export * from "./file-names.ts";
 export type { LaneWait, Pass } from "./lanes.ts";
@@ -25,4 +25,4 @@ export { RESULT_PATIENCE_MS } from "./rules/timing.ts";
 export { type Task, taskId, type TaskOf, tasksOf } from "./tasks.ts";
 export * from "./format.ts";
 export { ATTEMPT_SECONDS, type Readings } from "./meters.ts";
-export * from "./turns.ts";
+export { Turns, TURNS_PER_ROUND } from "./turns.ts";

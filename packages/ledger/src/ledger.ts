@@ -1,5 +1,6 @@
 import type { Redis } from "ioredis";
 import { ApiKeys } from "./api-keys.ts";
+import { callerFinder } from "./callers.ts";
 import { Controls } from "./controls.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
@@ -27,6 +28,7 @@ export class Ledger {
   readonly usage: UsageReader;
   readonly controls: Controls;
   readonly keys: ApiKeys;
+  readonly findCaller: ReturnType<typeof callerFinder>;
   readonly webhookSecrets: WebhookSecrets;
   readonly now: () => number;
 
@@ -45,6 +47,7 @@ export class Ledger {
     this.usage = new UsageReader(redis, () => dayOf(now()));
     this.controls = new Controls(redis);
     this.keys = new ApiKeys(redis);
+    this.findCaller = callerFinder(scripts);
     this.webhookSecrets = new WebhookSecrets(redis, now);
   }
 

@@ -3,7 +3,7 @@ import { isHeld, type Scheduled, type Snapshot } from "./records.ts";
 
 /** One step for a worker to take. It carries only IDs, and may be delivered twice or lost without harm. */
 export type Task = Scheduled & { jobId: string } & (
-    | { type: "send"; call: number; lane: Lane; tenant: string }
+    | { type: "send"; call: number; lane: Lane; tenant: string; turn?: number }
     | { type: "resume"; call: number }
     | { type: "assemble" }
     | { type: "deliver"; webhookId: string }

@@ -2,7 +2,7 @@ import type { Task } from "@onetake/ledger";
 import { DelayedError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import type { TurnTaking } from "./turn-taking.ts";
+import type { TakenTurns } from "./taken-turns.ts";
 
 /** A dead worker holds its share of a provider's concurrency until its locks run out, so they are short. */
 const LOCK_MS = 10_000;
@@ -17,7 +17,7 @@ export interface ConsumerOptions {
   queue: string;
   concurrency: number;
   redis: Redis;
-  turns: TurnTaking;
+  takenTurns: TakenTurns;
   log: Logger;
   handle: (task: Task) => Promise<Postponed | void>;
 }
@@ -28,11 +28,11 @@ export interface Consumer {
 }
 
 /** The taking end of BullMQ. A task whose handler throws is dropped; the sweeper brings it back. */
-export function consume({ queue, concurrency, redis, turns, log, handle }: ConsumerOptions): Consumer {
+export function consume({ queue, concurrency, redis, takenTurns, log, handle }: ConsumerOptions): Consumer {
   const worker = new Worker<Task>(
     queue,
     async (delivery, token) => {
-      turns.noteTaken(delivery.data, delivery.opts.priority);
+      takenTurns.note(delivery.data);
       const answer = await handle(delivery.data);
       if (!answer) return;
       await delivery.moveToDelayed(Date.now() + answer.postponeMs, token);

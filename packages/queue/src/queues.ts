@@ -1,16 +1,20 @@
-import { type Durability, readDurability, type Task, taskId } from "@onetake/ledger";
+import { type Durability, readDurability, type Task, taskId, Turns } from "@onetake/ledger";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { queueFor } from "./names.ts";
-import { TurnTaking } from "./turn-taking.ts";
+import { TakenTurns } from "./taken-turns.ts";
+
+/** BullMQ refuses a higher one. Calls past it share it, and go in the order they came. */
+const LAST_PRIORITY = 2_097_151;
 
 /** Every tenant's oldest call is among the first in line, as long as fewer tenants than this are waiting. */
 const FIRST_IN_LINE = 100;
 
 /** The giving end of BullMQ. */
 export class Queues {
-  readonly turns: TurnTaking;
+  readonly takenTurns: TakenTurns;
+  private readonly turns: Turns;
   private readonly queues = new Map<string, Queue<Task>>();
   private readonly inFlight = new Set<Promise<void>>();
 
@@ -18,7 +22,8 @@ export class Queues {
     private readonly redis: Redis,
     private readonly log: Logger,
   ) {
-    this.turns = new TurnTaking(redis, (name) => this.get(name).drain());
+    this.turns = new Turns(redis);
+    this.takenTurns = new TakenTurns(this.turns, (name) => this.get(name).drain());
   }
 
   get(name: string): Queue<Task> {
@@ -87,16 +92,17 @@ export class Queues {
   }
 
   async close(): Promise<void> {
-    this.turns.close();
+    this.takenTurns.close();
     await this.handedOff();
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
   }
 
   private async add(tasks: Task[]): Promise<void> {
+    await this.turns.give(tasks);
     const now = Date.now();
     const additions = [...new Set(tasks.map(queueFor))].map(async (name) => {
       const own = tasks.filter((task) => queueFor(task) === name);
-      const priorities = await this.turns.prioritiesFor(own);
+
       const jobs = own.map((task) => ({
         name: task.type,
         data: task,
@@ -104,7 +110,8 @@ export class Queues {
           // Not `jobId`: BullMQ silently ignores an ID that it still keeps as failed.
           deduplication: { id: taskId(task) },
           delay: Math.max(0, Math.ceil((task.notBefore ?? 0) - now)),
-          priority: priorities.get(task),
+          // BullMQ serves a task with no priority first.
+          priority: task.type === "send" && task.turn ? Math.min(task.turn, LAST_PRIORITY) : undefined,
         },
       }));
       const queue = this.get(name);

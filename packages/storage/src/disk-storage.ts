@@ -132,7 +132,7 @@ async function makeFolder(path: string): Promise<void> {
 
 async function syncFolder(path: string): Promise<void> {
   const folder = await open(path);
-  await folder.sync().finally(() => folder.close());
+  await folder.sync().finally(() => void folder.close().catch(() => undefined));
 }
 
 async function unlessAbsent<T>(operation: keyof Storage, work: Promise<T>): Promise<T | undefined> {

@@ -58,7 +58,7 @@ export async function startWorkers(
   const consumers = queues
     .filter(({ role }) => roles.includes(role))
     .map(({ queue, concurrency }) =>
-      consume({ queue, concurrency, redis, turns: context.queues.turns, log: context.log, handle }),
+      consume({ queue, concurrency, redis, takenTurns: context.queues.takenTurns, log: context.log, handle }),
     );
   const tidying = tidyUntil(context, stopping.signal);
 

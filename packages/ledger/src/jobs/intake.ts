@@ -7,6 +7,7 @@ import type { Terms } from "../rules/admission.ts";
 import { Commands } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
 import { type Task, tasksOf } from "../tasks.ts";
+import { TurnNeeds } from "../turns.ts";
 import { type Change, writeChange, writePostings } from "./writes.ts";
 
 /** Redis does nothing else while it runs a script, so none is made longer than a few milliseconds. */
@@ -50,28 +51,36 @@ export class Intake {
     for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
     for (const arrival of group) writeChange(commands, arrival);
     writePostings(commands, tenant, postings);
-    const args = [JSON.stringify(jobs.map(({ requestId }) => requestId)), JSON.stringify(caps), commands.toJson()];
-    const reply = await this.scripts.admit(requests, args).catch((error: Error) => error);
+    const tasks = tasksFor(group);
+    const turns = new TurnNeeds(tasks);
+    const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
+    const reply = await this.scripts
+      .admit(requests, [requestIds, JSON.stringify(caps), commands.toJson(), turns.toJson()])
+      .catch((error: Error) => error);
 
     if (reply instanceof Error) {
       for (const arrival of group) verdicts.set(arrival, reply);
-    } else if (typeof reply !== "number") {
-      // A script that ioredis sends twice finds the requestIds held by its own jobs.
-      const holders = reply === "committed" ? jobs.map(({ id }) => id) : reply;
+    } else if (typeof reply === "number") {
+      if (group.length === 1) verdicts.set(first, refusalOf(caps, reply));
+      else await Promise.all(group.map((arrival) => this.admitGroup([arrival], verdicts)));
+    } else if (reply[0] === "admitted") {
+      for (const arrival of group) verdicts.set(arrival, arrival.after.job.id);
+      turns.meet(reply[1]);
+      this.handOff(tasks);
+    } else {
+      const holders = reply[1];
       group.forEach((arrival, at) => holders[at] && verdicts.set(arrival, holders[at]));
-      const admitted = group.filter(({ after }, at) => holders[at] === after.job.id);
-      this.handOff(admitted.flatMap(({ after, now }) => tasksOf(after, now)));
+      // A script that ioredis sends twice finds the requestIds held by its own jobs.
+      this.handOff(tasksFor(group.filter(({ after }, at) => holders[at] === after.job.id)));
       await this.admitGroup(
         group.filter((_, at) => !holders[at]),
         verdicts,
       );
-    } else if (group.length === 1) {
-      verdicts.set(first, refusalOf(caps, reply));
-    } else {
-      await Promise.all(group.map((arrival) => this.admitGroup([arrival], verdicts)));
     }
   }
 }
+
+const tasksFor = (arrivals: Arrival[]): Task[] => arrivals.flatMap(({ after, now }) => tasksOf(after, now));
 
 /** A requestId that comes twice goes into a later group, where it is found to be taken. */
 function groupsOf(arrivals: readonly Arrival[]): Arrival[][] {

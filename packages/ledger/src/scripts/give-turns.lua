@@ -1,8 +1,12 @@
--- Gives a tenant its next turns in a lane: after those it has, and after the last that a worker took.
---   KEYS[1]  the lane's turns
---   ARGV     the tenant, how many
---   Replies  the first of them
-local scores = redis.call("ZMSCORE", KEYS[1], "", ARGV[1])
-local last = math.max(tonumber(scores[1]) or 0, tonumber(scores[2]) or 0)
-redis.call("ZADD", KEYS[1], last + ARGV[2], ARGV[1])
-return last + 1
+-- Prepended to the scripts that number calls. For each need, gives a tenant `count` turns in a lane, after those that it
+-- has and after the last that a worker took. Returns the first turn of each.
+local function giveTurns(needsJson)
+  local firsts = {}
+  for at, need in ipairs(cjson.decode(needsJson)) do
+    local scores = redis.call("ZMSCORE", need.key, "", need.tenant)
+    local last = math.max(tonumber(scores[1]) or 0, tonumber(scores[2]) or 0)
+    redis.call("ZADD", need.key, last + need.count, need.tenant)
+    firsts[at] = last + 1
+  end
+  return firsts
+end

@@ -9,13 +9,14 @@ import faultLane from "./fault-lane.lua?raw";
 import giveTurns from "./give-turns.lua?raw";
 import pack from "./pack.lua?raw";
 import passTurn from "./pass-turn.lua?raw";
+import readCaller from "./read-caller.lua?raw";
 import throttleLane from "./throttle-lane.lua?raw";
 
 /** A Redis that is full refuses new jobs, but must still record work that is paid for. */
 const EVEN_WHEN_FULL = "#!lua flags=allow-oom";
 
 const SOURCES = {
-  admit: ["#!lua", apply, brokenCap, admit],
+  admit: ["#!lua", apply, brokenCap, giveTurns, admit],
   commit: [EVEN_WHEN_FULL, apply, brokenCap, commit],
   checkCaps: [EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"],
   pack: [EVEN_WHEN_FULL, pack],
@@ -23,12 +24,13 @@ const SOURCES = {
   enterLane: [EVEN_WHEN_FULL, enterLane],
   faultLane: [EVEN_WHEN_FULL, faultLane],
   throttleLane: [EVEN_WHEN_FULL, throttleLane],
-  giveTurns: [EVEN_WHEN_FULL, giveTurns],
+  giveTurns: [EVEN_WHEN_FULL, giveTurns, "return giveTurns(ARGV[1])"],
   passTurn: [EVEN_WHEN_FULL, passTurn],
+  readCaller: ["#!lua flags=no-writes", readCaller],
 };
 
 interface Replies {
-  admit: "committed" | number | (string | null)[];
+  admit: ["admitted", firstTurns: number[]] | ["taken", holders: (string | null)[]] | number;
   commit: "committed" | "stale" | number;
   checkCaps: number | null;
   pack: 0 | 1;
@@ -36,7 +38,8 @@ interface Replies {
   enterLane: ["wait" | "go" | "probe", number];
   faultLane: 0 | 1;
   throttleLane: null;
-  giveTurns: number;
+  giveTurns: number[];
+  readCaller: [fields: string[], budget: string | null, switchedOff: string[]] | null;
   passTurn: 0 | 1;
 }
 

@@ -1,9 +1,13 @@
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem } from "@onetake/contracts";
-import { blockingSwitch, type JobInput, type SwitchName, type Terms } from "@onetake/ledger";
+import { blockingSwitch, type JobInput, type SwitchName, type TenantControls, type Terms } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** Whoever a job is charged to: a caller's key, or the console. */
-export type Payer = KeyPolicy & Pick<KeyInfo, "id" | "tenant">;
+export type Payer = KeyPolicy &
+  Pick<KeyInfo, "id" | "tenant"> & {
+    /** Read with the key, if it was presented. */
+    controls?: TenantControls;
+  };
 
 /** The admin's own trials. Giving this tenant a budget caps them. */
 export const CONSOLE: Payer = { id: "console", tenant: "console" };
@@ -17,10 +21,7 @@ export interface Standing {
 
 export async function standingOf({ ledger, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
   const { id: keyId, tenant, budget, maxCostPerJob, approveAbove, review } = payer;
-  const [tenantBudget, switchedOff] = await Promise.all([
-    ledger.controls.tenantBudget(tenant),
-    ledger.controls.switchedOff(),
-  ]);
+  const { budget: tenantBudget, switchedOff } = payer.controls ?? (await ledger.controls.of(tenant));
   const budgets = [...(budget ? [{ keyId, budget }] : []), ...(tenantBudget ? [{ budget: tenantBudget }] : [])];
   return {
     payer,

@@ -51,9 +51,9 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
 }
 
 /** Replaces a kept key that was revoked, or that this Redis does not know. */
-async function ensureCallerKey({ keys }: Ledger, dataDir: string): Promise<void> {
+async function ensureCallerKey({ keys, findCaller }: Ledger, dataDir: string): Promise<void> {
   const kept = readNote(dataDir, "caller-key");
-  const known = kept && (await keys.find(kept));
+  const known = kept && (await findCaller(kept));
   if (known && !known.revokedAt) return;
   writeNote(dataDir, "caller-key", (await keys.create({ tenant: "default", name: "First key" })).key);
 }
