@@ -42,7 +42,7 @@ export class Caller {
     if (receipt.status !== "Succeeded") throw new Error(`A job did not succeed: ${JSON.stringify(receipt)}`);
   }
 
-  /** Submits jobs through the batch route, two batches at a time, and gives their IDs. */
+  /** Submits jobs through the batch route, four batches at a time, and gives their IDs. */
   async submitInBatches(count: number): Promise<string[]> {
     const submitBatch = async (_: unknown, at: number) => {
       const length = Math.min(BATCH_SIZE, count - at * BATCH_SIZE);
@@ -52,7 +52,7 @@ export class Caller {
       if (refused) throw new Error(refused.problem.detail);
       return results.map(({ id }) => id);
     };
-    return (await pMap(Array(Math.ceil(count / BATCH_SIZE)), submitBatch, { concurrency: 2 })).flat();
+    return (await pMap(Array(Math.ceil(count / BATCH_SIZE)), submitBatch, { concurrency: 4 })).flat();
   }
 
   nextJob(text = LINE, { path, fields } = this.describe(text)) {

@@ -25,7 +25,8 @@ export class Draft {
     readonly before: Snapshot,
     readonly now: Instant,
   ) {
-    this.job = { ...before.job, tally: { ...before.job.tally } };
+    // On Node 20, a copy made by spreading is many times slower to add a field to.
+    this.job = Object.assign({}, before.job, { tally: Object.assign({}, before.job.tally) });
     this.calls = new Map(before.calls);
     this.deliveries = before.deliveries;
   }
@@ -49,7 +50,7 @@ export class Draft {
   /** The only way to change a call, so that the job's tally and money always agree with its calls. */
   update(index: number, changes: Partial<Call>): void {
     const old = this.call(index);
-    const call = { ...old, notBefore: undefined, ...changes, ticket: old.ticket + 1 };
+    const call: Call = Object.assign({}, old, { notBefore: undefined }, changes, { ticket: old.ticket + 1 });
     const { job } = this;
     job.tally[old.state] = this.count(old.state) - 1 || undefined;
     job.tally[call.state] = this.count(call.state) + 1;

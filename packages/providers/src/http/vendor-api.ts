@@ -118,7 +118,7 @@ export class VendorApi {
       deadline,
       maxBytes: LIMITS.providerReplyBytes,
     });
-    if (result.kind === "answered") return this.judge({ ...result, json: parseJson(result.body) }, read);
+    if (result.kind === "answered") return this.judge({ json: parseJson(result.body), ...result }, read);
     const fault = { kind: "fault", layer: "network" } as const;
     return result.kind === "never_sent"
       ? { ...fault, verdict: "unavailable", evidence: `The request was not sent: ${result.reason}.` }

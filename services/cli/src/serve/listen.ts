@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
+import { createServer, IncomingMessage, type RequestListener, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { SetupError } from "@onetake/config";
 
@@ -7,18 +7,27 @@ import { SetupError } from "@onetake/config";
 const KEEP_ALIVE_MS = 65_000;
 const DRAIN_MS = 10_000;
 
+/** An Express app has the prototypes that it gives to each request and response. */
+type Handler = RequestListener & { request?: object; response?: object };
+
 export interface Listener {
   port: number;
   /** An address that reaches it from this machine. */
   url: string;
-  serve: (handler: RequestListener) => void;
+  serve: (handler: Handler) => void;
   close: () => Promise<void>;
 }
 
 /** Takes the port first and answers 503 until `serve`, so that a port in use stops a start before it touches anything. */
 export async function listen(host: string, wantedPort: number): Promise<Listener> {
   let handler: RequestListener = (_request, response) => void response.writeHead(503, { "Retry-After": "1" }).end();
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handler(request, response));
+  const classes = {
+    IncomingMessage: class extends IncomingMessage {},
+    ServerResponse: class<Request extends IncomingMessage> extends ServerResponse<Request> {},
+  };
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, ...classes }, (request, response) =>
+    handler(request, response),
+  );
   try {
     await once(server.listen({ host, port: wantedPort, backlog: 4_096 }), "listening");
   } catch (error) {
@@ -34,7 +43,12 @@ export async function listen(host: string, wantedPort: number): Promise<Listener
   return {
     port,
     url: `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`,
-    serve: (next) => void (handler = next),
+    serve(next) {
+      // Swapping an object's prototype undoes V8's optimising of it. Born with Express's, they need no swap.
+      next.request &&= Object.setPrototypeOf(classes.IncomingMessage.prototype, next.request) as object;
+      next.response &&= Object.setPrototypeOf(classes.ServerResponse.prototype, next.response) as object;
+      handler = next;
+    },
     async close() {
       if (!server.listening) return;
       const closeIdle = setInterval(() => server.closeIdleConnections(), 50);
