@@ -1,16 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { constants, createReadStream, createWriteStream } from "node:fs";
-import { link, mkdir, open, readdir, readFile, rename, rm, stat, unlink, writeFile } from "node:fs/promises";
+import { createReadStream, createWriteStream } from "node:fs";
+import { link, open, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { inFolder, PRIVATE_FILE, syncFolder, writeDurably } from "./durable-files.ts";
 import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
-
-const PRIVATE_FOLDER = 0o700;
-const PRIVATE_FILE = 0o600;
-
-/** Each write is durable when it returns, which saves a trip to the thread pool for the fsync. */
-const WRITE_THROUGH = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | constants.O_DSYNC;
 
 /** Far longer than any write takes, so an older draft is a killed process's. */
 const ABANDONED_DRAFT_MS = 60 * 60 * 1000;
@@ -27,7 +22,7 @@ export class DiskStorage implements Storage {
   }
 
   put(name: string, bytes: Buffer): Promise<void> {
-    return this.#place("put", name, (draft) => writeFile(draft, bytes, { mode: PRIVATE_FILE, flag: WRITE_THROUGH }));
+    return this.#place("put", name, (draft) => writeDurably(draft, bytes));
   }
 
   putFile(name: string, path: string): Promise<void> {
@@ -110,29 +105,6 @@ export class DiskStorage implements Storage {
       }),
     );
   }
-}
-
-/** The folder is nearly always there, so it is made only once the work has failed without it. */
-async function inFolder(path: string, work: () => Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-    await makeFolder(path);
-    await work();
-  }
-}
-
-/** A new folder survives a power cut only once its parent is synced. */
-async function makeFolder(path: string): Promise<void> {
-  const topmostMade = await mkdir(path, { recursive: true, mode: PRIVATE_FOLDER });
-  if (topmostMade === undefined) return;
-  for (let made = path; made.startsWith(topmostMade); made = dirname(made)) await syncFolder(dirname(made));
-}
-
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path);
-  await folder.sync().finally(() => void folder.close().catch(() => undefined));
 }
 
 async function unlessAbsent<T>(operation: keyof Storage, work: Promise<T>): Promise<T | undefined> {
