@@ -2,6 +2,7 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import tseslint from "typescript-eslint";
+import { importRules } from "./scripts/import-rules.js";
 
 export default defineConfig(
   globalIgnores(["**/dist", "**/.turbo", ".onetake"]),
@@ -21,4 +22,5 @@ export default defineConfig(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  importRules,
 );

@@ -5,8 +5,8 @@ export interface Row {
   label: string;
   baseline?: string;
   onetake: string;
-  target: string;
-  isMet: boolean;
+  target?: string;
+  isMet?: boolean;
 }
 
 export type Measure = (runs: number) => Promise<Row[]>;

@@ -10,24 +10,35 @@ import { onStage, soon, type Stage } from "./stage.ts";
 const SAMPLES_PER_RUN = 100;
 const OPEN_JOBS = 200;
 
-export const memory: Measure = () =>
+export const footprint: Measure = () =>
   onStage({}, async ({ caller, redis }) => {
     const count = 10_000;
-    async function bytesInRedis() {
-      const info = await redis.info("memory");
-      const field = (name: string) => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(info)![1]);
-      return field("used_memory") - field("mem_clients_normal") - field("mem_aof_buffer");
+    async function used() {
+      const info = await redis.info();
+      const field = (name: string) => Number(new RegExp(`^${name}:(.+)`, "m").exec(info)![1]);
+      return {
+        bytes: field("used_memory") - field("mem_clients_normal") - field("mem_aof_buffer"),
+        ms: 1_000 * (field("used_cpu_user") + field("used_cpu_sys")),
+      };
     }
     async function finish(count: number) {
       await repeat(count, () => caller.run(), 32);
       await soon(async () => (await redis.exists("onetake:to-pack")) === 0);
     }
     await finish(500);
-    const before = await bytesInRedis();
+    const before = await used();
     await finish(count);
-    const each = ((await bytesInRedis()) - before) / count;
-    const label = "Redis memory per finished short job";
-    return [{ label, onetake: `${show(each)} bytes`, target: "at most 2 kB", isMet: each <= 2_000 }];
+    const after = await used();
+    const [bytes, ms] = [(after.bytes - before.bytes) / count, (after.ms - before.ms) / count];
+    return [
+      {
+        label: "Redis memory per finished short job",
+        onetake: `${show(bytes)} bytes`,
+        target: "at most 2 kB",
+        isMet: bytes <= 2_000,
+      },
+      { label: "Redis CPU time per finished short job", onetake: `${show(ms, 2)} ms` },
+    ];
   });
 
 /** Leaves `count` finished jobs, and gives the operations to time. The ledger is told of their ends directly, for speed. */

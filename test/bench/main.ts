@@ -4,11 +4,11 @@ import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
 import type { Row } from "./figures.ts";
-import { growth, memory } from "./growth.ts";
+import { growth, footprint } from "./growth.ts";
 import { dialogue, inFlight, pace, turns } from "./provider-limits.ts";
 import { intake, latency, throughput } from "./versus.ts";
 
-const MEASURES = { intake, throughput, latency, pace, dialogue, turns, "in-flight": inFlight, growth, memory };
+const MEASURES = { intake, throughput, latency, pace, dialogue, turns, "in-flight": inFlight, growth, footprint };
 
 program
   .name("npm run bench --")
@@ -27,12 +27,12 @@ console.log(`\n${cpus().length} cores of ${cpus()[0].model}, Node ${process.vers
 console.log(
   markdownTable(
     ["Measure", "Baseline", "Onetake", "Target", "Met"],
-    rows.map(({ label, baseline = "", onetake, target, isMet }) => [
+    rows.map(({ label, baseline = "", onetake, target = "", isMet }) => [
       label,
       baseline,
       onetake,
       target,
-      isMet ? "yes" : "no",
+      target && (isMet ? "yes" : "no"),
     ]),
   ),
 );

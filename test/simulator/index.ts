@@ -48,5 +48,3 @@ export async function startSimulator({ port }: { port?: number } = {}) {
     },
   };
 }
-
-export type Simulator = Awaited<ReturnType<typeof startSimulator>>;

@@ -77,5 +77,3 @@ export async function startService(options: Options = {}) {
     },
   };
 }
-
-export type Service = Awaited<ReturnType<typeof startService>>;

@@ -50,7 +50,7 @@ export class Draft {
   /** The only way to change a call, so that the job's tally and money always agree with its calls. */
   update(index: number, changes: Partial<Call>): void {
     const old = this.call(index);
-    const call: Call = Object.assign({}, old, { notBefore: undefined }, changes, { ticket: old.ticket + 1 });
+    const call = Object.assign({}, old, { notBefore: undefined, ...changes, ticket: old.ticket + 1 });
     const { job } = this;
     job.tally[old.state] = this.count(old.state) - 1 || undefined;
     job.tally[call.state] = this.count(call.state) + 1;
