@@ -28,7 +28,7 @@ import { AnyProblem, type ClientOptions, type RequestOptions, Transport } from "
 export interface WaitOptions {
   /** Ends the wait, never the job. */
   signal?: AbortSignal;
-  /** Called with each new revision of the receipt, at most once a second. */
+  /** Called with each new revision of the receipt or change in its warnings, at most once a second. */
   onProgress?: (receipt: Receipt) => void;
 }
 
@@ -91,12 +91,14 @@ export class Onetake {
   async wait(id: string, { signal, onProgress }: WaitOptions = {}): Promise<Receipt> {
     // The service holds its answer through changes in progress, so showing them takes shorter waits.
     const waitSeconds = onProgress ? 1 : LONG_POLL_SECONDS;
-    let revision = -1;
+    let seen: Receipt | undefined;
     for (;;) {
       const receipt = await this.request("GET", jobPath(id), Receipt, undefined, { waitSeconds, signal });
-      if (receipt.revision > revision) onProgress?.(receipt);
+      // A warning that a provider waits comes and goes without a new revision.
+      if (receipt.revision !== seen?.revision || receipt.warnings.length !== seen.warnings.length)
+        onProgress?.(receipt);
       if (receipt.status !== "Pending") return receipt;
-      revision = receipt.revision;
+      seen = receipt;
     }
   }
 

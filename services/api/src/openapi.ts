@@ -57,6 +57,15 @@ export function describeApi(routes: Route[], version: string): object {
   };
   paths["/healthz"] = { get: open("health", "The process is alive") };
   paths["/readyz"] = { get: open("readiness", "Redis answers") };
+  paths["/metrics"] = {
+    get: {
+      operationId: "metrics",
+      summary: "Read the metrics",
+      description: "Needs the admin key.",
+      tags: ["Admin"],
+      responses: { 200: { description: "In Prometheus's text format" } },
+    },
+  };
   return createDocument({
     openapi: "3.1.0",
     info: {

@@ -2,12 +2,13 @@ import type { Task } from "@onetake/ledger";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble } from "./assemble.ts";
+import { tidyUntil } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { ReceiverSlots } from "./receiver-slots.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
-import { applyConcurrency, tidyUntil } from "./sweeper.ts";
+import { applyConcurrency } from "./sweeper.ts";
 
 export const WORKER_ROLES = ["tts", "image", "finish", "webhook"] as const;
 export type WorkerRole = (typeof WORKER_ROLES)[number];

@@ -2,13 +2,13 @@ import { parseSettings } from "@onetake/config";
 import { LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
+import { Nothing } from "../http/fields.ts";
 import { BUILTIN_STARTER } from "./starter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { spellNumbers } from "./mandarin-numbers.ts";
 import { scriptObjection } from "./scripts.ts";
 
-const Nothing = z.strictObject({});
 const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),
   pitch: z.int().min(0).max(99).optional(),

@@ -3,8 +3,6 @@ import { SetupError } from "@onetake/config";
 import { EXIT } from "./exit.ts";
 import { printLines } from "./report.ts";
 
-const MENDED_BY_THE_USER = [400, 401, 403, 404, 409, 413];
-
 /** Runs a client command, and turns the failures that it can foresee into a message and an exit code. */
 export async function explainFailure(command: () => Promise<void>): Promise<void> {
   try {
@@ -15,10 +13,8 @@ export async function explainFailure(command: () => Promise<void>): Promise<void
       const hint = error.transient
         ? "\nSee that `onetake up` is running, or check ONETAKE_URL. Then run this again."
         : "";
-      return fail(
-        error.message + hint,
-        MENDED_BY_THE_USER.includes(error.problem?.status ?? 0) ? EXIT.usage : EXIT.failed,
-      );
+      const isRefusal = error.problem && error.problem.status < 500;
+      return fail(error.message + hint, isRefusal ? EXIT.usage : EXIT.failed);
     }
     // The system refused something, such as a write to a full disk.
     if (error instanceof Error && "syscall" in error) return fail(error.message, EXIT.failed);

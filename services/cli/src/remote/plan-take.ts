@@ -24,8 +24,7 @@ export interface Plan {
 const isDeleted = (job: Receipt): boolean => job.input === null;
 
 async function findJob(client: Onetake, requestId: string): Promise<Receipt | undefined> {
-  // An empty filter matches every job.
-  return (await client.list({ requestId, limit: 1 })).jobs.find((job) => job.requestId === requestId);
+  return (await client.list({ requestId })).jobs[0];
 }
 
 /** A take is recorded before it is submitted, so it may have no job. */
