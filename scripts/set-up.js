@@ -15,7 +15,8 @@ const upToDate = Object.entries(lockedPackages("package-lock.json"))
   .every(([path, { version }]) => path in installed && installed[path].version === version);
 
 if (!upToDate) {
-  const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
+  // Without warnings: the packages behind ESLint's cache, which is not used, ask for Node 22.
+  const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error"], {
     cwd: root,
     stdio: "inherit",
   });

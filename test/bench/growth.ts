@@ -5,13 +5,13 @@ import { sweepOnce } from "@onetake/worker";
 import pMap from "p-map";
 import { pino } from "pino";
 import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
-import { onStage, soon, type Stage } from "./stage.ts";
+import { onStage, type Stage } from "./stage.ts";
 
 const SAMPLES_PER_RUN = 100;
 const OPEN_JOBS = 200;
 
 export const footprint: Measure = () =>
-  onStage({}, async ({ caller, redis }) => {
+  onStage({}, async ({ caller, redis, packed }) => {
     const count = 10_000;
     async function used() {
       const info = await redis.info();
@@ -23,7 +23,7 @@ export const footprint: Measure = () =>
     }
     async function finish(count: number) {
       await repeat(count, () => caller.run(), 32);
-      await soon(async () => (await redis.exists("onetake:to-pack")) === 0);
+      await packed();
     }
     await finish(500);
     const before = await used();

@@ -62,7 +62,8 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
     return caller;
   }
   const queue = new Queue(installed.queue, { connection: redis, skipMetasUpdate: true });
-  return { account, redis, queue, workers: started, startWorker, newCaller, caller: await newCaller() };
+  const packed = () => soon(async () => (await redis.exists("onetake:to-pack")) === 0);
+  return { account, redis, queue, packed, workers: started, newCaller, caller: await newCaller() };
 }
 
 export async function onStage<T>(setting: Setting, play: (stage: Stage) => Promise<T>) {

@@ -48,8 +48,9 @@ export const throughput: Measure = async (runs) => {
 
 export const latency: Measure = async (runs) => {
   const answerMs = (install: Install) => () =>
-    onStage({ install }, async ({ caller }) => {
+    onStage({ install }, async ({ caller, packed }) => {
       await repeat(3_000, () => caller.run(), 32);
+      await packed();
       return median(await repeat(500, () => timeOf(() => caller.run())));
     });
   const [baseline, ours] = await alternate(runs, [answerMs(installBaseline), answerMs(onetake)]);

@@ -9,7 +9,7 @@ it("restores a backup that was taken while running, by the manual's own commands
   const manual = readFileSync(join(import.meta.dirname, "../../docs/operations.md"), "utf8");
   const [, commands] = /^## Data and backups$.*?```sh\n(.*?)```/ms.exec(manual);
   const deployment = new Deployment();
-  onTestFinished(() => deployment.stop());
+  onTestFinished(() => deployment.stop("SIGTERM"));
   const first = await deployment.up();
   const key = readFileSync(join(deployment.folder, ".onetake/caller-key"), "utf8").trim();
   const request = { requestId: "kept", text: "Keep this.", voiceId: "narrator" };

@@ -177,7 +177,7 @@ it("sorts out a batch that mixes replays, repeats, conflicts and more than the b
   expect(results).toMatchObject([{ requestId: "a" }, { id: old.id }, { requestId: "b" }, { problem: OVER }]);
 
   await admin.request("PATCH", `/v1/admin/keys/${caller.keyId}`, { budget: null });
-  const [first, ...rest] = await send(job("c"), job("c"), job("c", "Other."));
-  expect(rest).toMatchObject([{ id: first.id }, { problem: { code: "request_id_conflict" } }]);
+  const [, first, ...rest] = await send(job("old"), job("c"), job("c", "Other."), job("c"));
+  expect(rest).toMatchObject([{ problem: { code: "request_id_conflict" } }, { id: first.id }]);
   expect((await usage(caller)).total.jobs).toBe(4);
 });

@@ -136,6 +136,7 @@ describe.concurrent("commands", () => {
     expect(await run(`say Blue ${options}`)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(job.id) });
     const { stdout } = await run("jobs list --request-id mine");
     expect(stdout).toContain("Red\uFFFD[31m");
+    expect((await run("jobs list --request-id mine --admin")).stdout).toBe(stdout);
     expect((await run(`jobs show ${job.id}`)).stdout).toContain(job.outputs[0].url);
   });
 

@@ -62,3 +62,22 @@ it("shows a waiting provider's backlog and its age, until they are gone", async 
     .poll(scrape)
     .toMatchObject({ 'queue_backlog{queue="tts-studio"}': 0, 'queue_oldest_seconds{queue="tts-studio"}': 0 });
 });
+
+it("keeps its counts, and answers replays, while Redis is full", async () => {
+  const caller = await service.caller({ tenant: "while-full" });
+  const request = { requestId: "r", confirmExecution: "r", voiceId: "studio", text: "a".repeat(1_000) };
+  const release = studio.hold();
+  const { id } = await caller.submit("speech", request);
+  await expect.poll(() => studio.stats.inFlight).toBe(1);
+  await service.redis.config("SET", "maxmemory", "1");
+  release();
+  expect((await caller.settled(id)).status).toBe("Succeeded");
+  expect(await caller.submit("speech", request)).toMatchObject({ id });
+  expect((await caller.post("/v1/jobs/speech", { ...request, requestId: "s", confirmExecution: "s" })).status).toBe(
+    503,
+  );
+  await service.ledger.meters.flush();
+
+  await service.redis.config("SET", "maxmemory", "0");
+  await expect.poll(scrape).toMatchObject({ 'charged_total{tenant="while-full",currency="USD"}': 0.015 });
+});

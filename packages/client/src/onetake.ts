@@ -57,6 +57,12 @@ const unconfirmed = (request: JobRequestInput): JobRequestInput => ({ ...request
 const confirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: request.requestId });
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 
+function queryOf(filter: JobFilter): string {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
+  return query.toString();
+}
+
 export class Onetake {
   readonly #transport: Transport;
 
@@ -150,9 +156,7 @@ export class Onetake {
 
   /** A page of jobs, newest first. */
   list(filter: JobFilter = {}): Promise<JobPage> {
-    const query = new URLSearchParams();
-    for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
-    return this.request("GET", `/v1/jobs?${query.toString()}`, JobPage);
+    return this.request("GET", `/v1/jobs?${queryOf(filter)}`, JobPage);
   }
 
   async events(id: string): Promise<JobEvent[]> {
@@ -188,7 +192,11 @@ export class Onetake {
     return (await this.request("GET", "/v1/webhooks/secret", WebhookSecret)).secret;
   }
 
-  /** Needs the admin key, as do `listKeys` and `revokeKey`. */
+  /** As `list`, over all tenants. Needs the admin key, as do the methods below. */
+  listAll(filter: JobFilter = {}): Promise<JobPage> {
+    return this.request("GET", `/v1/admin/jobs?${queryOf(filter)}`, JobPage);
+  }
+
   createKey(key: NewKey): Promise<CreatedKey> {
     return this.request("POST", "/v1/admin/keys", CreatedKey, key);
   }

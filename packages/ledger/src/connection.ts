@@ -41,3 +41,6 @@ const OUTAGE =
 
 /** Whether Redis is down, frozen or full, so that the same command may work later. */
 export const isRedisOutage = (error: unknown): boolean => error instanceof Error && OUTAGE.test(error.message);
+
+/** A Redis that is full has not run the command, and still answers reads. */
+export const isRedisFull = (error: unknown): boolean => error instanceof Error && error.message.startsWith("OOM");

@@ -40,7 +40,7 @@ export class Ledger {
     const scripts = defineScripts(redis);
     this.meters = new Meters(redis);
     this.jobs = new JobStore(redis, scripts, { handOff, now, meters: this.meters });
-    this.packer = new Packer(redis, scripts, this.jobs, now);
+    this.packer = new Packer(scripts, this.jobs, now);
     this.lanes = new Lanes(redis, scripts, now);
     this.providerTokens = new ProviderTokens(redis);
     const dayOf = calendarFor(timeZone);

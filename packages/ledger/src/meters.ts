@@ -1,4 +1,5 @@
 import type { Redis } from "ioredis";
+import { isRedisFull } from "./connection.ts";
 import { KEYS } from "./redis-keys.ts";
 
 const FLUSH_EVERY_MS = 1_000;
@@ -30,7 +31,10 @@ export class Meters {
   constructor(private readonly redis: Redis) {}
 
   count<Name extends keyof Counters>(name: Name, labels: Counters[Name], amount = 1): void {
-    const field = JSON.stringify([name, labels]);
+    this.add(JSON.stringify([name, labels]), amount);
+  }
+
+  private add(field: string, amount: number): void {
     this.unsent.set(field, (this.unsent.get(field) ?? 0) + amount);
     this.timer ??= setTimeout(() => void this.flush(), FLUSH_EVERY_MS).unref();
   }
@@ -46,8 +50,14 @@ export class Meters {
     this.unsent = new Map();
     clearTimeout(this.timer);
     this.timer = undefined;
-    if (this.redis.status !== "ready") return;
-    await Promise.allSettled(counts.map(([field, amount]) => this.redis.hincrby(KEYS.meters, field, amount)));
+    const sending = counts.map(async ([field, amount]) => {
+      if (this.redis.status !== "ready") return this.add(field, amount);
+      // After any other fault the command may have run, and a count is better lost than doubled.
+      await this.redis
+        .hincrby(KEYS.meters, field, amount)
+        .catch((error: unknown) => isRedisFull(error) && this.add(field, amount));
+    });
+    await Promise.all(sending);
   }
 
   async read(): Promise<Partial<Readings>> {

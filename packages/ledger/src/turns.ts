@@ -8,7 +8,7 @@ import { KEYS } from "./redis-keys.ts";
 import { defineScripts, type Scripts } from "./scripts/index.ts";
 import type { Task, TaskOf } from "./tasks.ts";
 
-/** Turns become BullMQ's priorities, which end at 2,097,151. Half of them are kept for the calls that are waiting. */
+/** The numbers begin again here. They are BullMQ's priorities, which end at 2,097,151, and a backlog needs the rest. */
 export const TURNS_PER_ROUND = 1_000_000;
 
 /** The turns that some tasks lack. A call that is being tried again has had its turn, and needs none. */
@@ -27,9 +27,8 @@ export class TurnNeeds {
     }
   }
 
-  /** One of the keys that the needs touch, unless there are none. */
-  get key(): string | undefined {
-    return this.needs[0] && KEYS.turns(this.needs[0].lane);
+  get lanes(): Lane[] {
+    return this.needs.map(({ lane }) => lane);
   }
 
   /** For `give-turns.lua`. */
@@ -48,18 +47,24 @@ export class TurnNeeds {
 export class Turns {
   private readonly scripts: Scripts;
 
-  constructor(redis: Redis) {
+  constructor(private readonly redis: Redis) {
     this.scripts = defineScripts(redis);
   }
 
   /** Numbers the tasks that lack a turn. A new job's have theirs from admission. */
   async give(tasks: Task[]): Promise<void> {
     const needs = new TurnNeeds(tasks);
-    if (needs.key) needs.meet(await this.scripts.giveTurns(needs.key, [needs.toJson()]));
+    const [lane] = needs.lanes;
+    if (lane) needs.meet(await this.scripts.giveTurns(KEYS.turns(lane), [needs.toJson()]));
   }
 
-  /** Gives true if the numbers have begun again, which leaves the waiting calls with old ones. */
-  async pass(lane: Lane, turn: number): Promise<boolean> {
-    return (await this.scripts.passTurn(KEYS.turns(lane), [turn, TURNS_PER_ROUND])) === 1;
+  async pass(lane: Lane, turn: number): Promise<void> {
+    await this.scripts.passTurn(KEYS.turns(lane), [turn, TURNS_PER_ROUND]);
+  }
+
+  /** The highest turn given since the numbers last began again. */
+  async last(lane: Lane): Promise<number> {
+    const [, turn = 0] = await this.redis.zrange(KEYS.turns(lane), "-1", "-1", "WITHSCORES");
+    return Number(turn);
   }
 }

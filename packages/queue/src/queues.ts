@@ -1,8 +1,9 @@
+import type { Lane } from "@onetake/contracts";
 import { type Durability, readDurability, type Task, taskId, Turns } from "@onetake/ledger";
-import { Queue } from "bullmq";
+import { type Job, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import { queueFor } from "./names.ts";
+import { laneQueue, queueFor } from "./names.ts";
 import { TakenTurns } from "./taken-turns.ts";
 
 /** BullMQ refuses a higher one. Calls past it share it, and go in the order they came. */
@@ -10,6 +11,9 @@ const LAST_PRIORITY = 2_097_151;
 
 /** Every tenant's oldest call is among the first in line, as long as fewer tenants than this are waiting. */
 const FIRST_IN_LINE = 100;
+
+/** Other commands wait behind a pipeline, so none is long. */
+const TASKS_AT_ONCE = 250;
 
 /** The giving end of BullMQ. */
 export class Queues {
@@ -23,7 +27,7 @@ export class Queues {
     private readonly log: Logger,
   ) {
     this.turns = new Turns(redis);
-    this.takenTurns = new TakenTurns(this.turns, (name) => this.get(name).drain());
+    this.takenTurns = new TakenTurns(this.turns);
   }
 
   get(name: string): Queue<Task> {
@@ -66,6 +70,22 @@ export class Queues {
     return missing;
   }
 
+  /**
+   * When a lane's turns begin again, its waiting calls are left with numbers that would keep them last for ever.
+   * Takes some of those out, for the sweeper to queue anew, and gives how many.
+   */
+  async removeOldTurns(lane: Lane): Promise<number> {
+    const queue = this.get(laneQueue(lane));
+    const findOld = async (count: number): Promise<Job<Task>[]> => {
+      const hindmost = await queue.getPrioritized(-count, -1);
+      const last = hindmost.length > 0 ? await this.turns.last(lane) : Infinity;
+      return hindmost.filter(({ priority }) => priority > last);
+    };
+    const old = (await findOld(1)).length > 0 ? await findOld(TASKS_AT_ONCE) : [];
+    await Promise.all(old.map(({ id = "" }) => queue.remove(id)));
+    return old.length;
+  }
+
   /** How many workers are connected to a queue. Undefined where Redis does not list its clients. */
   async countWorkers(name: string): Promise<number | undefined> {
     const workers = await this.get(name)
@@ -99,6 +119,10 @@ export class Queues {
 
   private async add(tasks: Task[]): Promise<void> {
     await this.turns.give(tasks);
+    for (let at = 0; at < tasks.length; at += TASKS_AT_ONCE) await this.addAtOnce(tasks.slice(at, at + TASKS_AT_ONCE));
+  }
+
+  private async addAtOnce(tasks: Task[]): Promise<void> {
     const now = Date.now();
     const additions = [...new Set(tasks.map(queueFor))].map(async (name) => {
       const own = tasks.filter((task) => queueFor(task) === name);

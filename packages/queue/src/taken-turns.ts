@@ -9,11 +9,7 @@ const REPORT_AFTER_MS = 100;
 export class TakenTurns {
   private readonly unreported = new Map<string, { turn: number; timer: NodeJS.Timeout }>();
 
-  /** `drain` empties a queue. The sweeper then queues its calls again, under new numbers. */
-  constructor(
-    private readonly turns: Turns,
-    private readonly drain: (queue: string) => Promise<void>,
-  ) {}
+  constructor(private readonly turns: Turns) {}
 
   note(task: Task): void {
     if (task.type !== "send" || task.turn === undefined) return;
@@ -33,7 +29,7 @@ export class TakenTurns {
     const turn = this.unreported.get(queue)?.turn ?? 0;
     this.unreported.delete(queue);
     try {
-      if (await this.turns.pass(lane, turn)) await this.drain(queue);
+      await this.turns.pass(lane, turn);
     } catch {
       // The next call's report says all that this one did.
     }

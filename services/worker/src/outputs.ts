@@ -66,7 +66,7 @@ async function joinCalls(
     const audio = {
       name,
       mediaType: AUDIO_TYPES[format],
-      duration,
+      duration: Number(duration.toFixed(3)),
       voiceVersion: [...versions].join(", "),
       bytes: (await stat(path)).size,
       sha256,

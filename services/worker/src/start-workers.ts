@@ -2,7 +2,7 @@ import type { Task } from "@onetake/ledger";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble } from "./assemble.ts";
-import { tidyUntil } from "./chores.ts";
+import { doChoresUntil } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { ReceiverSlots } from "./receiver-slots.ts";
@@ -61,12 +61,12 @@ export async function startWorkers(
     .map(({ queue, concurrency }) =>
       consume({ queue, concurrency, redis, takenTurns: context.queues.takenTurns, log: context.log, handle }),
     );
-  const tidying = tidyUntil(context, stopping.signal);
+  const chores = doChoresUntil(context, stopping.signal);
 
   return {
     async close() {
       stopping.abort();
-      await Promise.all([tidying, ...consumers.map((consumer) => consumer.close())]);
+      await Promise.all([chores, ...consumers.map((consumer) => consumer.close())]);
     },
   };
 }

@@ -10,8 +10,8 @@ import { type Task, tasksOf } from "../tasks.ts";
 import { TurnNeeds } from "../turns.ts";
 import { type Change, writeChange, writePostings } from "./writes.ts";
 
-/** Redis does nothing else while it runs a script, so none is made longer than a few milliseconds. */
-const MOST_AT_ONCE = 250;
+/** Redis does nothing else while it runs a script, so a group is closed once it has this many calls. */
+const CALLS_PER_GROUP = 250;
 
 export interface Arrival extends Change {
   input: JobInput;
@@ -35,9 +35,17 @@ export class Intake {
   /** Gives the ID of the job that holds the arrival's requestId. */
   readonly admit = perTick(async (arrivals: readonly Arrival[]) => {
     const verdicts: Verdicts = new Map();
-    await Promise.all(groupsOf(arrivals).map((group) => this.admitGroup(group, verdicts)));
+    const admitInOrder = async (groups: Arrival[][]): Promise<void> => {
+      try {
+        for (const group of groups) await this.admitGroup(group, verdicts);
+      } catch (error) {
+        // The rest would each wait out the same outage.
+        for (const arrival of groups.flat()) if (!verdicts.has(arrival)) verdicts.set(arrival, error as Error);
+      }
+    };
+    await Promise.all(byTerms(arrivals).map((line) => admitInOrder(groupsOf(line))));
     return arrivals.map((arrival) => verdicts.get(arrival) as string | Error);
-  }, MOST_AT_ONCE);
+  });
 
   private async admitGroup(group: Arrival[], verdicts: Verdicts): Promise<void> {
     const [first] = group;
@@ -54,13 +62,14 @@ export class Intake {
     const tasks = tasksFor(group);
     const turns = new TurnNeeds(tasks);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
-    const reply = await this.scripts
-      .admit(requests, [requestIds, JSON.stringify(caps), commands.toJson(), turns.toJson()])
-      .catch((error: Error) => error);
+    const reply = await this.scripts.admit(requests, [
+      requestIds,
+      JSON.stringify(caps),
+      commands.toJson(),
+      turns.toJson(),
+    ]);
 
-    if (reply instanceof Error) {
-      for (const arrival of group) verdicts.set(arrival, reply);
-    } else if (typeof reply === "number") {
+    if (typeof reply === "number") {
       if (group.length === 1) verdicts.set(first, refusalOf(caps, reply));
       else await Promise.all(group.map((arrival) => this.admitGroup([arrival], verdicts)));
     } else if (reply[0] === "admitted") {
@@ -82,22 +91,32 @@ export class Intake {
 
 const tasksFor = (arrivals: Arrival[]): Task[] => arrivals.flatMap(({ after, now }) => tasksOf(after, now));
 
-/** A requestId that comes twice goes into a later group, where it is found to be taken. */
-function groupsOf(arrivals: readonly Arrival[]): Arrival[][] {
-  const groups: Map<string, Arrival>[] = [];
-  const latest = new Map<string, Map<string, Arrival>>();
-  const names = new Map<Terms, string>();
+/** The terms name the key, and so the tenant. */
+function byTerms(arrivals: readonly Arrival[]): Arrival[][] {
+  const names = new Map(
+    [...new Set(arrivals.map(({ terms }) => terms))].map((terms) => [terms, JSON.stringify(terms)]),
+  );
+  const lines = new Map<string | undefined, Arrival[]>();
   for (const arrival of arrivals) {
-    const { terms, after } = arrival;
-    // The terms name the key, and so the tenant.
-    const name = names.get(terms) ?? JSON.stringify(terms);
-    names.set(terms, name);
-    let group = latest.get(name);
-    if (!group || group.has(after.job.requestId)) {
+    const name = names.get(arrival.terms);
+    if (!lines.get(name)?.push(arrival)) lines.set(name, [arrival]);
+  }
+  return [...lines.values()];
+}
+
+/** A requestId that comes twice starts a new group, where it is found to be taken. */
+function groupsOf(line: Arrival[]): Arrival[][] {
+  const groups: Map<string, Arrival>[] = [];
+  let calls = 0;
+  for (const arrival of line) {
+    const { requestId, callCount } = arrival.after.job;
+    let group = groups.at(-1);
+    if (!group || calls >= CALLS_PER_GROUP || group.has(requestId)) {
       groups.push((group = new Map<string, Arrival>()));
-      latest.set(name, group);
+      calls = 0;
     }
-    group.set(after.job.requestId, arrival);
+    group.set(requestId, arrival);
+    calls += callCount;
   }
   return groups.map((group) => [...group.values()]);
 }

@@ -56,7 +56,11 @@ function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: Owned
       max: maxCost === undefined ? Infinity : toMicros(maxCost),
       words: `${maxCost} ${currency}`,
     },
-    { field: budgetField("slots", keyId), max: maxJobs ?? Infinity, words: `${maxJobs} jobs` },
+    {
+      field: budgetField("slots", keyId),
+      max: maxJobs ?? Infinity,
+      words: maxJobs === 1 ? "1 job" : `${maxJobs} jobs`,
+    },
   ];
   return limits.flatMap(({ field, max, words }) => {
     const added = postings.reduce(

@@ -24,7 +24,8 @@ const SOURCES = {
   enterLane: [EVEN_WHEN_FULL, enterLane],
   faultLane: [EVEN_WHEN_FULL, faultLane],
   throttleLane: [EVEN_WHEN_FULL, throttleLane],
-  giveTurns: [EVEN_WHEN_FULL, giveTurns, "return giveTurns(ARGV[1])"],
+  // BullMQ could not take the tasks either, and their turns would be lost.
+  giveTurns: ["#!lua", giveTurns, "return giveTurns(ARGV[1])"],
   passTurn: [EVEN_WHEN_FULL, passTurn],
   readCaller: ["#!lua flags=no-writes", readCaller],
 };
@@ -33,14 +34,14 @@ interface Replies {
   admit: ["admitted", firstTurns: number[]] | ["taken", holders: (string | null)[]] | number;
   commit: "committed" | "stale" | number;
   checkCaps: number | null;
-  pack: 0 | 1;
+  pack: null;
   claimDue: string[];
   enterLane: ["wait" | "go" | "probe", number];
   faultLane: 0 | 1;
   throttleLane: null;
   giveTurns: number[];
   readCaller: [fields: string[], budget: string | null, switchedOff: string[]] | null;
-  passTurn: 0 | 1;
+  passTurn: null;
 }
 
 export type Scripts = {

@@ -1,5 +1,5 @@
 import { type JobRequest, Problem, type Quote, type QuotedTurn } from "@onetake/contracts";
-import { type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
+import { isRedisFull, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { removeFiles } from "../job-files.ts";
@@ -37,7 +37,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
     admitted = await admit(context, await vet(context, caller, request));
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
-    const existing = error instanceof Problem && (await findExisting());
+    const existing = (error instanceof Problem || isRedisFull(error)) && (await findExisting());
     if (!existing) throw error;
     admitted = { ...existing, isNew: false };
   }

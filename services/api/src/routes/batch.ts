@@ -1,14 +1,11 @@
 import { BatchRequest, BatchResults, LIMITS } from "@onetake/contracts";
-import pMap from "p-map";
 import { parseJob } from "../admission/parse-job.ts";
 import { standingOf } from "../admission/policy.ts";
 import { submit } from "../admission/submit.ts";
 import { route } from "../http/route.ts";
+import { mapInRounds } from "../in-rounds.ts";
 import { toProblem } from "../problems.ts";
 import { receiptOf } from "../receipts.ts";
-
-/** Enough to share Redis's round trips, and few enough that no command waits past its timeout behind the others. */
-const AT_ONCE = 250;
 
 export const batchRoute = route({
   id: "submit_batch",
@@ -33,6 +30,6 @@ export const batchRoute = route({
         return { problem: problem.toDocument() };
       }
     };
-    return { results: await pMap(body.jobs, answer, { concurrency: AT_ONCE }) };
+    return { results: await mapInRounds(body.jobs, answer) };
   },
 });

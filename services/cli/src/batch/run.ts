@@ -6,6 +6,7 @@ import { type Onetake, OnetakeError } from "@onetake/client";
 import type { Receipt } from "@onetake/contracts";
 import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
+import { EXIT } from "../remote/exit.ts";
 import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
@@ -55,7 +56,7 @@ export async function collectFiles(
     bar.stop();
     record();
     console.error("Stopped waiting; the jobs go on. Run the same command again to collect them.");
-    process.exit(130);
+    process.exit(EXIT.interrupted);
   };
   const giveUp = new AbortController();
   const told = new Set<string>();

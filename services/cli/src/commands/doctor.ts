@@ -10,7 +10,7 @@ import { printJson, printLines } from "../remote/report.ts";
 
 /** Lines are printed as they are found, so the columns cannot be fitted to them. */
 const lineOf = ({ status, layer, name, message }: Check): string =>
-  [(status === "fault" ? "FAULT" : status).padEnd(7), layer.padEnd(10), name.padEnd(16), message].join("  ");
+  [(status === "fault" ? "FAULT" : status).padEnd(7), layer.padEnd(10), name.padEnd(18), message].join("  ");
 
 export async function doctor({ json, ...spending }: Spending & { json?: boolean }): Promise<void> {
   const checks: Check[] = [];

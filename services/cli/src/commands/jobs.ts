@@ -15,8 +15,8 @@ interface Options {
 
 const connectAs = ({ admin }: Options): Onetake => connect(admin ? "admin" : "caller");
 
-export async function list({ json, ...filter }: JobFilter & Pick<Options, "json">): Promise<void> {
-  const page = await connect().list(filter);
+export async function list({ json, admin, ...filter }: JobFilter & Options): Promise<void> {
+  const page = await (admin ? connect("admin").listAll(filter) : connect().list(filter));
   if (json) return printJson(page);
   const rows = page.jobs.map(({ id, kind, status, createdAt, cost, input }) => {
     const words = input?.text ?? input?.script ?? input?.prompt;

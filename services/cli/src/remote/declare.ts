@@ -110,7 +110,8 @@ function declareJobs(jobs: Command): void {
       .addOption(new Option("--kind <kind>", "only these").choices(JobKind.options))
       .option("--request-id <id>", "only the job with this requestId")
       .option("--limit <count>", "how many to list", toNumber, 20)
-      .option("--cursor <id>", "go on from an earlier page"),
+      .option("--cursor <id>", "go on from an earlier page")
+      .addOption(ADMIN),
     async () => (await load()).list,
   );
   runs(onJob("show", "show a job and its history"), async () => (await load()).show);

@@ -1,5 +1,6 @@
 import type { Onetake } from "@onetake/client";
 import type { JobStage, Receipt } from "@onetake/contracts";
+import { EXIT } from "./exit.ts";
 import { printable } from "./printable.ts";
 
 export const ERASE_LINE = "\r\x1b[K";
@@ -31,10 +32,16 @@ export async function follow(client: Onetake, job: Receipt): Promise<Receipt> {
     if (stderr.isTTY) stderr.write(ERASE_LINE + line);
     else tellOnce(line);
   };
+  const interrupt = (): void => {
+    tellOnce(`Stopped waiting; ${printable(job.id)} goes on. Run the same command again to collect it.`);
+    process.exit(EXIT.interrupted);
+  };
+  process.once("SIGINT", interrupt);
   onProgress(job);
   try {
     return await client.wait(job.id, { onProgress });
   } finally {
+    process.off("SIGINT", interrupt);
     if (stderr.isTTY) stderr.write(ERASE_LINE);
   }
 }
