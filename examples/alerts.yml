@@ -5,21 +5,34 @@ groups:
       - alert: OnetakeIsDown
         expr: max(up{job="onetake"}) == 0
         for: 2m
-        annotations: { summary: "No API answers, or Redis is down" }
+        annotations: { summary: "No API answers, Redis is down, or the admin key is wrong" }
       - alert: OnetakeQueueIsSlow
         expr: max by (queue) (onetake_queue_oldest_seconds) > 900
         annotations: { summary: "{{ $labels.queue }} is behind: check its workers and its provider's limits" }
       - alert: OnetakeProviderIsWaiting
-        expr: max by (queue, reason) (onetake_provider_waiting{reason!~"rate_limited|disabled"}) == 1
+        expr: max by (queue) (onetake_provider_waiting{reason!~"rate_limited|disabled"}) == 1
         for: 5m
-        annotations: { summary: "{{ $labels.queue }} waits because of {{ $labels.reason }}" }
+        annotations: { summary: "{{ $labels.queue }} waits for its provider: GET /v1/admin/providers says why" }
       - alert: OnetakeHasUncertainJobs
         expr: max(onetake_jobs{state="uncertain"}) > 0
         for: 30m
         annotations: { summary: "Jobs may have been billed: check, resend or abandon them in the console" }
+      # A counter appears with its first count, which increase() misses. So one that is new counts in full.
       - alert: OnetakeSpendsFast
-        expr: max by (tenant) (increase(onetake_charged_total[1h])) > 10
-        annotations: { summary: "{{ $labels.tenant }} was charged {{ $value }} in an hour" }
+        expr: |
+          max by (tenant, currency) (
+            (onetake_charged_total unless onetake_charged_total offset 1h and on (job, instance) up offset 1h == 1)
+            or increase(onetake_charged_total[1h])
+          ) > 10
+        annotations:
+          summary: '{{ $labels.tenant }} was charged {{ printf "%.2f" $value }} {{ $labels.currency }} in an hour'
       - alert: OnetakeWebhooksFail
-        expr: max(increase(onetake_webhook_tries_total{outcome!="delivered"}[15m])) > 20
+        expr: |
+          max(
+            (
+              onetake_webhook_tries_total{outcome!="delivered"} unless onetake_webhook_tries_total offset 15m
+              and on (job, instance) up offset 15m == 1
+            )
+            or increase(onetake_webhook_tries_total{outcome!="delivered"}[15m])
+          ) > 20
         annotations: { summary: "Webhooks are failing: the jobs' events name the cause" }
