@@ -17,22 +17,18 @@ groups:
         expr: max(onetake_jobs{state="uncertain"}) > 0
         for: 30m
         annotations: { summary: "Jobs may have been billed: check, resend or abandon them in the console" }
-      # A counter appears with its first count, which increase() misses. So one that is new counts in full.
+      - alert: OnetakeHasNoWorker
+        expr: max by (queue) (onetake_queue_workers) == 0
+        for: 2m
+        annotations: { summary: "No worker takes {{ $labels.queue }}" }
+      - alert: OnetakeStorageFails
+        expr: max(increase(onetake_storage_faults_total[2m])) > 0
+        for: 3m
+        annotations: { summary: "Workers cannot store paid results, and give them up after an hour" }
       - alert: OnetakeSpendsFast
-        expr: |
-          max by (tenant, currency) (
-            (onetake_charged_total unless onetake_charged_total offset 1h and on (job, instance) up offset 1h == 1)
-            or increase(onetake_charged_total[1h])
-          ) > 10
+        expr: max by (tenant, currency) (increase(onetake_charged_total[1h])) > 10
         annotations:
           summary: '{{ $labels.tenant }} was charged {{ printf "%.2f" $value }} {{ $labels.currency }} in an hour'
       - alert: OnetakeWebhooksFail
-        expr: |
-          max(
-            (
-              onetake_webhook_tries_total{outcome!="delivered"} unless onetake_webhook_tries_total offset 15m
-              and on (job, instance) up offset 15m == 1
-            )
-            or increase(onetake_webhook_tries_total{outcome!="delivered"}[15m])
-          ) > 20
+        expr: max(increase(onetake_webhook_tries_total{outcome!="delivered"}[15m])) > 20
         annotations: { summary: "Webhooks are failing: the jobs' events name the cause" }

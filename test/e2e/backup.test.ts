@@ -1,9 +1,11 @@
-import { readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
-import { download, Http } from "../support/http.ts";
+import { startCluster } from "../support/cluster.ts";
+import { download, Http, times } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
+import { startRedisProcess } from "../support/redis.ts";
 
 it("restores a backup that was taken while running, by the manual's own commands", async () => {
   const manual = readFileSync(join(import.meta.dirname, "../../docs/operations.md"), "utf8");
@@ -24,4 +26,26 @@ it("restores a backup that was taken while running, by the manual's own commands
   const replay = await new Http(restored.url, key).submit("speech", request);
   expect(replay).toMatchObject({ id, status: "Succeeded" });
   expect(await download(replay.outputs[0].url)).toEqual(audio);
+});
+
+it("finishes a restored backup's queued jobs from their files, and buys none again", async () => {
+  const open = (simulator) => ({ studio: simulator.account("openai") });
+  const { accounts, redis, deployment, worker, caller } = await startCluster(onTestFinished, open);
+  await worker.stop();
+  const jobs = await times(5, (at) => caller.submit("speech", { voiceId: "studio", text: `Line ${at}.` }));
+  const folder = mkdtempSync(join(deployment.folder, "restored-"));
+  await execa("redis-cli", ["-u", redis.url, "--rdb", join(folder, "appendonly.aof")]);
+  await deployment.worker();
+  const delivered = await Promise.all(jobs.map(({ id }) => caller.settled(id)));
+
+  const restored = await startRedisProcess(["--dir", folder]);
+  onTestFinished(restored.stop);
+  const env = { REDIS_URL: restored.url };
+  const again = new Http((await deployment.api(env)).url, caller.key);
+  expect((await again.job(jobs[0].id)).status).toBe("Pending");
+  await deployment.worker([], env);
+  for (const { id, cost, outputs } of delivered) {
+    expect(await again.settled(id)).toMatchObject({ cost, outputs: [{ sha256: outputs[0].sha256 }] });
+  }
+  expect(accounts.studio.bills).toHaveLength(5);
 });

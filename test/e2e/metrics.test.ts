@@ -1,4 +1,5 @@
-import { afterAll, expect, it } from "vitest";
+import { StorageError } from "@onetake/storage";
+import { afterAll, expect, it, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { Http, times } from "../support/http.ts";
@@ -23,6 +24,13 @@ it("is for the admin alone", async () => {
 
 it("counts outcomes, latency, spend and webhook failures, and keeps a tenant's name as text", async () => {
   const caller = await service.caller({ tenant: '播客 "一部" \\' });
+  expect(await scrape()).toMatchObject({
+    'charged_total{tenant="播客 \\"一部\\" \\\\",currency="USD"}': 0,
+    'webhook_tries_total{outcome="failed"}': 0,
+    'queue_workers{queue="finish"}': 1,
+    storage_faults_total: 0,
+  });
+  vi.spyOn(service.storage, "put").mockRejectedValueOnce(new StorageError("put", "ENOSPC"));
   const line = { voiceId: "slow", text: "a".repeat(1_000) };
   await caller.run("speech", { ...line, webhookUrl: brokenReceiver.url });
   for (const fault of ["bad_request", "gateway_timeout"] as const) {
@@ -35,7 +43,8 @@ it("counts outcomes, latency, spend and webhook failures, and keeps a tenant's n
     'jobs_ended_total{kind="speech",status="Uncertain",code="outcome_unknown"}': 1,
     'jobs{state="uncertain"}': 1,
     'charged_total{tenant="播客 \\"一部\\" \\\\",currency="USD"}': 0.015,
-    'webhook_tries_total{outcome="failed"}': expect.any(Number),
+    'webhook_tries_total{outcome="failed"}': expect.toSatisfy((tries) => tries > 0),
+    storage_faults_total: 1,
     'provider_calls_total{provider="slow",medium="tts",outcome="delivered"}': 1,
     'provider_call_seconds_bucket{provider="slow",medium="tts",le="+Inf"}': 3,
     'provider_call_seconds_count{provider="slow",medium="tts"}': 3,

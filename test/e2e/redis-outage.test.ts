@@ -61,3 +61,23 @@ it.concurrent("refuses a Redis that may evict, or forget what has a price", asyn
   await expect(deployment.api()).rejects.toThrow("appendonly");
   await deployment.api({ ONETAKE_REDIS_TRUST: "1" });
 });
+
+it.concurrent(
+  "stops an idle worker without Redis, and keeps one that has a paid call to report",
+  async ({ expect, onTestFinished }) => {
+    const open = (simulator) => ({ studio: simulator.account("openai") });
+    const { accounts, redis, deployment, worker, caller } = await startCluster(onTestFinished, open);
+    const release = accounts.studio.hold();
+    const { id } = await caller.submit("speech", line("out"));
+    await expect.poll(() => accounts.studio.bills).toHaveLength(1);
+    const idle = await deployment.worker();
+
+    await redis.kill("SIGKILL");
+    const stopped = worker.stop();
+    expect(await idle.stop()).toBe(0);
+    release();
+    await redis.restart();
+    expect(await stopped).toBe(0);
+    await expect.poll(() => caller.job(id)).toMatchObject({ status: "Succeeded" });
+  },
+);

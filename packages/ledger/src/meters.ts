@@ -10,6 +10,7 @@ interface Counters {
   microsCharged: [tenant: string];
   microsTakenBack: [tenant: string];
   webhookTries: [outcome: "delivered" | "failed" | "given_up"];
+  storageFaults: [];
   attempts: [provider: string, medium: string, outcome: string];
   attemptsWithin: [provider: string, medium: string, seconds: string];
   attemptMs: [provider: string, medium: string];

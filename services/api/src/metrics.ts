@@ -4,6 +4,7 @@ import { ATTEMPT_SECONDS, type Readings } from "@onetake/ledger";
 import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
 import type { ApiContext } from "./context.ts";
+import { listTenants } from "./usage.ts";
 
 interface Sample {
   labels: Record<string, string>;
@@ -30,7 +31,7 @@ export async function collectMetrics(context: ApiContext): Promise<Registry> {
     queueMetrics(context),
     jobMetrics(context),
     providerMetrics(context),
-    context.ledger.meters.read().then((readings) => counters(readings, context.catalogue.currency)),
+    counters(context),
   ]);
   // prom-client's way to serve figures that were counted in other processes.
   return AggregatorRegistry.aggregate([parts.flat().map((metric) => ({ ...metric, aggregator: "sum" }))]);
@@ -48,13 +49,15 @@ const secondsSince = (instant?: number): number => (instant ? Math.max(Date.now(
 async function queueMetrics({ catalogue, queues }: ApiContext): Promise<Metric[]> {
   const each = (read: (queue: string) => Promise<number>): Promise<Sample[]> =>
     Promise.all(queueNames(catalogue.lanes).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
-  const [backlogs, ages] = await Promise.all([
+  const [backlogs, ages, workers] = await Promise.all([
     each((queue) => queues.backlog(queue)),
     each((queue) => queues.oldestDueAt(queue).then(secondsSince)),
+    each(async (queue) => (await queues.countWorkers(queue)) ?? NaN),
   ]);
   return [
     metric("gauge", "queue_backlog", "Tasks that are queued, delayed or running", backlogs),
     metric("gauge", "queue_oldest_seconds", "How long the oldest unfinished task has been due", ages),
+    metric("gauge", "queue_workers", "Connected workers; NaN where Redis does not list its clients", workers),
   ];
 }
 
@@ -82,7 +85,12 @@ async function providerMetrics({ catalogue, ledger }: ApiContext): Promise<Metri
   return [metric("gauge", "provider_waiting", "1 while a provider's calls are held back", await Promise.all(waits))];
 }
 
-function counters(readings: Partial<Readings>, currency: string): Metric[] {
+async function counters(context: ApiContext): Promise<Metric[]> {
+  const { currency } = context.catalogue;
+  const [readings, tenants] = await Promise.all([context.ledger.meters.read(), listTenants(context)]);
+  // Prometheus would miss the first rise of a series that it had not seen at 0. These are added to the counts.
+  const zeros = (label: string, values: string[], more = {}): Sample[] =>
+    values.map((value) => ({ labels: { [label]: value, ...more }, value: 0 }));
   const samples = (name: keyof Readings, ...names: string[]): Sample[] =>
     (readings[name] ?? []).map(({ labels, value }) => ({
       labels: Object.fromEntries(names.map((label, at) => [label, labels[at] ?? ""])),
@@ -92,9 +100,19 @@ function counters(readings: Partial<Readings>, currency: string): Metric[] {
     samples(name, "tenant").map(({ labels, value }) => ({ labels: { ...labels, currency }, value: fromMicros(value) }));
   return [
     metric("counter", "jobs_ended_total", "Jobs that left Pending", samples("jobsEnded", "kind", "status", "code")),
-    metric("counter", "charged_total", "Money charged", money("microsCharged")),
+    metric("counter", "charged_total", "Money charged", [
+      ...money("microsCharged"),
+      ...zeros("tenant", tenants, { currency }),
+    ]),
     metric("counter", "taken_back_total", "Charges that later proved not to be owed", money("microsTakenBack")),
-    metric("counter", "webhook_tries_total", "Tries to deliver a webhook", samples("webhookTries", "outcome")),
+    metric("counter", "webhook_tries_total", "Tries to deliver a webhook", [
+      ...samples("webhookTries", "outcome"),
+      ...zeros("outcome", ["delivered", "failed", "given_up"]),
+    ]),
+    metric("counter", "storage_faults_total", "Reads and writes of files that failed in a worker", [
+      ...samples("storageFaults"),
+      { labels: {}, value: 0 },
+    ]),
     metric("counter", "provider_calls_total", "Calls sent", samples("attempts", "provider", "medium", "outcome")),
     metric("histogram", "provider_call_seconds", "Time from sending a call to its answer", latencies(readings)),
   ];

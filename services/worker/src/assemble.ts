@@ -3,9 +3,11 @@ import { StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./media-files.ts";
 import { makeOutputs } from "./outputs.ts";
+import { noteStorageFault } from "./storage-faults.ts";
 
 /** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
-export async function assemble({ ledger, storage, log }: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
+export async function assemble(context: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
+  const { ledger, storage, log } = context;
   const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
   if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;
 
@@ -15,6 +17,7 @@ export async function assemble({ ledger, storage, log }: WorkerContext, task: Ta
       throw new Error("The outputs could not be made within an hour.");
     outputs = await makeOutputs(storage, snapshot, found.input);
   } catch (error) {
+    noteStorageFault(context, task.jobId, error);
     const layer = error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
     log.warn({ jobId: task.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");

@@ -76,7 +76,7 @@ export class CallReport {
   }
 
   /** Only codes: a provider's message may quote the text. */
-  log(outcome: string, code?: JobError["code"]): void {
+  private log(outcome: string, code?: JobError["code"]): void {
     const { id: jobId, requestId } = this.snapshot.job;
     const { index, attempts: attempt, order } = this.call;
     const durationMs = Date.now() - this.startedAt;

@@ -6,6 +6,7 @@ import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { judge } from "./lane-gate.ts";
 import { checkTake, findTake, storeFiles } from "./media-files.ts";
+import { noteStorageFault } from "./storage-faults.ts";
 
 /** Takes up a call that may be paid for already: a task, a download, a dead worker's mark or a check. Never generates. */
 export async function resumeCall(context: WorkerContext, task: TaskOf<"resume">): Promise<void> {
@@ -18,6 +19,7 @@ export async function resumeCall(context: WorkerContext, task: TaskOf<"resume">)
     await takeUp(context, report);
   } catch (error) {
     if (!(error instanceof StorageError || error instanceof BrokenMediaError)) throw error;
+    noteStorageFault(context, task.jobId, error);
     await miss(report, { layer: error instanceof StorageError ? "storage" : "provider", message: error.message });
   }
 }

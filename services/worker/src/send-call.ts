@@ -5,19 +5,24 @@ import {
   extendMark,
   isOverdue,
   markSending,
+  type Pass,
   RESULT_PATIENCE_MS,
+  type Snapshot,
   type StoredFile,
   type SwitchName,
   type TaskOf,
 } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
-import type { Delivered } from "@onetake/providers";
+import type { Delivered, Provider } from "@onetake/providers";
 import type { Postponed } from "@onetake/queue";
+import { StorageError } from "@onetake/storage";
 import pRetry from "p-retry";
 import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { judge, waitForPass } from "./lane-gate.ts";
-import { checkTake, storeFiles } from "./media-files.ts";
+import { checkTake, findTake, storeFiles } from "./media-files.ts";
+import type { Shift } from "./shift.ts";
+import { noteStorageFault } from "./storage-faults.ts";
 
 /** After the provider's time is up, the time that a live worker has to store the reply and report it. */
 const REPORT_GRACE_MS = 3_000;
@@ -25,13 +30,9 @@ const REPORT_GRACE_MS = 3_000;
 const SLOW_MARK_MS = 500;
 const STORAGE_RETRY_MAX_MS = 10_000;
 
-/** Makes one attempt at one call: mark, then send, then keep what came back. */
-export async function sendCall(
-  context: WorkerContext,
-  stopping: AbortSignal,
-  task: TaskOf<"send">,
-): Promise<Postponed | void> {
-  const { ledger, catalogue } = context;
+/** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
+export async function sendCall(context: WorkerContext, shift: Shift, task: TaskOf<"send">): Promise<Postponed | void> {
+  const { ledger, catalogue, storage } = context;
   const { jobId, lane, call: index, ticket } = task;
   const provider = catalogue.providers.get(lane.provider);
   const [off, wait, seen] = await Promise.all([
@@ -39,17 +40,39 @@ export async function sendCall(
     ledger.lanes.waitOf(lane),
     ledger.jobs.load(jobId, index),
   ]);
-  if (!provider || seen?.calls.get(index)?.ticket !== ticket) return;
+  const unsent = seen?.calls.get(index);
+  if (!provider || !seen || unsent?.ticket !== ticket) return;
+  if (seen.job.createdAt < shift.connectedAt) {
+    try {
+      const stored = await findTake(storage, seen.job, unsent);
+      if (stored) return await new CallReport(context, seen, unsent).succeeded(stored);
+    } catch (error) {
+      if (!(error instanceof StorageError)) throw error;
+      noteStorageFault(context, jobId, error);
+      return { postponeMs: STORAGE_RETRY_MAX_MS };
+    }
+  }
   if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(jobId, "all", expire));
   // A task that is switched off is dropped, so that it holds up no other kind. The sweeper brings it back afterwards.
   const isOff = (switches: ReadonlySet<SwitchName>): boolean =>
     Boolean(blockingSwitch(switches, seen.job.kind, [lane.provider]));
   if (isOff(off)) return;
-  const shouldLeave = async (): Promise<boolean> => stopping.aborted || isOff(await ledger.controls.switchedOff());
+  const shouldLeave = async (): Promise<boolean> =>
+    shift.stopping.signal.aborted || isOff(await ledger.controls.switchedOff());
   const isClear = !wait && !provider.entry.requestsPerMinute;
   const pass = isClear ? "go" : await waitForPass(context, lane, provider, shouldLeave);
   if (!pass) return { postponeMs: 0 };
 
+  await shift.whileOut(() => attempt(context, { task, seen, provider, pass }));
+}
+
+/** Mark, then send, then keep what came back. */
+async function attempt(
+  context: WorkerContext,
+  { task, seen, provider, pass }: { task: TaskOf<"send">; seen: Snapshot; provider: Provider; pass: Pass },
+): Promise<void> {
+  const { ledger } = context;
+  const { jobId, lane, call: index, ticket } = task;
   const token = randomUUID();
   const timeoutMs = provider.timeoutMs(lane.medium);
   const deadline = Date.now() + timeoutMs;
@@ -84,9 +107,10 @@ export async function sendCall(
 }
 
 /** These bytes are paid for and exist nowhere else, so a storage fault is outwaited here, with them in memory. */
-async function keepDelivery({ storage }: WorkerContext, report: CallReport, reply: Delivered): Promise<void> {
+async function keepDelivery(context: WorkerContext, report: CallReport, reply: Delivered): Promise<void> {
   const { call, snapshot } = report;
-  const keep = async (): Promise<StoredFile[]> => storeFiles(storage, await checkTake(snapshot.job, call, reply.files));
+  const keep = async (): Promise<StoredFile[]> =>
+    storeFiles(context.storage, await checkTake(snapshot.job, call, reply.files));
   let files: StoredFile[];
   try {
     files = await pRetry(keep, {
@@ -96,7 +120,7 @@ async function keepDelivery({ storage }: WorkerContext, report: CallReport, repl
       maxRetryTime: RESULT_PATIENCE_MS,
       async onFailedAttempt({ error }) {
         if (error instanceof BrokenMediaError) throw error;
-        report.log("storage_fault");
+        noteStorageFault(context, snapshot.job.id, error);
         const rescueAt = Date.now() + 3 * STORAGE_RETRY_MAX_MS;
         await report.commit(call.index, (draft) => extendMark(draft, call, rescueAt, error.message));
       },

@@ -8,6 +8,7 @@ import { deliverWebhook } from "./deliver-webhook.ts";
 import { ReceiverSlots } from "./receiver-slots.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
+import { Shift } from "./shift.ts";
 import { applyConcurrency } from "./sweeper.ts";
 
 export const WORKER_ROLES = ["tts", "image", "finish", "webhook"] as const;
@@ -18,6 +19,7 @@ const FINISH_CONCURRENCY = 32;
 const WEBHOOK_CONCURRENCY = 512;
 
 export interface Workers {
+  hasCallsOut: () => boolean;
   /** Takes no new work, and finishes what is in flight. */
   close: () => Promise<void>;
 }
@@ -27,13 +29,13 @@ export async function startWorkers(
   redis: Redis,
   roles: readonly WorkerRole[],
 ): Promise<Workers> {
-  const stopping = new AbortController();
+  const shift = new Shift(redis);
   const slots = new ReceiverSlots();
 
   function handle(task: Task): Promise<Postponed | void> {
     switch (task.type) {
       case "send":
-        return sendCall(context, stopping.signal, task);
+        return sendCall(context, shift, task);
       case "resume":
         return resumeCall(context, task);
       case "assemble":
@@ -61,11 +63,12 @@ export async function startWorkers(
     .map(({ queue, concurrency }) =>
       consume({ queue, concurrency, redis, takenTurns: context.queues.takenTurns, log: context.log, handle }),
     );
-  const chores = doChoresUntil(context, stopping.signal);
+  const chores = doChoresUntil(context, shift.stopping.signal);
 
   return {
+    hasCallsOut: () => shift.callsOut > 0,
     async close() {
-      stopping.abort();
+      shift.stopping.abort();
       await Promise.all([chores, ...consumers.map((consumer) => consumer.close())]);
     },
   };

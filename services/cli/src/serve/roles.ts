@@ -90,7 +90,15 @@ export async function startWorker(wiring: Wiring, roles: readonly WorkerRole[]):
   const { redis, ...state } = await openState(wiring, "wait");
   const downloadGuard = new AddressGuard({ allow: wiring.environment.ONETAKE_WEBHOOK_ALLOW });
   const workers = await startWorkers({ ...state, catalogue, webhookGuard, downloadGuard, log }, redis, roles);
-  onStop(workers.close);
+  onStop(async () => {
+    // BullMQ cannot close without Redis, and only a call that is out is worth waiting for that.
+    const watch = setInterval(() => {
+      if (redis.status === "ready" || workers.hasCallsOut()) return;
+      log.warn("stopping without Redis; no call was in flight");
+      process.exit(0);
+    }, 1_000);
+    await workers.close().finally(() => clearInterval(watch));
+  });
   log.info({ roles }, "worker is ready");
   return redis;
 }

@@ -1,0 +1,9 @@
+import { StorageError } from "@onetake/storage";
+import type { WorkerContext } from "./context.ts";
+
+/** Work outwaits a storage fault, and its job only looks slow, so the operator must be told apart. */
+export function noteStorageFault({ ledger, log }: WorkerContext, jobId: string, error: unknown): void {
+  if (!(error instanceof StorageError)) return;
+  ledger.meters.count("storageFaults", []);
+  log.warn({ jobId, reason: error.message }, "storage fault");
+}
