@@ -14,17 +14,12 @@ const POOL_OPTIONS = {
   autoSelectFamily: true,
 } satisfies Pool.Options;
 
-/** Only the catalogue's providers, so they are few. An Agent would build a new pool whenever the last call had ended. */
-const unguarded = new Map<string, Pool>();
+const unguarded = new Agent(POOL_OPTIONS);
 const guarded = new WeakMap<AddressGuard, Dispatcher>();
 
-/** The dispatcher that all exchanges with this origin, under this guard, share. */
-export function dispatcherFor(origin: string, guard: AddressGuard | undefined): Dispatcher {
-  if (!guard) {
-    const pool = unguarded.get(origin) ?? new Pool(origin, POOL_OPTIONS);
-    unguarded.set(origin, pool);
-    return pool;
-  }
+/** The dispatcher that all exchanges under this guard share. */
+export function dispatcherFor(guard: AddressGuard | undefined): Dispatcher {
+  if (!guard) return unguarded;
   let dispatcher = guarded.get(guard);
   if (!dispatcher) {
     dispatcher = new Agent({

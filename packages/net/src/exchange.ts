@@ -36,7 +36,7 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 
   return new Promise((resolve) => {
     const options = { method, origin: url.origin, path: url.pathname + url.search, headers, body };
-    dispatcherFor(url.origin, guard).dispatch(options, new ExchangeHandler(request, resolve));
+    dispatcherFor(guard).dispatch(options, new ExchangeHandler(request, resolve));
   });
 }
 
