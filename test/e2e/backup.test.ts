@@ -1,11 +1,16 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { fileStem } from "@onetake/ledger";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
+import { startSimulator } from "../simulator/index.ts";
+import { tone } from "../simulator/media.ts";
+import { catalogueOf } from "../support/catalogue.ts";
 import { startCluster } from "../support/cluster.ts";
 import { download, Http, times } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
 import { startRedisProcess } from "../support/redis.ts";
+import { startService } from "../support/service.ts";
 
 it("restores a backup that was taken while running, by the manual's own commands", async () => {
   const manual = readFileSync(join(import.meta.dirname, "../../docs/operations.md"), "utf8");
@@ -48,4 +53,24 @@ it("finishes a restored backup's queued jobs from their files, and buys none aga
     expect(await again.settled(id)).toMatchObject({ cost, outputs: [{ sha256: outputs[0].sha256 }] });
   }
   expect(accounts.studio.bills).toHaveLength(5);
+});
+
+it.for([0, 25])("finishes a whole file, and doubts a damaged one, %i hours after the backup", async (hours) => {
+  const simulator = await startSimulator();
+  const studio = simulator.account("openai");
+  const service = await startService({ ...catalogueOf({ studio }), idle: true });
+  onTestFinished(() => service.stop().then(simulator.stop));
+  const caller = await service.caller();
+  const audio = await tone({ format: "wav", seconds: 1, sampleRate: 16_000 });
+  const ids: string[] = [];
+  for (const bytes of [audio, audio.subarray(0, 1_000)]) {
+    const { id } = await caller.submit("speech", { voiceId: "studio", text: "Bought already." });
+    await service.storage.put(`${fileStem((await service.ledger.jobs.get(id)).job, 0, 1, 0)}.wav`, bytes);
+    ids.push(id);
+  }
+
+  service.clock.aheadMs = hours * 3_600_000;
+  await service.startWorkers();
+  const ended = await Promise.all(ids.map((id) => caller.settled(id)));
+  expect([...ended.map(({ status }) => status), studio.bills.length]).toEqual(["Succeeded", "Uncertain", 0]);
 });

@@ -34,8 +34,13 @@ export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<
 }
 
 /** What a worker stored for this take before it could tell the ledger. */
-export async function findTake(storage: Storage, job: Job, call: Call): Promise<StoredFile[] | undefined> {
-  const names = await storage.list(filePrefix(job));
+export async function findTake(
+  storage: Storage,
+  job: Job,
+  call: Call,
+  listed?: string[],
+): Promise<StoredFile[] | undefined> {
+  const names = listed ?? (await storage.list(filePrefix(job)));
   const contents: Buffer[] = [];
   for (;;) {
     const stem = fileStem(job, call.index, call.take, contents.length);

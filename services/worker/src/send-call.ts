@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
   blockingSwitch,
-  expire,
   extendMark,
   isOverdue,
   markSending,
@@ -20,9 +19,10 @@ import pRetry from "p-retry";
 import { CallReport, toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { judge, waitForPass } from "./lane-gate.ts";
-import { checkTake, findTake, storeFiles } from "./media-files.ts";
+import { checkTake, storeFiles } from "./media-files.ts";
 import type { Shift } from "./shift.ts";
 import { noteStorageFault } from "./storage-faults.ts";
+import { settleFromStorage } from "./stored-takes.ts";
 
 /** After the provider's time is up, the time that a live worker has to store the reply and report it. */
 const REPORT_GRACE_MS = 3_000;
@@ -32,7 +32,7 @@ const STORAGE_RETRY_MAX_MS = 10_000;
 
 /** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
 export async function sendCall(context: WorkerContext, shift: Shift, task: TaskOf<"send">): Promise<Postponed | void> {
-  const { ledger, catalogue, storage } = context;
+  const { ledger, catalogue } = context;
   const { jobId, lane, call: index, ticket } = task;
   const provider = catalogue.providers.get(lane.provider);
   const [off, wait, seen] = await Promise.all([
@@ -44,15 +44,15 @@ export async function sendCall(context: WorkerContext, shift: Shift, task: TaskO
   if (!provider || !seen || unsent?.ticket !== ticket) return;
   if (seen.job.createdAt < shift.connectedAt) {
     try {
-      const stored = await findTake(storage, seen.job, unsent);
-      if (stored) return await new CallReport(context, seen, unsent).succeeded(stored);
+      if (await settleFromStorage(context, seen, [unsent])) return;
     } catch (error) {
       if (!(error instanceof StorageError)) throw error;
       noteStorageFault(context, jobId, error);
       return { postponeMs: STORAGE_RETRY_MAX_MS };
     }
   }
-  if (isOverdue(seen.job, ledger.now())) return void (await ledger.jobs.change(jobId, "all", expire));
+  // The sweeper ends it.
+  if (isOverdue(seen.job, ledger.now())) return;
   // A task that is switched off is dropped, so that it holds up no other kind. The sweeper brings it back afterwards.
   const isOff = (switches: ReadonlySet<SwitchName>): boolean =>
     Boolean(blockingSwitch(switches, seen.job.kind, [lane.provider]));

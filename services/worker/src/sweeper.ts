@@ -1,7 +1,9 @@
-import { blockingSwitch, expire, isOverdue, tasksOf } from "@onetake/ledger";
+import { blockingSwitch, expire, isOverdue, type Snapshot, tasksOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
+import { noteStorageFault } from "./storage-faults.ts";
+import { settleFromStorage } from "./stored-takes.ts";
 
 const JOBS_PER_SWEEP = 200;
 const LOOK_AGAIN_MS = 3_000;
@@ -19,7 +21,7 @@ export async function sweepOnce(context: WorkerContext): Promise<{ seen: number;
     const snapshot = await ledger.jobs.load(id, "all");
     if (!snapshot) return;
     const now = ledger.now();
-    const current = isOverdue(snapshot.job, now) ? await ledger.jobs.change(snapshot, "all", expire) : snapshot;
+    const current = isOverdue(snapshot.job, now) ? await giveUp(context, snapshot) : snapshot;
     const due = tasksOf(current, now)
       .filter(({ notBefore = 0 }) => notBefore <= now)
       .filter((task) => task.type !== "send" || !blockingSwitch(off, current.job.kind, [task.lane.provider]));
@@ -34,6 +36,14 @@ export async function sweepOnce(context: WorkerContext): Promise<{ seen: number;
     log.info({ tasks: restored }, "sweeper restored tasks");
   }
   return { seen, restored };
+}
+
+async function giveUp(context: WorkerContext, snapshot: Snapshot): Promise<Snapshot> {
+  const { id } = snapshot.job;
+  const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");
+  // If storage cannot be asked now, a retry will ask before it sends.
+  await settleFromStorage(context, snapshot, unsent).catch((error: unknown) => noteStorageFault(context, id, error));
+  return context.ledger.jobs.change(id, "all", expire);
 }
 
 export async function applyConcurrency({ catalogue, queues }: WorkerContext): Promise<void> {

@@ -33,7 +33,7 @@ export const pollLater = (taskId: string, { Data }: Envelope): Accepted => ({
   traceId: taskId,
 });
 
-/** The links to a finished task's images, if it has any. */
+/** The links to a finished task's images, if it has them. */
 export function finished({ Code, Data }: Envelope, fileServer?: string): Accepted | undefined {
   const urls = (Data?.Images ?? []).flatMap(({ FileUrl, FilePath }) => {
     const stored = fileServer && FilePath && `${fileServer.replace(/\/+$/, "")}/${FilePath.replace(/^\/+/, "")}`;

@@ -1,9 +1,10 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { BatchRequest, BatchResults, LIMITS } from "@onetake/contracts";
 import { parseJob } from "../admission/parse-job.ts";
 import { standingOf } from "../admission/policy.ts";
+import { roundsOf } from "../admission/rounds.ts";
 import { submit } from "../admission/submit.ts";
 import { route } from "../http/route.ts";
-import { mapInRounds } from "../in-rounds.ts";
 import { toProblem } from "../problems.ts";
 import { receiptOf } from "../receipts.ts";
 
@@ -30,6 +31,12 @@ export const batchRoute = route({
         return { problem: problem.toDocument() };
       }
     };
-    return { results: await mapInRounds(body.jobs, answer) };
+    const results: BatchResults["results"] = [];
+    for (const round of roundsOf(body.jobs)) {
+      results.push(...(await Promise.all(round.map(answer))));
+      // Jobs that are all refused never wait for Redis, and would keep other callers out.
+      await nextTurn();
+    }
+    return { results };
   },
 });
