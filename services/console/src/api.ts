@@ -15,7 +15,6 @@ export async function request<T>(method: string, path: string, body?: object): P
     body: JSON.stringify(body),
   }).catch(() => undefined);
   if (response?.status === 401) location.assign("sign-in");
-  if (response?.status === 204) return undefined as T;
   if (!response?.headers.get("content-type")?.includes("json")) throw new Error(t.unreachable);
   if (!response.ok) throw new Error(((await response.json()) as ProblemDocument).detail);
   return (await response.json()) as T;
