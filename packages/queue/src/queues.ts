@@ -126,7 +126,6 @@ export class Queues {
     const now = Date.now();
     const additions = [...new Set(tasks.map(queueFor))].map(async (name) => {
       const own = tasks.filter((task) => queueFor(task) === name);
-
       const jobs = own.map((task) => ({
         name: task.type,
         data: task,

@@ -5,7 +5,7 @@ import { sweepOnce } from "./sweeper.ts";
 const REST_MS = 1_000;
 
 /** Bounds a sweeper's cost when the open jobs are long dialogues. */
-const TASKS_SWEPT_PER_MS = 5;
+const CALLS_SWEPT_PER_MS = 5;
 
 /** Few enough that calls in flight hardly wait for the compressing. */
 const JOBS_PER_PACK = 50;
@@ -13,8 +13,8 @@ const JOBS_PER_PACK = 50;
 /** Each does a little, and gives how long to rest before it does more. */
 const CHORES: Record<string, (context: WorkerContext) => Promise<number>> = {
   async sweep(context) {
-    const { seen, restored } = await sweepOnce(context);
-    return restored > 0 ? 0 : Math.max(REST_MS, seen / TASKS_SWEPT_PER_MS);
+    const { callsRead, restored } = await sweepOnce(context);
+    return restored > 0 ? 0 : Math.max(REST_MS, callsRead / CALLS_SWEPT_PER_MS);
   },
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;

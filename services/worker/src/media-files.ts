@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Order } from "@onetake/contracts";
-import { type Call, filePrefix, fileStem, type Job, type StoredFile } from "@onetake/ledger";
+import { type Call, fileStem, type Job, type StoredFile } from "@onetake/ledger";
 import { inspectAudio, inspectImage } from "@onetake/media";
 import type { Storage } from "@onetake/storage";
 
@@ -33,14 +33,13 @@ export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<
   return files.map(({ file }) => file);
 }
 
-/** What a worker stored for this take before it could tell the ledger. */
+/** What a worker stored for this take before it could tell the ledger. `names` are all of the job's files. */
 export async function findTake(
   storage: Storage,
   job: Job,
   call: Call,
-  listed?: string[],
+  names: string[],
 ): Promise<StoredFile[] | undefined> {
-  const names = listed ?? (await storage.list(filePrefix(job)));
   const contents: Buffer[] = [];
   for (;;) {
     const stem = fileStem(job, call.index, call.take, contents.length);

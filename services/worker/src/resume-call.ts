@@ -1,4 +1,4 @@
-import { endCheck, type Miss, type TaskOf } from "@onetake/ledger";
+import { endCheck, filePrefix, type Miss, type TaskOf } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import type { Progress } from "@onetake/providers";
 import { StorageError } from "@onetake/storage";
@@ -26,7 +26,8 @@ export async function resumeCall(context: WorkerContext, task: TaskOf<"resume">)
 
 async function takeUp(context: WorkerContext, report: CallReport): Promise<void> {
   const { call, snapshot } = report;
-  const stored = await findTake(context.storage, snapshot.job, call);
+  const names = await context.storage.list(filePrefix(snapshot.job));
+  const stored = await findTake(context.storage, snapshot.job, call, names);
   if (stored) return report.succeeded(stored, call.checkpoint);
 
   if (call.state === "sending") {

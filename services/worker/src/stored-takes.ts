@@ -12,8 +12,9 @@ const NEVER_AGAIN = { maxRetries: 0, deduplicates: false, resendWhenUncertain: f
  */
 export async function settleFromStorage(context: WorkerContext, snapshot: Snapshot, unsent: Call[]): Promise<boolean> {
   const names = await context.storage.list(filePrefix(snapshot.job));
+  if (names.length === 0) return false;
   let foundAny = false;
-  for (const call of names.length > 0 ? unsent : []) {
+  for (const call of unsent) {
     const report = new CallReport(context, snapshot, call);
     try {
       const stored = await findTake(context.storage, snapshot.job, call, names);

@@ -11,12 +11,12 @@ const LOOK_AGAIN_MS = 3_000;
 /** A job may have a thousand calls, and reading many such at once would hold up the calls in flight. */
 const JOBS_AT_ONCE = 25;
 
-/** Gives BullMQ the open work that it lacks, and fails what has waited too long. Gives counts of tasks. */
-export async function sweepOnce(context: WorkerContext): Promise<{ seen: number; restored: number }> {
+/** Gives BullMQ the open work that it lacks, and fails what has waited too long. Counts calls read and tasks restored. */
+export async function sweepOnce(context: WorkerContext): Promise<{ callsRead: number; restored: number }> {
   const { ledger, queues, log } = context;
   const ids = await ledger.jobs.claimForSweep(JOBS_PER_SWEEP, LOOK_AGAIN_MS);
   const off = await ledger.controls.switchedOff();
-  let [seen, restored] = [0, 0];
+  let [callsRead, restored] = [0, 0];
   async function sweepJob(id: string): Promise<void> {
     const snapshot = await ledger.jobs.load(id, "all");
     if (!snapshot) return;
@@ -26,7 +26,7 @@ export async function sweepOnce(context: WorkerContext): Promise<{ seen: number;
       .filter(({ notBefore = 0 }) => notBefore <= now)
       .filter((task) => task.type !== "send" || !blockingSwitch(off, current.job.kind, [task.lane.provider]));
     const missing = await queues.restore(due);
-    seen += current.calls.size;
+    callsRead += current.calls.size;
     restored += missing.length;
   }
   await pMap(ids, sweepJob, { concurrency: JOBS_AT_ONCE });
@@ -35,7 +35,7 @@ export async function sweepOnce(context: WorkerContext): Promise<{ seen: number;
     await applyConcurrency(context);
     log.info({ tasks: restored }, "sweeper restored tasks");
   }
-  return { seen, restored };
+  return { callsRead, restored };
 }
 
 async function giveUp(context: WorkerContext, snapshot: Snapshot): Promise<Snapshot> {

@@ -30,8 +30,10 @@ export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]
   const takes = new Map<string, Call[]>();
   for (const base of bases.toReversed()) {
     const own = new Map<string, Call[]>();
-    for (const call of finishedCalls(base))
-      own.set(sameness(call.order), [...(own.get(sameness(call.order)) ?? []), call]);
+    for (const call of finishedCalls(base)) {
+      const key = sameness(call.order);
+      own.set(key, [...(own.get(key) ?? []), call]);
+    }
     for (const [key, calls] of own) takes.set(key, calls);
   }
   return orders.map((order) => {

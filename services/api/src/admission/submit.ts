@@ -13,7 +13,7 @@ export interface Caller {
   key: Payer;
   /** Where this caller reaches us. */
   baseUrl: string;
-  /** Read already, by whoever submits many jobs at once. */
+  /** Worked out once, by whoever submits many jobs at once. */
   standing?: Standing;
 }
 
