@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { findRedis } from "../../services/cli/src/local/find-program.ts";
 import { dockerAnswers } from "./docker.ts";
 
@@ -55,6 +55,10 @@ export async function startRedisProcess(extraArgs: string[] = []): Promise<Redis
     },
   };
 }
+
+/** A Redis that holds a snapshot's data, and writes nothing beside it. */
+export const startRedisFrom = (snapshot: string) =>
+  startRedisProcess(["--appendonly", "no", "--dir", dirname(snapshot), "--dbfilename", basename(snapshot)]);
 
 async function startRedisContainer(): Promise<TestRedis> {
   const { GenericContainer, Wait } = await import("testcontainers");

@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createApp } from "@onetake/api";
@@ -12,7 +12,7 @@ import { startWorkers, WORKER_ROLES } from "@onetake/worker";
 import { pino } from "pino";
 import { ADMIN_KEY, Http, newCaller } from "./http.ts";
 import { serveOnLoopback } from "./loopback.ts";
-import { startRedis } from "./redis.ts";
+import { startRedis, startRedisFrom } from "./redis.ts";
 
 interface Options {
   catalogue?: object;
@@ -23,18 +23,21 @@ interface Options {
   loseHandOffs?: boolean;
   webhookGuard?: AddressGuard;
   publicUrl?: string;
+  /** A folder with the `redis.rdb` and the `files` to start from. */
+  data?: string;
 }
 
 /** The whole service in this process, on a Redis of its own, so that a test can move its clock and break its parts. */
 export async function startService(options: Options = {}) {
-  const server = await startRedis();
+  const server = await (options.data ? startRedisFrom(join(options.data, "redis.rdb")) : startRedis());
   const folder = await mkdtemp(join(tmpdir(), "onetake-test-"));
+  if (options.data) await cp(join(options.data, "files"), folder, { recursive: true });
   const redis = createRedis(server.url, "wait");
   await redis.connect();
   const log = pino({ level: "error" });
   const clock = { aheadMs: 0 };
   const now = () => Date.now() + clock.aheadMs;
-  const queues = new Queues(redis, log);
+  const queues = new Queues(redis, log, now);
   const catalogue = new Catalogue(
     options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
     options.variables,

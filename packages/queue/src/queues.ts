@@ -25,6 +25,8 @@ export class Queues {
   constructor(
     private readonly redis: Redis,
     private readonly log: Logger,
+    /** The ledger's clock. */
+    private readonly now: () => number = Date.now,
   ) {
     this.turns = new Turns(redis);
     this.takenTurns = new TakenTurns(this.turns);
@@ -123,7 +125,7 @@ export class Queues {
   }
 
   private async addAtOnce(tasks: Task[]): Promise<void> {
-    const now = Date.now();
+    const now = this.now();
     const additions = [...new Set(tasks.map(queueFor))].map(async (name) => {
       const own = tasks.filter((task) => queueFor(task) === name);
       const jobs = own.map((task) => ({

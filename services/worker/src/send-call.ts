@@ -77,7 +77,7 @@ async function attempt(
   const timeoutMs = provider.timeoutMs(lane.medium);
   const deadline = Date.now() + timeoutMs;
   const marked = await ledger.jobs.change(seen, index, (draft) =>
-    markSending(draft, { index, ticket }, token, deadline + REPORT_GRACE_MS),
+    markSending(draft, { index, ticket }, token, draft.now + timeoutMs + REPORT_GRACE_MS),
   );
   const call = marked.calls.get(index);
   // If the mark had to wait for Redis, a call sent now could run out of time and end in doubt for no reason.

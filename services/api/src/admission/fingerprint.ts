@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
-import type { JobRequest } from "@onetake/contracts";
+import { JOB_REQUESTS, type JobRequest } from "@onetake/contracts";
+import type { z } from "zod";
 
 /** JSON with its keys in order. */
 export function canonicalJson(value: unknown): string {
@@ -13,9 +14,32 @@ export function canonicalJson(value: unknown): string {
     .join()}}`;
 }
 
-/** Equal for requests that differ only in key order, confirmation, or whether they spell out a default. */
-export function fingerprintOf(request: JobRequest, defaults: Record<string, unknown> = {}): string {
-  const fields: Record<string, unknown> = { ...request, confirmExecution: undefined };
-  for (const [name, value] of Object.entries(defaults)) fields[name] ??= value;
-  return hash("sha256", canonicalJson(fields), "base64url").slice(0, 22);
+/** Stored fingerprints hold the defaults of these fields, so they are hashed whatever their value. Never add to this. */
+const ALWAYS_HASHED = ["metadata", "format", "gapSeconds", "retake", "count"];
+
+/**
+ * Makes the fingerprint of one kind of request. It is equal for requests that differ only in key order, confirmation,
+ * or whether they spell out a default. A field at its default is left out, so a new one changes no stored fingerprint.
+ */
+export function fingerprinterFor({ shape }: z.ZodObject): (request: object, defaults?: object) => string {
+  const unhashed = Object.entries<z.ZodType>(shape).flatMap(([name, field]) => {
+    const { data } = field.safeParse(undefined);
+    return data === undefined || ALWAYS_HASHED.includes(name) ? [] : { name, json: canonicalJson(data) };
+  });
+  return (request, defaults = {}) => {
+    const fields: Record<string, unknown> = { ...request, confirmExecution: undefined };
+    for (const [name, value] of Object.entries(defaults)) fields[name] ??= value;
+    for (const { name, json } of unhashed) if (canonicalJson(fields[name]) === json) fields[name] = undefined;
+    return hash("sha256", canonicalJson(fields), "base64url").slice(0, 22);
+  };
 }
+
+const FINGERPRINTERS = {
+  speech: fingerprinterFor(JOB_REQUESTS.speech),
+  dialogue: fingerprinterFor(JOB_REQUESTS.dialogue),
+  image: fingerprinterFor(JOB_REQUESTS.image),
+};
+
+/** `defaults` are what the catalogue filled in when the job was admitted. */
+export const fingerprintOf = (request: JobRequest, defaults?: Record<string, unknown>): string =>
+  FINGERPRINTERS[request.kind](request, defaults);

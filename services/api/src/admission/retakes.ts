@@ -22,7 +22,7 @@ export const finishedCalls = (base: Snapshot): Call[] =>
   [...base.calls.values()].filter(({ state }) => state === "done").sort((a, b) => a.index - b.index);
 
 /** Equal for orders that would give the same sound or picture. Converting between formats is free. */
-const sameness = (order: Order): string => canonicalJson({ ...order, format: undefined });
+export const reuseKeyOf = (order: Order): string => canonicalJson({ ...order, format: undefined });
 
 /** Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. */
 export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]): PlannedCall[] {
@@ -31,14 +31,14 @@ export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]
   for (const base of bases.toReversed()) {
     const own = new Map<string, Call[]>();
     for (const call of finishedCalls(base)) {
-      const key = sameness(call.order);
+      const key = reuseKeyOf(call.order);
       own.set(key, [...(own.get(key) ?? []), call]);
     }
     for (const [key, calls] of own) takes.set(key, calls);
   }
   return orders.map((order) => {
     // A line that occurs several times keeps each of its takes, in order. The last serves any further occurrence.
-    const equals = takes.get(sameness(order.order)) ?? [];
+    const equals = takes.get(reuseKeyOf(order.order)) ?? [];
     const earlier = equals.length > 1 ? equals.shift() : equals[0];
     return order.turn !== undefined && retake.includes(order.turn) ? order : { ...order, files: earlier?.files };
   });
