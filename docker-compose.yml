@@ -65,13 +65,21 @@ services:
   # Scale with: docker compose up --detach --scale worker=4
   worker:
     <<: *onetake
-    command: [worker, --health-port, "8788"]
-    # Longer than the longest call (300 s by default), so that a deploy leaves no job Uncertain.
-    # Raise it along with any provider's timeoutSeconds.
-    stop_grace_period: 330s
-    healthcheck:
+    command: [worker, --no-sender, --health-port, "8788"]
+    # For a long join. Whatever is cut short is done again, at no cost.
+    stop_grace_period: 120s
+    healthcheck: &worker-health
       <<: *health
       test: [CMD, node, -e, "fetch('http://127.0.0.1:8788/healthz').then((r) => process.exit(r.ok ? 0 : 1))"]
+
+  # Holds the paid calls and does nothing else, so that no other work can lose their replies.
+  sender:
+    <<: *onetake
+    command: [sender, --health-port, "8788"]
+    # The longest timeoutSeconds (300 by default) and lateReplySeconds (900), and a little more. Raise it with them.
+    # It stops as soon as its last call has ended.
+    stop_grace_period: 1230s
+    healthcheck: *worker-health
 
 volumes:
   files:

@@ -42,19 +42,23 @@ const each = (names: readonly string[], outcome: Outcome) => Object.fromEntries(
 
 const NO_CODE_FOR_CONTENT = { content_refused: failed("provider_rejected") };
 
+const INTERNAL_ERRORS = ["internal_error once", "internal_error always"];
+const NO_CODE_FOR_FAILURE = each(INTERNAL_ERRORS, uncertain(1));
+const FOUND_IN_HISTORY = each([...LOST_REPLIES, ...INTERNAL_ERRORS, "bad_payload"], succeeded());
+
 const ADAPTERS: Adapter[] = [
   { name: "minimax speech", type: "minimax", kind: "speech" },
   { name: "minimax images", type: "minimax", kind: "image" },
-  { name: "openai speech", type: "openai", kind: "speech" },
-  { name: "openai images", type: "openai", kind: "image" },
-  { name: "elevenlabs", type: "elevenlabs", kind: "speech", differs: NO_CODE_FOR_CONTENT },
+  { name: "openai speech", type: "openai", kind: "speech", differs: NO_CODE_FOR_FAILURE },
+  { name: "openai images", type: "openai", kind: "image", differs: NO_CODE_FOR_FAILURE },
+  { name: "elevenlabs", type: "elevenlabs", kind: "speech", differs: { ...NO_CODE_FOR_CONTENT, ...FOUND_IN_HISTORY } },
   {
     name: "vbox tts",
     type: "vbox",
     kind: "speech",
     steps: ["download"],
     // This route says only that it failed, which may pass.
-    differs: { content_refused: failed("provider_unavailable", 2) },
+    differs: { content_refused: failed("provider_unavailable", 2), ...NO_CODE_FOR_FAILURE },
   },
   {
     name: "vbox simple-generate",
@@ -62,18 +66,14 @@ const ADAPTERS: Adapter[] = [
     kind: "speech",
     settings: { route: "simple-generate" },
     steps: ["download"],
-    differs: NO_CODE_FOR_CONTENT,
+    differs: { ...NO_CODE_FOR_CONTENT, ...NO_CODE_FOR_FAILURE },
   },
   {
     name: "replicate",
     type: "replicate",
     kind: "image",
     steps: ["poll", "download"],
-    // After any 5xx a prediction may exist.
-    differs: each(
-      ["overloaded once", "overloaded always", "internal_error once", "internal_error always"],
-      uncertain(0),
-    ),
+    differs: FOUND_IN_HISTORY,
   },
   {
     name: "microi",
@@ -83,7 +83,7 @@ const ADAPTERS: Adapter[] = [
     differs: {
       // It deduplicates, so a request whose reply was lost is sent again.
       ...each([...LOST_REPLIES, "reset_before"], succeeded(2)),
-      "overloaded always": { ...uncertain(0), requests: expect.any(Number) },
+      task_failed: uncertain(1),
       // Nothing says that a canceled task is free.
       task_aborted: uncertain(0),
     },
@@ -159,6 +159,7 @@ const service = await startService({
     providers: byId(({ account, adapter, testCase }) => ({
       ...account.provider,
       maxRetries: 1,
+      lateReplySeconds: 1,
       ...adapter.settings,
       ...testCase.settings,
     })),
@@ -191,7 +192,7 @@ for (const trial of trials) {
 
 describe.for(ADAPTERS)("$name", (adapter) => {
   const own = trials.filter((trial) => trial.adapter === adapter);
-  const receiptOf = async (trial: Trial) => caller.settled((await submissions.get(trial)!).id);
+  const receiptOf = async (trial: Trial) => caller.final((await submissions.get(trial)!).id);
 
   it.for(own.map((trial) => [trial.testCase.name, trial] as const))("%s", async ([name, trial]) => {
     const { bills, stats } = trial.account;
@@ -216,16 +217,5 @@ describe.for(ADAPTERS)("$name", (adapter) => {
     expect(await download(receipt.outputs[0].url)).toHaveLength(receipt.outputs[0].bytes);
     if (trial.testCase.step) expect(stats[`${trial.testCase.step as "poll" | "download"}s`]).toBeGreaterThan(1);
     if (name === "fewer_images") expect(receipt.warnings).toHaveLength(1);
-  });
-
-  if (adapter.type !== "replicate" && adapter.type !== "elevenlabs") return;
-  it("finds the result of a lost reply at the provider", async () => {
-    const trial = own.find(({ testCase }) => testCase.name === "reset_after")!;
-    const { id } = await receiptOf(trial);
-
-    await caller.post(`/v1/jobs/${id}/recover`, { action: "check" });
-
-    await expect.poll(async () => (await caller.job(id)).status).toBe("Succeeded");
-    expect(trial.account.bills).toHaveLength(1);
   });
 });

@@ -58,12 +58,12 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   });
   expect(await post(caller, line("x".repeat(31)))).toMatchObject(OVER);
   const held = await post(caller, line("x".repeat(20)));
-  expect((await usage(caller)).total).toEqual({ jobs: 1, charged: 0, reserved: 0.2 });
+  expect((await usage(caller)).total).toEqual({ jobs: 1, charged: 0, reserved: 0.2, writtenOff: 0 });
   await caller.post(`/v1/jobs/${held.id}/cancel`);
 
   studio.fail("reset_after");
   const doubtful = await caller.run("speech", line());
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0.1 });
+  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0.1, writtenOff: 0 });
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject(OVER);
 
   const abandon = { action: "abandon", charged: false };
@@ -72,7 +72,7 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ stage: "awaiting_approval" });
   await admin.post(`/v1/admin/jobs/${held.id}/reject`);
   expect((await admin.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ code: "wrong_state" });
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0 });
+  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0, writtenOff: 0 });
 });
 
 it("holds a tenant's keys to one budget, and a key to its own when it retries another's job", async () => {
@@ -107,7 +107,7 @@ it("settles a job that crosses midnight in the day where it reserved", async () 
 });
 
 it("keeps usage equal to the receipts, whatever is done to jobs and however often", async () => {
-  const ACTIONS = ["cancel", "retry", "resend", "abandon", "approve", "reject", "delete"];
+  const ACTIONS = ["cancel", "retry", "resend", "abandon", "approve", "reject", "delete", "write_off"];
   const step = fc.record({
     action: fc.constantFrom(
       "succeed",
@@ -151,11 +151,17 @@ it("keeps usage equal to the receipts, whatever is done to jobs and however ofte
       studio.heal();
       if (ids.length > 0) for (const action of ["reject", "abandon"]) await bulk(action, ids);
 
-      const jobs = await list();
+      const { jobs } = (await admin.get(`/v1/admin/jobs?tenant=${caller.tenant}`)).body;
       const { total, budgets } = await usage(caller);
-      const charged = jobs.reduce((sum, { cost }) => sum + Math.round(cost.charged * 1e6), 0) / 1e6;
+      const sum = (figure) => jobs.reduce((all, job) => all + Math.round(figure(job) * 1e6), 0) / 1e6;
+      const charged = sum(({ cost }) => cost.charged);
       expect(jobs.filter(({ status }) => status !== "Succeeded" && status !== "Failed")).toEqual([]);
-      expect(total).toEqual({ jobs: jobs.length, charged, reserved: 0 });
+      expect(total).toEqual({
+        jobs: jobs.length,
+        charged,
+        reserved: 0,
+        writtenOff: sum(({ writtenOff }) => writtenOff),
+      });
       expect([budgets[0].used.cost, charged <= 0.9]).toEqual([charged, true]);
     },
   );

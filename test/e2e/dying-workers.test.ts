@@ -23,23 +23,19 @@ it.concurrent(
 );
 
 it.concurrent(
-  "a worker frozen past its deadline and then continued causes no second call",
+  "a sender frozen past its deadline and then continued causes no second call",
   async ({ expect, onTestFinished }) => {
     const open = (simulator) => ({ studio: simulator.account("openai") });
-    const { accounts, deployment, worker, caller } = await startCluster(onTestFinished, open, { timeoutSeconds: 4 });
+    const { accounts, worker, caller } = await startCluster(onTestFinished, open, { timeoutSeconds: 2 });
     const release = accounts.studio.hold();
     const { id } = await caller.submit("speech", { voiceId: "studio", text: "Frozen." });
     await expect.poll(() => accounts.studio.bills).toHaveLength(1);
-    worker.signal("SIGSTOP");
+    worker.signalSender("SIGSTOP");
     release();
-    const rescuer = await deployment.worker();
-    expect(await caller.settled(id)).toMatchObject({ status: "Uncertain", error: { layer: "service" } });
+    expect(await caller.settled(id)).toMatchObject({ status: "Uncertain", error: { cause: "worker_stopped" } });
 
-    worker.signal("SIGCONT");
-    await worker.printed(/attempt ended/);
-    await Promise.all([worker.stop(), rescuer.stop()]);
-    // Its reply and its timer are both due as it wakes. If the reply is read first, the late success counts.
-    expect(["Succeeded", "Uncertain"]).toContain((await caller.job(id)).status);
+    worker.signalSender("SIGCONT");
+    await expect.poll(async () => (await caller.job(id)).status).toBe("Succeeded");
     expect(accounts.studio.stats.requests).toBe(1);
   },
 );

@@ -57,7 +57,7 @@ it("counts outcomes, latency, spend and webhook failures, and keeps a tenant's n
 it("shows a waiting provider's backlog and its age, until they are gone", async () => {
   const caller = await service.caller();
   const lane = { provider: "studio", medium: "tts" } as const;
-  await service.ledger.lanes.throttled(lane, "go", 60_000);
+  await service.ledger.lanes.throttle(lane, 60_000);
   await times(3, () => caller.submit("speech", { voiceId: "studio", text: "Waiting." }));
   await expect.poll(scrape).toMatchObject({
     'queue_backlog{queue="tts-studio"}': 3,

@@ -24,6 +24,14 @@ async function setUp(onTestFinished, account: object, settings: object) {
   return { service, caller, studio, count, queue };
 }
 
+/** Moves the clock on to the next probe unless one is out, and gives how long the circuit waits between them. */
+const hurryProbe = (service) => async () => {
+  const open = (await service.ledger.lanes.read({ provider: "studio", medium: "tts" })).breaker.circuits[0]?.open;
+  if (open && !open.probe && open.waitMs < 32_000)
+    service.clock.aheadMs += Math.max(open.probeAt - service.ledger.now(), 0);
+  return open?.waitMs;
+};
+
 it.concurrent.for(["overloaded", "no_credit"])(
   "%s for 30 s does not burn a backlog of 1,000",
   { timeout: 180_000 },
@@ -38,12 +46,10 @@ it.concurrent.for(["overloaded", "no_credit"])(
     expect((await caller.run("speech", { voiceId: "other", text: "Not held up." })).status).toBe("Succeeded");
 
     // Probes come after 1, 2, 4, 8 and 16 s: the fifth is refused 31 s into the outage.
-    const probeMs = () => service.redis.hget("onetake:lane:tts:studio", "probeMs");
-    await expect.poll(probeMs, { timeout: 90_000, interval: 250 }).toBe("32000");
+    await expect.poll(hurryProbe(service), { timeout: 90_000, interval: 250 }).toBe(32_000);
     expect(studio.stats.requests).toBeLessThanOrEqual(CONCURRENCY + 5 + 5);
     studio.heal();
-    // Brings the next probe forward.
-    await service.redis.hset("onetake:lane:tts:studio", "probeAt", Date.now());
+    await service.admin.post("/v1/admin/providers/studio/resume");
 
     await expect.poll(() => count("Pending"), { timeout: 90_000, interval: 250 }).toBe(0);
     const failed = await count("Failed");
@@ -78,16 +84,73 @@ it.concurrent(
   },
 );
 
-it.concurrent("tasks that all fail open the breaker too", async ({ expect, onTestFinished }) => {
+it.concurrent("a probe that may have run spends its attempt", async ({ expect, onTestFinished }) => {
   const simulator = await startSimulator();
   const tasks = simulator.account("replicate", { taskMs: 0 });
-  const service = await startService(catalogueOf({ tasks: [tasks, { concurrency: 2, maxRetries: 0 }] }));
+  const service = await startService(catalogueOf({ tasks: [tasks, { maxRetries: 0 }] }));
   onTestFinished(() => service.stop().then(simulator.stop));
   const caller = await service.caller();
-  tasks.fail("task_failed", { times: 12 });
-  await times(12, (at) => caller.submit("image", { prompt: `Picture ${at}` }));
-  await expect
-    .poll(async () => (await caller.get("/v1/jobs?status=Pending")).body.jobs, { timeout: 80_000 })
-    .toEqual([]);
-  expect((await caller.get("/v1/jobs?status=Failed")).body.jobs).toHaveLength(5);
+  tasks.fail("task_failed", { times: Infinity });
+  await times(6, (at) => caller.run("image", { prompt: `Picture ${at}` }));
+  const { providers } = (await service.admin.get("/v1/admin/providers")).body;
+  expect(providers[0].queues[0].waiting).toMatchObject({
+    reason: "provider_unavailable",
+    targets: [tasks.imageModel.model],
+  });
+
+  const probe = await caller.run("image", { prompt: "A probe" });
+  expect([probe.status, tasks.stats.requests]).toEqual(["Failed", 7]);
 });
+
+it.concurrent("probes by a free route while that is down too", async ({ expect, onTestFinished }) => {
+  const simulator = await startSimulator();
+  const studio = simulator.account("elevenlabs");
+  const service = await startService(catalogueOf({ studio }));
+  onTestFinished(() => service.stop().then(simulator.stop));
+  const caller = await service.caller();
+  studio.fail("gateway_timeout", { times: 5 });
+  studio.fail("overloaded", { step: "poll", times: Infinity });
+  await times(5, (at) => caller.run("speech", { voiceId: "studio", text: `Lost ${at}` }));
+  const { id } = await caller.submit("speech", { voiceId: "studio", text: "Spared." });
+  await expect.poll(hurryProbe(service)).toBeGreaterThanOrEqual(4_000);
+  expect(await caller.events(id, "sent")).toEqual([]);
+
+  studio.heal();
+  await service.admin.post("/v1/admin/providers/studio/resume");
+  expect((await caller.settled(id)).status).toBe("Succeeded");
+});
+
+it.concurrent.for([
+  ["another voice", "good", "bad_key"],
+  ["another voice", "good", "internal_error"],
+  ["the same voice", "studio", "internal_error"],
+])(
+  "one tenant's 200 failing jobs do not hold up another's in %s (%s, %s)",
+  async ([, voiceId, fault], { expect, onTestFinished }) => {
+    const simulator = await startSimulator();
+    const studio = simulator.account("minimax");
+    const { catalogue, variables } = catalogueOf({ studio });
+    catalogue.voices.good = { ...catalogue.voices.studio, voice: "male-qn-qingse" };
+    const service = await startService({ catalogue, variables });
+    onTestFinished(() => service.stop().then(simulator.stop));
+    const [unlucky, other] = await times(2, () => service.caller());
+    studio.fail(fault, { match: "Bad", times: Infinity });
+    const jobs = Array.from({ length: 200 }, (_, at) => `Bad ${at}`).map((text) => ({
+      kind: "speech",
+      requestId: text,
+      confirmExecution: text,
+      voiceId: "studio",
+      text,
+    }));
+    const { results } = (await unlucky.post("/v1/jobs/batch", { jobs })).body;
+    await expect.poll(hurryProbe(service)).toBe(32_000);
+
+    // The next probe is due in 32 s, so a job that waited for it would come after one more of the failing calls.
+    const requestsBefore = studio.stats.requests;
+    const { id, status } = await other.run("speech", { voiceId, text: "Good." });
+    const [{ at: sentAt }] = await other.events(id, "sent");
+    const sent = await Promise.all(results.map((job) => unlucky.events(job.id, "sent")));
+    expect([status, sent.flat().filter(({ at }) => at < sentAt).length]).toEqual(["Succeeded", requestsBefore]);
+    if (fault === "internal_error") expect(Math.max(...sent.map(({ length }) => length))).toBeLessThanOrEqual(3);
+  },
+);

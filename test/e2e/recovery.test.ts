@@ -1,3 +1,4 @@
+import { basename, extname } from "node:path";
 import { StorageError } from "@onetake/storage";
 import { afterAll, afterEach, expect, it, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
@@ -7,17 +8,14 @@ import { startService } from "../support/service.ts";
 const simulator = await startSimulator();
 const accounts = {
   openai: simulator.account("openai"),
-  eager: simulator.account("openai"),
   minimax: simulator.account("minimax"),
   vbox: simulator.account("vbox"),
-  elevenlabs: simulator.account("elevenlabs"),
   replicate: simulator.account("replicate", { taskMs: 0 }),
 };
 const service = await startService(
   catalogueOf({
     ...accounts,
     openai: [accounts.openai, { timeoutSeconds: 2 }],
-    eager: [accounts.eager, { onUncertain: "resend" }],
   }),
 );
 afterAll(() => service.stop().then(simulator.stop));
@@ -93,7 +91,9 @@ it("fails, charged, after an hour of failed downloads; a retry fetches and does 
 it("resends only when confirmed, once per caller, and charges the doubtful attempt", async () => {
   const { id, requestId, input, cost } = await uncertainJob("minimax");
   expect(await recover(id)).toMatchObject({ status: "Uncertain" });
-  expect(await caller.events(id, "checked")).toHaveLength(1);
+  expect(await caller.events(id, "checked")).toMatchObject([
+    { message: expect.stringContaining("cannot be searched") },
+  ]);
   expect(await recover(id, { action: "resend" })).toMatchObject({ code: "invalid_request" });
   expect((await caller.post(`/v1/jobs/${id}/retry`)).body).toMatchObject({ code: "wrong_state" });
   expect(billsFor("minimax", input.text)).toBe(1);
@@ -118,39 +118,6 @@ it("charges an abandoned job, for good", async () => {
   expect((await service.admin.post(`/v1/jobs/${id}/retry`)).body).toMatchObject({ code: "wrong_state" });
 });
 
-it("finds a lost reply in the history of ElevenLabs and of Replicate, without generating", async () => {
-  const speech = await uncertainJob("elevenlabs");
-  accounts.replicate.fail("reset_after");
-  const image = await caller.run("image", { model: "replicate", prompt: "A lost harbour" });
-  expect(image.status).toBe("Uncertain");
-  for (const { id, cost } of [speech, image]) {
-    expect(await recover(id, { action: "check" })).toMatchObject({
-      status: "Succeeded",
-      cost: { charged: cost.estimated },
-    });
-  }
-  expect([billsFor("elevenlabs", speech.input.text), billsFor("replicate", "A lost harbour")]).toEqual([1, 1]);
-});
-
-it("never generates because of a check, even one that finds another request's failing task", async () => {
-  accounts.replicate.fail("reset_before");
-  const { id } = await caller.run("image", { model: "replicate", prompt: "Twin" });
-  accounts.replicate.fail("task_failed");
-  const release = accounts.replicate.hold();
-  const twin = await caller.submit("image", { model: "replicate", prompt: "Twin" });
-  await expect.poll(() => caller.events(twin.id, "accepted")).toHaveLength(1);
-  expect((await caller.post(`/v1/jobs/${id}/recover`)).body.status).toBe("Pending");
-  release();
-  expect(await caller.settled(id)).toMatchObject({ status: "Uncertain" });
-  expect(await caller.events(id, "sent")).toHaveLength(1);
-});
-
-it("resends by itself where told to, and owns up to both charges", async () => {
-  accounts.eager.fail("reset_after");
-  const { status, cost, input } = await caller.run("speech", line("eager"));
-  expect([status, billsFor("eager", input.text), cost.charged]).toEqual(["Succeeded", 2, 2 * cost.estimated]);
-});
-
 it("sees a call that was already sent to its end when the job is canceled", async () => {
   const release = accounts.minimax.hold();
   const { id, input } = await caller.submit("speech", line("minimax"));
@@ -158,4 +125,69 @@ it("sees a call that was already sent to its end when the job is canceled", asyn
   expect((await caller.post(`/v1/jobs/${id}/cancel`)).body.status).toBe("Pending");
   release();
   expect(await caller.settled(id)).toMatchObject({ status: "Succeeded", error: null });
+});
+
+it("stores a picture's reply before it decodes it, and removes the reply afterwards", async () => {
+  const put = vi.spyOn(service.storage, "put");
+  const { status, outputs } = await caller.run("image", { model: "minimax", prompt: "A stored kettle" });
+  const names = put.mock.calls.map(([name]) => name);
+  expect([status, names.map((name) => extname(name))]).toEqual(["Succeeded", [".reply", ".jpg"]]);
+  await expect.poll(() => service.storage.list(names[0].slice(0, 16))).toEqual([basename(outputs[0].url)]);
+});
+
+it("keeps a reply that it cannot read, for the admin alone, and reads it again in a check", async () => {
+  const adapter = service.catalogue.providers.get("minimax").adapter;
+  const unreadable = { kind: "unknown", cause: "unreadable_reply", message: "A new shape." };
+  const read = vi.spyOn(adapter.speech, "read").mockReturnValue(unreadable);
+  const { id, input, error } = await caller.run("speech", line("minimax"));
+  expect(error.cause).toBe("unreadable_reply");
+  expect(await recover(id)).toMatchObject({ status: "Uncertain" });
+
+  const [{ replyUrl }] = (await service.admin.get(`/v1/admin/jobs/${id}/evidence`)).body.calls;
+  const path = new URL(replyUrl).pathname;
+  const kept = await service.admin.get(path);
+  expect(kept.headers.get("content-disposition")).toMatch(/^attachment/);
+  expect(JSON.parse(kept.body)).toMatchObject({ base_resp: { status_code: 0 } });
+  expect((await caller.get(path)).status).toBe(403);
+
+  read.mockRestore();
+  expect(await recover(id)).toMatchObject({ status: "Succeeded" });
+  expect([billsFor("minimax", input.text), (await service.admin.get(path)).status]).toEqual([1, 404]);
+});
+
+it("refuses to buy again what the job that it is based on may yet pay for", async () => {
+  const script = "[A] Kept line.\n[A] Open line.";
+  const release = accounts.minimax.hold();
+  accounts.minimax.fail("reset_after", { match: "Open line." });
+  const base = await caller.submit("dialogue", { script, voiceMapping: { A: "minimax" } });
+  const edit = (more) =>
+    caller.post("/v1/jobs/dialogue", {
+      requestId: "edit",
+      script,
+      voiceMapping: { A: "minimax" },
+      basedOn: base.id,
+      ...more,
+    });
+  expect((await edit()).body).toMatchObject({ code: "wrong_state", detail: expect.stringContaining("Pending") });
+
+  release();
+  await caller.settled(base.id);
+  const refusal = { code: "wrong_state", detail: expect.stringMatching(/Uncertain.*turn 2/) };
+  expect((await edit({ confirmExecution: "edit" })).body).toMatchObject(refusal);
+  expect((await edit({ retake: [2] })).body).toMatchObject({ calls: 1, reusedCalls: 1 });
+  expect((await edit({ script: "[A] Kept line.\n[A] Other line." })).body).toMatchObject({ calls: 1, reusedCalls: 1 });
+});
+
+it("leaves a task alone while its catalogue lacks the provider", async () => {
+  const release = accounts.replicate.hold();
+  const { id } = await caller.submit("image", { model: "replicate", prompt: "A healthy task" });
+  await expect.poll(() => caller.events(id, "accepted")).toHaveLength(1);
+  const warn = vi.spyOn(service.log, "warn");
+  const lookUp = vi.spyOn(service.catalogue.providers, "get").mockReturnValue(undefined);
+  await expect.poll(() => warn.mock.calls.length).toBeGreaterThan(0);
+  expect(await caller.job(id)).toMatchObject({ status: "Pending", cost: { charged: 0 } });
+
+  lookUp.mockRestore();
+  release();
+  expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
 });

@@ -15,6 +15,9 @@ export interface AccountOptions {
   concurrency?: number;
   /** The share of generating requests that are billed and then reset, drawn from `seed`. */
   dropRate?: number;
+  /** The share whose replies are whole and come `lateMs` later than the rest. */
+  lateRate?: number;
+  lateMs?: number;
   seed?: number;
   /** Wins over the rate that a request asks for. */
   sampleRate?: number;
@@ -32,7 +35,16 @@ export class Account {
   readonly voice: Protocol["voice"];
   readonly imageModel: Protocol["imageModel"];
   readonly bills: { text: string; units: number; at: number }[] = [];
-  readonly stats = { requests: 0, polls: 0, downloads: 0, rateLimited: 0, dropped: 0, inFlight: 0, maxInFlight: 0 };
+  readonly stats = {
+    requests: 0,
+    polls: 0,
+    downloads: 0,
+    rateLimited: 0,
+    dropped: 0,
+    late: 0,
+    inFlight: 0,
+    maxInFlight: 0,
+  };
   readonly files = new Map<string, { text: string; reply: Reply }>();
   readonly api: Api;
   latencyMs: number;
@@ -101,12 +113,16 @@ export class Account {
     return undefined;
   }
 
-  drawsDrop() {
-    if (this.dropRate === 0) return false;
-    const digest = createHash("sha256")
-      .update(`${this.options.seed ?? 1} ${this.#draws++}`)
-      .digest();
-    return digest.readUInt32BE() / 2 ** 32 < this.dropRate;
+  drawFault(): Fault | undefined {
+    const { seed = 1, lateRate = 0 } = this.options;
+    if (this.dropRate + lateRate === 0) return undefined;
+    const draw = createHash("sha256").update(`${seed} ${this.#draws++}`).digest().readUInt32BE() / 2 ** 32;
+    return draw < this.dropRate ? "reset_after" : draw < this.dropRate + lateRate ? "late" : undefined;
+  }
+
+  async beLate() {
+    this.stats.late += 1;
+    await delay(this.options.lateMs ?? 15_000, undefined, { ref: false });
   }
 
   bill(text: string, units: number) {

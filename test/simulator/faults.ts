@@ -1,4 +1,7 @@
-/** The provider turns the request down in its own words, and bills nothing. */
+/**
+ * The provider turns the request down in its own words, and bills nothing. But a vendor whose `internal_error` does not
+ * say that the work failed has billed it.
+ */
 export const REFUSALS = [
   "rate_limit",
   "bad_key",
@@ -13,6 +16,8 @@ export type Refusal = (typeof REFUSALS)[number];
 /** The work is done and billed, and the reply is lost on its way back. */
 export const LOST_REPLIES = [
   "bare_500",
+  "gateway_500",
+  "bare_503",
   "gateway_timeout",
   "reset_after",
   "timeout",
@@ -21,13 +26,17 @@ export const LOST_REPLIES = [
   "html",
 ] as const;
 
-/** How a task can end badly. The last two are Microi's, and are billed: its `Uncertain`, and a result to recover. */
+/**
+ * How a task can end badly. The last two are Microi's, and are billed: its `Uncertain`, and a result to recover. So is
+ * its `task_failed`, which has no code from MiniMax.
+ */
 export const TASK_FAULTS = ["task_failed", "task_aborted", "task_uncertain", "task_recoverable"] as const;
 
 export const FAULTS = [
   ...REFUSALS,
   "reset_before",
   ...LOST_REPLIES,
+  "late",
   "bad_payload",
   "fewer_images",
   ...TASK_FAULTS,

@@ -30,7 +30,7 @@ for (const name of PROVIDER_TYPES) {
   const account = simulator.account(name, { name, latencyMs: 300, taskMs: 2_000, secondsPerChar: 0.06 });
   const { provider, voice, imageModel } = account;
   // Short, so that nobody waits minutes to see what a timeout does.
-  Object.assign(catalogue.providers, { [name]: { ...provider, timeoutSeconds: 10 } });
+  Object.assign(catalogue.providers, { [name]: { ...provider, timeoutSeconds: 10, lateReplySeconds: 30 } });
   if (voice) Object.assign(catalogue.voices, { [name]: { provider: name, ...voice } });
   if (imageModel) {
     Object.assign(catalogue.imageModels, { [name]: { provider: name, ...imageModel, default: name === "minimax" } });

@@ -47,6 +47,8 @@ export interface Protocol {
   taskFaults?: Fault[];
   /** One that is left out reaches the route, as `call.fault`. */
   refusals: Partial<Record<Refusal, Reply>> & Record<"rate_limit" | "bad_key", Reply>;
+  /** The answer to an `internal_error` that is no refusal, since the work was done and billed before it. */
+  brokeOff?: Reply;
   /** The answer to too many requests at once, where it differs from `rate_limit`. */
   tooManyAtOnce?: Reply;
   open(account: Account): Api;
@@ -69,6 +71,12 @@ export const page = (status: number, title: string): Reply => ({
   ...bytes(`<!doctype html><html><body><h1>${title}</h1></body></html>`, "text/html"),
   status,
 });
+
+/** A proxy that turns a request away, and so knows when to ask for it again. */
+export const BUSY_PAGE: Reply = {
+  ...page(503, "503 Service Temporarily Unavailable"),
+  headers: { "content-type": "text/html", "retry-after": "1" },
+};
 
 export const field = (value: unknown, name: string): unknown => (Object(value) as Record<string, unknown>)[name];
 

@@ -3,7 +3,7 @@ import { json as readJson } from "node:stream/consumers";
 import type { Account } from "./account.ts";
 import { type Fault, isAmong, LOST_REPLIES, REFUSALS } from "./faults.ts";
 import { UNDECODABLE } from "./media.ts";
-import { bytes, type Call, page, type Reply, type Route } from "./protocol.ts";
+import { bytes, type Call, json, page, type Reply, type Route } from "./protocol.ts";
 
 const COUNTERS = { generate: "requests", poll: "polls", download: "downloads" } as const;
 
@@ -16,6 +16,16 @@ function deliver(response: ServerResponse, reply: Reply, fault?: Fault) {
   switch (fault) {
     case "bare_500":
       return send(response, { ...bytes("Internal Server Error", "text/plain"), status: 500 });
+    case "gateway_500":
+      return send(
+        response,
+        json({ error: { message: "upstream error", type: "new_api_error", code: "do_request_failed" } }, 500),
+      );
+    case "bare_503":
+      return send(response, {
+        ...bytes("upstream connect error or disconnect/reset before headers", "text/plain"),
+        status: 503,
+      });
     case "gateway_timeout":
       return send(response, page(504, "504 Gateway Time-out"));
     case "html":
@@ -66,10 +76,12 @@ async function generate(account: Account, route: Route, call: Call, response: Se
   const land = countInFlight(account, response);
   const reply = await route.answer(call);
   await account.finishRequest();
-  const fault = call.fault ?? (account.drawsDrop() ? "reset_after" : undefined);
-  if (isAmong(LOST_REPLIES, fault)) account.stats.dropped += 1;
+  const fault = call.fault ?? account.drawFault();
+  const brokeOff = fault === "internal_error" ? account.protocol.brokeOff : undefined;
+  if (brokeOff || isAmong(LOST_REPLIES, fault)) account.stats.dropped += 1;
+  if (fault === "late") await account.beLate();
   if (fault !== "timeout") land();
-  deliver(response, reply, fault);
+  deliver(response, brokeOff ?? reply, fault);
 }
 
 /** Answers one request; `url` is without the account's prefix. */
@@ -100,5 +112,6 @@ export async function serveAccount(account: Account, url: URL, request: Incoming
   // One that waits for a certain text can only come once the body is read.
   if (call.fault === "reset_before") return void request.socket.resetAndDestroy();
   if (step === "generate") return generate(account, route, call, response);
-  deliver(response, await route.answer(call), call.fault);
+  const brokeOff = step === "poll" && call.fault === "internal_error" ? protocol.brokeOff : undefined;
+  deliver(response, brokeOff ?? (await route.answer(call)), call.fault);
 }

@@ -35,6 +35,9 @@ export class Http {
   job = async (id: string) => (await this.get(`/v1/jobs/${id}`)).body;
   settled = async (id: string) => (await this.get(`/v1/jobs/${id}`, { prefer: "wait=60" })).body;
 
+  /** Waits through any listening and looking as well. */
+  final = async (id: string) => (await this.get(`/v1/jobs/${id}`, { prefer: "wait=60, settled" })).body;
+
   async events(id: string, type?: string) {
     const { events } = (await this.get(`/v1/jobs/${id}/events`)).body;
     return events.filter((event) => !type || event.type === type);

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,6 +7,13 @@ import { stringify } from "yaml";
 import { ADMIN_KEY } from "./http.ts";
 
 export const ONETAKE = join(import.meta.dirname, "../../dist/onetake.js");
+
+/** Whether the process still runs as a sender, and its ID has not passed to another. */
+export function isSender(pid: number) {
+  const [program, ...args] =
+    process.platform === "linux" ? ["cat", `/proc/${pid}/cmdline`] : ["ps", "-o", "args=", "-p", `${pid}`];
+  return /sender.--child/.test(spawnSync(program, args, { encoding: "utf8" }).stdout);
+}
 
 /** Starts a Node program in its own process group, with none of the developer's settings. */
 export function startProcess(args: string[], cwd: string, env: Record<string, string | undefined>) {
@@ -17,8 +24,17 @@ export function startProcess(args: string[], cwd: string, env: Record<string, st
   child.stderr.setEncoding("utf8").on("data", collect);
   const exited = once(child, "exit").then(([code]) => code as number | null);
   const closed = once(child, "close");
+  const senderPids = () =>
+    [...output.matchAll(/"senderPid":(\d+),"msg":"sender started"/g)].map(([, pid]) => Number(pid));
   return {
     pid: child.pid!,
+    /** The newest of the senders that it has started. */
+    senderPid: () => senderPids().at(-1),
+    /** A sender outlives its parent, and has a process group of its own. */
+    signalSender(signal: NodeJS.Signals) {
+      const pid = senderPids().at(-1);
+      if (pid && isSender(pid)) process.kill(pid, signal);
+    },
     exited,
     output: () => output,
     signal: (signal: NodeJS.Signals) => void child.kill(signal),
@@ -84,6 +100,7 @@ export class Deployment {
   /** SIGKILL is quick, but would orphan the Redis of an `up`. */
   async stop(signal: NodeJS.Signals = "SIGKILL") {
     await Promise.all(this.processes.map((each) => each.stop(signal)));
+    for (const each of this.processes) each.signalSender("SIGKILL");
     rmSync(this.folder, { recursive: true, force: true });
   }
 }

@@ -73,6 +73,7 @@ export async function startService(options: Options = {}) {
     },
     async stop() {
       watcher.close();
+      workers?.hangUp();
       await Promise.all([http.stop(), workers?.close()]);
       await queues.close();
       redis.disconnect();

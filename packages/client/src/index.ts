@@ -1,6 +1,7 @@
 // Each reply is a type, and also the zod schema for it.
 export {
   CreatedKey,
+  Evidence,
   JobEvent,
   JobPage,
   type JobRequestInput,
@@ -10,6 +11,7 @@ export {
   ProblemDocument,
   Quote,
   Receipt,
+  UncertainJobs,
   WebhookEvent,
 } from "@onetake/contracts";
 export { OnetakeError } from "./error.ts";

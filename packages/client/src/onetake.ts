@@ -1,6 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import {
   CreatedKey,
+  Evidence,
+  isUnsettled,
   type JobEvent,
   JobHistory,
   type JobKind,
@@ -17,6 +19,7 @@ import {
   Receipt,
   type RecoverRequest,
   SizeRules,
+  UncertainJobs,
   WebhookSecret,
 } from "@onetake/contracts";
 import { z } from "zod";
@@ -56,6 +59,7 @@ const Models = ModelList.extend({
 const unconfirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: undefined });
 const confirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: request.requestId });
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
+const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
 
 function queryOf(filter: JobFilter): string {
   const query = new URLSearchParams();
@@ -93,17 +97,21 @@ export class Onetake {
     return this.request("POST", `/v1/jobs/${kind}`, Receipt, body, { ...options, idempotent: true });
   }
 
-  /** Resolves once the job has left `Pending`, whether or not it succeeded. */
+  /** Resolves once the job has ended, well or not, or is uncertain with nobody listening or looking any more. */
   async wait(id: string, { signal, onProgress }: WaitOptions = {}): Promise<Receipt> {
     // The service holds its answer through changes in progress, so showing them takes shorter waits.
     const waitSeconds = onProgress ? 1 : LONG_POLL_SECONDS;
     let seen: Receipt | undefined;
     for (;;) {
-      const receipt = await this.request("GET", jobPath(id), Receipt, undefined, { waitSeconds, signal });
+      const receipt = await this.request("GET", jobPath(id), Receipt, undefined, {
+        waitSeconds,
+        untilSettled: true,
+        signal,
+      });
       // A warning that a provider waits comes and goes without a new revision.
       if (receipt.revision !== seen?.revision || receipt.warnings.length !== seen.warnings.length)
         onProgress?.(receipt);
-      if (receipt.status !== "Pending") return receipt;
+      if (!isUnsettled(receipt)) return receipt;
       seen = receipt;
     }
   }
@@ -112,7 +120,7 @@ export class Onetake {
   async run(request: JobRequestInput, options: WaitOptions = {}): Promise<Receipt> {
     const { signal, onProgress } = options;
     const receipt = await this.submit(request, { signal, waitSeconds: onProgress ? 0 : LONG_POLL_SECONDS });
-    return receipt.status === "Pending" ? this.wait(receipt.id, options) : receipt;
+    return isUnsettled(receipt) ? this.wait(receipt.id, options) : receipt;
   }
 
   /** Quotes any number of requests. The results are in their order. */
@@ -178,6 +186,11 @@ export class Onetake {
     return this.request("POST", `${jobPath(id)}/recover`, Receipt, request, { idempotent });
   }
 
+  /** Counts the uncertain jobs by cause, with the money at stake. */
+  uncertain(): Promise<UncertainJobs> {
+    return this.request("GET", "/v1/uncertain", UncertainJobs);
+  }
+
   /** Erases a finished job's input and files. Its requestId stays used. */
   delete(id: string): Promise<Receipt> {
     return this.request("DELETE", jobPath(id), Receipt);
@@ -195,6 +208,21 @@ export class Onetake {
   /** As `list`, over all tenants. Needs the admin key, as do the methods below. */
   listAll(filter: JobFilter = {}): Promise<JobPage> {
     return this.request("GET", `/v1/admin/jobs?${queryOf(filter)}`, JobPage);
+  }
+
+  /** What is known of a job's calls that may be paid for and have no result. */
+  evidence(id: string): Promise<Evidence> {
+    return this.request("GET", `${adminJobPath(id)}/evidence`, Evidence);
+  }
+
+  /** Takes one of the candidates in a job's evidence as that call's result. */
+  adopt(id: string, adoption: { call?: number; candidate: string }): Promise<Receipt> {
+    return this.request("POST", `${adminJobPath(id)}/adopt`, Receipt, adoption);
+  }
+
+  /** Stops charging the tenant for a job's lost and doubtful attempts. */
+  writeOff(id: string): Promise<Receipt> {
+    return this.request("POST", `${adminJobPath(id)}/write-off`, Receipt);
   }
 
   createKey(key: NewKey): Promise<CreatedKey> {

@@ -15,6 +15,8 @@ export interface RequestOptions {
   idempotent?: boolean;
   /** Hold the answer until the job leaves `Pending`, for up to 60 seconds. */
   waitSeconds?: number;
+  /** With `waitSeconds`: hold it too while an uncertain job has a `settlesBy`. */
+  untilSettled?: boolean;
   signal?: AbortSignal;
 }
 
@@ -68,12 +70,12 @@ export class Transport {
     path: string,
     schema: S,
     body: unknown,
-    { idempotent = method.toUpperCase() !== "POST", waitSeconds = 0, signal }: RequestOptions,
+    { idempotent = method.toUpperCase() !== "POST", waitSeconds = 0, untilSettled, signal }: RequestOptions,
   ): Promise<z.output<S>> {
     // Anything else could change the host that the key is sent to.
     if (!path.startsWith("/")) throw new TypeError("path must start with a slash");
     const headers = new Headers(this.#headers);
-    if (waitSeconds > 0) headers.set("Prefer", `wait=${Math.ceil(waitSeconds)}`);
+    if (waitSeconds > 0) headers.set("Prefer", `wait=${Math.ceil(waitSeconds)}${untilSettled ? ", settled" : ""}`);
     const init = { method, headers, body: JSON.stringify(body), redirect: "manual" } as const;
 
     const attempt = async (): Promise<string> => {

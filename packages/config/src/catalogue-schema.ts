@@ -19,7 +19,14 @@ export const ProviderEntry = z.looseObject({
   requestsPerMinute: z.number().min(1).max(1_000_000).optional(),
   timeoutSeconds: z.number().positive().max(3_600).optional(),
   maxRetries: z.int().min(0).max(20).default(2),
-  onUncertain: z.enum(["hold", "resend"]).optional(),
+  lateReplySeconds: z.number().min(0).max(3_600).default(900),
+  maxLateCalls: z.int().min(1).max(20_000).optional(),
+  onUncertain: z
+    .union(
+      [z.enum(["hold", "resend"]), z.strictObject({ resendUpTo: price, perDay: price })],
+      "must be hold, resend, or two sums of money, as in { resendUpTo: 0.01, perDay: 1 }",
+    )
+    .optional(),
 });
 export type ProviderEntry = z.output<typeof ProviderEntry>;
 

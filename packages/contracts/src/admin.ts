@@ -68,6 +68,7 @@ export const AdminJob = Receipt.extend({
     .array(z.object({ voiceId: z.string(), consent: z.string().nullable() }))
     .describe("The catalogue's note on each voice"),
   webhookHost: z.string().nullable(),
+  writtenOff: z.number().describe("What its lost attempts cost that the tenant is not charged"),
 }).meta({ id: "AdminJob", description: "A receipt as the admin sees it: with its outputs while they await review" });
 export type AdminJob = z.infer<typeof AdminJob>;
 
@@ -76,6 +77,7 @@ export const AdminJobQuery = JobQuery.extend({
   tenant: TenantName.optional(),
   keyId: z.string().optional(),
   provider: z.string().optional(),
+  settling: z.stringbool().optional().describe("Whether the job has a `settlesBy`"),
   errorCode: JobError.shape.code.optional(),
   since: z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date or an ISO 8601 time").optional(),
 });
@@ -91,6 +93,7 @@ export const BulkAction = z.enum([
   "check",
   "resend",
   "abandon",
+  "write_off",
   "redeliver",
   "delete",
 ]);
@@ -104,6 +107,10 @@ export const BulkRequest = z.strictObject({
     .boolean()
     .optional()
     .describe("For `resend` and `abandon`: false if the doubtful attempts were not billed"),
+  writeOff: z
+    .boolean()
+    .optional()
+    .describe("For `resend` and `abandon`: true if the tenants are not to pay for the doubtful attempts"),
   stage: JobStage.optional().describe(
     "Acts only on jobs still at this stage, so that an approval cannot pass for a review",
   ),
@@ -116,7 +123,13 @@ export const BulkResults = z.object({
     .object({ currency: z.string(), estimated: z.number() })
     .describe("What the action charges, and what it sets going"),
   results: z.array(
-    z.object({ id: z.string(), cost: z.number(), status: JobStatus.optional(), problem: ProblemDocument.optional() }),
+    z.object({
+      id: z.string(),
+      cost: z.number(),
+      status: JobStatus.optional(),
+      warning: z.string().optional().describe("Says that the result which is being given up may still come"),
+      problem: ProblemDocument.optional(),
+    }),
   ),
 });
 export type BulkResults = z.infer<typeof BulkResults>;
@@ -134,11 +147,12 @@ export const ProviderList = z.object({
       queues: z.array(
         z.object({
           medium: z.enum(["tts", "image"]),
-          backlog: z.int().min(0).describe("Calls that are queued or out"),
+          backlog: z.int().min(0).describe("Calls that are queued, held back or out"),
           waiting: z
             .object({
-              reason: z.string().describe("`rate_limited`, or the error code that opened the breaker"),
+              reason: z.string().describe("`rate_limited`, `late_replies`, or the error code that opened a breaker"),
               until: z.string(),
+              targets: z.array(z.string()).describe("The voices or models that wait; empty if all do"),
             })
             .nullable(),
         }),

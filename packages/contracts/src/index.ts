@@ -1,5 +1,6 @@
 export * from "./admin.ts";
 export * from "./diagnosis.ts";
+export * from "./doubts.ts";
 export * from "./events.ts";
 export * from "./limits.ts";
 export * from "./models.ts";

@@ -50,9 +50,17 @@ export interface PricedOrder {
 export const priceOf = (units: number, unitPrice: number): Micros =>
   Math.ceil(Math.round(units * unitPrice * 1e6) / 1e6);
 
-/** Where paid work can be picked up again without generating. */
+/** The voice or model that an order uses, as people read it. A provider can fail for one and work for the rest. */
+export const targetOf = (order: Order): string =>
+  order.medium === "tts"
+    ? `${order.voiceVersion} (${[order.model, order.voice].filter(Boolean).join(", ")})`
+    : (order.model ?? "");
+
+/** Where paid work can be picked up again without generating. With no task and no links, it is the stored reply. */
 export interface Checkpoint {
   taskId?: string;
   urls?: string[];
   billedUnits?: number;
+  /** It came from the provider's history, and not in the call's own reply. */
+  isAdopted?: boolean;
 }

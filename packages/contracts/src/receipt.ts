@@ -9,6 +9,19 @@ export type JobStatus = z.infer<typeof JobStatus>;
 export const JobStage = z.enum(["awaiting_approval", "queued", "running", "retrying", "awaiting_review"]);
 export type JobStage = z.infer<typeof JobStage>;
 
+/** Why nobody knows what came of a call. */
+export const DoubtCause = z.enum([
+  "timeout",
+  "connection_lost",
+  "unclear_answer",
+  "unreadable_reply",
+  "task_unclear",
+  "worker_stopped",
+  "storage_fault",
+  "not_recorded",
+]);
+export type DoubtCause = z.infer<typeof DoubtCause>;
+
 export const JobError = z.object({
   code: z.enum([
     "provider_unavailable",
@@ -26,6 +39,7 @@ export const JobError = z.object({
   layer: z.enum(["request", "provider", "network", "storage", "service"]),
   message: z.string(),
   turn: z.int().min(1).optional().describe("In a dialogue, the turn that it befell"),
+  cause: DoubtCause.optional().describe("With `outcome_unknown`, why it is unknown"),
 });
 export type JobError = z.infer<typeof JobError>;
 
@@ -56,6 +70,11 @@ export const Receipt = z
     status: JobStatus,
     stage: JobStage.nullable(),
     nextAction: z.enum(["poll", "fetch_outputs", "retry", "fix_and_resubmit", "recover"]),
+    settlesBy: z
+      .string()
+      .nullable()
+      .default(null)
+      .describe("Until then, Onetake is listening or looking for an `Uncertain` job's result, and nobody need act"),
     progress: z.object({ done: z.int().min(0), total: z.int().min(0) }).describe("Counted in calls to providers"),
     outputs: z.array(Output),
     error: JobError.nullable(),
@@ -111,3 +130,7 @@ export const JobQuery = z.strictObject({
 
 export const JobPage = z.object({ jobs: z.array(Receipt), nextCursor: z.string().nullable() });
 export type JobPage = z.infer<typeof JobPage>;
+
+/** Whether the job may still end by itself, so that whoever wants its result should go on waiting. */
+export const isUnsettled = ({ status, settlesBy }: Pick<Receipt, "status" | "settlesBy">): boolean =>
+  status === "Pending" || settlesBy !== null;

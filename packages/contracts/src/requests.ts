@@ -140,5 +140,9 @@ export const RecoverRequest = z.strictObject({
     .boolean()
     .optional()
     .describe("For the admin, with `resend` or `abandon`: false if the doubtful attempt was not billed"),
+  writeOff: z
+    .boolean()
+    .optional()
+    .describe("For the admin, with `resend` or `abandon`: true if the tenant is not to pay for the doubtful attempt"),
 });
 export type RecoverRequest = z.output<typeof RecoverRequest>;

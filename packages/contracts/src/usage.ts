@@ -15,6 +15,7 @@ const figures = {
   jobs: z.int().min(0),
   charged: z.number(),
   reserved: z.number().describe("Held for jobs that are Pending or Uncertain"),
+  writtenOff: z.number().default(0).describe("What lost attempts cost that the admin chose not to charge"),
 };
 
 export const Usage = z.object({

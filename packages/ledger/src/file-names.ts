@@ -1,5 +1,5 @@
 import { createHmac, randomUUID } from "node:crypto";
-import type { Job } from "./records.ts";
+import type { Call, Job } from "./records.ts";
 
 type Owner = Pick<Job, "secret">;
 
@@ -13,3 +13,7 @@ export const filePrefix = (job: Owner): string => digest(job, "prefix").slice(0,
 /** A name, less its extension, that any worker can work out from the ledger and nobody can guess from a sibling's. */
 export const fileStem = (job: Owner, ...label: (string | number)[]): string =>
   filePrefix(job) + digest(job, label.join(".")).slice(0, 24);
+
+/** Where a take's reply is kept, as it came, until it has been read. `/files` does not serve it. */
+export const replyName = (job: Owner, { index, take }: Pick<Call, "index" | "take">): string =>
+  `${fileStem(job, index, take, "reply")}.reply`;

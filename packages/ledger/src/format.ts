@@ -1,12 +1,13 @@
 import type { Redis } from "ioredis";
 import { KEYS } from "./redis-keys.ts";
+import { defineScripts } from "./scripts/index.ts";
 
-/** Of all that is stored, in Redis and as files. It rises when an older release could misread or damage newer data. */
-export const FORMAT_VERSION = 1;
+/**
+ * Of all that is stored, in Redis and as files. It rises when an older release could misread or damage newer data.
+ * Format 2 only adds to format 1, so nothing is migrated.
+ */
+export const FORMAT_VERSION = 2;
 
-/** Marks an empty Redis as ours, and gives the version of what is in it. */
-export async function readFormatVersion(redis: Redis): Promise<number> {
-  // Read first, since a Redis that is full refuses even a write that would change nothing.
-  const stored = (await redis.get(KEYS.format)) ?? (await redis.set(KEYS.format, FORMAT_VERSION, "NX", "GET"));
-  return Number(stored ?? FORMAT_VERSION);
-}
+/** Marks an empty or older Redis as having our format, which keeps older releases out. Gives the format that it then has. */
+export const claimFormat = (redis: Redis): Promise<number> =>
+  defineScripts(redis).raiseFormat(KEYS.format, [FORMAT_VERSION]);

@@ -2,15 +2,19 @@ import type { Redis } from "ioredis";
 import { ApiKeys } from "./api-keys.ts";
 import { callerFinder } from "./callers.ts";
 import { Controls } from "./controls.ts";
+import { DueTasks } from "./due-tasks.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Packer } from "./jobs/packer.ts";
-import { Lanes } from "./lanes.ts";
+import { Lanes } from "./lanes/lanes.ts";
+import { LateCalls } from "./lanes/late-calls.ts";
+import { ParkedCalls } from "./lanes/parked-calls.ts";
 import { Meters } from "./meters.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
 import { ProviderTokens } from "./provider-tokens.ts";
 import { defineScripts } from "./scripts/index.ts";
+import { Sends } from "./sends.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
 interface LedgerOptions extends Pick<JobStoreOptions, "handOff"> {
@@ -22,7 +26,11 @@ interface LedgerOptions extends Pick<JobStoreOptions, "handOff"> {
 export class Ledger {
   readonly jobs: JobStore;
   readonly packer: Packer;
+  readonly dueTasks: DueTasks;
   readonly lanes: Lanes;
+  readonly lateCalls: LateCalls;
+  readonly parked: ParkedCalls;
+  readonly sends: Sends;
   readonly meters: Meters;
   readonly providerTokens: ProviderTokens;
   readonly usage: UsageReader;
@@ -41,7 +49,11 @@ export class Ledger {
     this.meters = new Meters(redis);
     this.jobs = new JobStore(redis, scripts, { handOff, now, meters: this.meters });
     this.packer = new Packer(scripts, this.jobs, now);
+    this.dueTasks = new DueTasks(redis, now);
     this.lanes = new Lanes(redis, scripts, now);
+    this.lateCalls = new LateCalls(redis, scripts, now);
+    this.parked = new ParkedCalls(redis);
+    this.sends = new Sends(redis);
     this.providerTokens = new ProviderTokens(redis);
     const dayOf = calendarFor(timeZone);
     this.usage = new UsageReader(redis, () => dayOf(now()));

@@ -12,6 +12,13 @@ const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = [
 export const errorOf = (job: Job): JobError | null =>
   (job.status === "Uncertain" ? job.doubt : job.status === "Failed" ? job.failure : null) ?? null;
 
+/** A job with other calls going has not ended, so it has no time by which it settles. */
+export const settlesByOf = (job: Job): string | null =>
+  job.status === "Uncertain" && job.settlesBy ? new Date(job.settlesBy).toISOString() : null;
+
+/** Whether only a person can change the job's status now. */
+export const hasSettled = (job: Job): boolean => job.status !== "Pending" && !job.settlesBy;
+
 function nextActionOf(job: Job): Receipt["nextAction"] {
   if (job.deletedAt) return "fix_and_resubmit";
   switch (job.status) {
@@ -39,6 +46,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     status: job.status,
     stage: job.stage ?? null,
     nextAction: nextActionOf(job),
+    settlesBy: settlesByOf(job),
     progress: { done: job.tally.done ?? 0, total: job.callCount },
     outputs: job.status === "Succeeded" ? outputsOf(job, baseUrl) : [],
     error: errorOf(job),

@@ -1,5 +1,6 @@
 import type {
   AudioFormat,
+  Candidate,
   Checkpoint,
   JobError,
   JobKind,
@@ -31,6 +32,30 @@ export interface Scheduled {
  */
 export type CallState = "unsent" | "sending" | "accepted" | "done" | "failed" | "dropped" | "uncertain";
 
+/** What is known of a take that may have been billed. */
+export interface Doubt {
+  error: JobError;
+  /** From a reply that was cut, or that could not be read. */
+  traceId?: string;
+  /** For the admin to choose from. */
+  offers?: Offer[];
+}
+
+export type Offer = Candidate & { checkpoint: Checkpoint; traceId?: string };
+
+/** What is still being done, with no person, to learn an uncertain call's outcome. */
+export interface Watch {
+  since: Instant;
+  /** Its sender keeps the connection open until then. */
+  listenUntil?: Instant;
+  /** The next look at storage and the provider, and the last. */
+  lookAt?: Instant;
+  lookUntil?: Instant;
+}
+
+/** Why a provider's calls are held back: a rate limit, too many calls past their timeout, or an open breaker's error. */
+export type WaitReason = "rate_limited" | "late_replies" | JobError["code"];
+
 /** One request to a provider. */
 export interface Call extends PricedOrder, Scheduled {
   index: number;
@@ -39,12 +64,18 @@ export interface Call extends PricedOrder, Scheduled {
   take: number;
   /** Attempts since the call was last opened by a person. */
   attempts: number;
-  /** The attempt that holds the `sending` mark. */
+  /** It is unsent and out of its queue, until a switch or a breaker lets it go on. */
+  isParked?: boolean;
+  /** The attempt that holds the `sending` mark, or that may still report on a call which is uncertain. */
   token?: string;
   /** When the last attempt left, until it is settled: where to look in a provider's history. */
   sentAt?: Instant;
   /** This take may have been billed, and nobody knows yet. */
   inDoubt?: boolean;
+  doubt?: Doubt;
+  watch?: Watch;
+  /** At a provider with a history: shared by the calls whose results look alike there. */
+  likeness?: string;
   checkpoint?: Checkpoint;
   /** Since when the result has been paid for and not yet stored. */
   paidAt?: Instant;
@@ -54,6 +85,8 @@ export interface Call extends PricedOrder, Scheduled {
   checking?: boolean;
   /** What each take has cost. */
   billed?: Record<number, Micros>;
+  /** The takes whose cost the tenant is not charged. */
+  writtenOff?: number[];
   files?: StoredFile[];
 }
 
@@ -61,6 +94,8 @@ export interface Call extends PricedOrder, Scheduled {
 export interface Assembly extends Scheduled {
   failures: number;
   since: Instant;
+  /** Tries begun after its time was up. */
+  lateTries?: number;
 }
 
 export interface Account {
@@ -103,10 +138,19 @@ export interface Job {
   doubt?: JobError;
   /** How many calls have a check outstanding. */
   checks?: number;
+  /** How many calls have a watch, and when the last of those ends. */
+  watches?: number;
+  settlesBy?: Instant;
+  /** A check that comes after the doubt has ended by itself is no mistake of its caller's. */
+  wasUncertain?: boolean;
+  /** How many calls are parked, and which provider's trouble last parked one. */
+  parked?: number;
+  parkedFor?: { provider: string; reason: WaitReason };
   warnings?: Warning[];
   currency: string;
   estimated: Micros;
   charged: Micros;
+  writtenOff?: Micros;
   /** The estimate of the calls that may yet be billed. */
   reserved: Micros;
   /** Where the job last reserved, and so where it settles. */

@@ -16,15 +16,25 @@ export const KEYS = {
   /** Sorted set of the job IDs of a kind, status or stage, or `all`. Every score is 0, so they are in order of creation. */
   index: (facet: string, tenant?: string) =>
     tenant === undefined ? `onetake:index:${facet}` : `onetake:index:${facet}:${encoded(tenant)}`,
-  /** Sorted set of jobs with work left, by when the sweeper next looks at them. */
+  /** Sorted set of jobs with work left, by when the audit next looks at them. */
   open: "onetake:open",
+  /** Sorted set of the IDs of tasks that BullMQ may not have, by when the sweeper is to see to them. */
+  due: "onetake:due",
+  /** Sorted set of the calls that are out of their queues. Every score is 0; `lanes/parked-calls.ts` names them. */
+  parked: "onetake:parked",
+  /** Sorted set of the calls that are past their timeout, by when each one's sender is taken for dead. */
+  lateCalls: ({ medium, provider }: Lane) => `onetake:late:${medium}:${encoded(provider)}`,
+  /** Sorted set of the calls that look alike in a provider's history, by when they were sent. See `sends.ts`. */
+  sends: (likeness: string) => `onetake:sends:${likeness}`,
+  /** Hash from provider to what its `onUncertain` has bought again that day. */
+  ruledResends: (day: string) => `onetake:resends:${day}`,
   /** Sorted set of jobs that are over, by when they are to be packed. */
   toPack: "onetake:to-pack",
   /** Sorted set of the last turn given to each tenant, and under the empty name, the last that a worker took. */
   turns: ({ medium, provider }: Lane) => `onetake:turns:${medium}:${encoded(provider)}`,
   /** Hash of the counters behind `/metrics`. */
   meters: "onetake:meters",
-  /** Hash of a provider's pace, rate limit and outage breaker. */
+  /** Hash of a provider's pace, rate limit and breaker. */
   lane: ({ medium, provider }: Lane) => `onetake:lane:${medium}:${encoded(provider)}`,
   /** Hash from the SHA-256 of a provider's configured token to the token that has replaced it. */
   providerTokens: "onetake:provider-tokens",

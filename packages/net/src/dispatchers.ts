@@ -2,7 +2,11 @@ import { isIP, type LookupFunction } from "node:net";
 import { Agent, type Dispatcher, Pool } from "undici";
 import type { AddressGuard } from "./address-guard.ts";
 
+/** A late reply may follow minutes of silence, and a NAT or load balancer forgets an idle connection after 60 s. */
+const TCP_KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelay: 30_000 };
+
 const POOL_OPTIONS = {
+  connect: TCP_KEEP_ALIVE,
   // One connection per call: a stale keep-alive socket looks just like a server that read a paid request and died.
   pipelining: 0,
   // Each exchange has its own deadline, and undici would cut it short at 300 s.
@@ -23,7 +27,8 @@ export function dispatcherFor(guard: AddressGuard | undefined): Dispatcher {
   let dispatcher = guarded.get(guard);
   if (!dispatcher) {
     dispatcher = new Agent({
-      factory: (origin) => new Pool(origin, { ...POOL_OPTIONS, connect: { lookup: lookupHook(guard, origin) } }),
+      factory: (origin) =>
+        new Pool(origin, { ...POOL_OPTIONS, connect: { ...TCP_KEEP_ALIVE, lookup: lookupHook(guard, origin) } }),
     });
     guarded.set(guard, dispatcher);
   }

@@ -21,13 +21,12 @@ export async function download({ url, deadline, maxBytes, guard, credentials }: 
     const result = await exchange({ method: "GET", url, headers, deadline, maxBytes, guard });
     if (result.kind !== "answered" || !REDIRECT_STATUSES.has(result.status)) return result;
 
-    const { status } = result;
     const { location } = result.headers;
     if (redirects === MAX_REDIRECTS) {
-      return { kind: "unanswered", reason: `redirected more than ${MAX_REDIRECTS} times`, status };
+      return { kind: "unanswered", reason: `redirected more than ${MAX_REDIRECTS} times` };
     }
     if (location === undefined || !URL.canParse(location, url.href)) {
-      return { kind: "unanswered", reason: "redirected to no valid URL", status };
+      return { kind: "unanswered", reason: "redirected to no valid URL" };
     }
     url = new URL(location, url);
   }

@@ -14,23 +14,41 @@ export interface HttpRequest {
   maxBytes: number;
   /** Checked on the address that is actually dialled. */
   guard?: AddressGuard;
+  late?: LateListening;
+}
+
+/** Keeps the connection of a request that was sent open past its deadline. */
+export interface LateListening {
+  /** Epoch milliseconds. */
+  until: number;
+  /** Called when the deadline passes with no whole reply. */
+  onLate: () => void;
+  /** Ends the exchange at any time. */
+  hangUp: AbortSignal;
 }
 
 export type ReplyHeaders = Record<string, string | undefined>;
 
+export interface HttpReply {
+  status: number;
+  headers: ReplyHeaders;
+  body: Buffer;
+}
+
 export type HttpResult =
-  | { kind: "answered"; status: number; headers: ReplyHeaders; body: Buffer }
+  | ({ kind: "answered" } & HttpReply)
   /** The server saw no byte of the request, so trying again is free. `blocked` means that the guard refused it. */
   | { kind: "never_sent"; reason: string; blocked: boolean }
-  /** The server may have acted on the request. */
-  | { kind: "unanswered"; reason: string; status?: number };
+  /** The server may have acted on the request. `part` is what came of a reply that had begun. */
+  | { kind: "unanswered"; reason: string; timedOut?: boolean; part?: HttpReply };
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Makes one HTTP request, once. It never rejects, retries or follows a redirect. */
 export function exchange(request: HttpRequest): Promise<HttpResult> {
-  const { method, url, headers, body, guard } = request;
+  const { method, url, body, guard } = request;
+  const headers = { "user-agent": "Onetake", ...request.headers };
   const refusal = guard?.refusalWithoutDns(url);
   if (refusal !== undefined) return Promise.resolve({ kind: "never_sent", reason: refusal, blocked: true });
 
@@ -44,8 +62,8 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 class ExchangeHandler implements Dispatcher.DispatchHandler {
   readonly #request: HttpRequest;
   readonly #resolve: (result: HttpResult) => void;
-  readonly #timer: NodeJS.Timeout;
   readonly #chunks: Buffer[] = [];
+  #timer: NodeJS.Timeout;
   #receivedBytes = 0;
   #settled = false;
   /** Set from the moment that the request starts to be written. */
@@ -55,13 +73,14 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   constructor(request: HttpRequest, resolve: (result: HttpResult) => void) {
     this.#request = request;
     this.#resolve = resolve;
-    const remainingMs = Math.min(Math.max(request.deadline - Date.now(), 0), LONGEST_TIMER_MS);
-    this.#timer = setTimeout(() => this.#timeOut(), remainingMs);
+    this.#timer = timerFor(request.deadline, () => this.#passDeadline());
+    request.late?.hangUp.addEventListener("abort", this.#stopWaiting);
   }
 
   /** Runs in the same tick as the first write. The clock is read again, since a frozen process's timers run late. */
   onRequestStart(controller: Dispatcher.DispatchController): void {
     if (Date.now() >= this.#request.deadline) this.#timeOut();
+    if (this.#request.late?.hangUp.aborted) this.#stopWaiting();
     if (this.#settled) hangUp(controller);
     else this.#sending = controller;
   }
@@ -98,17 +117,28 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
     if (bodyBytes > this.#request.maxBytes) this.#giveUp(`the reply is larger than ${this.#request.maxBytes} bytes`);
   }
 
-  #timeOut(): void {
-    this.#giveUp(this.#sending ? "timed out waiting for the reply" : "timed out before sending");
+  #passDeadline(): void {
+    const { late, deadline } = this.#request;
+    if (!this.#sending || !late || late.until <= deadline) return this.#timeOut();
+    this.#timer = timerFor(late.until, () => this.#timeOut());
+    late.onLate();
   }
 
-  #giveUp(reason: string): void {
-    this.#fail(reason);
+  #timeOut(): void {
+    this.#giveUp(this.#sending ? "timed out waiting for the reply" : "timed out before sending", true);
+  }
+
+  readonly #stopWaiting = (): void => this.#giveUp("we hung up");
+
+  #giveUp(reason: string, timedOut?: boolean): void {
+    this.#fail(reason, timedOut);
     hangUp(this.#sending);
   }
 
-  #fail(reason: string): void {
-    if (this.#sending) this.#settle({ kind: "unanswered", reason, status: this.#reply?.status });
+  #fail(reason: string, timedOut?: boolean): void {
+    if (this.#settled) return;
+    const part = this.#reply && { ...this.#reply, body: Buffer.concat(this.#chunks) };
+    if (this.#sending) this.#settle({ kind: "unanswered", reason, timedOut, part });
     else this.#settle({ kind: "never_sent", reason, blocked: false });
   }
 
@@ -116,9 +146,13 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   #settle(result: HttpResult): void {
     this.#settled = true;
     clearTimeout(this.#timer);
+    this.#request.late?.hangUp.removeEventListener("abort", this.#stopWaiting);
     this.#resolve(result);
   }
 }
+
+const timerFor = (instant: number, act: () => void): NodeJS.Timeout =>
+  setTimeout(act, Math.min(Math.max(instant - Date.now(), 0), LONGEST_TIMER_MS));
 
 function hangUp(controller: Dispatcher.DispatchController | undefined): void {
   controller?.abort(new Error("The exchange is over."));

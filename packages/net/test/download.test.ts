@@ -26,7 +26,7 @@ it("guards each redirect", async () => {
 
 it("stops after five redirects", async () => {
   const { url, requests } = await startReceiver(redirectTo("/again"));
-  expect(await get(url)).toEqual({ kind: "unanswered", reason: "redirected more than 5 times", status: 302 });
+  expect(await get(url)).toEqual({ kind: "unanswered", reason: "redirected more than 5 times" });
   expect(requests).toHaveLength(6);
 });
 

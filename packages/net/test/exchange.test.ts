@@ -113,7 +113,9 @@ describe("unanswered", () => {
     ["a body that grows too large", (_, response) => response.write("x".repeat(101)), /larger than 100 bytes/, 200],
   ])("after %s", async ([, reply, reason, status]) => {
     const { url, requests } = await startReceiver(reply);
-    expect(await post(url)).toEqual({ kind: "unanswered", reason: expect.stringMatching(reason), status });
+    const result = await post(url);
+    expect(result).toMatchObject({ kind: "unanswered", reason: expect.stringMatching(reason) });
+    expect(result.part?.status).toBe(status);
     expect(requests).toHaveLength(1);
   });
 
@@ -121,8 +123,40 @@ describe("unanswered", () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => vi.useRealTimers());
     const { url, sockets } = await startReceiver(() => vi.advanceTimersByTime(20_000));
-    expect(await post(url)).toEqual({ kind: "unanswered", reason: "timed out waiting for the reply" });
+    expect(await post(url)).toEqual({ kind: "unanswered", reason: "timed out waiting for the reply", timedOut: true });
     await expect.poll(() => sockets[0].destroyed).toBe(true);
+  });
+});
+
+describe("listening past the deadline", () => {
+  function listening() {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    const hangingUp = new AbortController();
+    return { hangingUp, late: { until: Date.now() + 60_000, onLate: vi.fn(), hangUp: hangingUp.signal } };
+  }
+
+  it("tells of the deadline, and gives the reply that comes after it", async () => {
+    const { late } = listening();
+    const { url } = await startReceiver((_, response) => {
+      vi.advanceTimersByTime(59_000);
+      response.end("late");
+    });
+    expect(await post(url, { late })).toMatchObject({ kind: "answered", body: Buffer.from("late") });
+    expect(late.onLate).toHaveBeenCalledOnce();
+  });
+
+  it("gives up when its own time is over", async () => {
+    const { late } = listening();
+    const { url } = await startReceiver(() => vi.advanceTimersByTime(60_000));
+    expect(await post(url, { late })).toMatchObject({ kind: "unanswered", timedOut: true });
+  });
+
+  it("hangs up when told to", async () => {
+    const { late, hangingUp } = listening();
+    const { url } = await startReceiver(() => hangingUp.abort());
+    expect(await post(url, { late })).toEqual({ kind: "unanswered", reason: "we hung up" });
+    expect(await post(url, { late })).toMatchObject({ kind: "never_sent" });
   });
 });
 

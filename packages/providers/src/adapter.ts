@@ -1,5 +1,6 @@
 import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
-import type { Checkpoint, ImageOrder, JobError, Order, SizeRules, SpeechOrder } from "@onetake/contracts";
+import type { Checkpoint, DoubtCause, ImageOrder, JobError, Order, SizeRules, SpeechOrder } from "@onetake/contracts";
+import type { HttpReply, LateListening } from "@onetake/net";
 import type { RotatingToken } from "./rotating-token.ts";
 
 export type RefusalCode = Extract<
@@ -9,10 +10,10 @@ export type RefusalCode = Extract<
 
 /** Adapters classify what happened; only the ledger decides what follows from it. */
 export type Failure = { message: string; layer?: "network"; traceId?: string } & (
-  | { kind: "unavailable" } // It failed, and surely did not bill.
+  | { kind: "unavailable"; neverBegan?: boolean; waitMs?: number } // It failed, and surely did not bill.
   | { kind: "throttled"; waitMs?: number }
   | { kind: "refused"; code: RefusalCode }
-  | { kind: "unknown" } // It may have done, and billed, the work.
+  | { kind: "unknown"; cause: DoubtCause } // It may have done, and billed, the work.
 );
 
 /** At least one file. `billedUnits` is the provider's own count of characters, if it gave one. */
@@ -33,19 +34,72 @@ export interface Accepted {
 
 export type Outcome = Delivered | Accepted | Failure;
 
+/** A provider's reply as it came, so that it can be stored before anything reads it. */
+export interface RawReply extends HttpReply {
+  /** Why it is not whole, if it is not. */
+  cut?: { reason: string; cause: DoubtCause };
+}
+
+export interface Replied {
+  kind: "replied";
+  reply: RawReply;
+}
+
+/** The look failed, and says nothing of the work. */
+export interface Unreachable {
+  kind: "unreachable";
+  message: string;
+  layer?: "network";
+}
+
 /** News of work that may be paid for. Only `ended` can lead to a second purchase, so a failed look is never that. */
 export type Progress =
   | Delivered
   | Accepted
   | { kind: "ended"; failure: Exclude<Failure, { kind: "throttled" }> } // The provider says that the task is over, with no result.
-  | { kind: "unreachable"; message: string; layer?: "network" } // The look failed, and says nothing of the task.
+  | Unreachable
   | { kind: "lost"; message: string }; // Paid for, and gone for good.
 
 export interface Attempt {
-  /** Epoch milliseconds after which nothing is sent and no answer is awaited. */
+  /** Epoch milliseconds after which nothing is sent, and an answer is awaited only as `late` says. */
   deadline: number;
   /** The same for each attempt at one purchase: letters, digits, `_` and `.`, under 60 characters. */
   idempotencyKey: string;
+  /** This attempt's alone. */
+  clientRequestId: string;
+  late?: LateListening;
+}
+
+/** One kind of request that may be billed. */
+export interface Purchase<Ordered extends Order> {
+  /** Makes one generating request, never a second. */
+  send: (order: Ordered, attempt: Attempt) => Promise<Replied | Outcome>;
+  /** Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
+  read?: (reply: RawReply) => Outcome;
+}
+
+/** Epoch milliseconds, both included. */
+export interface TimeSpan {
+  from: number;
+  to: number;
+}
+
+/** A result in a provider's history that nothing which can be seen of it tells from the order's. */
+export interface Listing {
+  id: string;
+  /** As its reply would have given it. */
+  traceId?: string;
+  madeAt: number;
+  checkpoint: Checkpoint;
+  /** The settings that the history does not show to be the order's. */
+  unseen: string[];
+}
+
+export interface History {
+  /** Equal for orders whose results a search could take for each other. */
+  likeness: (order: Order) => unknown;
+  /** Lists all that may be the order's result, and whatever has `traceId`. */
+  search: (order: Order, wanted: TimeSpan & { traceId?: string }, deadline: number) => Promise<Listing[] | Unreachable>;
 }
 
 export interface VoiceRules {
@@ -68,21 +122,14 @@ export interface ImageRules {
 
 /**
  * `rules` is pure, runs at start, and throws a SetupError for an entry that the provider would refuse.
- * `send` makes one generating request, never a second. No other method generates, and none rejects.
+ * No method but `send` generates, and none rejects.
  */
 export interface Adapter {
-  speech?: {
-    rules: (voice: VoiceEntry, at: string) => VoiceRules;
-    send: (order: SpeechOrder, attempt: Attempt) => Promise<Outcome>;
-  };
-  image?: {
-    rules: (model: ImageModelEntry, at: string) => ImageRules;
-    send: (order: ImageOrder, attempt: Attempt) => Promise<Outcome>;
-  };
+  speech?: Purchase<SpeechOrder> & { rules: (voice: VoiceEntry, at: string) => VoiceRules };
+  image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
   /** Asks after a task that `send` named. */
   poll?: (taskId: string, deadline: number) => Promise<Progress>;
-  /** Searches the provider's history for a request, sent within `window`, whose reply was lost. Only a sole match counts. */
-  search?: (order: Order, window: { from: number; to: number }, deadline: number) => Promise<Progress | undefined>;
+  history?: History;
   /** Shows the key to a route that is free. Undefined means that all is well. */
   ping?: (deadline: number) => Promise<Failure | undefined>;
   /** Sent with a download from the provider's own origin, and to no other. */

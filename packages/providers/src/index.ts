@@ -7,3 +7,4 @@ export * from "./starter.ts";
 export { VENDOR_NAMES } from "./vendors.ts";
 export * from "./plan-dialogue.ts";
 export { describeSizes } from "./sizes.ts";
+export * from "./raw-reply.ts";

@@ -1,8 +1,21 @@
+import { hash } from "node:crypto";
 import { parseSettings, type ProviderEntry, SetupError, type Variables } from "@onetake/config";
 import { type Checkpoint, LIMITS, type Medium, type Order } from "@onetake/contracts";
 import { type AddressGuard, download } from "@onetake/net";
 import { z } from "zod";
-import type { Adapter, Attempt, Failure, Outcome, Progress, Vendor } from "./adapter.ts";
+import type {
+  Adapter,
+  Attempt,
+  Failure,
+  Listing,
+  Outcome,
+  Progress,
+  RawReply,
+  Replied,
+  TimeSpan,
+  Unreachable,
+  Vendor,
+} from "./adapter.ts";
 import { VENDOR_NAMES, VENDORS } from "./vendors.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -10,11 +23,17 @@ const DEFAULT_TIMEOUT_SECONDS: Record<Medium, number> = { tts: 120, image: 300 }
 const LOOK_TIMEOUT_MS = 15_000;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
 const MAX_MESSAGE_CHARS = 500;
+const FEWEST_LATE_CALLS = 8;
+
+/** Allows for the provider's clock, and for times given in whole seconds. */
+const CLOCK_SLACK_MS = 5_000;
 
 /** An entry under `providers`, joined to its vendor's adapter. */
 export class Provider {
   readonly adapter: Adapter;
   readonly concurrency: number;
+  /** How many calls may be past their timeout, and still listened for, before the sending stops. */
+  readonly maxLateCalls: number;
   private readonly vendor: Vendor;
   private readonly baseUrl: string;
   private readonly apiKey?: string;
@@ -31,6 +50,8 @@ export class Provider {
       concurrency,
       requestsPerMinute,
       timeoutSeconds,
+      lateReplySeconds,
+      maxLateCalls,
       maxRetries,
       onUncertain,
       ...settings
@@ -49,6 +70,16 @@ export class Provider {
     this.apiKey = apiKeyEnv && variables[apiKeyEnv];
     this.adapter = this.vendor.open({ baseUrl: this.baseUrl, apiKey: this.apiKey, settings, at });
     this.concurrency = concurrency ?? DEFAULT_CONCURRENCY;
+    this.maxLateCalls = maxLateCalls ?? Math.max(FEWEST_LATE_CALLS, 2 * this.concurrency);
+  }
+
+  /** Its work is done in our own process, and there is no reply to lose. */
+  get isLocal(): boolean {
+    return this.vendor.address === "local";
+  }
+
+  get lateReplyMs(): number {
+    return Math.round(1_000 * this.entry.lateReplySeconds);
   }
 
   /** What is wrong with the key's variable. Only a process that calls the provider needs it. */
@@ -66,13 +97,20 @@ export class Provider {
   }
 
   /** Makes one request, and never a second. */
-  async send(order: Order, attempt: Attempt): Promise<Outcome> {
+  async send(order: Order, attempt: Attempt): Promise<Replied | Outcome> {
     const { speech, image, token } = this.adapter;
     await token?.catchUp();
-    const outcome = await (order.medium === "tts" ? speech?.send(order, attempt) : image?.send(order, attempt));
+    const sent = await (order.medium === "tts" ? speech?.send(order, attempt) : image?.send(order, attempt));
     return this.withoutKey(
-      outcome ?? { kind: "refused", code: "provider_rejected", message: `${this.name} no longer does this work.` },
+      sent ?? { kind: "refused", code: "provider_rejected", message: `${this.name} no longer does this work.` },
     );
+  }
+
+  /** What a reply that `send` gave comes to. */
+  read({ medium }: Order, reply: RawReply): Outcome {
+    const outcome = this.adapter[medium === "tts" ? "speech" : "image"]?.read?.(reply);
+    const message = `${this.name} is now of a type that cannot read this reply.`;
+    return this.withoutKey(outcome ?? { kind: "unknown", cause: "unreadable_reply", message });
   }
 
   /** Takes paid work one step further. Never generates. */
@@ -86,11 +124,23 @@ export class Provider {
       : this.withoutKey(progress);
   }
 
-  /** Looks in the provider's history, if it has one, for a call whose reply was lost. */
-  async search(order: Order, sentAt: number): Promise<Progress | undefined> {
-    const window = { from: sentAt, to: sentAt + this.timeoutMs(order.medium) };
-    const progress = await this.adapter.search?.(order, window, Date.now() + LOOK_TIMEOUT_MS);
-    return progress && this.withoutKey(progress);
+  /** Names the orders whose results look alike in the provider's history. Undefined if it has none. */
+  likenessOf(order: Order): string | undefined {
+    const likeness = this.adapter.history?.likeness(order);
+    // Not by the entry's name, since two entries may share an account.
+    if (likeness) return hash("sha256", JSON.stringify([this.baseUrl, likeness]), "base64url").slice(0, 22);
+  }
+
+  /** When the provider may have made the result of a call that was sent at `sentAt`. */
+  spanOf({ medium }: Order, sentAt: number): TimeSpan {
+    return { from: sentAt - CLOCK_SLACK_MS, to: sentAt + this.timeoutMs(medium) + this.lateReplyMs + CLOCK_SLACK_MS };
+  }
+
+  /** Looks in the provider's history for a call whose reply was lost. Undefined if it has no history. */
+  async search(order: Order, sentAt: number, traceId?: string): Promise<Listing[] | Unreachable | undefined> {
+    const wanted = { ...this.spanOf(order, sentAt), traceId };
+    const found = await this.adapter.history?.search(order, wanted, Date.now() + LOOK_TIMEOUT_MS);
+    return found && this.withoutKey(found);
   }
 
   /** What is wrong, if the provider does not answer or take its key. Never generates. */

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { decodeReply, encodeReply } from "../src/raw-reply.ts";
 import { type VendorName, VENDORS } from "../src/vendors.ts";
 
 type Canned = [body: unknown, status?: number, headers?: Record<string, string>];
@@ -17,11 +18,18 @@ async function answering(type: VendorName, ...replies: Canned[]) {
   onTestFinished(() => void server.close());
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const settings = type === "microi" ? { osClient: "t" } : {};
-  return { requests, ...VENDORS[type].open({ baseUrl, apiKey: "first", settings, at: "p" }) };
+  const adapter = VENDORS[type].open({ baseUrl, apiKey: "first", settings, at: "p" });
+  async function buy(order) {
+    const purchase = order.medium === "tts" ? adapter.speech : adapter.image;
+    const { reply } = await purchase.send(order, attempt);
+    // By way of a file, as a check reads it.
+    return purchase.read(decodeReply(encodeReply(reply)));
+  }
+  return { requests, buy, ...adapter };
 }
 
 const deadline = Date.now() + 600_000;
-const attempt = { deadline, idempotencyKey: "job_1.0.1" };
+const attempt = { deadline, idempotencyKey: "job_1.0.1", clientRequestId: "job_1.1.1" };
 const SPEECH = { medium: "tts", provider: "p", voice: "v", voiceVersion: "1", text: "Hi", format: "wav" } as const;
 const IMAGE = {
   medium: "image",
@@ -32,29 +40,29 @@ const IMAGE = {
   height: 512,
   count: 1,
 } as const;
-const WINDOW = { from: 1_000_000, to: 1_060_000 };
+const SPAN = { from: 1_000_000, to: 1_060_000 };
 const ok = { base_resp: { status_code: 0 } };
 
 describe("minimax", () => {
-  it.for([1001, 9999])("takes code %i as perhaps billed", async (status_code) => {
-    const { speech } = await answering("minimax", [{ base_resp: { status_code, status_msg: "oops" } }]);
+  it.for([1000, 1001, 9999])("takes code %i as perhaps billed", async (status_code) => {
+    const { buy } = await answering("minimax", [{ base_resp: { status_code, status_msg: "oops" } }]);
     const message = expect.stringContaining(`code ${status_code}: "oops"`);
-    expect(await speech!.send(SPEECH, attempt)).toMatchObject({ kind: "unknown", message });
+    expect(await buy(SPEECH)).toMatchObject({ kind: "unknown", message });
   });
 
   it("takes images that are all withheld as refused content", async () => {
-    const { image } = await answering("minimax", [{ ...ok, data: null, metadata: { failed_count: "1" } }]);
-    expect(await image!.send(IMAGE, attempt)).toMatchObject({ code: "content_refused" });
+    const { buy } = await answering("minimax", [{ ...ok, data: null, metadata: { failed_count: "1" } }]);
+    expect(await buy(IMAGE)).toMatchObject({ code: "content_refused" });
   });
 
   it("decodes large files, and reads a count given as a string", async () => {
     const bytes = Buffer.alloc(12_000_000, 7);
-    const { speech, image } = await answering(
+    const { buy } = await answering(
       "minimax",
       [{ ...ok, data: { audio: bytes.toString("hex") }, extra_info: { usage_characters: "4" } }],
       [{ ...ok, data: { image_base64: [bytes.toString("base64")] } }],
     );
-    const outcomes = [await speech!.send(SPEECH, attempt), await image!.send(IMAGE, attempt)];
+    const outcomes = [await buy(SPEECH), await buy(IMAGE)];
     const seen = outcomes.map((it) => it.kind === "delivered" && [it.files[0]!.equals(bytes), it.billedUnits]);
     expect(seen).toEqual([
       [true, 4],
@@ -70,13 +78,33 @@ describe("openai", () => {
     [{ error: "oops" }, 400, "refused"],
     [{ error: { code: 504, message: "oops", type: "" } }, 504, "unknown"],
   ] as const)("reads a compatible server's %j", async ([body, status, kind]) => {
-    const { speech } = await answering("openai", [body, status]);
-    expect(await speech!.send(SPEECH, attempt)).toMatchObject({ kind, message: expect.stringContaining("oops") });
+    const { buy } = await answering("openai", [body, status]);
+    expect(await buy(SPEECH)).toMatchObject({ kind, message: expect.stringContaining("oops") });
+  });
+
+  const broke = (code, type) => ({ error: { message: "upstream error", code, type } });
+  it.for([
+    ["new-api", [broke("do_request_failed", "new_api_error"), 500], { kind: "unknown" }],
+    ["LiteLLM", [broke("500", null), 500], { kind: "unknown" }],
+    ["LiteLLM's 503", [broke("503", null), 503], { kind: "unknown" }],
+    ["Envoy", ["upstream connect error", 503], { kind: "unknown" }],
+    ["OpenAI's 500", [broke(null, "server_error"), 500], { kind: "unknown" }],
+    ["a 500 with Retry-After", ["", 500, { "retry-after": "7" }], { kind: "unknown" }],
+    ["a 503 with Retry-After", ["", 503, { "retry-after": "7" }], { neverBegan: true, waitMs: 7_000 }],
+    ["OpenAI's own 503", [broke("server_is_overloaded", null), 503], { kind: "unavailable", neverBegan: true }],
+  ])("believes only the vendor's own word: %s", async ([, reply, outcome]) => {
+    expect(await (await answering("openai", reply)).buy(SPEECH)).toMatchObject(outcome);
+  });
+
+  it("names itself and the attempt", async () => {
+    const { buy, requests } = await answering("openai", [{}]);
+    await buy(SPEECH);
+    expect(requests[0].headers).toMatchObject({ "user-agent": "Onetake", "x-client-request-id": "job_1.1.1" });
   });
 
   it("keeps links for downloading", async () => {
-    const { image } = await answering("openai", [{ data: [{ b64_json: null, url: "/a.png" }] }]);
-    expect(await image!.send(IMAGE, attempt)).toMatchObject({ checkpoint: { urls: ["/a.png"] } });
+    const { buy } = await answering("openai", [{ data: [{ b64_json: null, url: "/a.png" }] }]);
+    expect(await buy(IMAGE)).toMatchObject({ checkpoint: { urls: ["/a.png"] } });
   });
 });
 
@@ -103,8 +131,24 @@ describe("microi", () => {
     [{ Code: 0, Data: { TaskId: "t", Status: "Conflict" } }, { code: "provider_rejected" }],
     [{ Code: 1, Data: { Images: [{ FilePath: "/k.jpg" }] } }, { checkpoint: { urls: ["/k.jpg"] } }],
   ])("reads a submit's %j", async ([body, outcome]) => {
-    const { image } = await answering("microi", [body]);
-    expect(await image!.send(IMAGE, attempt)).toMatchObject(outcome!);
+    const { buy } = await answering("microi", [body]);
+    expect(await buy(IMAGE)).toMatchObject(outcome!);
+  });
+
+  it.for([
+    [{}, "unknown"],
+    [{ UpstreamHttpStatus: 200 }, "unknown"],
+    [{ UpstreamHttpStatus: 503 }, "unknown"],
+    [{ UpstreamHttpStatus: 401 }, "refused"],
+    [{ UpstreamCode: 1024 }, "unavailable"],
+  ])("reads a task that failed with %j as %s", async ([upstream, kind]) => {
+    const { poll } = await answering("microi", [{ Code: 0, Data: { Status: "Failed", ...upstream } }]);
+    expect(await poll!("t", deadline)).toMatchObject({ failure: { kind } });
+  });
+
+  it("keeps no token in a stored reply", () => {
+    const reply = { status: 200, headers: { authorization: "next", "trace-id": "t" }, body: Buffer.from("a\nb") };
+    expect(decodeReply(encodeReply(reply))).toEqual({ ...reply, headers: { "trace-id": "t" } });
   });
 
   it("does not end a task over an expired token, or a recovery that fails", async () => {
@@ -129,22 +173,22 @@ describe("replicate", () => {
   });
 
   const input = { prompt: "tin", width: 512, height: 512 };
-  const mine = { id: "mine", model: "a/b", input, created_at: new Date(WINDOW.from - 1_000).toISOString() };
+  const mine = { id: "mine", model: "a/b", input, created_at: new Date(SPAN.from + 1_000).toISOString() };
   const next = "http://127.0.0.1:1/predictions?cursor=2";
 
-  it("finds a sole match on a later page", async () => {
+  it("finds a match on a later page", async () => {
     const other = { ...mine, id: "other", input: { ...input, seed: 1 } };
-    const { search } = await answering("replicate", [{ results: [other], next }], [{ results: [mine] }]);
-    expect(await search!(IMAGE, WINDOW, deadline)).toMatchObject({ checkpoint: { taskId: "mine" } });
+    const { history } = await answering("replicate", [{ results: [other], next }], [{ results: [mine] }]);
+    expect(await history.search(IMAGE, SPAN, deadline)).toMatchObject([{ checkpoint: { taskId: "mine" }, unseen: [] }]);
   });
 
-  it.for<Canned>([[{ results: [mine] }], [{}, 500]])("finds none if there is, or may be, a second", async (page) => {
-    const { search } = await answering("replicate", [{ results: [mine], next }], page);
-    expect(await search!(IMAGE, WINDOW, deadline)).toBeUndefined();
+  it("gives nothing if a page cannot be read", async () => {
+    const { history } = await answering("replicate", [{ results: [mine], next }], [{}, 500]);
+    expect(await history.search(IMAGE, SPAN, deadline)).toMatchObject({ kind: "unreachable" });
   });
 });
 
-it("finds speech in ElevenLabs' history by voice, text and time", async () => {
+describe("ElevenLabs' history", () => {
   const mine = {
     history_item_id: "h1",
     voice_id: "v",
@@ -152,8 +196,31 @@ it("finds speech in ElevenLabs' history by voice, text and time", async () => {
     text: "Hi",
     date_unix: 1_001,
   };
-  const history = [{ ...mine, date_unix: 2_000 }, { ...mine, text: "Ho" }, mine];
-  const { search } = await answering("elevenlabs", [{ history, has_more: false }]);
-  const urls = [expect.stringMatching(/\/v1\/history\/h1\/audio$/)];
-  expect(await search!(SPEECH, WINDOW, deadline)).toMatchObject({ checkpoint: { urls } });
+  const search = async (items, order, traceId) => {
+    const { history } = await answering("elevenlabs", [{ history: items, has_more: false }]);
+    return history.search({ ...SPEECH, ...order }, { ...SPAN, traceId }, deadline);
+  };
+
+  it("is matched by voice, text and time, or by the trace ID", async () => {
+    const items = [
+      { ...mine, date_unix: 2_000 },
+      { ...mine, history_item_id: "h2", text: "Ho", request_id: "r2" },
+      mine,
+    ];
+    const urls = [expect.stringMatching(/\/v1\/history\/h1\/audio$/)];
+    expect(await search(items)).toMatchObject([{ checkpoint: { urls } }]);
+    expect(await search(items, {}, "r2")).toMatchObject([{ id: "h2" }, { id: "h1" }]);
+  });
+
+  it.for([
+    [{ speed: 0.8 }, { speed: 0.8 }, [[]]],
+    [{ speed: 0.8 }, { speed: 1.2 }, []],
+    [{ speed: 0.8 }, null, [["speed"]]],
+    [{}, { speed: 1.2 }, [["speed"]]],
+    [{}, { speed: 1, stability: 0.5 }, [[]]],
+    [{ seed: 7 }, { speed: 1 }, [["seed"]]],
+  ])("compares the options %j with the settings %j", async ([options, settings, unseen]) => {
+    const found = await search([{ ...mine, settings }], { options });
+    expect(found.map((listing) => listing.unseen)).toEqual(unseen);
+  });
 });

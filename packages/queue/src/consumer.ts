@@ -8,6 +8,8 @@ import type { TakenTurns } from "./taken-turns.ts";
 const LOCK_MS = 10_000;
 const STALL_CHECK_MS = 2_500;
 
+const AFTER_FAULT_MS = 3_000;
+
 /** A handler's answer when the same task should come again later. */
 export interface Postponed {
   postponeMs: number;
@@ -27,13 +29,16 @@ export interface Consumer {
   close: () => Promise<void>;
 }
 
-/** The taking end of BullMQ. A task whose handler throws is dropped; the sweeper brings it back. */
+/** The taking end of BullMQ. A task whose handler throws comes again a little later. */
 export function consume({ queue, concurrency, redis, takenTurns, log, handle }: ConsumerOptions): Consumer {
   const worker = new Worker<Task>(
     queue,
     async (delivery, token) => {
       takenTurns.note(delivery.data);
-      const answer = await handle(delivery.data);
+      const answer = await handle(delivery.data).catch((error: unknown): Postponed => {
+        log.error({ jobId: delivery.data.jobId, err: error }, "task failed");
+        return { postponeMs: AFTER_FAULT_MS };
+      });
       if (!answer) return;
       await delivery.moveToDelayed(Date.now() + answer.postponeMs, token);
       throw new DelayedError();

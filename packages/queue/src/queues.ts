@@ -1,5 +1,5 @@
 import type { Lane } from "@onetake/contracts";
-import { type Durability, readDurability, type Task, taskId, Turns } from "@onetake/ledger";
+import { DueTasks, type Durability, readDurability, type Task, taskId, Turns } from "@onetake/ledger";
 import { type Job, Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
@@ -15,10 +15,16 @@ const FIRST_IN_LINE = 100;
 /** Other commands wait behind a pipeline, so none is long. */
 const TASKS_AT_ONCE = 250;
 
+/** Tasks are struck off the ledger's list together, well before the sweeper would look for them. */
+const STRIKE_AFTER_MS = 100;
+
 /** The giving end of BullMQ. */
 export class Queues {
   readonly takenTurns: TakenTurns;
   private readonly turns: Turns;
+  private readonly dueTasks: DueTasks;
+  private readonly given: string[] = [];
+  private strikeTimer?: NodeJS.Timeout;
   private readonly queues = new Map<string, Queue<Task>>();
   private readonly inFlight = new Set<Promise<void>>();
 
@@ -29,6 +35,7 @@ export class Queues {
     private readonly now: () => number = Date.now,
   ) {
     this.turns = new Turns(redis);
+    this.dueTasks = new DueTasks(redis, now);
     this.takenTurns = new TakenTurns(this.turns);
   }
 
@@ -85,6 +92,7 @@ export class Queues {
     };
     const old = (await findOld(1)).length > 0 ? await findOld(TASKS_AT_ONCE) : [];
     await Promise.all(old.map(({ id = "" }) => queue.remove(id)));
+    await this.dueTasks.add(old.map(({ data }) => data));
     return old.length;
   }
 
@@ -116,6 +124,7 @@ export class Queues {
   async close(): Promise<void> {
     this.takenTurns.close();
     await this.handedOff();
+    this.strikeGiven();
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
   }
 
@@ -146,5 +155,14 @@ export class Queues {
         : Promise.all(jobs.map(({ name, data, opts }) => queue.add(name, data, opts))));
     });
     await Promise.all(additions);
+    this.given.push(...tasks.map(taskId));
+    this.strikeTimer ??= setTimeout(() => this.strikeGiven(), STRIKE_AFTER_MS);
+  }
+
+  /** If this is lost, the sweeper finds that BullMQ has the tasks, and strikes them off itself. */
+  private strikeGiven(): void {
+    clearTimeout(this.strikeTimer);
+    this.strikeTimer = undefined;
+    this.dueTasks.strike(this.given.splice(0)).catch(() => undefined);
   }
 }

@@ -4,6 +4,7 @@ import pMap from "p-map";
 import type { ApiContext } from "./context.ts";
 import { decide, findJob, ruleFor } from "./job-actions.ts";
 import { toProblem } from "./problems.ts";
+import { hasteWarnings } from "./receipts.ts";
 
 const AT_ONCE = 32;
 
@@ -25,7 +26,12 @@ export async function actInBulk(context: ApiContext, { ids, confirm, ...wish }: 
         : await context.ledger.jobs.preview(id, await ruleFor(context, found, decision));
       const cost = costOf(found.job, after);
       total += cost;
-      return { id, cost: fromMicros(cost), status: after.status };
+      return {
+        id,
+        cost: fromMicros(cost),
+        status: after.status,
+        warning: hasteWarnings(found.job, wish.action)[0]?.message,
+      };
     } catch (error) {
       const problem = toProblem(error, context.log);
       if (problem.code === "unavailable") throw problem;

@@ -14,6 +14,7 @@ import {
   retry,
   type Rule,
   type Terms,
+  writeOff,
 } from "@onetake/ledger";
 import { checkAllowed, CONSOLE, type Payer, standingOf } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
@@ -29,6 +30,8 @@ export interface Decision {
   by: Payer | "admin";
   /** False if a doubtful attempt is known not to have been billed. */
   charged?: boolean;
+  /** True if the tenant is not to pay for a doubtful attempt. */
+  writeOff?: boolean;
   /** The stage at which the job was seen when this was decided. */
   stage?: JobStage;
 }
@@ -53,6 +56,8 @@ export async function ruleFor(context: ApiContext, found: JobWithInput, decision
   const by = decision.by === "admin" ? ADMIN : decision.by.id;
   if (!charged && by !== ADMIN)
     throw new Problem("forbidden", "Only the admin may say that an attempt was not charged.");
+  const reckoning = { charged, writeOff: decision.writeOff ?? false };
+  if (reckoning.writeOff && by !== ADMIN) throw new Problem("forbidden", "Only the admin may write an attempt off.");
   switch (action) {
     case "approve":
       return (draft) => approve(draft, stage ?? found.job.stage);
@@ -63,7 +68,9 @@ export async function ruleFor(context: ApiContext, found: JobWithInput, decision
     case "check":
       return askForCheck;
     case "abandon":
-      return (draft) => abandon(draft, by, charged);
+      return (draft) => abandon(draft, by, reckoning);
+    case "write_off":
+      return writeOff;
     case "redeliver":
       return redeliver;
     case "delete":
@@ -76,7 +83,7 @@ export async function ruleFor(context: ApiContext, found: JobWithInput, decision
       const terms = await readmit(context, found, decision.by);
       const deduplicates = (name: string): boolean =>
         context.catalogue.providers.get(name)?.adapter.deduplicates ?? false;
-      return (draft) => resend(draft, by, terms, { charged, deduplicates });
+      return (draft) => resend(draft, by, terms, reckoning, deduplicates);
     }
   }
 }
@@ -95,11 +102,11 @@ export async function recoverJob(
   found: JobWithInput,
   request: RecoverRequest,
 ): Promise<JobWithInput> {
-  const { action, charged, confirmExecution } = request;
-  if (action === "resend" && confirmExecution !== found.job.requestId) {
+  const { confirmExecution, ...decision } = request;
+  if (decision.action === "resend" && confirmExecution !== found.job.requestId) {
     throw Problem.ofField("confirmExecution", "must equal the job's requestId, since a resend may pay a second time");
   }
-  return context.watcher.wait(await decide(context, found, { action, by, charged }), {
+  return context.watcher.wait(await decide(context, found, { ...decision, by }), {
     isReady: (job) => !job.checks,
     ms: CHECK_WAIT_MS,
   });

@@ -1,16 +1,40 @@
+/** Why calls are waiting: for a job's caller, and for the admin. */
 import type { Lane, Warning } from "@onetake/contracts";
-import { blockingSwitch, type Job, type LaneWait, type Ledger, type SwitchName } from "@onetake/ledger";
+import { blockingSwitch, type Job, type Ledger, type SwitchName, type WaitReason } from "@onetake/ledger";
+import type { ApiParts } from "./context.ts";
 
 /** Every pending receipt asks, so an answer is shared for a moment rather than read each time. */
 const FRESH_MS = 500;
 
-const CAUSES: Partial<Record<LaneWait["reason"], string>> = {
+const CAUSES: Partial<Record<WaitReason, string>> = {
   rate_limited: "has asked us to slow down",
+  late_replies: "has left too many calls unanswered",
   provider_auth: "refuses our key",
   provider_quota: "says that the account has no credit",
 };
 
-type LaneState = [wait?: LaneWait, switchedOff?: ReadonlySet<SwitchName>];
+export interface LaneWait {
+  reason: WaitReason;
+  until: number;
+  /** The voices or models that wait; empty if all do. */
+  targets: string[];
+}
+
+export async function waitOf({ ledger, catalogue }: ApiParts, lane: Lane): Promise<LaneWait | undefined> {
+  const provider = catalogue.providers.get(lane.provider);
+  const [{ throttledUntil, breaker }, crowded] = await Promise.all([
+    ledger.lanes.read(lane),
+    ledger.lateCalls.crowdedTargets(lane, provider?.maxLateCalls ?? Infinity),
+  ]);
+  const open = breaker.circuits.flatMap(({ target, code, open }) => (open ? { target, code, ...open } : []));
+  const [next] = open.sort((a, b) => a.probeAt - b.probeAt);
+  if (next) return { reason: next.code, until: next.probeAt, targets: open.map(({ target }) => target) };
+  if (crowded.size > 0)
+    return { reason: "late_replies", until: ledger.now() + (provider?.lateReplyMs ?? 0), targets: [...crowded] };
+  if (throttledUntil) return { reason: "rate_limited", until: throttledUntil, targets: [] };
+}
+
+type LaneState = [lane?: { throttledUntil?: number }, switchedOff?: ReadonlySet<SwitchName>];
 
 /** Tells a job's caller when its provider, or a switch, is why it waits. */
 export class LaneWaits {
@@ -18,14 +42,15 @@ export class LaneWaits {
 
   constructor(private readonly ledger: Ledger) {}
 
-  async warningsFor({ kind, providers, tally }: Job): Promise<Warning[]> {
+  async warningsFor({ kind, providers, tally, parkedFor }: Job): Promise<Warning[]> {
     if (!tally.unsent) return [];
     const causes = new Set<string>();
     for (const provider of providers) {
-      const [wait, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
+      const [lane, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
+      const reason = parkedFor?.provider === provider ? parkedFor.reason : lane?.throttledUntil && "rate_limited";
       if (off) causes.add(`The admin has switched off the ${off}`);
-      else if (wait) causes.add(`${provider} ${CAUSES[wait.reason] ?? "is failing"}`);
+      else if (reason) causes.add(`${provider} ${CAUSES[reason] ?? "is failing"}`);
     }
     return [...causes].map((cause) => ({
       code: "provider_waiting",
@@ -38,7 +63,7 @@ export class LaneWaits {
     const known = this.recent.get(key);
     if (known && Date.now() - known.at <= FRESH_MS) return known.state;
     const { lanes, controls } = this.ledger;
-    const state = Promise.all([lanes.waitOf(lane), controls.switchedOff()]).catch((): LaneState => []);
+    const state = Promise.all([lanes.read(lane), controls.switchedOff()]).catch((): LaneState => []);
     this.recent.set(key, { at: Date.now(), state });
     return state;
   }

@@ -4,6 +4,7 @@ import { ATTEMPT_SECONDS, type Readings } from "@onetake/ledger";
 import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
 import type { ApiContext } from "./context.ts";
+import { waitOf } from "./lane-waits.ts";
 import { listTenants } from "./usage.ts";
 
 interface Sample {
@@ -46,16 +47,20 @@ const metric = (type: Metric["type"], name: string, help: string, values: Sample
 
 const secondsSince = (instant?: number): number => (instant ? Math.max(Date.now() - instant, 0) / 1_000 : 0);
 
-async function queueMetrics({ catalogue, queues }: ApiContext): Promise<Metric[]> {
+async function queueMetrics({ catalogue, ledger, queues }: ApiContext): Promise<Metric[]> {
+  const parkedIn = async (queue: string): Promise<number> => {
+    const lane = catalogue.lanes.find((each) => laneQueue(each) === queue);
+    return lane ? ledger.parked.count(lane) : 0;
+  };
   const each = (read: (queue: string) => Promise<number>): Promise<Sample[]> =>
     Promise.all(queueNames(catalogue.lanes).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
   const [backlogs, ages, workers] = await Promise.all([
-    each((queue) => queues.backlog(queue)),
+    each(async (queue) => (await queues.backlog(queue)) + (await parkedIn(queue))),
     each((queue) => queues.oldestDueAt(queue).then(secondsSince)),
     each(async (queue) => (await queues.countWorkers(queue)) ?? NaN),
   ]);
   return [
-    metric("gauge", "queue_backlog", "Tasks that are queued, delayed or running", backlogs),
+    metric("gauge", "queue_backlog", "Tasks that are queued, held back or running", backlogs),
     metric("gauge", "queue_oldest_seconds", "How long the oldest unfinished task has been due", ages),
     metric("gauge", "queue_workers", "Connected workers; NaN where Redis does not list its clients", workers),
   ];
@@ -76,10 +81,11 @@ async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
   ];
 }
 
-async function providerMetrics({ catalogue, ledger }: ApiContext): Promise<Metric[]> {
+async function providerMetrics(context: ApiContext): Promise<Metric[]> {
+  const { catalogue, ledger } = context;
   const off = await ledger.controls.switchedOff();
   const waits = catalogue.lanes.map(async (lane) => {
-    const reason = off.has(`provider ${lane.provider}`) ? "disabled" : (await ledger.lanes.waitOf(lane))?.reason;
+    const reason = off.has(`provider ${lane.provider}`) ? "disabled" : (await waitOf(context, lane))?.reason;
     return { labels: { queue: laneQueue(lane), reason: reason ?? "" }, value: Number(reason !== undefined) };
   });
   return [metric("gauge", "provider_waiting", "1 while a provider's calls are held back", await Promise.all(waits))];

@@ -5,7 +5,8 @@ import type { Route } from "./http/route.ts";
 
 const Prefer = z.object({
   Prefer: z.string().optional().meta({
-    description: "`wait=N` holds the answer up to N seconds (60 at most) for the job to leave `Pending`",
+    description:
+      "`wait=N` holds the answer up to N seconds (60 at most) for the job to leave `Pending`. With `settled` too, it is also held while the job has a `settlesBy`",
     example: "wait=30",
   }),
 });
@@ -15,7 +16,8 @@ const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } 
 function operationOf(route: Route): ZodOpenApiOperationObject {
   const parameters = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => [name, z.string()] as const);
   const responses = Object.entries(route.responses).map(
-    ([status, [description, schema]]) => [status, { description, content: json(schema) }] as const,
+    ([status, [description, schema]]) =>
+      [status, { description, content: schema ? json(schema) : { "application/octet-stream": {} } }] as const,
   );
   return {
     operationId: route.id,

@@ -1,7 +1,15 @@
-import type { AdminJob, Receipt } from "@onetake/contracts";
-import { type JobWithInput, outputsOf, toReceipt } from "@onetake/ledger";
+import { type AdminJob, type BulkAction, fromMicros, type Receipt, type Warning } from "@onetake/contracts";
+import { type Job, type JobWithInput, outputsOf, settlesByOf, toReceipt } from "@onetake/ledger";
 import { voicesIn } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
+
+/** For someone who gives up on a job's calls, as it was when they decided, while those may still deliver. */
+export function hasteWarnings(job: Job, action: BulkAction): Warning[] {
+  const settlesBy = settlesByOf(job);
+  if (!settlesBy || (action !== "resend" && action !== "abandon")) return [];
+  const loss = action === "resend" ? "A resend may then have paid twice." : "An abandoned job does not get it.";
+  return [{ code: "provider_waiting", message: `The result may still come, until ${settlesBy}. ${loss}` }];
+}
 
 /** The ledger's receipt, with what only the present moment can add. */
 export async function receiptOf({ laneWaits }: ApiContext, found: JobWithInput, baseUrl: string): Promise<Receipt> {
@@ -17,6 +25,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     tenant: job.tenant,
     keyId: job.account.keyId,
     providers: job.providers,
+    writtenOff: fromMicros(job.writtenOff ?? 0),
     consents: voicesIn(input).map((voiceId) => ({
       voiceId,
       consent: context.catalogue.voices.get(voiceId)?.consent ?? null,

@@ -44,9 +44,19 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
     timeZone: catalogue.timeZone,
     from,
     to,
-    total: { jobs: sum("jobs"), charged: fromMicros(sum("charged")), reserved: fromMicros(sum("reserved")) },
+    total: {
+      jobs: sum("jobs"),
+      charged: fromMicros(sum("charged")),
+      reserved: fromMicros(sum("reserved")),
+      writtenOff: fromMicros(sum("writtenOff")),
+    },
     rows: rows
-      .map((row) => ({ ...row, charged: fromMicros(row.charged), reserved: fromMicros(row.reserved) }))
+      .map((row) => ({
+        ...row,
+        charged: fromMicros(row.charged),
+        reserved: fromMicros(row.reserved),
+        writtenOff: fromMicros(row.writtenOff),
+      }))
       .sort((a, b) => a.day.localeCompare(b.day)),
     budgets,
   };

@@ -1,5 +1,5 @@
 import { SetupError } from "@onetake/config";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { declareClientCommands } from "./remote/declare.ts";
 import { EXIT } from "./remote/exit.ts";
 import { VERSION } from "./version.ts";
@@ -20,14 +20,22 @@ program
 program
   .command("api")
   .description("run the API alone; needs REDIS_URL and ONETAKE_ADMIN_KEY")
-  .action(async () => (await import("./commands/role.ts")).api());
+  .action(async () => (await import("./commands/api.ts")).api());
 
 program
   .command("worker")
   .description("run workers alone; needs REDIS_URL")
   .option("--only <queues>", "some of tts,image,finish,webhook")
   .option("--health-port <port>", "answer health checks on this port")
-  .action(async (options: { only?: string }) => (await import("./commands/role.ts")).worker(options));
+  .option("--no-sender", "leave the calls to providers to an `onetake sender` that runs elsewhere")
+  .action(async (options: { sender: boolean }) => (await import("./commands/worker.ts")).worker(options));
+
+program
+  .command("sender")
+  .description("hold the calls to providers, and do nothing else; needs REDIS_URL")
+  .option("--health-port <port>", "answer health checks on this port")
+  .addOption(new Option("--child").hideHelp())
+  .action(async (options: { child?: boolean }) => (await import("./commands/sender.ts")).sender(options));
 
 program
   .command("init")

@@ -1,4 +1,11 @@
-import { failAssembly, finishAssembly, isAssemblyOverdue, type StoredFile, type TaskOf } from "@onetake/ledger";
+import {
+  beginLateTry,
+  failAssembly,
+  finishAssembly,
+  isAssemblyOverdue,
+  type StoredFile,
+  type TaskOf,
+} from "@onetake/ledger";
 import { StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./media-files.ts";
@@ -11,10 +18,13 @@ export async function assemble(context: WorkerContext, task: TaskOf<"assemble">)
   const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
   if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;
 
+  if (isAssemblyOverdue(snapshot.job.assembly, ledger.now())) {
+    const { job } = await ledger.jobs.change(snapshot, "none", (draft) => beginLateTry(draft, task.ticket));
+    if (job.assembly?.ticket !== task.ticket) return;
+  }
+
   let outputs: StoredFile[];
   try {
-    if (isAssemblyOverdue(snapshot.job.assembly, ledger.now()))
-      throw new Error("The outputs could not be made within an hour.");
     outputs = await makeOutputs(storage, snapshot, found.input);
   } catch (error) {
     noteStorageFault(context, task.jobId, error);

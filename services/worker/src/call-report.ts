@@ -1,12 +1,14 @@
-import type { Checkpoint, JobError, Warning } from "@onetake/contracts";
+import { type Checkpoint, type JobError, Problem, type Warning } from "@onetake/contracts";
 import {
   type Call,
+  endLook,
+  type Finding,
   isRedisOutage,
   keepCheckpoint,
   type Miss,
   missResult,
+  resendByRule,
   type Rule,
-  type Scope,
   type Setback,
   type Snapshot,
   type StoredFile,
@@ -17,10 +19,22 @@ import type { Failure } from "@onetake/providers";
 import pRetry from "p-retry";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./media-files.ts";
+import { NEVER_AGAIN, resendRuleFor, retryPolicyFor } from "./policies.ts";
+
+/** What is reported may be paid for and known to nobody else, so it outwaits any outage. */
+const outwaitRedis = <T>(step: () => Promise<T>): Promise<T> =>
+  pRetry(step, {
+    retries: Infinity,
+    minTimeout: 200,
+    maxTimeout: 2_000,
+    shouldRetry: ({ error }) => isRedisOutage(error),
+  });
 
 /** Tells the ledger, and the log, what came of one step of one call. */
 export class CallReport {
   private readonly startedAt = Date.now();
+  /** The report before this one. That a call is late must reach the ledger ahead of what then came of it. */
+  private last?: Promise<unknown>;
 
   constructor(
     private readonly context: WorkerContext,
@@ -32,7 +46,7 @@ export class CallReport {
     const { index, take } = this.call;
     const billedUnits = this.billedUnits(files.length, reply.billedUnits);
     const result = { take, files, billedUnits, warnings: warningsFor(this.call, files), traceId: reply.traceId };
-    const after = await this.commit(index, (draft) => succeed(draft, index, result));
+    const after = await this.commit((draft) => succeed(draft, index, result));
     this.log("succeeded");
     await removeStrays(this.context.storage, files, after.calls.get(index)?.files);
   }
@@ -42,37 +56,70 @@ export class CallReport {
     return this.call.order.medium === "image" ? Math.min(fileCount, this.call.units) : counted;
   }
 
-  async missed(miss: Miss): Promise<void> {
-    await this.commit("all", (draft) => missResult(draft, this.call, miss));
-    this.log("missed", "result_unavailable");
+  /** Gives whether the call now goes on from this checkpoint. */
+  async accepted(progress: { checkpoint: Checkpoint; waitMs: number; traceId?: string }): Promise<boolean> {
+    const { index, take, state } = this.call;
+    const call = (await this.commit((draft) => keepCheckpoint(draft, this.call, progress))).calls.get(index);
+    if (state !== "accepted") this.log("accepted");
+    return call?.state === "accepted" && call.take === take && call.checkpoint === progress.checkpoint;
   }
 
-  async accepted(progress: { checkpoint: Checkpoint; waitMs: number; traceId?: string }): Promise<void> {
-    await this.commit(this.call.index, (draft) => keepCheckpoint(draft, this.call, progress));
-    if (this.call.state !== "accepted") this.log("accepted");
+  async missed(miss: Miss): Promise<void> {
+    await this.inTurn(() => this.changeAll((draft) => missResult(draft, this.call, miss)));
+    this.log("missed", "result_unavailable");
   }
 
   async failed(setback: Setback): Promise<void> {
     const provider = this.context.catalogue.providers.get(this.call.order.provider);
-    const onUncertain = provider?.entry.onUncertain ?? (this.call.unitPrice === 0 ? "resend" : "hold");
-    const policy = {
-      maxRetries: provider?.entry.maxRetries ?? 0,
-      deduplicates: provider?.adapter.deduplicates ?? false,
-      resendWhenUncertain: onUncertain === "resend",
-    };
-    await this.commit("all", (draft) => sufferSetback(draft, this.call, setback, policy));
+    const policy = provider ? retryPolicyFor(provider, this.call) : NEVER_AGAIN;
+    const rule: Rule = (draft) => sufferSetback(draft, this.call, setback, policy);
+    await this.inTurn(() => (setback.kind === "unknown" ? this.changeOrResend(rule) : this.changeAll(rule)));
     this.log(setback.kind, setback.error.code);
   }
 
-  /** What is reported here may be paid for and known to nobody else, so it outwaits any outage. */
-  commit(scope: Scope, rule: Rule): Promise<Snapshot> {
-    const target = scope === "all" ? this.snapshot.job.id : this.snapshot;
-    return pRetry(() => this.context.ledger.jobs.change(target, scope, rule), {
-      retries: Infinity,
-      minTimeout: 200,
-      maxTimeout: 2_000,
-      shouldRetry: ({ error }) => isRedisOutage(error),
-    });
+  async looked(finding: Finding): Promise<void> {
+    await this.inTurn(() => this.changeOrResend((draft) => endLook(draft, this.call, finding)));
+  }
+
+  /** Loads this call alone, unless the job may have a doubt, which is summed up from all of them. */
+  commit(rule: Rule): Promise<Snapshot> {
+    const isPlain = !this.last && !this.snapshot.job.tally.uncertain;
+    return this.inTurn(() =>
+      isPlain ? this.context.ledger.jobs.change(this.snapshot, this.call.index, rule) : this.changeAll(rule),
+    );
+  }
+
+  private inTurn(change: () => Promise<Snapshot>): Promise<Snapshot> {
+    const run = (): Promise<Snapshot> => outwaitRedis(change);
+    return (this.last = this.last ? this.last.then(run, run) : run());
+  }
+
+  private changeAll(rule: Rule): Promise<Snapshot> {
+    return this.context.ledger.jobs.change(this.snapshot.job.id, "all", rule);
+  }
+
+  /** In one commit, so that a job which `onUncertain` takes care of is never seen to need a person. */
+  private async changeOrResend(rule: Rule): Promise<Snapshot> {
+    const { index } = this.call;
+    const resend = await resendRuleFor(this.context, this.snapshot.job, this.call);
+    if (!resend) return this.changeAll(rule);
+    try {
+      return await this.changeAll((draft) => {
+        rule(draft);
+        resendByRule(draft, index, resend);
+      });
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return this.changeAll((draft) => {
+        rule(draft);
+        draft.record({
+          type: "checked",
+          call: index + 1,
+          code: error.code,
+          message: `It is not bought again. ${error.message}`,
+        });
+      });
+    }
   }
 
   /** Only codes: a provider's message may quote the text. */
@@ -87,20 +134,16 @@ export class CallReport {
 
 export function toSetback(failure: Failure): Setback {
   const { message, layer = "provider", traceId } = failure;
-  const setback = (kind: Setback["kind"], code: JobError["code"]): Setback => ({
-    kind,
-    error: { code, layer, message },
-    traceId,
-  });
+  const errorOf = (code: JobError["code"]): JobError => ({ code, layer, message });
   switch (failure.kind) {
     case "unavailable":
-      return setback("unavailable", "provider_unavailable");
+      return { kind: "unavailable", error: errorOf("provider_unavailable"), traceId, waitMs: failure.waitMs };
     case "throttled":
-      return setback("not_tried", "provider_unavailable");
+      return { kind: "not_tried", error: errorOf("provider_unavailable"), traceId };
     case "refused":
-      return setback("refused", failure.code);
+      return { kind: "refused", error: errorOf(failure.code), traceId };
     case "unknown":
-      return setback("unknown", "outcome_unknown");
+      return { kind: "unknown", error: { ...errorOf("outcome_unknown"), cause: failure.cause }, traceId };
   }
 }
 

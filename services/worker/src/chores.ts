@@ -1,20 +1,32 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { WorkerContext } from "./context.ts";
-import { sweepOnce } from "./sweeper.ts";
+import { endLapsedCalls } from "./late-listener.ts";
+import type { Shift } from "./shift.ts";
+import { auditOnce, sweepOnce } from "./sweeper.ts";
+import { unparkOnce } from "./unparker.ts";
 
 const REST_MS = 1_000;
+const SHORT_REST_MS = 400;
 
-/** Bounds a sweeper's cost when the open jobs are long dialogues. */
-const CALLS_SWEPT_PER_MS = 5;
+/** Bounds the audit's cost when the open jobs are long dialogues. */
+const CALLS_AUDITED_PER_MS = 5;
 
 /** Few enough that calls in flight hardly wait for the compressing. */
 const JOBS_PER_PACK = 50;
 
 /** Each does a little, and gives how long to rest before it does more. */
-const CHORES: Record<string, (context: WorkerContext) => Promise<number>> = {
-  async sweep(context) {
-    const { callsRead, restored } = await sweepOnce(context);
-    return restored > 0 ? 0 : Math.max(REST_MS, callsRead / CALLS_SWEPT_PER_MS);
+const CHORES: Record<string, (context: WorkerContext, shift: Shift) => Promise<number>> = {
+  sweep: async (context) => ((await sweepOnce(context)) ? 0 : SHORT_REST_MS),
+  unparking: async (context) => ((await unparkOnce(context)) > 0 ? 0 : SHORT_REST_MS),
+  async lapses(context, shift) {
+    // A read that waited out an outage would be ahead of the senders' renewals.
+    await context.ledger.ping();
+    if (shift.graceLeftMs === 0) await endLapsedCalls(context);
+    return REST_MS;
+  },
+  async audit(context) {
+    const { callsRead, restored } = await auditOnce(context);
+    return restored > 0 ? 0 : Math.max(REST_MS, callsRead / CALLS_AUDITED_PER_MS);
   },
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;
@@ -25,11 +37,12 @@ const CHORES: Record<string, (context: WorkerContext) => Promise<number>> = {
   },
 };
 
-/** Does the work that no request waits for. */
-export async function doChoresUntil(context: WorkerContext, signal: AbortSignal): Promise<void> {
+/** Does the work that no request waits for, until the shift stops. */
+export async function doChores(context: WorkerContext, shift: Shift): Promise<void> {
+  const { signal } = shift.stopping;
   const repeating = Object.entries(CHORES).map(async ([name, chore]) => {
     while (!signal.aborted) {
-      const restMs = await chore(context).catch((error: unknown) => {
+      const restMs = await chore(context, shift).catch((error: unknown) => {
         context.log.warn({ reason: String(error) }, `${name} failed`);
         return REST_MS;
       });

@@ -37,7 +37,6 @@ function signedHeaders({ id, body }: Delivery, secrets: string[]): Record<string
   const now = new Date();
   return {
     "content-type": "application/json",
-    "user-agent": "Onetake",
     "webhook-id": id,
     "webhook-timestamp": String(Math.floor(now.getTime() / 1_000)),
     "webhook-signature": secrets.map((secret) => new Webhook(secret).sign(id, now, body)).join(" "),

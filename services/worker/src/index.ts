@@ -1,3 +1,3 @@
 export type { WorkerContext } from "./context.ts";
 export * from "./start-workers.ts";
-export { sweepOnce } from "./sweeper.ts";
+export { auditOnce, sweepOnce } from "./sweeper.ts";

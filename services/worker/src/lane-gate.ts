@@ -1,57 +1,77 @@
-import { setTimeout as delay } from "node:timers/promises";
-import type { Lane } from "@onetake/contracts";
-import type { Pass, Setback } from "@onetake/ledger";
-import type { Outcome, Provider } from "@onetake/providers";
+/** What stands between a call and its provider, and what each attempt teaches of the provider's health. */
+import { type JobKind, type Lane, targetOf } from "@onetake/contracts";
+import {
+  blockingSwitch,
+  type Breaker,
+  type Call,
+  circuitOf,
+  type Job,
+  noteAnswer,
+  noteFault,
+  type Setback,
+  type Subject,
+} from "@onetake/ledger";
+import type { Failure, Provider } from "@onetake/providers";
 import { toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
-
-/** How soon a waiting call notices that another worker's probe got through. */
-const LOOK_AGAIN_MS = 500;
 
 /** For a provider that says "too many" without saying for how long. */
 const DEFAULT_THROTTLE_MS = 2_000;
 
-/**
- * Waits until the lane lets a call through, or gives undefined once there is a reason to leave.
- * Waiting here holds the queue's concurrency, and so the whole queue, without spending an attempt.
- */
-export async function waitForPass(
-  { ledger }: WorkerContext,
-  lane: Lane,
-  provider: Provider,
-  shouldLeave: () => Promise<boolean>,
-): Promise<Pass | undefined> {
-  do {
-    const { pass, afterMs } = await ledger.lanes.enter(lane, provider.entry.requestsPerMinute);
-    if (afterMs > 0) await delay(pass ? afterMs : Math.min(afterMs, LOOK_AGAIN_MS));
-    if (pass) return pass;
-  } while (!(await shouldLeave()));
+export interface Gate {
+  isSwitchedOff: (kind: JobKind) => boolean;
+  isThrottled: boolean;
+  breaker: Breaker;
+  /** The voices and models with too many calls past their timeout. */
+  crowded: ReadonlySet<string>;
 }
 
-/** Tells the lane what the attempt showed of the provider's health, and gives what it means for the call, if it failed. */
-export async function judge(
-  { ledger: { lanes } }: WorkerContext,
-  attempt: { lane: Lane; pass: Pass; jobId: string },
-  outcome: Outcome,
-): Promise<Setback | undefined> {
-  const { lane, pass, jobId } = attempt;
-  // The lane's state is only advice. Failing to write it must not keep a paid result from the ledger.
-  const advise = <T>(writing: Promise<T>): Promise<T | undefined> => writing.catch(() => undefined);
+export async function readGate({ ledger }: WorkerContext, provider: Provider, lane: Lane): Promise<Gate> {
+  const [off, { throttledUntil, breaker }, crowded] = await Promise.all([
+    ledger.controls.switchedOff(),
+    ledger.lanes.read(lane),
+    ledger.lateCalls.crowdedTargets(lane, provider.maxLateCalls),
+  ]);
+  const isSwitchedOff = (kind: JobKind): boolean => blockingSwitch(off, kind, [lane.provider]) !== undefined;
+  return { isSwitchedOff, isThrottled: throttledUntil !== undefined, breaker, crowded };
+}
 
-  // A task that has only been created shows nothing yet; it is judged when it ends.
-  if (outcome.kind === "accepted" && !outcome.checkpoint.urls) return undefined;
-  if (outcome.kind === "delivered" || outcome.kind === "accepted") return void advise(lanes.answered(lane));
-  const setback = toSetback(outcome);
-  if (outcome.kind === "throttled") {
-    await advise(lanes.throttled(lane, pass, Math.max(outcome.waitMs ?? DEFAULT_THROTTLE_MS, 100)));
-  } else if (
-    outcome.kind === "refused" &&
-    (outcome.code === "provider_rejected" || outcome.code === "content_refused")
-  ) {
-    await advise(lanes.answered(lane));
+export const subjectOf = ({ id, tenant }: Job, { order, index }: Call): Subject => ({
+  target: targetOf(order),
+  tenant,
+  jobId: id,
+  index,
+});
+
+/** The lane's state is only advice. Failing to write it must not keep a paid result from the ledger. */
+const advise = <T>(writing: Promise<T>): Promise<T | undefined> => writing.catch(() => undefined);
+
+/** Nobody waits for this. A task that has only been created shows nothing yet, and is judged when it ends. */
+export function judgeAnswer({ ledger: { lanes } }: WorkerContext, { order }: Call): void {
+  const target = targetOf(order);
+  const clear = async (): Promise<void> => {
+    const { breaker } = await lanes.read(order);
+    if (breaker.streak ?? circuitOf(breaker, target))
+      await lanes.changeBreaker(order, (each) => noteAnswer(each, target));
+  };
+  void advise(clear());
+}
+
+/** Tells the lane of a failure, and gives what it means for the call. */
+export async function judgeFailure(context: WorkerContext, job: Job, call: Call, failure: Failure): Promise<Setback> {
+  const { lanes } = context.ledger;
+  const setback = toSetback(failure);
+  const { code } = setback.error;
+  if (failure.kind === "throttled") {
+    await advise(lanes.throttle(call.order, Math.max(failure.waitMs ?? DEFAULT_THROTTLE_MS, 100)));
+  } else if (code === "provider_rejected" || code === "content_refused") {
+    judgeAnswer(context, call);
   } else {
-    const wasOpen = await advise(lanes.faulted(lane, pass, jobId, setback.error.code));
-    if (wasOpen && outcome.kind !== "unknown") return { ...setback, kind: "not_tried" };
+    const wasKnown = await advise(
+      lanes.changeBreaker(call.order, (breaker, now) => noteFault(breaker, subjectOf(job, call), code, now)),
+    );
+    const neverBegan = failure.kind === "refused" || (failure.kind === "unavailable" && failure.neverBegan);
+    if (wasKnown && neverBegan) return { ...setback, kind: "not_tried" };
   }
   return setback;
 }

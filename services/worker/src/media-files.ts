@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Order } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type StoredFile } from "@onetake/ledger";
-import { inspectAudio, inspectImage } from "@onetake/media";
+import { type BrokenMediaError, inspectAudio, inspectImage } from "@onetake/media";
+import type { Delivered, Failure } from "@onetake/providers";
 import type { Storage } from "@onetake/storage";
 
 /** A file that has been checked and named, and not yet stored. */
@@ -20,12 +21,28 @@ export function nameFile({ bytes, extension, ...facts }: Inspected, stemFor: (sh
 const inspect = async (order: Order, bytes: Buffer): Promise<Inspected> =>
   order.medium === "tts" ? { ...(await inspectAudio(bytes)), voiceVersion: order.voiceVersion } : inspectImage(bytes);
 
+/** A history's copy may differ from the reply's, and both can arrive, so neither may take the other's name. */
+const stemOf = (job: Job, { index, take }: Call, at: number, isAdopted?: boolean): string =>
+  isAdopted ? fileStem(job, index, take, at, "adopted") : fileStem(job, index, take, at);
+
 /** Throws BrokenMediaError unless each of a take's files is whole. */
-export function checkTake(job: Job, { index, take, order }: Call, contents: Buffer[]): Promise<ReadyFile[]> {
+export function checkTake(job: Job, call: Call, contents: Buffer[], isAdopted?: boolean): Promise<ReadyFile[]> {
   return Promise.all(
-    contents.map(async (bytes, at) => nameFile(await inspect(order, bytes), () => fileStem(job, index, take, at))),
+    contents.map(async (bytes, at) =>
+      nameFile(await inspect(call.order, bytes), () => stemOf(job, call, at, isAdopted)),
+    ),
   );
 }
+
+export const unusable = (
+  { message }: BrokenMediaError,
+  { traceId }: Delivered,
+): Extract<Failure, { kind: "unknown" }> => ({
+  kind: "unknown",
+  cause: "unreadable_reply",
+  message: `The provider's file is unusable. ${message}`,
+  traceId,
+});
 
 /** The first file goes last, so that whoever finds it knows that the rest are there. */
 export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<StoredFile[]> {
@@ -40,15 +57,19 @@ export async function findTake(
   call: Call,
   names: string[],
 ): Promise<StoredFile[] | undefined> {
+  const nameOf = (at: number, isAdopted: boolean): string | undefined => {
+    const stem = stemOf(job, call, at, isAdopted);
+    return names.find((each) => each.startsWith(stem));
+  };
+  const isAdopted = !nameOf(0, false);
   const contents: Buffer[] = [];
   for (;;) {
-    const stem = fileStem(job, call.index, call.take, contents.length);
-    const name = names.find((each) => each.startsWith(stem));
+    const name = nameOf(contents.length, isAdopted);
     const bytes = name && (await storage.read(name));
     if (!bytes) break;
     contents.push(bytes);
   }
-  if (contents.length > 0) return (await checkTake(job, call, contents)).map(({ file }) => file);
+  if (contents.length > 0) return (await checkTake(job, call, contents, isAdopted)).map(({ file }) => file);
 }
 
 /** Removes what a worker stored in vain, because another was first or the job was closed meanwhile. */

@@ -2,7 +2,7 @@ import type { Task } from "@onetake/ledger";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble } from "./assemble.ts";
-import { doChoresUntil } from "./chores.ts";
+import { doChores } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
 import { deliverWebhook } from "./deliver-webhook.ts";
 import { ReceiverSlots } from "./receiver-slots.ts";
@@ -18,8 +18,14 @@ export type WorkerRole = (typeof WORKER_ROLES)[number];
 const FINISH_CONCURRENCY = 32;
 const WEBHOOK_CONCURRENCY = 512;
 
+/** The calls to providers that are reached over HTTP may be left to a process of their own, which does nothing else. */
+export type Duty = "everything" | "only_paid_calls" | "all_but_paid_calls";
+
 export interface Workers {
-  hasCallsOut: () => boolean;
+  /** The calls that are out, and until when the last of them is listened for. */
+  held: () => { calls: number; until: number };
+  /** Ends the calls that are out, which leaves them uncertain. */
+  hangUp: () => void;
   /** Takes no new work, and finishes what is in flight. */
   close: () => Promise<void>;
 }
@@ -28,6 +34,7 @@ export async function startWorkers(
   context: WorkerContext,
   redis: Redis,
   roles: readonly WorkerRole[],
+  duty: Duty = "everything",
 ): Promise<Workers> {
   const shift = new Shift(redis);
   const slots = new ReceiverSlots();
@@ -37,7 +44,7 @@ export async function startWorkers(
       case "send":
         return sendCall(context, shift, task);
       case "resume":
-        return resumeCall(context, task);
+        return resumeCall(context, shift, task);
       case "assemble":
         return assemble(context, task);
       case "deliver":
@@ -49,27 +56,30 @@ export async function startWorkers(
     if (adapter.token) adapter.token.store = context.ledger.providerTokens;
   }
   await applyConcurrency(context);
-  const queues: { role: WorkerRole; queue: string; concurrency: number }[] = [
+  const queues: { role: WorkerRole; queue: string; concurrency: number; isPaid?: boolean }[] = [
     ...context.catalogue.lanes.map((lane) => ({
       role: lane.medium,
       queue: laneQueue(lane),
       concurrency: lane.concurrency,
+      isPaid: !context.catalogue.providers.get(lane.provider)?.isLocal,
     })),
     { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
     { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
   ];
   const consumers = queues
-    .filter(({ role }) => roles.includes(role))
+    .filter(({ role, isPaid }) => roles.includes(role) && duty !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"))
     .map(({ queue, concurrency }) =>
       consume({ queue, concurrency, redis, takenTurns: context.queues.takenTurns, log: context.log, handle }),
     );
-  const chores = doChoresUntil(context, shift.stopping.signal);
+  const chores = duty === "only_paid_calls" ? undefined : doChores(context, shift);
 
   return {
-    hasCallsOut: () => shift.callsOut > 0,
+    held: () => shift.held,
+    hangUp: () => shift.hangingUp.abort(),
     async close() {
       shift.stopping.abort();
       await Promise.all([chores, ...consumers.map((consumer) => consumer.close())]);
+      await shift.callsEnded();
     },
   };
 }

@@ -1,32 +1,48 @@
-import { type Call, filePrefix, type Snapshot, sufferSetback } from "@onetake/ledger";
+import { type Call, expire, filePrefix, replyName, type Snapshot, sufferSetback } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { findTake } from "./media-files.ts";
-
-const NEVER_AGAIN = { maxRetries: 0, deduplicates: false, resendWhenUncertain: false };
+import { NEVER_AGAIN } from "./policies.ts";
+import { noteStorageFault } from "./storage-faults.ts";
 
 /**
  * A ledger that was restored from a backup takes calls for unsent that have since been bought. This settles those whose
- * files are in storage, and gives whether there were any. Throws a StorageError if it cannot tell.
+ * files or replies are in storage, and gives whether there were any. Throws a StorageError if it cannot tell.
  */
 export async function settleFromStorage(context: WorkerContext, snapshot: Snapshot, unsent: Call[]): Promise<boolean> {
-  const names = await context.storage.list(filePrefix(snapshot.job));
+  const { job } = snapshot;
+  const names = await context.storage.list(filePrefix(job));
   if (names.length === 0) return false;
   let foundAny = false;
   for (const call of unsent) {
     const report = new CallReport(context, snapshot, call);
     try {
-      const stored = await findTake(context.storage, snapshot.job, call, names);
-      if (!stored) continue;
-      await report.succeeded(stored);
-    } catch (error) {
-      if (!(error instanceof BrokenMediaError)) throw error;
-      const message = `Storage has a damaged file of this call. ${error.message}`;
-      const setback = { kind: "unknown", error: { code: "outcome_unknown", layer: "storage", message } } as const;
-      await report.commit("all", (draft) => sufferSetback(draft, call, setback, NEVER_AGAIN));
+      const stored = await findTake(context.storage, job, call, names);
+      // A call in doubt is being asked for again because its reply could not be read.
+      const hasReply = !call.inDoubt && names.includes(replyName(job, call));
+      if (stored) await report.succeeded(stored);
+      else if (hasReply) await report.accepted({ checkpoint: {}, waitMs: 0 });
+      else continue;
+    } catch (cause) {
+      if (!(cause instanceof BrokenMediaError)) throw cause;
+      const message = `Storage has a damaged file of this call. ${cause.message}`;
+      const error = { code: "outcome_unknown", layer: "storage", message, cause: "storage_fault" } as const;
+      await context.ledger.jobs.change(job.id, "all", (draft) =>
+        sufferSetback(draft, call, { kind: "unknown", error }, NEVER_AGAIN),
+      );
     }
     foundAny = true;
   }
   return foundAny;
+}
+
+/** Fails a job whose calls have been unsent for too long. */
+export async function expireJob(context: WorkerContext, id: string): Promise<void> {
+  const snapshot = await context.ledger.jobs.load(id, "all");
+  if (!snapshot) return;
+  const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");
+  // If storage cannot be asked now, a retry will ask before it sends.
+  await settleFromStorage(context, snapshot, unsent).catch((error: unknown) => noteStorageFault(context, id, error));
+  await context.ledger.jobs.change(id, "all", expire);
 }

@@ -1,49 +1,51 @@
-import { blockingSwitch, expire, isOverdue, type Snapshot, tasksOf } from "@onetake/ledger";
+import { isOverdue, type Task, taskId, tasksOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
-import { noteStorageFault } from "./storage-faults.ts";
-import { settleFromStorage } from "./stored-takes.ts";
+import { expireJob } from "./stored-takes.ts";
 
-const JOBS_PER_SWEEP = 200;
-const LOOK_AGAIN_MS = 3_000;
+const TASKS_PER_SWEEP = 200;
+const JOBS_PER_AUDIT = 200;
+const AUDIT_AGAIN_MS = 3_000;
 
 /** A job may have a thousand calls, and reading many such at once would hold up the calls in flight. */
-const JOBS_AT_ONCE = 25;
+const READS_AT_ONCE = 25;
 
-/** Gives BullMQ the open work that it lacks, and fails what has waited too long. Counts calls read and tasks restored. */
-export async function sweepOnce(context: WorkerContext): Promise<{ callsRead: number; restored: number }> {
+/** Gives BullMQ the deadlines that have come, and the tasks that were lost on their way to it. Says if there are more. */
+export async function sweepOnce({ ledger, queues }: WorkerContext): Promise<boolean> {
+  const due = await ledger.dueTasks.claim(TASKS_PER_SWEEP);
+  const find = async ({ id, jobId, scope }: (typeof due)[number]): Promise<Task[]> => {
+    const snapshot = await ledger.jobs.load(jobId, scope);
+    return snapshot ? tasksOf(snapshot).filter((task) => taskId(task) === id) : [];
+  };
+  await queues.restore((await pMap(due, find, { concurrency: READS_AT_ONCE })).flat());
+  await ledger.dueTasks.strike(due.map(({ id }) => id));
+  return due.length === TASKS_PER_SWEEP;
+}
+
+/**
+ * Reads open jobs in rotation, for what has no deadline to be found by: a task that BullMQ took and has since lost, or
+ * a job that has waited a day. Counts the calls read and the tasks restored.
+ */
+export async function auditOnce(context: WorkerContext): Promise<{ callsRead: number; restored: number }> {
   const { ledger, queues, log } = context;
-  const ids = await ledger.jobs.claimForSweep(JOBS_PER_SWEEP, LOOK_AGAIN_MS);
-  const off = await ledger.controls.switchedOff();
   let [callsRead, restored] = [0, 0];
-  async function sweepJob(id: string): Promise<void> {
+  async function auditJob(id: string): Promise<void> {
     const snapshot = await ledger.jobs.load(id, "all");
     if (!snapshot) return;
     const now = ledger.now();
-    const current = isOverdue(snapshot.job, now) ? await giveUp(context, snapshot) : snapshot;
-    const due = tasksOf(current, now)
-      .filter(({ notBefore = 0 }) => notBefore <= now)
-      .filter((task) => task.type !== "send" || !blockingSwitch(off, current.job.kind, [task.lane.provider]));
-    const missing = await queues.restore(due);
-    callsRead += current.calls.size;
+    callsRead += snapshot.calls.size;
+    if (isOverdue(snapshot.job, now)) return expireJob(context, id);
+    const missing = await queues.restore(tasksOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now));
     restored += missing.length;
   }
-  await pMap(ids, sweepJob, { concurrency: JOBS_AT_ONCE });
+  await pMap(await ledger.jobs.claimForAudit(JOBS_PER_AUDIT, AUDIT_AGAIN_MS), auditJob, { concurrency: READS_AT_ONCE });
   if (restored > 0) {
     // If BullMQ lost the tasks, it may have lost its settings with them.
     await applyConcurrency(context);
-    log.info({ tasks: restored }, "sweeper restored tasks");
+    log.info({ tasks: restored }, "audit restored tasks");
   }
   return { callsRead, restored };
-}
-
-async function giveUp(context: WorkerContext, snapshot: Snapshot): Promise<Snapshot> {
-  const { id } = snapshot.job;
-  const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");
-  // If storage cannot be asked now, a retry will ask before it sends.
-  await settleFromStorage(context, snapshot, unsent).catch((error: unknown) => noteStorageFault(context, id, error));
-  return context.ledger.jobs.change(id, "all", expire);
 }
 
 export async function applyConcurrency({ catalogue, queues }: WorkerContext): Promise<void> {

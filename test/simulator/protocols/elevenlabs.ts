@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
-import { audioType } from "../media.ts";
+import { audioType, UNDECODABLE } from "../media.ts";
 import { bytes, type Call, characters, field, json, newId, type Protocol, type Reply } from "../protocol.ts";
 
 const TEXT_LIMITS = new Map([
@@ -56,14 +56,26 @@ async function speak(account: Account, history: HistoryItem[], { param, query, b
   account.bill(text, characters(text));
   const format = outputFormat.startsWith("wav") ? "wav" : "mp3";
   const sampleRate = Number(outputFormat.split("_")[1]);
-  const { audio } = await account.speak(text, { format, sampleRate, placeholder: 0x7fff_ffff }, fault);
+  const { audio } = await account.speak(text, { format, sampleRate, placeholder: 0x7fff_ffff });
   const [request_id, content_type] = [newId(), audioType(format)];
   const date_unix = Math.floor(Date.now() / 1000);
   history.push({
-    entry: { history_item_id: newId(), request_id, voice_id: param, model_id, text, date_unix, content_type },
+    entry: {
+      history_item_id: newId(),
+      request_id,
+      voice_id: param,
+      model_id,
+      text,
+      date_unix,
+      content_type,
+      settings: data.voice_settings ?? null,
+    },
     audio: bytes(audio, content_type),
   });
-  return bytes(audio, content_type, { "request-id": request_id, "character-cost": String(characters(text)) });
+  return bytes(fault === "bad_payload" ? UNDECODABLE : audio, content_type, {
+    "request-id": request_id,
+    "character-cost": String(characters(text)),
+  });
 }
 
 function listHistory(history: HistoryItem[], { query }: Call) {
@@ -73,6 +85,7 @@ function listHistory(history: HistoryItem[], { query }: Call) {
     .map(({ entry }) => entry)
     .filter(({ voice_id }) => voice_id === (query.get("voice_id") ?? voice_id))
     .filter(({ date_unix }) => date_unix >= Number(query.get("date_after_unix")))
+    .filter(({ date_unix }) => date_unix < Number(query.get("date_before_unix") ?? Infinity))
     .reverse();
   const start = found.findIndex((entry) => entry.history_item_id === query.get("start_after_history_item_id")) + 1;
   const shown = found.slice(start, start + size);
@@ -94,8 +107,8 @@ export const elevenlabs: Protocol = {
     content_refused: invalid("invalid_parameters", "The text may violate the terms of service."),
     bad_request: json({ detail: [{ loc: ["body", "text"], msg: "Field required", type: "missing" }] }, 422),
     overloaded: refuse(503, "service_unavailable", "service_unavailable", "The service is unavailable."),
-    internal_error: refuse(500, "internal_error", "internal_error", "An unexpected error occurred."),
   },
+  brokeOff: refuse(500, "internal_error", "internal_error", "An unexpected error occurred."),
   tooManyAtOnce: refuse(429, "rate_limit_error", "concurrent_limit_exceeded", "Too many concurrent requests."),
   open(account) {
     const history: HistoryItem[] = [];

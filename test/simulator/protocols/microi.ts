@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
 import type { Fault } from "../faults.ts";
-import { type Call, field, firstIssue, json, newId, page, type Protocol } from "../protocol.ts";
+import { BUSY_PAGE, type Call, field, firstIssue, json, newId, page, type Protocol } from "../protocol.ts";
 import { Tokens } from "./microi-tokens.ts";
 import { Edge, Ratio, RATIOS } from "./minimax.ts";
 
@@ -57,7 +57,6 @@ const UNBILLED_ENDS: Partial<Record<Fault, State>> = {
   no_credit: failed(1008),
   content_refused: failed(1026),
   internal_error: failed(1024),
-  task_failed: { Status: "Failed", CanRecoverResult: false },
   task_aborted: { Status: "Canceled" },
 };
 
@@ -91,6 +90,7 @@ async function run(account: Account, task: Task, order: z.output<typeof Submit>,
     };
   });
   const succeeded = { Status: "Succeeded", Model: order.Model, Images };
+  if (fault === "task_failed") return { Status: "Failed", CanRecoverResult: false };
   if (fault === "task_uncertain") return { Status: "Uncertain", CanRecoverResult: false };
   if (fault !== "task_recoverable") return succeeded;
   task.recovered = succeeded;
@@ -149,7 +149,7 @@ export const microi: Protocol = {
     rate_limit: page(429, "429 Too Many Requests"),
     bad_key: envelope(1001, null, "登录身份已过期"),
     bad_request: envelope(0, null, "参数错误"),
-    overloaded: page(503, "503 Service Temporarily Unavailable"),
+    overloaded: BUSY_PAGE,
   },
   open(account) {
     const tokens = new Tokens(account.key, account.options.tokenMs ?? 10_000);

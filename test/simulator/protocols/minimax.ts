@@ -1,7 +1,17 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
 import { audioType } from "../media.ts";
-import { type Call, characters, field, firstIssue, hasBearer, json, newId, page, type Protocol } from "../protocol.ts";
+import {
+  BUSY_PAGE,
+  type Call,
+  characters,
+  field,
+  firstIssue,
+  hasBearer,
+  json,
+  newId,
+  type Protocol,
+} from "../protocol.ts";
 
 export const RATIOS = {
   "1:1": [1024, 1024],
@@ -137,7 +147,7 @@ export const minimax: Protocol = {
     no_credit: answer(1008, "insufficient balance"),
     content_refused: answer(1026, "input new_sensitive", { data: null }),
     bad_request: answer(2013, "invalid params"),
-    overloaded: page(503, "503 Service Temporarily Unavailable"),
+    overloaded: BUSY_PAGE,
     internal_error: answer(1024, "internal error", { data: null }),
   },
   open: (account) => ({

@@ -105,8 +105,8 @@ export const openai: Protocol = {
     content_refused: refuse(400, "image_generation_user_error", "moderation_blocked", "Rejected by the safety system."),
     bad_request: refuse(400, "invalid_request_error", "invalid_value", "Invalid value."),
     overloaded: refuse(503, "service_unavailable_error", "server_is_overloaded", "The server is overloaded."),
-    internal_error: refuse(500, "server_error", null, "The server had an error while processing your request."),
   },
+  brokeOff: refuse(500, "server_error", null, "The server had an error while processing your request."),
   open: (account) => ({
     accepts: (headers) => hasBearer(headers, account.key),
     routes: [

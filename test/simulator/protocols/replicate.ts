@@ -77,7 +77,7 @@ async function create(account: Account, predictions: Map<string, Prediction>, { 
   const prediction: Prediction = {
     id,
     model: MODEL,
-    version: "hidden",
+    version: /[0-9a-f]{64}$/.exec(String(field(body, "version")))?.[0] ?? "hidden",
     status: "starting",
     input: field(body, "input"),
     output: null,
@@ -119,9 +119,15 @@ export const replicate: Protocol = {
     bad_key: refuse(401, "Unauthenticated", "You did not pass a valid authentication token."),
     no_credit: refuse(402, "Insufficient credit", "You have insufficient credit to run this model."),
     bad_request: invalid("input.prompt", "prompt is required"),
-    overloaded: refuse(503, "Service unavailable", "The service is temporarily unavailable."),
-    internal_error: refuse(500, "Internal server error", "An internal error occurred."),
+    overloaded: refuse(
+      503,
+      "Service unavailable",
+      "The service is temporarily unavailable.",
+      {},
+      { "retry-after": "1" },
+    ),
   },
+  brokeOff: refuse(500, "Internal server error", "An internal error occurred."),
   open(account) {
     const predictions = new Map<string, Prediction>();
     return {

@@ -1,7 +1,17 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
 import { audioType } from "../media.ts";
-import { type Call, characters, field, firstIssue, hasBearer, json, newId, page, type Protocol } from "../protocol.ts";
+import {
+  BUSY_PAGE,
+  type Call,
+  characters,
+  field,
+  firstIssue,
+  hasBearer,
+  json,
+  newId,
+  type Protocol,
+} from "../protocol.ts";
 
 const text = z
   .string()
@@ -50,9 +60,9 @@ export const vbox: Protocol = {
     rate_limit: refuse(429, "请求过于频繁"),
     bad_key: refuse(401, "API Key 无效"),
     no_credit: refuse(403, "余额不足"),
-    overloaded: page(503, "503 Service Temporarily Unavailable"),
-    internal_error: refuse(500, "合成失败"),
+    overloaded: BUSY_PAGE,
   },
+  brokeOff: refuse(500, "合成失败"),
   open: (account) => ({
     accepts: (headers) => hasBearer(headers, account.key) || headers["x-api-key"] === account.key,
     routes: [

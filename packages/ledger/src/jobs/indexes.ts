@@ -1,5 +1,5 @@
 import type { JobError, JobKind, JobStage, JobStatus } from "@onetake/contracts";
-import { errorOf } from "../receipt.ts";
+import { errorOf, settlesByOf } from "../receipt.ts";
 import { isHeld, type Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 
@@ -11,6 +11,7 @@ export interface JobFilter {
   kind?: JobKind;
   provider?: string;
   keyId?: string;
+  settling?: boolean;
   errorCode?: JobError["code"];
   /** Epoch milliseconds. */
   since?: number;
@@ -29,6 +30,7 @@ export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
 /** A small index that holds every job which the filter matches. */
 export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
   if (isHeld(stage)) return KEYS.index(stage);
+  if (filter.settling) return KEYS.index("Uncertain", tenant);
   const status = stage
     ? "Pending"
     : errorCode
@@ -46,5 +48,6 @@ export const matches = (job: Job, filter: JobFilter): boolean =>
   ) &&
   (!filter.provider || job.providers.includes(filter.provider)) &&
   (!filter.keyId || job.account.keyId === filter.keyId) &&
+  (filter.settling === undefined || filter.settling === Boolean(settlesByOf(job))) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&
   job.createdAt >= (filter.since ?? 0);

@@ -6,7 +6,7 @@ import { KEYS } from "../redis-keys.ts";
 import type { Terms } from "../rules/admission.ts";
 import { Commands } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
-import { type Task, tasksOf } from "../tasks.ts";
+import type { Task } from "../tasks.ts";
 import { TurnNeeds } from "../turns.ts";
 import { type Change, writeChange, writePostings } from "./writes.ts";
 
@@ -89,7 +89,7 @@ export class Intake {
   }
 }
 
-const tasksFor = (arrivals: Arrival[]): Task[] => arrivals.flatMap(({ after, now }) => tasksOf(after, now));
+const tasksFor = (arrivals: Arrival[]): Task[] => arrivals.flatMap(({ tasks }) => tasks.added);
 
 /** The terms name the key, and so the tenant. */
 function byTerms(arrivals: readonly Arrival[]): Arrival[][] {

@@ -1,6 +1,7 @@
 import type { Redis } from "ioredis";
+import type { TaskChanges } from "../due-tasks.ts";
 import type { Meters } from "../meters.ts";
-import { type Cap, capsFor, refusalOf } from "../money/caps.ts";
+import { type Cap, capsFor, dailyResendCap, refusalOf } from "../money/caps.ts";
 import { type Posting, postingsFor } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
@@ -9,12 +10,13 @@ import { conclude } from "../rules/conclude.ts";
 import { Draft } from "../rules/draft.ts";
 import { Commands } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
-import { type Task, taskId, tasksOf } from "../tasks.ts";
+import { writeSends } from "../sends.ts";
+import { isDeadline, type Task, taskId, tasksOf } from "../tasks.ts";
 import { countChange } from "./counts.ts";
 import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
 import { firstSnapshot, type NewJob, newVersion } from "./new-job.ts";
-import { writeChange, writePostings } from "./writes.ts";
+import { writeChange, writePostings, writeRuledResend } from "./writes.ts";
 
 export type Rule = (draft: Draft) => void;
 
@@ -57,7 +59,14 @@ export class JobStore extends JobReader {
     const { job, calls, deliveries, events, now } = draft;
     const after = { version: newVersion(), job, calls, deliveries };
     const { input } = newJob;
-    const holderId = await this.intake.admit({ after, input, events, now, terms });
+    const holderId = await this.intake.admit({
+      after,
+      input,
+      events,
+      tasks: { added: tasksOf(after), ended: [] },
+      now,
+      terms,
+    });
     if (holderId === job.id) {
       countChange(this.options.meters, draft);
       return { job, input, isNew: true };
@@ -86,7 +95,7 @@ export class JobStore extends JobReader {
   }
 
   /** Open jobs that nobody has looked at lately. They are not offered again for `againInMs`. */
-  claimForSweep(limit: number, againInMs: number): Promise<string[]> {
+  claimForAudit(limit: number, againInMs: number): Promise<string[]> {
     const now = this.options.now();
     return this.scripts.claimDue(KEYS.open, [now, now + againInMs, limit]);
   }
@@ -125,7 +134,9 @@ export class JobStore extends JobReader {
       const draft = this.draft(before, rule);
       const { job, calls, deliveries, events, now } = draft;
       const isUnchanged =
-        job.revision === before.job.revision && draft.changedCalls.size === 0 && deliveries === before.deliveries;
+        job.revision === before.job.revision &&
+        draft.changedCalls.size + draft.sendChanges.length === 0 &&
+        deliveries === before.deliveries;
       if (isUnchanged && given) continue;
       if (isUnchanged) return before;
 
@@ -134,8 +145,11 @@ export class JobStore extends JobReader {
       if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
       const { postings, caps } = moneyOf(draft, before.job);
       const commands = new Commands();
-      writeChange(commands, { before, after, events, replacesHistory, now });
+      const tasks = taskChanges(before, after);
+      writeChange(commands, { before, after, events, tasks, replacesHistory, now });
+      writeSends(commands, draft.sendChanges, now);
       writePostings(commands, job.tenant, postings);
+      if (draft.ruledResend) writeRuledResend(commands, draft.ruledResend);
       const reply = await this.scripts.commit(KEYS.job(id), [
         before.version,
         after.version,
@@ -145,14 +159,23 @@ export class JobStore extends JobReader {
       if (reply === "stale") continue;
       if (reply !== "committed") throw refusalOf(caps, reply);
       countChange(this.options.meters, draft);
-      const handed = new Set(tasksOf(before, now).map(taskId));
-      this.options.handOff(tasksOf(after, now).filter((task) => !handed.has(taskId(task))));
+      this.options.handOff(tasks.added.filter((task) => !isDeadline(task)));
       return after;
     }
   }
 }
 
-function moneyOf({ job, allowance }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
+function taskChanges(before: Snapshot, after: Snapshot): TaskChanges {
+  const [old, current] = [tasksOf(before), tasksOf(after)];
+  const missingFrom = (others: Task[], tasks: Task[]): Task[] => {
+    const ids = new Set(others.map(taskId));
+    return tasks.filter((task) => !ids.has(taskId(task)));
+  };
+  return { added: missingFrom(old, current), ended: missingFrom(current, old) };
+}
+
+function moneyOf({ job, allowance, ruledResend }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
   const postings = postingsFor(before ? [before] : [], [job]);
-  return { postings, caps: allowance ? capsFor([job], allowance, postings) : [] };
+  const caps = allowance ? capsFor([job], allowance, postings) : [];
+  return { postings, caps: ruledResend ? [...caps, dailyResendCap(ruledResend)] : caps };
 }

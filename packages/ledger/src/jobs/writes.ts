@@ -1,4 +1,7 @@
 import type { JobEvent } from "@onetake/contracts";
+import { type TaskChanges, writeDueTasks } from "../due-tasks.ts";
+import { writeParked } from "../lanes/parked-calls.ts";
+import type { RuledResend } from "../money/caps.ts";
 import type { Posting } from "../money/postings.ts";
 import { isHeld, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
@@ -7,11 +10,13 @@ import { hasWork } from "../tasks.ts";
 import { indexesOf } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
 
-/** Whoever changes a job hands its tasks to BullMQ, and gets this long to do so before the sweeper looks. */
-const FIRST_SWEEP_AFTER_MS = 2_000;
+/** Most jobs are over by then, and cost the audit nothing. */
+const FIRST_AUDIT_AFTER_MS = 2_000;
 
 /** By then its caller has usually read the receipt. */
 const PACK_AFTER_MS = 5_000;
+
+const KEEP_DAILY_SUM_MS = 2 * 24 * 60 * 60_000;
 
 export interface Change {
   /** Absent for a new job. */
@@ -19,6 +24,7 @@ export interface Change {
   after: Snapshot;
   input?: JobInput;
   events: JobEvent[];
+  tasks: TaskChanges;
   /** The events take the place of the history so far. */
   replacesHistory?: boolean;
   now: number;
@@ -30,6 +36,8 @@ export function writeChange(commands: Commands, change: Change): void {
   const { job } = after;
   const jobJson = JSON.stringify(job);
   writeRecords(commands, change, jobJson);
+  writeDueTasks(commands, change.tasks, now);
+  if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
 
   const oldIndexes = before ? indexesOf(before.job) : [];
   const newIndexes = indexesOf(job);
@@ -37,7 +45,7 @@ export function writeChange(commands: Commands, change: Change): void {
   for (const index of newIndexes) if (!oldIndexes.includes(index)) commands.join("ZADD", index, "0", job.id);
 
   if (!hasWork(after)) commands.join("ZREM", KEYS.open, job.id);
-  else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, `${now + FIRST_SWEEP_AFTER_MS}`, job.id);
+  else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, `${now + FIRST_AUDIT_AFTER_MS}`, job.id);
   if (isPackable(after)) commands.join("ZADD", KEYS.toPack, `${now + PACK_AFTER_MS}`, job.id);
   if (before && (job.status !== "Pending" || isHeld(job.stage) || before.job.checks))
     commands.add("PUBLISH", KEYS.settled, `${job.id} ${jobJson}`);
@@ -45,6 +53,11 @@ export function writeChange(commands: Commands, change: Change): void {
 
 export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {
   for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, `${amount}`);
+}
+
+export function writeRuledResend(commands: Commands, { day, provider, micros }: RuledResend): void {
+  commands.add("HINCRBY", KEYS.ruledResends(day), provider, `${micros}`);
+  commands.add("PEXPIRE", KEYS.ruledResends(day), `${KEEP_DAILY_SUM_MS}`);
 }
 
 function writeRecords(commands: Commands, change: Change, jobJson: string): void {

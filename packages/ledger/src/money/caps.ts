@@ -1,7 +1,7 @@
-import { type Budget, formatCount, Problem, toMicros } from "@onetake/contracts";
+import { type Budget, formatCount, fromMicros, type Micros, Problem, toMicros } from "@onetake/contracts";
 import type { Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import { daysBetween, startOf } from "./calendar.ts";
+import { type Day, daysBetween, startOf } from "./calendar.ts";
 import { budgetField, type Posting } from "./postings.ts";
 
 /** Without a key, it is the tenant's. */
@@ -77,6 +77,25 @@ function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: Owned
     };
   });
 }
+
+/** A purchase that a provider's `onUncertain` makes within a daily sum. */
+export interface RuledResend {
+  provider: string;
+  day: Day;
+  micros: Micros;
+  perDay: Micros;
+}
+
+export const dailyResendCap = ({ provider, day, micros, perDay }: RuledResend): Cap => ({
+  keys: [KEYS.ruledResends(day)],
+  field: provider,
+  room: perDay - micros,
+  refusal: () =>
+    new Problem(
+      "budget_exceeded",
+      `This would take ${provider}'s resends past ${fromMicros(perDay)}, its onUncertain.perDay.`,
+    ),
+});
 
 /** A script names a broken cap by its number, from 1. */
 export const refusalOf = (caps: Cap[], number: number): Error =>

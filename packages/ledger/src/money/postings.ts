@@ -18,6 +18,7 @@ interface Standing extends Account {
   jobs: number;
   charged: Micros;
   reserved: Micros;
+  writtenOff: Micros;
   slots: number;
 }
 
@@ -30,11 +31,12 @@ export function postingsFor(before: Job[], after: Job[]): Posting[] {
   const standings: Standing[] = [];
   for (const job of before) addJob(standings, job, -1);
   for (const job of after) addJob(standings, job, 1);
-  return standings.flatMap(({ day, keyId, kind, jobs, charged, reserved, slots }) =>
+  return standings.flatMap(({ day, keyId, kind, jobs, charged, reserved, writtenOff, slots }) =>
     [
       { day, field: `${keyId} ${kind} jobs`, amount: jobs },
       { day, field: `${keyId} ${kind} charged`, amount: charged },
       { day, field: `${keyId} ${kind} reserved`, amount: reserved },
+      { day, field: `${keyId} ${kind} writtenOff`, amount: writtenOff },
       { day, field: budgetField("cost", keyId), amount: charged + reserved },
       { day, field: budgetField("cost"), amount: charged + reserved },
       { day, field: budgetField("slots", keyId), amount: slots },
@@ -46,9 +48,10 @@ export function postingsFor(before: Job[], after: Job[]): Posting[] {
 function addJob(standings: Standing[], job: Job, sign: 1 | -1): void {
   const { earlier = [], kind } = job;
   let [jobs, unposted] = [1, job.charged];
-  const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): void => {
+  const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): Standing => {
     let standing = standings.find((each) => each.day === day && each.keyId === keyId && each.kind === kind);
-    if (!standing) standings.push((standing = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, slots: 0 }));
+    if (!standing)
+      standings.push((standing = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, writtenOff: 0, slots: 0 }));
     standing.jobs += sign * jobs;
     standing.charged += sign * charged;
     standing.reserved += sign * reserved;
@@ -56,7 +59,9 @@ function addJob(standings: Standing[], job: Job, sign: 1 | -1): void {
     // A job is counted where it began, however often it has moved.
     jobs = 0;
     unposted -= charged;
+    return standing;
   };
   for (const account of earlier) add(account, account.charged, 0, false);
-  add(job.account, unposted, job.reserved, job.status !== "Failed");
+  const current = add(job.account, unposted, job.reserved, job.status !== "Failed");
+  current.writtenOff += sign * (job.writtenOff ?? 0);
 }

@@ -13,6 +13,7 @@ export interface UsageRow {
   jobs: number;
   charged: Micros;
   reserved: Micros;
+  writtenOff: Micros;
 }
 
 export class UsageReader {
@@ -35,6 +36,7 @@ export class UsageReader {
           jobs: 0,
           charged: 0,
           reserved: 0,
+          writtenOff: 0,
         };
         rows.set(keyId + kind, { ...row, [figure]: Number(amount) });
       }

@@ -1,5 +1,5 @@
 /** What a job must pass when it is submitted, and again whenever it is set going anew. */
-import { fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
+import { type Budget, fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
 import type { Allowance } from "../money/caps.ts";
 import type { Day } from "../money/calendar.ts";
 import type { Draft } from "./draft.ts";
@@ -8,6 +8,15 @@ import type { Draft } from "./draft.ts";
 export interface Terms extends Allowance, Pick<KeyPolicy, "maxCostPerJob" | "approveAbove" | "review"> {
   keyId: string;
   day: Day;
+}
+
+export function termsFor(
+  payer: KeyPolicy & { id: string },
+  { tenantBudget, day, maxOpenJobs }: { tenantBudget: Budget | null; day: Day; maxOpenJobs: number },
+): Terms {
+  const { id: keyId, budget, maxCostPerJob, approveAbove, review } = payer;
+  const budgets = [...(budget ? [{ keyId, budget }] : []), ...(tenantBudget ? [{ budget: tenantBudget }] : [])];
+  return { keyId, day, budgets, maxOpenJobs, maxCostPerJob, approveAbove, review };
 }
 
 /** Comes after the calls are opened. The allowance is checked when the draft is committed, in the same script. */

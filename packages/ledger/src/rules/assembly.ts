@@ -4,6 +4,9 @@ import type { Assembly, StoredFile } from "../records.ts";
 import type { Draft } from "./draft.ts";
 import { backoffMs, RESULT_PATIENCE_MS } from "./timing.ts";
 
+/** The hour may have passed with no worker running, so time alone never fails an assembly. */
+const LATE_TRIES = 3;
+
 /** Called once every call is done: takes a lone call's files as they are, or schedules the work on them. */
 export function beginAssembly(draft: Draft): void {
   const { job } = draft;
@@ -12,8 +15,17 @@ export function beginAssembly(draft: Draft): void {
   else job.assembly = { ticket: job.revision, failures: 0, since: draft.now };
 }
 
-/** Checked before the work too, since an assembly that kills its worker reports no failure. */
 export const isAssemblyOverdue = ({ since }: Assembly, now: number): boolean => now - since >= RESULT_PATIENCE_MS;
+
+/** Comes before the work, since an assembly that kills its worker reports no failure. */
+export function beginLateTry(draft: Draft, ticket: number): void {
+  const { assembly } = draft.job;
+  if (assembly?.ticket !== ticket) return;
+  const { lateTries = 0 } = assembly;
+  if (lateTries < LATE_TRIES) draft.job.assembly = { ...assembly, lateTries: lateTries + 1 };
+  else
+    failAssembly(draft, ticket, { layer: "service", message: "Each worker that tried to make the outputs stopped." });
+}
 
 export function finishAssembly({ job }: Draft, outputs: StoredFile[]): void {
   if (!job.assembly) return;
@@ -24,11 +36,11 @@ export function finishAssembly({ job }: Draft, outputs: StoredFile[]): void {
 export function failAssembly(draft: Draft, ticket: number, fault: Omit<JobError, "code">): void {
   const { job, now } = draft;
   if (job.assembly?.ticket !== ticket) return;
-  const { since } = job.assembly;
+  const { since, lateTries = 0 } = job.assembly;
   const failures = job.assembly.failures + 1;
   draft.record({ type: "attempt_failed", code: "result_unavailable", message: fault.message });
-  if (!isAssemblyOverdue(job.assembly, now)) {
-    job.assembly = { ticket: ticket + 1, failures, since, notBefore: now + backoffMs(failures) };
+  if (lateTries < LATE_TRIES) {
+    job.assembly = { ticket: ticket + 1, failures, since, lateTries, notBefore: now + backoffMs(failures) };
   } else {
     job.assembly = undefined;
     job.failure = { code: "result_unavailable", ...fault };

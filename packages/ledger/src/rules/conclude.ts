@@ -3,6 +3,7 @@ import { isHeld, type Job } from "../records.ts";
 import { beginAssembly } from "./assembly.ts";
 import { announce } from "./deliveries.ts";
 import type { Draft } from "./draft.ts";
+import { endOf } from "./uncertainty.ts";
 
 const ENDINGS = { Succeeded: "succeeded", Failed: "failed", Uncertain: "uncertain" } as const;
 
@@ -20,6 +21,21 @@ function stageOf({ assembly, outputs, needsApproval, stage }: Job): JobStage {
   return assembly || !stage || isHeld(stage) ? "running" : stage;
 }
 
+/** A change that has not loaded every uncertain call keeps what the job says of the others. */
+function sumUpDoubts(draft: Draft): void {
+  const { job } = draft;
+  if (draft.count("uncertain") === 0) {
+    if (job.doubt) job.doubt = job.settlesBy = undefined;
+    return;
+  }
+  const uncertain = [...draft.calls.values()].filter(({ state }) => state === "uncertain");
+  const ends = uncertain.flatMap(({ watch }) => (watch ? endOf(watch) : []));
+  const unseenEnd = ends.length < (job.watches ?? 0) ? (job.settlesBy ?? 0) : 0;
+  job.doubt = uncertain.find(({ doubt }) => doubt)?.doubt?.error ?? job.doubt;
+  job.settlesBy = Math.max(unseenEnd, ...ends) || undefined;
+  job.wasUncertain = true;
+}
+
 /** Runs after every rule. The status follows from the calls, so no rule sets it and none can set it wrongly. */
 export function conclude(draft: Draft): void {
   const { job, before } = draft;
@@ -28,7 +44,8 @@ export function conclude(draft: Draft): void {
     if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(draft);
   }
-  if (draft.count("uncertain") === 0) job.doubt = undefined;
+  sumUpDoubts(draft);
+  if (job.parkedFor && !job.parked) job.parkedFor = undefined;
   if (draft.count("unsent") === 0) job.needsApproval = undefined;
 
   job.status = statusOf(draft);
@@ -44,7 +61,8 @@ export function conclude(draft: Draft): void {
     draft.record({ type: "held", code: job.stage });
     announce(draft, "job.held");
   }
-  if (job.status !== "Pending" && job.status !== before.job.status) {
+  const nowNeedsPerson = job.status === "Uncertain" && before.job.settlesBy && !job.settlesBy;
+  if (job.status !== "Pending" && (job.status !== before.job.status || nowNeedsPerson)) {
     job.finishedAt = draft.now;
     draft.record({ type: ENDINGS[job.status], code: (job.doubt ?? job.failure)?.code });
     announce(draft, `job.${ENDINGS[job.status]}`);

@@ -2,8 +2,8 @@
 import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
 import { type Call, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
-import { stopSending } from "./attempts.ts";
 import { type Draft, estimateOf } from "./draft.ts";
+import { NEXT_TAKE, stopSending } from "./setbacks.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 
 /** `admin`, or the ID of a caller's key. */
@@ -20,9 +20,10 @@ function expectStatus({ job }: Draft, action: string, ...allowed: JobStatus[]): 
   );
 }
 
+/** A call that is out or in doubt is seen to its end, but is never bought again. */
 export function cancel(draft: Draft, by: Actor): void {
   if (draft.job.failure?.code === "canceled") return;
-  expectStatus(draft, "cancel", "Pending");
+  expectStatus(draft, "cancel", "Pending", "Uncertain");
   if (draft.job.stage === "awaiting_review") {
     throw new Problem("wrong_state", "This job is made and awaits review, so only the admin's rejection can end it.");
   }
@@ -68,32 +69,40 @@ export function reject(draft: Draft, seenAt?: JobStage): void {
 }
 
 export function askForCheck(draft: Draft): void {
+  if (draft.job.wasUncertain && draft.job.status !== "Uncertain") return;
   expectStatus(draft, "check", "Uncertain");
   for (const call of draft.callsIn("uncertain")) if (!call.checking) draft.update(call.index, { checking: true });
+}
+
+/** What the admin may say of a doubtful attempt that is given up. By default it was billed, and the tenant pays. */
+export interface Reckoning {
+  charged: boolean;
+  writeOff: boolean;
 }
 
 export function resend(
   draft: Draft,
   by: Actor,
   terms: Terms,
-  { charged, deduplicates }: { charged: boolean; deduplicates: (provider: string) => boolean },
+  reckoning: Reckoning,
+  deduplicates: (provider: string) => boolean,
 ): void {
   expectStatus(draft, "resend", "Uncertain");
   for (const call of draft.callsIn("uncertain")) {
     // With no task named yet, the same ID can only find the first request or be it.
     if (deduplicates(call.order.provider) && !call.checkpoint) {
-      draft.update(call.index, { state: "dropped", checking: undefined });
+      draft.update(call.index, { state: "dropped", token: undefined });
     } else {
-      writeOff(draft, call, charged);
+      giveUpOn(draft, call, reckoning);
     }
   }
   reopen(draft, by, terms);
   draft.record({ type: "resent", by });
 }
 
-export function abandon(draft: Draft, by: Actor, charged: boolean): void {
+export function abandon(draft: Draft, by: Actor, reckoning: Reckoning): void {
   expectStatus(draft, "abandon", "Uncertain");
-  for (const call of draft.callsIn("uncertain")) writeOff(draft, call, charged);
+  for (const call of draft.callsIn("uncertain")) giveUpOn(draft, call, reckoning);
   const message = "The job was abandoned while its outcome was unknown.";
   draft.job.failure = { code: "abandoned", layer: "request", message };
   draft.record({ type: "abandoned", by });
@@ -112,11 +121,15 @@ export function erase(draft: Draft, by: Actor): void {
   draft.record({ type: "deleted", by });
 }
 
-/** Ends a doubt by taking it that the call was billed, unless the admin knows better. */
-function writeOff(draft: Draft, call: Call, charged: boolean): void {
-  draft.bill(call.index, call.take, charged ? estimateOf(call) : 0);
-  const forgotten = { inDoubt: undefined, checking: undefined, checkpoint: undefined };
-  draft.update(call.index, { state: "failed", ...forgotten });
+function giveUpOn(draft: Draft, call: Call, { charged, writeOff }: Reckoning): void {
+  const { index, take, writtenOff } = call;
+  if (writeOff) draft.record({ type: "written_off", call: index + 1, by: ADMIN });
+  draft.bill(index, take, charged ? estimateOf(call) : 0);
+  draft.update(index, {
+    ...NEXT_TAKE,
+    state: "failed",
+    writtenOff: writeOff ? [...(writtenOff ?? []), take] : writtenOff,
+  });
 }
 
 function reopen(draft: Draft, by: Actor, terms: Terms): void {

@@ -1,6 +1,7 @@
 import { type JobEvent, type Micros, priceOf } from "@onetake/contracts";
-import type { Allowance } from "../money/caps.ts";
+import type { Allowance, RuledResend } from "../money/caps.ts";
 import type { Call, CallState, Delivery, Instant, Job, Snapshot } from "../records.ts";
+import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
 
@@ -9,7 +10,14 @@ const MAY_BE_BILLED: readonly CallState[] = ["unsent", "sending", "accepted", "u
 const reservedFor = (call: Call): Micros =>
   MAY_BE_BILLED.includes(call.state) && !call.billed?.[call.take] ? estimateOf(call) : 0;
 
-const billedFor = (call: Call): Micros => Object.values(call.billed ?? {}).reduce((sum, micros) => sum + micros, 0);
+function billedFor({ billed = {}, writtenOff = [] }: Call, part: "charged" | "writtenOff"): Micros {
+  const counts = (take: string): boolean => writtenOff.includes(Number(take)) === (part === "writtenOff");
+  return Object.entries(billed).reduce((sum, [take, micros]) => sum + (counts(take) ? micros : 0), 0);
+}
+
+/** A count of the calls that have something, after one call has changed. */
+const recount = (count = 0, had: unknown, has: unknown): number | undefined =>
+  count + Number(Boolean(has)) - Number(Boolean(had)) || undefined;
 
 /** A change to a job in the making. Rules edit it; the store then commits all of it or none. */
 export class Draft {
@@ -17,9 +25,12 @@ export class Draft {
   readonly calls: Map<number, Call>;
   readonly changedCalls = new Set<number>();
   readonly events: JobEvent[] = [];
+  readonly sendChanges: SendChange[] = [];
   deliveries: readonly Delivery[];
   /** Set by a change that sets the job going. */
   allowance?: Allowance;
+  /** Set by a resend that counts against its provider's daily sum. */
+  ruledResend?: RuledResend;
 
   constructor(
     readonly before: Snapshot,
@@ -50,22 +61,39 @@ export class Draft {
   /** The only way to change a call, so that the job's tally and money always agree with its calls. */
   update(index: number, changes: Partial<Call>): void {
     const old = this.call(index);
-    const call = Object.assign({}, old, { notBefore: undefined, ...changes, ticket: old.ticket + 1 });
+    const call = Object.assign({}, old, {
+      notBefore: undefined,
+      isParked: undefined,
+      ...changes,
+      ticket: old.ticket + 1,
+    });
+    if (old.doubt && !call.inDoubt) call.doubt = undefined;
+    if (old.state === "uncertain" && call.state !== "uncertain") call.watch = call.checking = undefined;
     const { job } = this;
     job.tally[old.state] = this.count(old.state) - 1 || undefined;
     job.tally[call.state] = this.count(call.state) + 1;
-    job.charged += billedFor(call) - billedFor(old);
+    job.charged += billedFor(call, "charged") - billedFor(old, "charged");
+    if (call.writtenOff)
+      job.writtenOff = (job.writtenOff ?? 0) + billedFor(call, "writtenOff") - billedFor(old, "writtenOff");
     job.reserved += reservedFor(call) - reservedFor(old);
-    job.checks = (job.checks ?? 0) + Number(call.checking ?? false) - Number(old.checking ?? false) || undefined;
+    job.checks = recount(job.checks, old.checking, call.checking);
+    job.watches = recount(job.watches, old.watch, call.watch);
+    job.parked = recount(job.parked, old.isParked, call.isParked);
     this.calls.set(index, call);
     this.changedCalls.add(index);
+  }
+
+  /** As `update`, for a change that leaves the call waiting for what it was. */
+  amend(index: number, changes: Pick<Call, "billed" | "writtenOff">): void {
+    const { notBefore, isParked } = this.call(index);
+    this.update(index, { ...changes, notBefore, isParked });
   }
 
   /** Sets what one take cost. Setting, not adding, makes a late or repeated report harmless. */
   bill(index: number, take: number, micros: Micros): void {
     const call = this.call(index);
     if ((call.billed?.[take] ?? 0) === micros) return;
-    this.update(index, { billed: { ...call.billed, [take]: micros }, notBefore: call.notBefore });
+    this.amend(index, { billed: { ...call.billed, [take]: micros } });
   }
 
   record(event: Omit<JobEvent, "at">): void {

@@ -7,6 +7,9 @@ export const RESULT_PATIENCE_MS = HOUR;
 /** How long a job may keep calls unsent. */
 export const SEND_WITHIN_MS = 24 * HOUR;
 
+/** No `Retry-After` is obeyed for longer: it may be a mistake, and asking again is free. */
+export const LONGEST_ASKED_WAIT_MS = HOUR;
+
 /** The waits between ten tries of a webhook, which add up to three days. */
 export const WEBHOOK_WAITS_MS = [5_000, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, 24 * HOUR, 24 * HOUR];
 

@@ -7,7 +7,11 @@ export class Commands {
   private readonly commands: string[][] = [];
   private readonly latest = new Map<string, string[]>();
 
-  add(name: "DEL" | "HINCRBY" | "PUBLISH", key: string, ...args: string[]): void {
+  add(
+    name: "DEL" | "HINCRBY" | "PEXPIRE" | "PUBLISH" | "ZADD" | "ZREM" | "ZREMRANGEBYSCORE",
+    key: string,
+    ...args: string[]
+  ): void {
     this.commands.push([name, key, ...args]);
     this.latest.delete(key);
   }

@@ -1,14 +1,13 @@
--- Asks whether a call may go to a provider now, and takes its place if so.
+-- Asks whether a provider's pace and rate limit let a call go now, and takes its place if so.
 --   KEYS[1]  the lane
---   ARGV     now, the spacing between calls, how far ahead a place may be taken, how long a probe may take (all in ms)
---   Replies  {"wait", ms} to ask again then; {"go", ms} or {"probe", ms} to send after that long
+--   ARGV     now, the spacing between calls, how far ahead a place may be taken (all in ms)
+--   Replies  {"wait", ms} to ask again then; {"go", ms} to send after that long
 local now, spacing, horizon = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
-local lane = redis.call("HMGET", KEYS[1], "throttledUntil", "probeAt", "nextPlace")
-local probeAt, place = tonumber(lane[2]), math.max(tonumber(lane[3]) or 0, now)
+local lane = redis.call("HMGET", KEYS[1], "throttledUntil", "nextPlace")
+local place = math.max(tonumber(lane[2]) or 0, now)
 
-local opensAt = math.max(tonumber(lane[1]) or 0, probeAt or 0, place - horizon)
+local opensAt = math.max(tonumber(lane[1]) or 0, place - horizon)
 if opensAt > now then return { "wait", math.ceil(opensAt - now) } end
 
 if spacing > 0 then redis.call("HSET", KEYS[1], "nextPlace", string.format("%.2f", place + spacing)) end
-if probeAt then redis.call("HSET", KEYS[1], "probeAt", string.format("%d", now + ARGV[4])) end
-return { probeAt and "probe" or "go", math.ceil(place - now) }
+return { "go", math.ceil(place - now) }

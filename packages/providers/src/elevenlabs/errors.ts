@@ -3,8 +3,9 @@ import { SchemaErrors } from "../http/fields.ts";
 import type { Complaint, Reply } from "../http/vendor-api.ts";
 import { verdictsByCode } from "../http/verdicts.ts";
 
-/** Codes whose HTTP status misleads: no credit can be a 400 or a 401, and so can a missing voice. */
+/** Codes whose HTTP status misleads or says too little: no credit can be a 400 or a 401, and so can a missing voice. */
 const VERDICTS = verdictsByCode({
+  overloaded: ["service_unavailable", "maintenance"],
   provider_quota: ["insufficient_credits", "quota_exceeded"],
   provider_auth: ["invalid_api_key", "missing_api_key"],
   provider_rejected: [

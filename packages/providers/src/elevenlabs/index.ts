@@ -1,11 +1,11 @@
 import { parseSettings } from "@onetake/config";
+import type { SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
 import { AccountVoice, Count, Nothing, VOICE_PLACEHOLDER } from "../http/fields.ts";
-import { withSlack } from "../http/history.ts";
 import { audio, VendorApi } from "../http/vendor-api.ts";
 import { complaint } from "./errors.ts";
-import { findInHistory } from "./history.ts";
+import { history } from "./history.ts";
 
 const DEFAULT_MODEL = "eleven_multilingual_v2";
 /** The best that every plan allows. */
@@ -57,26 +57,21 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   return {
     speech: {
       rules: (voice, at) => ({ maxChars: MAX_CHARS.get(parseSettings(Voice, voice, at).model) ?? OTHER_MAX_CHARS }),
-      async send({ model = DEFAULT_MODEL, voice, text, format, options = {} }, { deadline }) {
-        const { language_code, seed, apply_text_normalization, ...tuning } = options;
-        // Left out, the voice's stored settings apply.
-        const voice_settings = Object.keys(tuning).length > 0 ? tuning : undefined;
-        const body = { text, model_id: model, voice_settings, language_code, seed, apply_text_normalization };
-        const path = `/v1/text-to-speech/${voice}?output_format=${OUTPUT_FORMATS[format]}`;
-        const reply = await api.generate({ path, body, deadline, read: audio });
-        if (reply.kind !== "answered") return reply;
-        const billedUnits = Count.parse(reply.headers["character-cost"] ?? reply.headers["x-character-count"]);
-        return { kind: "delivered", files: [reply.data], billedUnits, traceId: reply.traceId };
-      },
+      ...api.purchase(audio, {
+        request({ model = DEFAULT_MODEL, voice, text, format, options = {} }: SpeechOrder) {
+          const { language_code, seed, apply_text_normalization, ...tuning } = options;
+          // Left out, the voice's stored settings apply.
+          const voice_settings = Object.keys(tuning).length > 0 ? tuning : undefined;
+          const body = { text, model_id: model, voice_settings, language_code, seed, apply_text_normalization };
+          return { path: `/v1/text-to-speech/${voice}?output_format=${OUTPUT_FORMATS[format]}`, body };
+        },
+        outcome({ data, headers, traceId }) {
+          const billedUnits = Count.parse(headers["character-cost"] ?? headers["x-character-count"]);
+          return { kind: "delivered", files: [data], billedUnits, traceId };
+        },
+      }),
     },
-    async search(order, window, deadline) {
-      if (order.medium !== "tts") return undefined;
-      const sent = { ...order, model: order.model ?? DEFAULT_MODEL };
-      const item = await findInHistory(api, sent, withSlack(window), deadline);
-      if (!item) return undefined;
-      const urls = [`${baseUrl}/v1/history/${encodeURIComponent(item.history_item_id)}/audio`];
-      return { kind: "accepted", checkpoint: { urls }, waitMs: 0, traceId: item.request_id ?? undefined };
-    },
+    history: history(api, baseUrl, DEFAULT_MODEL),
     ping: (deadline) => api.ping("/v1/history?page_size=1", deadline),
     downloadHeaders: headers,
   };

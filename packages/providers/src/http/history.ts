@@ -1,26 +1,18 @@
-/** Allows for the provider's clock, and for times given in whole seconds. */
-const SLACK_MS = 5_000;
+import type { Listing, TimeSpan, Unreachable } from "../adapter.ts";
 
-export interface Window {
-  from: number;
-  to: number;
-}
+export const isWithin = ({ from, to }: TimeSpan, time: number): boolean => time >= from && time <= to;
 
-export const withSlack = ({ from, to }: Window): Window => ({ from: from - SLACK_MS, to: to + SLACK_MS });
-
-export const isWithin = ({ from, to }: Window, time: number): boolean => time >= from && time <= to;
-
-/** The only match in a paged history. A page that cannot be read might hold a second, so then there is none. */
-export async function soleMatch<Item>(
-  readPage: (cursor?: string) => Promise<{ matches: Item[]; next?: string } | undefined>,
-): Promise<Item | undefined> {
-  const matches: Item[] = [];
+/** Reads a paged history to its end. A page that cannot be read might hold a second match, so then nothing is given. */
+export async function readAllPages(
+  readPage: (cursor?: string) => Promise<{ listings: Listing[]; next?: string } | Unreachable>,
+): Promise<Listing[] | Unreachable> {
+  const listings: Listing[] = [];
   let cursor: string | undefined;
   do {
     const page = await readPage(cursor);
-    if (!page) return undefined;
-    matches.push(...page.matches);
+    if ("kind" in page) return page;
+    listings.push(...page.listings);
     cursor = page.next;
-  } while (cursor && matches.length < 2);
-  return matches.length === 1 ? matches[0] : undefined;
+  } while (cursor);
+  return listings;
 }

@@ -1,15 +1,10 @@
-import { LIMITS } from "@onetake/contracts";
-import { exchange, retryAfterMs } from "@onetake/net";
+import { type DoubtCause, LIMITS, type Order } from "@onetake/contracts";
+import { exchange, type HttpReply, type HttpRequest, retryAfterMs } from "@onetake/net";
 import type { z } from "zod";
-import type { Failure, Progress } from "../adapter.ts";
+import type { Attempt, Failure, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
 import { explain, failure, quoting, type Verdict, verdictOfStatus } from "./verdicts.ts";
 
-type Headers = Record<string, string | undefined>;
-
-export interface Reply {
-  status: number;
-  headers: Headers;
-  body: Buffer;
+export interface Reply extends HttpReply {
   /** Undefined if the body is not JSON. */
   json: unknown;
 }
@@ -30,25 +25,22 @@ export interface Dialect {
   /** Is shown every reply, since some vendors put errors inside a 200. */
   complaint: (reply: Reply) => Complaint | undefined;
   traceId?: (reply: Reply) => string | undefined;
-  onReply?: (reply: Reply) => void;
-  /** A task outlives the request that made it, so no 5xx proves that there is none. */
-  makesTasks?: boolean;
+  /** Is shown each reply once, as it arrives. */
+  onReply?: (reply: HttpReply) => void;
 }
 
-interface Request<T> {
-  method: "GET" | "POST";
+interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late"> {
   /** Follows the base URL. */
   path: string;
   body?: object;
-  deadline: number;
-  /** Takes what is wanted from a 2xx reply; undefined means that it is not there. */
-  read: (reply: Reply) => T | undefined;
 }
 
-interface Answer<T> {
+/** Takes what is wanted from a 2xx reply; undefined means that it is not there. */
+type Reader<T> = (reply: Reply) => T | undefined;
+
+interface Answer<T> extends Pick<Reply, "headers"> {
   kind: "answered";
   data: T;
-  headers: Headers;
   traceId?: string;
 }
 
@@ -56,12 +48,11 @@ interface Fault {
   kind: "fault";
   verdict: Verdict;
   evidence: string;
+  cause?: DoubtCause;
   layer?: "network";
   traceId?: string;
   waitMs?: number;
 }
-
-export type Unreachable = Extract<Progress, { kind: "unreachable" }>;
 
 export const json =
   <S extends z.ZodType>(schema: S) =>
@@ -81,10 +72,26 @@ export class VendorApi {
     private readonly dialect: Dialect,
   ) {}
 
-  /** A request that may be billed. */
-  async generate<T>(request: Omit<Request<T>, "method">): Promise<Answer<T> | Failure> {
-    const result = await this.ask({ method: "POST", ...request });
-    return result.kind === "answered" ? result : this.failureOf(result);
+  /** Makes a request that may be billed, in two steps, so that its reply can be stored between them. */
+  purchase<Ordered extends Order, T>(
+    read: Reader<T>,
+    steps: {
+      request: (order: Ordered, attempt: Attempt) => Pick<Request, "path" | "body">;
+      outcome: (answer: Answer<T>) => Outcome;
+    },
+  ): Purchase<Ordered> {
+    return {
+      send: async (order, attempt) => {
+        const { deadline, late, clientRequestId } = attempt;
+        const headers = { "x-client-request-id": clientRequestId };
+        const sent = await this.send({ method: "POST", ...steps.request(order, attempt), deadline, late, headers });
+        return sent.kind === "fault" ? this.failureOf(sent) : sent;
+      },
+      read: (reply) => {
+        const result = this.judge(reply, read);
+        return result.kind === "answered" ? steps.outcome(result) : this.failureOf(result);
+      },
+    };
   }
 
   /** A free request, made only to learn whether the vendor answers and takes the key. */
@@ -96,63 +103,84 @@ export class VendorApi {
   }
 
   /** A request about earlier work. However it fails, that says nothing of the work. */
-  async look<T>(request: Request<T>): Promise<Answer<T> | Unreachable> {
+  async look<T>(request: Request & { read: Reader<T> }): Promise<Answer<T> | Unreachable> {
     const result = await this.ask(request);
     if (result.kind === "answered") return result;
     const message = `${this.dialect.name} could not be asked for the result. ${result.evidence}`;
     return { kind: "unreachable", message, layer: result.layer };
   }
 
-  private failureOf({ verdict, evidence, layer, traceId, waitMs }: Fault): Failure {
+  private failureOf({ verdict, evidence, cause, layer, traceId, waitMs }: Fault): Failure {
     const { name } = this.dialect;
     if (verdict === "throttled") return { kind: verdict, message: explain(name, verdict, evidence), traceId, waitMs };
-    return { ...failure(name, verdict, evidence), layer, traceId };
+    const failed = { ...failure(name, verdict, evidence, cause), layer, traceId };
+    return failed.kind === "unavailable" ? { ...failed, waitMs } : failed;
   }
 
-  private async ask<T>({ method, path, body, deadline, read }: Request<T>): Promise<Answer<T> | Fault> {
+  private async ask<T>({ read, ...request }: Request & { read: Reader<T> }): Promise<Answer<T> | Fault> {
+    const sent = await this.send(request);
+    return sent.kind === "fault" ? sent : this.judge(sent.reply, read);
+  }
+
+  private async send({ path, body, headers, ...request }: Request): Promise<Replied | Fault> {
     const result = await exchange({
-      method,
+      ...request,
       url: new URL(this.baseUrl + path),
-      headers: { ...this.dialect.headers(), ...(body && { "content-type": "application/json" }) },
+      headers: { ...this.dialect.headers(), ...headers, ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body),
-      deadline,
       maxBytes: LIMITS.providerReplyBytes,
     });
-    if (result.kind === "answered") return this.judge({ json: parseJson(result.body), ...result }, read);
-    const fault = { kind: "fault", layer: "network" } as const;
-    return result.kind === "never_sent"
-      ? { ...fault, verdict: "unavailable", evidence: `The request was not sent: ${result.reason}.` }
-      : { ...fault, verdict: "unknown", evidence: `No whole reply came: ${result.reason}.` };
+    if (result.kind === "never_sent") {
+      const evidence = `The request was not sent: ${result.reason}.`;
+      return { kind: "fault", verdict: "overloaded", layer: "network", evidence };
+    }
+    if (result.kind === "answered") {
+      this.dialect.onReply?.(result);
+      return { kind: "replied", reply: result };
+    }
+    const cut = { reason: result.reason, cause: result.timedOut ? "timeout" : "connection_lost" } as const;
+    return result.part ? { kind: "replied", reply: { ...result.part, cut } } : unanswered(cut);
   }
 
-  private judge<T>(reply: Reply, read: Request<T>["read"]): Answer<T> | Fault {
+  private judge<T>(raw: RawReply, read: Reader<T>): Answer<T> | Fault {
     const { dialect } = this;
-    const { status, headers } = reply;
-    dialect.onReply?.(reply);
+    const { status, headers, body, cut } = raw;
+    const reply = { status, headers, body, json: cut ? undefined : parseJson(body) };
     const traceId = dialect.traceId?.(reply);
+    if (cut) return { ...unanswered(cut), traceId };
     const complaint = dialect.complaint(reply);
     if (!complaint && status < 300) {
       const data = read(reply);
       if (data !== undefined) return { kind: "answered", data, headers, traceId };
       const evidence = `It answered HTTP ${status} with no result that can be read.`;
-      return { kind: "fault", verdict: "unknown", evidence, traceId };
+      return { kind: "fault", verdict: "unknown", cause: "unreadable_reply", evidence, traceId };
     }
-    const verdict = complaint?.verdict ?? verdictOfStatus(status, { inOwnWords: complaint !== undefined });
+    const askedWaitMs = retryAfterMs(headers);
     return {
       kind: "fault",
-      verdict: dialect.makesTasks && status >= 500 ? "unknown" : verdict,
+      verdict: complaint?.verdict ?? verdictOfStatus(status, { hasRetryAfter: askedWaitMs !== undefined }),
       evidence: quoting(`It answered HTTP ${status}`, complaint ?? {}),
       traceId,
-      waitMs: retryAfterMs(headers) ?? complaint?.waitMs,
+      waitMs: askedWaitMs ?? complaint?.waitMs,
     };
   }
 }
 
+const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Fault => ({
+  kind: "fault",
+  verdict: "unknown",
+  cause,
+  layer: "network",
+  evidence: `No whole reply came: ${reason}.`,
+});
+
 const utf8 = new TextDecoder();
 
+/** Decoding megabytes of audio only to learn that they are not JSON would be a tenth of a worker's time. */
+export const mayBeJson = (body: Buffer): boolean => /^\s*([{["]|$)/.test(body.toString("utf8", 0, 16));
+
 function parseJson(body: Buffer): unknown {
-  // Decoding megabytes of audio only to learn that they are not JSON would be a tenth of a worker's time.
-  if (!/^\s*([{["]|$)/.test(body.toString("utf8", 0, 16))) return undefined;
+  if (!mayBeJson(body)) return undefined;
   try {
     return JSON.parse(utf8.decode(body));
   } catch {

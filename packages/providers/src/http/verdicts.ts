@@ -1,7 +1,8 @@
+import type { DoubtCause } from "@onetake/contracts";
 import type { Failure, RefusalCode } from "../adapter.ts";
 
-/** What a failure means for the bill, and for trying again. */
-export type Verdict = RefusalCode | "unavailable" | "throttled" | "unknown";
+/** What a failure means for the bill, and for trying again. Work that is `unavailable` failed; `overloaded`, it never began. */
+export type Verdict = RefusalCode | "unavailable" | "overloaded" | "throttled" | "unknown";
 export type FinalVerdict = Exclude<Verdict, "throttled">;
 
 const STATUS_VERDICTS: Record<number, Verdict> = {
@@ -12,12 +13,14 @@ const STATUS_VERDICTS: Record<number, Verdict> = {
   408: "unknown",
   429: "throttled",
   499: "unknown", // A proxy's word for a connection that broke.
-  503: "unavailable",
 };
 
-/** A gateway may answer while the work goes on behind it, so a 500 is believed only in the vendor's own words. */
-export function verdictOfStatus(status: number, { inOwnWords }: { inOwnWords: boolean }): Verdict {
-  if (status === 500 && inOwnWords) return "unavailable";
+/**
+ * For a reply with no code from its vendor's own list. A gateway answers 500 or 503, in any vendor's shape, when its
+ * upstream breaks in mid-call. Only one that turns a request away knows when to ask for it again.
+ */
+export function verdictOfStatus(status: number, { hasRetryAfter = false } = {}): Verdict {
+  if (status === 503 && hasRetryAfter) return "overloaded";
   return STATUS_VERDICTS[status] ?? (status >= 300 && status < 500 ? "provider_rejected" : "unknown");
 }
 
@@ -30,6 +33,7 @@ export function verdictsByCode(lists: Partial<Record<Verdict, (string | number)[
 
 const ADVICE: Record<Verdict, string> = {
   unavailable: "could not do the work. Try again later.",
+  overloaded: "could not take the work. Try again later.",
   throttled: "asks for fewer requests. If this goes on, lower the provider's concurrency or requestsPerMinute.",
   unknown: "left the outcome unclear. Check its records before resending.",
   provider_auth: "refused the key. Check that it is valid at this address, and may use this model.",
@@ -46,9 +50,12 @@ export function failure(
   vendor: string,
   verdict: FinalVerdict,
   evidence: string,
+  cause: DoubtCause = "unclear_answer",
 ): Exclude<Failure, { kind: "throttled" }> {
   const message = explain(vendor, verdict, evidence);
-  if (verdict === "unavailable" || verdict === "unknown") return { kind: verdict, message };
+  if (verdict === "unknown") return { kind: verdict, cause, message };
+  if (verdict === "unavailable") return { kind: verdict, message };
+  if (verdict === "overloaded") return { kind: "unavailable", neverBegan: true, message };
   return { kind: "refused", code: verdict, message };
 }
 

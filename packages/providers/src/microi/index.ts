@@ -1,4 +1,5 @@
 import { parseSettings } from "@onetake/config";
+import type { ImageOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
@@ -55,7 +56,6 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
     complaint,
     // Any reply may bring the token's successor.
     onReply: ({ headers }) => token.adopt(headers.authorization?.replace(/^Bearer\s*/i, "")),
-    makesTasks: true,
   });
   const read = json(Envelope);
 
@@ -67,12 +67,13 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         parseSettings(Model, model, at);
         return { ...IMAGE_01_RULES, objection: promptObjection };
       },
-      async send({ model, prompt, width, height, count, seed, options }, { deadline, idempotencyKey }) {
-        const picture = { Model: model, Prompt: prompt, Width: width, Height: height, Count: count, Seed: seed };
-        const body = { ...options, ...picture, RequestId: idempotencyKey };
-        const reply = await api.generate({ path: "/api/Ai/GenerateMiniMaxImage", body, deadline, read });
-        return reply.kind === "answered" ? (finished(reply.data, fileServer) ?? submitted(reply.data)) : reply;
-      },
+      ...api.purchase(read, {
+        request({ model, prompt, width, height, count, seed, options }: ImageOrder, { idempotencyKey }) {
+          const picture = { Model: model, Prompt: prompt, Width: width, Height: height, Count: count, Seed: seed };
+          return { path: "/api/Ai/GenerateMiniMaxImage", body: { ...options, ...picture, RequestId: idempotencyKey } };
+        },
+        outcome: ({ data }) => finished(data, fileServer) ?? submitted(data),
+      }),
     },
     ping: (deadline) => api.ping(`/api/Ai/GetMiniMaxImageTask?taskId=${NO_TASK}`, deadline),
     async poll(taskId, deadline) {

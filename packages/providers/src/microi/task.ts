@@ -54,12 +54,15 @@ export function unfinished(taskId: string, envelope: Envelope): Progress {
     return { kind: "unreachable", message: `Microi could not give the result. ${evidence}` };
   }
   const verdict = task.Status === "Failed" ? verdictOfFailed(task) : "unknown";
-  return { kind: "ended", failure: { ...failure("Microi", verdict, evidence), traceId: taskId } };
+  return { kind: "ended", failure: { ...failure("Microi", verdict, evidence, "task_unclear"), traceId: taskId } };
 }
 
-/** Microi passes on what MiniMax told it. A task that met a rate limit is over all the same. */
+/**
+ * Microi passes on what MiniMax told it. Without that, the task may have failed after MiniMax had drawn and billed.
+ * A task that met a rate limit is over all the same.
+ */
 function verdictOfFailed({ UpstreamCode, UpstreamHttpStatus: status }: Task): FinalVerdict {
-  const byStatus = status && status >= 300 ? verdictOfStatus(status, { inOwnWords: false }) : "unavailable";
+  const byStatus = status ? verdictOfStatus(status) : "unknown";
   const verdict = UpstreamCode ? (MINIMAX_VERDICTS.get(String(UpstreamCode)) ?? "unknown") : byStatus;
-  return verdict === "throttled" ? "unavailable" : verdict;
+  return verdict === "throttled" ? "overloaded" : verdict;
 }

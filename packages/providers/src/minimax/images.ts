@@ -1,5 +1,5 @@
 import { parseSettings } from "@onetake/config";
-import { LIMITS } from "@onetake/contracts";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, ImageRules } from "../adapter.ts";
 import { Base64Bytes, Count } from "../http/fields.ts";
@@ -38,17 +38,19 @@ export function images(api: VendorApi): Adapter["image"] {
       parseSettings(Options, options, `${at}.options`);
       return model === LIVE_MODEL ? { ...IMAGE_01_RULES, sizes: { only: Object.keys(LIVE_RATIOS) } } : IMAGE_01_RULES;
     },
-    async send({ model, prompt, width, height, count, seed, options }, { deadline }) {
-      const size = model === LIVE_MODEL ? { aspect_ratio: LIVE_RATIOS[`${width}x${height}`] } : { width, height };
-      const body = { ...options, model, prompt, ...size, n: count, seed, response_format: "base64" };
-      const reply = await api.generate({ path: "/v1/image_generation", body, deadline, read: json(Images) });
-      if (reply.kind !== "answered") return reply;
-      const { data, traceId } = reply;
-      const files = data.data?.image_base64 ?? [];
-      if (files.length > 0) return { kind: "delivered", files, traceId };
-      return data.metadata?.failed_count
-        ? { ...failure("MiniMax", "content_refused", "Its content check withheld every image."), traceId }
-        : { ...failure("MiniMax", "unknown", "It reported success and gave no image."), traceId };
-    },
+    ...api.purchase(json(Images), {
+      request({ model, prompt, width, height, count, seed, options }: ImageOrder) {
+        const size = model === LIVE_MODEL ? { aspect_ratio: LIVE_RATIOS[`${width}x${height}`] } : { width, height };
+        const body = { ...options, model, prompt, ...size, n: count, seed, response_format: "base64" };
+        return { path: "/v1/image_generation", body };
+      },
+      outcome({ data, traceId }) {
+        const files = data.data?.image_base64 ?? [];
+        if (files.length > 0) return { kind: "delivered", files, traceId };
+        return data.metadata?.failed_count
+          ? { ...failure("MiniMax", "content_refused", "Its content check withheld every image."), traceId }
+          : { ...failure("MiniMax", "unknown", "It reported success and gave no image."), traceId };
+      },
+    }),
   };
 }

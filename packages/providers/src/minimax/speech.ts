@@ -1,5 +1,5 @@
 import { parseSettings } from "@onetake/config";
-import { countChars } from "@onetake/contracts";
+import { countChars, type SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter } from "../adapter.ts";
 import { Count, HexBytes } from "../http/fields.ts";
@@ -41,16 +41,19 @@ export function speech(api: VendorApi, { inChina }: { inChina: boolean }): Adapt
       parseSettings(Voice, voice, at);
       return { maxChars: 9_999, billedChars: inChina ? countHanTwice : countChars, objection: pauseObjection };
     },
-    async send({ model, voice, text, format, options = {} }, { deadline }) {
-      const { speed, vol, pitch, emotion, ...topLevel } = options;
-      const voice_setting = { voice_id: voice, speed, vol, pitch, emotion };
-      const audio_setting = { format, sample_rate: 32_000, channel: 1 };
-      const body = { ...topLevel, model, text, voice_setting, audio_setting };
-      const reply = await api.generate({ path: "/v1/t2a_v2", body, deadline, read: json(Speech) });
-      if (reply.kind !== "answered") return reply;
-      const { data, extra_info } = reply.data;
-      const billedUnits = extra_info?.usage_characters;
-      return { kind: "delivered", files: [data.audio], billedUnits, traceId: reply.traceId };
-    },
+    ...api.purchase(json(Speech), {
+      request({ model, voice, text, format, options = {} }: SpeechOrder) {
+        const { speed, vol, pitch, emotion, ...topLevel } = options;
+        const voice_setting = { voice_id: voice, speed, vol, pitch, emotion };
+        const audio_setting = { format, sample_rate: 32_000, channel: 1 };
+        return { path: "/v1/t2a_v2", body: { ...topLevel, model, text, voice_setting, audio_setting } };
+      },
+      outcome: ({ data: { data, extra_info }, traceId }) => ({
+        kind: "delivered",
+        files: [data.audio],
+        billedUnits: extra_info?.usage_characters,
+        traceId,
+      }),
+    }),
   };
 }

@@ -3,8 +3,11 @@ import { SchemaErrors } from "../http/fields.ts";
 import type { Complaint, Reply } from "../http/vendor-api.ts";
 import { verdictsByCode } from "../http/verdicts.ts";
 
-/** No credit arrives as a 429, which would otherwise be waited out for ever. */
 const VERDICTS = verdictsByCode({
+  overloaded: ["server_is_overloaded"],
+  // Kokoro-FastAPI's. OpenAI's own `server_error` is not here, since gateways use it for a call that broke midway.
+  unavailable: ["processing_error"],
+  // No credit arrives as a 429, which would otherwise be waited out for ever.
   provider_quota: [
     "insufficient_quota",
     "credit_balance_exhausted",

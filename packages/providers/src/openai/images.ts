@@ -1,5 +1,5 @@
 import { parseSettings } from "@onetake/config";
-import { LIMITS } from "@onetake/contracts";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter } from "../adapter.ts";
 import { Base64Bytes } from "../http/fields.ts";
@@ -55,16 +55,17 @@ export function images(api: VendorApi, server?: Server): Adapter["image"] {
         objection: (prompt) => commands.find(({ pattern }) => pattern.test(prompt))?.objection,
       };
     },
-    async send({ model, prompt, width, height, count, options }, { deadline }) {
-      // OpenAI refuses the field, and LocalAI answers with links without it.
-      const response_format = server === "openai" ? undefined : "b64_json";
-      const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
-      const reply = await api.generate({ path: "/images/generations", body, deadline, read: json(Images) });
-      if (reply.kind !== "answered") return reply;
-      const { data, traceId } = reply;
-      return "files" in data
-        ? { kind: "delivered", files: data.files, traceId }
-        : { kind: "accepted", checkpoint: data, waitMs: 0, traceId };
-    },
+    ...api.purchase(json(Images), {
+      request({ model, prompt, width, height, count, options }: ImageOrder) {
+        // OpenAI refuses the field, and LocalAI answers with links without it.
+        const response_format = server === "openai" ? undefined : "b64_json";
+        const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
+        return { path: "/images/generations", body };
+      },
+      outcome: ({ data, traceId }) =>
+        "files" in data
+          ? { kind: "delivered", files: data.files, traceId }
+          : { kind: "accepted", checkpoint: data, waitMs: 0, traceId },
+    }),
   };
 }

@@ -1,4 +1,5 @@
 import { parseSettings } from "@onetake/config";
+import type { SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
 import { audio, bearer, VendorApi } from "../http/vendor-api.ts";
@@ -30,11 +31,13 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         parseSettings(Voice, voice, at);
         return { maxChars: 4_096 };
       },
-      async send({ model, voice, text, format, options }, { deadline }) {
-        const body = { ...options, model, voice, input: text, response_format: format };
-        const reply = await api.generate({ path: "/audio/speech", body, deadline, read: audio });
-        return reply.kind === "answered" ? { kind: "delivered", files: [reply.data], traceId: reply.traceId } : reply;
-      },
+      ...api.purchase(audio, {
+        request: ({ model, voice, text, format, options }: SpeechOrder) => ({
+          path: "/audio/speech",
+          body: { ...options, model, voice, input: text, response_format: format },
+        }),
+        outcome: ({ data, traceId }) => ({ kind: "delivered", files: [data], traceId }),
+      }),
     },
     image: images(api, server),
     ping: (deadline) => api.ping("/models", deadline),

@@ -1,42 +1,49 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ImageOrder } from "@onetake/contracts";
+import type { ImageOrder, Order } from "@onetake/contracts";
 import { z } from "zod";
-import { isWithin, soleMatch, type Window } from "../http/history.ts";
+import type { History } from "../adapter.ts";
+import { isWithin, readAllPages } from "../http/history.ts";
 import { json, type VendorApi } from "../http/vendor-api.ts";
 import { inputOf } from "./model-input.ts";
 
 const Listed = z.object({
   id: z.string(),
   model: z.string().nullish(),
+  version: z.string().nullish(),
   input: z.unknown().optional(),
   created_at: z.string().transform((time) => Date.parse(time)),
 });
 const Page = z.object({ results: z.array(Listed), next: z.url().nullish() });
 
-/** The ID of the one prediction that was made from this order. */
-export function findPrediction(
-  api: VendorApi,
-  order: ImageOrder,
-  window: Window,
-  deadline: number,
-): Promise<string | undefined> {
-  const model = order.model?.split(":")[0];
-  const input = inputOf(order);
-  const firstPage = new URLSearchParams({
-    created_after: new Date(window.from).toISOString(),
-    created_before: new Date(window.to).toISOString(),
-  });
-  return soleMatch(async (query = `?${firstPage.toString()}`) => {
-    const reply = await api.look({ method: "GET", path: `/predictions${query}`, deadline, read: json(Page) });
-    if (reply.kind !== "answered") return undefined;
-    const { results, next } = reply.data;
-    return {
-      matches: results
-        .filter((listed) => listed.model === model && isDeepStrictEqual(listed.input, input))
-        .filter((listed) => isWithin(window, listed.created_at))
-        .map(({ id }) => id),
-      // Only the link's query is taken, so that the key goes to no other host.
-      next: next ? new URL(next).search : undefined,
-    };
-  });
-}
+const partsOf = ({ model = "" }: Order): (string | undefined)[] => model.split(":");
+
+export const history = (api: VendorApi): History => ({
+  likeness: (order) => [partsOf(order)[0], (order as ImageOrder).prompt],
+  search(order, wanted, deadline) {
+    const [model, version] = partsOf(order);
+    const input = inputOf(order as ImageOrder);
+    const firstPage = new URLSearchParams({
+      created_after: new Date(wanted.from).toISOString(),
+      created_before: new Date(wanted.to).toISOString(),
+    });
+    return readAllPages(async (query = `?${firstPage.toString()}`) => {
+      const reply = await api.look({ method: "GET", path: `/predictions${query}`, deadline, read: json(Page) });
+      if (reply.kind !== "answered") return reply;
+      const { results, next } = reply.data;
+      return {
+        listings: results
+          .filter((listed) => listed.model === model && isDeepStrictEqual(listed.input, input))
+          .filter((listed) => isWithin(wanted, listed.created_at))
+          .map(({ id, created_at, ...listed }) => ({
+            id,
+            traceId: id,
+            madeAt: created_at,
+            checkpoint: { taskId: id },
+            unseen: version && listed.version !== version ? ["version"] : [],
+          })),
+        // Only the link's query is taken, so that the key goes to no other host.
+        next: next ? new URL(next).search : undefined,
+      };
+    });
+  },
+});

@@ -1,10 +1,10 @@
 import { parseSettings } from "@onetake/config";
+import type { ImageOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
 import { Nothing } from "../http/fields.ts";
-import { withSlack } from "../http/history.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
-import { findPrediction } from "./history.ts";
+import { history } from "./history.ts";
 import { inputOf, rulesOf } from "./model-input.ts";
 import { pollLater, Prediction, progressOf } from "./prediction.ts";
 
@@ -21,28 +21,26 @@ function complaint({ status, json }: Reply): Complaint | undefined {
 function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   parseSettings(Nothing, settings, at);
   const headers = (): Record<string, string> => bearer(apiKey);
-  const api = new VendorApi(baseUrl, { name: "Replicate", headers, complaint, makesTasks: true });
+  const api = new VendorApi(baseUrl, { name: "Replicate", headers, complaint });
   return {
     image: {
       rules: rulesOf,
-      // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
-      async send(order, { deadline }) {
-        const version = order.model?.includes(":") ? order.model : undefined;
-        const path = version ? "/predictions" : `/models/${order.model}/predictions`;
-        const body = { version, input: inputOf(order) };
-        const reply = await api.generate({ path, body, deadline, read: json(Created) });
-        return reply.kind === "answered" ? pollLater(reply.data.id) : reply;
-      },
+      ...api.purchase(json(Created), {
+        // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
+        request(order: ImageOrder) {
+          const version = order.model?.includes(":") ? order.model : undefined;
+          const path = version ? "/predictions" : `/models/${order.model}/predictions`;
+          return { path, body: { version, input: inputOf(order) } };
+        },
+        outcome: ({ data }) => pollLater(data.id),
+      }),
     },
     async poll(taskId, deadline) {
       const path = `/predictions/${encodeURIComponent(taskId)}`;
       const reply = await api.look({ method: "GET", path, deadline, read: json(Prediction) });
       return reply.kind === "answered" ? progressOf(reply.data) : reply;
     },
-    async search(order, window, deadline) {
-      const id = order.medium === "image" && (await findPrediction(api, order, withSlack(window), deadline));
-      return id ? { ...pollLater(id), waitMs: 0 } : undefined;
-    },
+    history: history(api),
     ping: (deadline) => api.ping("/predictions", deadline),
     downloadHeaders: headers,
   };

@@ -25,7 +25,7 @@ export const pollLater = (id: string): Accepted => ({
 export function progressOf({ id, status, output, error, data_removed }: z.output<typeof Prediction>): Progress {
   const ended = (verdict: FinalVerdict): Progress => {
     const evidence = quoting(`The prediction ended as ${status}`, { message: error });
-    return { kind: "ended", failure: { ...failure("Replicate", verdict, evidence), traceId: id } };
+    return { kind: "ended", failure: { ...failure("Replicate", verdict, evidence, "task_unclear"), traceId: id } };
   };
   switch (status) {
     case "starting":

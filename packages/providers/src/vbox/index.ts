@@ -37,10 +37,11 @@ const Result = z.object({ status: z.int(), error: z.string().nullish(), message:
 const Traced = z.object({ task_id: z.string() });
 
 /** Inside a 200, `status` is 0 on one route and an HTTP status on the other. */
-function verdictOf(status: number): Verdict {
+function verdictOf(status: number): Verdict | undefined {
   if (status === FAILED_STATUS) return "unavailable";
   // A bad key is a 401; a 403 is a key that is out of balance or switched off.
-  return status === 403 ? "provider_quota" : verdictOfStatus(status, { inOwnWords: true });
+  if (status === 403) return "provider_quota";
+  return status < 500 ? verdictOfStatus(status) : undefined;
 }
 
 function complaint({ status, json }: Reply): Complaint | undefined {
@@ -67,16 +68,10 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         parseSettings(Voice, voice, at);
         return { maxChars: 2_000 };
       },
-      async send(order, { deadline }) {
-        const reply = await api.generate({
-          path: route.path,
-          body: route.body(order),
-          deadline,
-          read: json(route.link),
-        });
-        if (reply.kind !== "answered") return reply;
-        return { kind: "accepted", checkpoint: { urls: [reply.data] }, waitMs: 0, traceId: reply.traceId };
-      },
+      ...api.purchase(json(route.link), {
+        request: (order: SpeechOrder) => ({ path: route.path, body: route.body(order) }),
+        outcome: ({ data, traceId }) => ({ kind: "accepted", checkpoint: { urls: [data] }, waitMs: 0, traceId }),
+      }),
     },
     ping: (deadline) => api.ping("/api/open/v1/me", deadline),
     downloadHeaders: headers,

@@ -2,7 +2,7 @@ import type { JobRequest, KeyPolicy, QuotedTurn } from "@onetake/contracts";
 import type { NewJob, Snapshot } from "@onetake/ledger";
 import { type Catalogue, findImageModel, planDialogue, planImage, planSpeech } from "@onetake/providers";
 import { defaultImageModelFor } from "../models.ts";
-import { finishedCalls, reuse } from "./retakes.ts";
+import { liveCalls, reuse } from "./retakes.ts";
 
 export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alwaysAssemble"> & {
   turns?: QuotedTurn[];
@@ -12,7 +12,7 @@ export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alw
 export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobRequest, bases: Snapshot[]): Plan {
   const { kind, requestId, confirmExecution, webhookUrl, metadata, ...input } = request;
   const earlierPieces = [
-    ...new Set(bases.flatMap(finishedCalls).flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
+    ...new Set(bases.flatMap(liveCalls).flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
   ];
   switch (request.kind) {
     case "speech":

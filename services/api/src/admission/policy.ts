@@ -1,5 +1,12 @@
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem } from "@onetake/contracts";
-import { blockingSwitch, type JobInput, type SwitchName, type TenantControls, type Terms } from "@onetake/ledger";
+import {
+  blockingSwitch,
+  type JobInput,
+  type SwitchName,
+  type TenantControls,
+  type Terms,
+  termsFor,
+} from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** Whoever a job is charged to: a caller's key, or the console. */
@@ -20,22 +27,9 @@ export interface Standing {
 }
 
 export async function standingOf({ ledger, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
-  const { id: keyId, tenant, budget, maxCostPerJob, approveAbove, review } = payer;
-  const { budget: tenantBudget, switchedOff } = payer.controls ?? (await ledger.controls.of(tenant));
-  const budgets = [...(budget ? [{ keyId, budget }] : []), ...(tenantBudget ? [{ budget: tenantBudget }] : [])];
-  return {
-    payer,
-    switchedOff,
-    terms: {
-      keyId,
-      day: ledger.usage.today(),
-      budgets,
-      maxOpenJobs: catalogue.maxOpenJobs,
-      maxCostPerJob,
-      approveAbove,
-      review,
-    },
-  };
+  const { budget: tenantBudget, switchedOff } = payer.controls ?? (await ledger.controls.of(payer.tenant));
+  const terms = termsFor(payer, { tenantBudget, day: ledger.usage.today(), maxOpenJobs: catalogue.maxOpenJobs });
+  return { payer, switchedOff, terms };
 }
 
 export function voicesIn(input: JobInput | null): string[] {

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { type Order, type PricedOrder, Problem } from "@onetake/contracts";
-import { type Call, fileStem, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
+import { type Call, fileStem, type Job, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
 import type { Storage } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
@@ -18,30 +18,50 @@ async function loadBase({ ledger }: ApiContext, tenant: string, id: string): Pro
   return base;
 }
 
-export const finishedCalls = (base: Snapshot): Call[] =>
-  [...base.calls.values()].filter(({ state }) => state === "done").sort((a, b) => a.index - b.index);
+const OPEN_STATES: readonly Call["state"][] = ["unsent", "sending", "accepted", "uncertain"];
+
+const isOpen = ({ state }: Call): boolean => OPEN_STATES.includes(state);
+
+/** The calls that have a result, or may yet get one. */
+export const liveCalls = (base: Snapshot): Call[] =>
+  [...base.calls.values()].filter((call) => call.state === "done" || isOpen(call)).sort((a, b) => a.index - b.index);
 
 /** Equal for orders that would give the same sound or picture. Converting between formats is free. */
 export const reuseKeyOf = (order: Order): string => canonicalJson({ ...order, format: undefined });
 
-/** Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. */
+/**
+ * Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. Throws if
+ * the only equal call is still open, since the two jobs would then each buy it.
+ */
 export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]): PlannedCall[] {
   if (bases.length === 0) return orders;
   const takes = new Map<string, Call[]>();
+  const open = new Map<string, Job>();
   for (const base of bases.toReversed()) {
     const own = new Map<string, Call[]>();
-    for (const call of finishedCalls(base)) {
+    for (const call of liveCalls(base)) {
       const key = reuseKeyOf(call.order);
-      own.set(key, [...(own.get(key) ?? []), call]);
+      if (isOpen(call)) open.set(key, base.job);
+      else own.set(key, [...(own.get(key) ?? []), call]);
     }
     for (const [key, calls] of own) takes.set(key, calls);
   }
   return orders.map((order) => {
+    const key = reuseKeyOf(order.order);
     // A line that occurs several times keeps each of its takes, in order. The last serves any further occurrence.
-    const equals = takes.get(reuseKeyOf(order.order)) ?? [];
+    const equals = takes.get(key) ?? [];
     const earlier = equals.length > 1 ? equals.shift() : equals[0];
-    return order.turn !== undefined && retake.includes(order.turn) ? order : { ...order, files: earlier?.files };
+    if (order.turn !== undefined && retake.includes(order.turn)) return order;
+    const buyer = !earlier && open.get(key);
+    if (buyer) throw stillOpen(buyer, order);
+    return { ...order, files: earlier?.files };
   });
+}
+
+function stillOpen({ id, status }: Job, { turn }: PricedOrder): Problem {
+  const remedy = status === "Uncertain" ? "Wait for it to settle, or recover it" : "Wait for it to end, or cancel it";
+  const message = `names ${id}, which is ${status} and may yet pay for ${turn ? `turn ${turn}` : "the same work"}. ${remedy}, and send this again`;
+  return Problem.ofField("basedOn", message, "wrong_state");
 }
 
 /** Gives the job its own copy of each reused file, so that deleting either job leaves the other whole. */

@@ -39,8 +39,9 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   query?: z.ZodType<Query> & z.ZodObject;
   /** Takes `Prefer: wait=N`. */
   waits?: boolean;
-  responses: Record<number, [description: string, schema: z.ZodType]>;
-  /** Gives the answer's JSON. */
+  /** One with no schema is a file. */
+  responses: Record<number, [description: string, schema?: z.ZodType]>;
+  /** Gives the answer's JSON, or a file's bytes. */
   handle(request: RouteRequest<Principals[Access], Body, Query>): unknown;
 }
 
@@ -71,10 +72,11 @@ const withoutBlanks = (query: object): object =>
   Object.fromEntries(Object.entries(query).filter(([name, value]) => value !== "" || name === "requestId"));
 
 /** `response.json` parses its own Content-Type and checks for a cached copy, which shows at thousands of requests a second. */
-function sendJson(response: Response, answer: unknown): void {
-  response.setHeader("Content-Type", "application/json; charset=utf-8");
+function send(response: Response, answer: unknown): void {
+  const isFile = Buffer.isBuffer(answer);
+  response.setHeader("Content-Type", isFile ? "application/octet-stream" : "application/json; charset=utf-8");
   response.setHeader("X-Content-Type-Options", "nosniff");
-  response.end(JSON.stringify(answer));
+  response.end(isFile ? answer : JSON.stringify(answer));
 }
 
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
@@ -86,10 +88,7 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;
       const baseUrl = baseUrlOf(context, request);
-      sendJson(
-        response,
-        await definition.handle({ context, principal, params, body, query, baseUrl, request, response }),
-      );
+      send(response, await definition.handle({ context, principal, params, body, query, baseUrl, request, response }));
     });
   }
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from "@onetake/contracts";
-import type { JobWithInput } from "@onetake/ledger";
+import { hasSettled, type JobWithInput } from "@onetake/ledger";
 import type { Response } from "express";
 import type { RouteRequest } from "./route.ts";
 
@@ -9,17 +9,19 @@ export function hangUpSignal(response: Response): AbortSignal {
   return hangUp.signal;
 }
 
-/** Honours `Prefer: wait=N` (RFC 7240). A caller who hangs up ends the wait, never the job. */
+/** Honours `Prefer: wait=N` (RFC 7240), and our own `settled`. A caller who hangs up ends the wait, never the job. */
 export async function waitAsPreferred(
   { context, request, response }: RouteRequest,
   found: JobWithInput,
 ): Promise<JobWithInput> {
-  const asked = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(request.get("prefer") ?? "")?.[1];
+  const preferences = request.get("prefer") ?? "";
+  const asked = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(preferences)?.[1];
   if (!asked) return found;
   const seconds = Math.min(Number(asked), LIMITS.waitSeconds);
-  response.set("Preference-Applied", `wait=${seconds}`);
+  const untilSettled = /(?:^|[,;])\s*settled\s*(?:$|[,;])/i.test(preferences);
+  response.set("Preference-Applied", `wait=${seconds}${untilSettled ? ", settled" : ""}`);
   return context.watcher.wait(found, {
-    isReady: (job) => job.status !== "Pending",
+    isReady: untilSettled ? hasSettled : (job) => job.status !== "Pending",
     ms: seconds * 1_000,
     signal: hangUpSignal(response),
   });

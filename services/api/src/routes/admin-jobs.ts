@@ -75,6 +75,18 @@ export const adminJobRoutes = [
     responses: { 200: ["What came, or would come, of each", BulkResults] },
     handle: ({ context, body }) => actInBulk(context, body),
   }),
+  route({
+    ...admin,
+    id: "write_off_job",
+    method: "post",
+    path: "/v1/admin/jobs/{id}/write-off",
+    summary: "Stop charging the tenant for a job's lost and doubtful attempts",
+    responses: { 200: ["The job", AdminJob] },
+    async handle({ context, params, baseUrl }) {
+      const found = await findJob(context, "admin", params.id ?? "");
+      return adminJobOf(context, await decide(context, found, { action: "write_off", by: "admin" }), baseUrl);
+    },
+  }),
   verdictRoute("approve", "Let a held job be sent, or release its reviewed files"),
   verdictRoute("reject", "Fail a held job, for good"),
 ];

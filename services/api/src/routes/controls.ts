@@ -13,6 +13,7 @@ import { laneQueue } from "@onetake/queue";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { route } from "../http/route.ts";
+import { waitOf } from "../lane-waits.ts";
 import { listTenants } from "../usage.ts";
 
 const admin = { tag: "Admin", access: "admin" } as const;
@@ -21,15 +22,20 @@ const PROVIDERS = { 200: ["All providers and kinds, as they now stand", Provider
   [string, z.ZodType]
 >;
 
-async function listProviders({ catalogue, ledger, queues }: ApiContext): Promise<ProviderList> {
+async function listProviders(context: ApiContext): Promise<ProviderList> {
+  const { catalogue, ledger, queues } = context;
   const off = await ledger.controls.switchedOff();
   const providers = [...catalogue.providers.values()].map(async ({ name, entry, concurrency }) => {
     const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
     const described = lanes.map(async (lane) => {
-      const [wait, backlog] = await Promise.all([ledger.lanes.waitOf(lane), queues.backlog(laneQueue(lane))]);
+      const [wait, queued, parked] = await Promise.all([
+        waitOf(context, lane),
+        queues.backlog(laneQueue(lane)),
+        ledger.parked.count(lane),
+      ]);
       return {
         medium: lane.medium,
-        backlog,
+        backlog: queued + parked,
         waiting: wait ? { ...wait, until: new Date(wait.until).toISOString() } : null,
       };
     });

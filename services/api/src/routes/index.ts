@@ -4,6 +4,7 @@ import { adminJobRoutes } from "./admin-jobs.ts";
 import { batchRoute } from "./batch.ts";
 import { controlRoutes } from "./controls.ts";
 import { diagnosisRoute } from "./diagnosis.ts";
+import { evidenceRoutes } from "./evidence.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
 import { submitRoutes } from "./submit.ts";
@@ -18,5 +19,6 @@ export const ROUTES: Route[] = [
   diagnosisRoute,
   ...keyRoutes,
   ...adminJobRoutes,
+  ...evidenceRoutes,
   ...controlRoutes,
 ];

@@ -1,9 +1,10 @@
-import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest } from "@onetake/contracts";
+import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest, UncertainJobs } from "@onetake/contracts";
 import type { JobWithInput } from "@onetake/ledger";
+import { sumUpUncertain } from "../doubts.ts";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { decide, findJob, recoverJob } from "../job-actions.ts";
-import { receiptOf } from "../receipts.ts";
+import { hasteWarnings, receiptOf } from "../receipts.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
 const jobOf = ({ context, principal, params }: RouteRequest): Promise<JobWithInput> =>
@@ -44,6 +45,16 @@ export const jobRoutes = [
     },
   }),
   route({
+    id: "sum_up_uncertain",
+    method: "get",
+    path: "/v1/uncertain",
+    tag: "Jobs",
+    summary: "Count the uncertain jobs by cause, with the money at stake",
+    access: "either",
+    responses: { 200: ["A tenant's own jobs, or for the admin, all", UncertainJobs] },
+    handle: ({ context, principal }) => sumUpUncertain(context, principal === "admin" ? undefined : principal.tenant),
+  }),
+  route({
     id: "get_job",
     method: "get",
     path: "/v1/jobs/{id}",
@@ -64,7 +75,7 @@ export const jobRoutes = [
     responses: { 200: ["The events, oldest first", JobHistory] },
     handle: async (http) => ({ events: await http.context.ledger.jobs.events((await jobOf(http)).job.id) }),
   }),
-  actionRoute("cancel", "Drop the unsent calls; one already sent is seen to its end"),
+  actionRoute("cancel", "Drop the unsent calls; one already sent is seen to its end, and never bought again"),
   actionRoute("retry", "Run a failed job again, without buying its finished calls"),
   actionRoute("redeliver", "Send the latest webhook event again"),
   route({
@@ -78,8 +89,10 @@ export const jobRoutes = [
     waits: true,
     responses: RECEIPT_RESPONSES,
     async handle(http) {
-      const changed = await recoverJob(http.context, http.principal, await jobOf(http), http.body);
-      return answerWithReceipt(http, await waitAsPreferred(http, changed));
+      const found = await jobOf(http);
+      const changed = await recoverJob(http.context, http.principal, found, http.body);
+      const receipt = await answerWithReceipt(http, await waitAsPreferred(http, changed));
+      return { ...receipt, warnings: [...receipt.warnings, ...hasteWarnings(found.job, http.body.action)] };
     },
   }),
   route({

@@ -53,6 +53,10 @@ export function fromReceipt(receipt: Receipt): ToolResult {
       };
     }
     case "Uncertain": {
+      if (receipt.settlesBy) {
+        const message = `The provider's reply is late or lost, and is being looked for until ${receipt.settlesBy}. Call get_task with this task_id. ${SAME_TASK}`;
+        return { status: "pending", ...task, message };
+      }
       const message = `The provider may have done, and billed, the work. Call recover_task with this task_id; if it stays uncertain, tell the user that a person must decide. ${SAME_TASK}`;
       return { status: "uncertain", ...task, error_code: error?.code, message };
     }

@@ -15,7 +15,7 @@ import {
   type ToolResult,
   TOOLS,
 } from "@onetake/contracts";
-import { isHeld, type Job, type JobWithInput } from "@onetake/ledger";
+import { hasSettled, isHeld, type Job, type JobWithInput } from "@onetake/ledger";
 import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
 import { findJob, recoverJob } from "../job-actions.ts";
@@ -109,7 +109,7 @@ async function buy(
 }
 
 async function awaitResult({ context, caller, signal }: ToolCall, found: JobWithInput): Promise<ToolResult> {
-  const isReady = (job: Job): boolean => job.status !== "Pending" || isHeld(job.stage);
+  const isReady = (job: Job): boolean => hasSettled(job) || isHeld(job.stage);
   const latest = await context.watcher.wait(found, { isReady, ms: TOOL_WAIT_SECONDS * 1_000, signal });
   return fromReceipt(await receiptOf(context, latest, caller.baseUrl));
 }

@@ -80,7 +80,10 @@ async function withRetakes(
   await pMap(retakes, settle, { concurrency: REQUESTS_AT_ONCE });
   const purchases = new Map<string, Purchase>(fresh.map((each) => [each.request.requestId, each]));
   for (const [at, quote] of (await client.quoteAll(retakes)).entries()) {
-    if (!("problem" in quote)) purchases.set(quote.requestId, { request: retakes[at] as JobRequestInput, quote });
+    const request = retakes[at] as JobRequestInput;
+    if (!("problem" in quote)) purchases.set(request.requestId, { request, quote });
+    else if (quote.problem.code === "wrong_state" && !refusals.has(request.requestId))
+      refusals.set(request.requestId, quote.problem.detail);
   }
   return [...purchases.values()];
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
-import type { Receipt } from "@onetake/contracts";
+import { isUnsettled, type Receipt } from "@onetake/contracts";
 import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
 import { EXIT } from "../remote/exit.ts";
@@ -68,7 +68,7 @@ export async function collectFiles(
   };
   const collect = async (item: Item): Promise<void> => {
     const outcome = outcomes.get(item.request.requestId);
-    if (outcome?.receipt?.status === "Pending") {
+    if (outcome?.receipt && isUnsettled(outcome.receipt)) {
       onProgress(outcome.receipt);
       outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal, onProgress });
     }

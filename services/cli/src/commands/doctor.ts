@@ -5,6 +5,7 @@ import { checkProviders } from "../doctor/provider-checks.ts";
 import { checkService } from "../doctor/service-checks.ts";
 import { findTarget } from "../doctor/target.ts";
 import { checkTools } from "../doctor/tools-check.ts";
+import { checkUncertain } from "../doctor/uncertain-checks.ts";
 import { EXIT } from "../remote/exit.ts";
 import { printJson, printLines } from "../remote/report.ts";
 
@@ -27,6 +28,7 @@ export async function doctor({ json, ...spending }: Spending & { json?: boolean 
   report(await checkProviders(target, folder.catalogue));
   report([await checkTools(target, service)]);
   report(await checkJobs(target, checks, spending));
+  report(await checkUncertain(target, service));
 
   const faultyLayers = [...new Set(checks.filter(isFault).map(({ layer }) => layer))];
   if (json) printJson({ faultyLayers, checks });

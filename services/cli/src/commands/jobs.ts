@@ -1,6 +1,7 @@
 import type { JobFilter, Onetake } from "@onetake/client";
-import type { JobEvent, Receipt } from "@onetake/contracts";
-import { confirmSpend } from "../remote/confirm.ts";
+import { SetupError } from "@onetake/config";
+import type { Evidence, JobEvent, Receipt } from "@onetake/contracts";
+import { agrees, canAsk, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { follow } from "../remote/follow.ts";
@@ -30,12 +31,13 @@ export async function list({ json, admin, ...filter }: JobFilter & Options): Pro
 export async function show(id: string, options: Options): Promise<void> {
   const client = connectAs(options);
   const [job, events] = await Promise.all([client.get(id), client.events(id)]);
-  report(job, options, events);
+  report(job, options, events, options.admin ? await client.evidence(id) : undefined);
 }
 
 export async function cancel(id: string, options: Options): Promise<void> {
   const client = connectAs(options);
-  const job = await follow(client, await client.cancel(id));
+  const canceled = await client.cancel(id);
+  const job = canceled.status === "Pending" ? await follow(client, canceled) : canceled;
   report(job, options);
   if (job.error?.code === "canceled") process.exitCode = EXIT.ok;
 }
@@ -48,28 +50,55 @@ export async function retry(id: string, options: Options): Promise<void> {
   report(await follow(client, await client.retry(id)), options);
 }
 
-export async function recover(id: string, options: Options & { resend?: boolean; abandon?: boolean }): Promise<void> {
-  const client = connectAs(options);
-  if (options.abandon) {
-    report(await client.recover(id, { action: "abandon" }), options);
+type RecoverOptions = Options & { resend?: boolean; abandon?: boolean; writeOff?: boolean; adopt?: string };
+
+export async function recover(id: string, options: RecoverOptions): Promise<void> {
+  const { resend, abandon, writeOff, adopt } = options;
+  if (writeOff && !resend && !abandon) throw new SetupError("--write-off goes with --resend or --abandon.");
+  const client = connectAs({ admin: options.admin ?? writeOff ?? adopt !== undefined });
+  if (adopt !== undefined) {
+    const { calls } = await client.evidence(id);
+    const offered = calls.find(({ candidates }) => candidates.some((each) => each.id === adopt)) ?? calls[0];
+    return report(await follow(client, await client.adopt(id, { call: offered?.call, candidate: adopt })), options);
+  }
+  if (!resend && !abandon) return report(await follow(client, await client.recover(id)), options);
+
+  const job = await client.get(id);
+  if (job.settlesBy) printLines([`The result may still come, until ${job.settlesBy}.`], process.stderr);
+  if (abandon) {
+    if (job.settlesBy && !options.yes && canAsk() && !(await agrees("Give it up all the same?")))
+      throw new SetupError("Nothing was abandoned.");
+    report(await client.recover(id, { action: "abandon", writeOff }), options);
     process.exitCode = EXIT.ok;
-  } else if (options.resend) {
-    const job = await client.get(id);
+  } else {
     const summary = "Resending may pay twice for the calls in doubt. The whole job's estimate";
     if (job.status === "Uncertain") await confirmSpend(job.cost, summary, options);
-    const resent = await client.recover(id, { action: "resend", confirmExecution: job.requestId });
+    const resent = await client.recover(id, { action: "resend", confirmExecution: job.requestId, writeOff });
     report(await follow(client, resent), options);
-  } else {
-    report(await follow(client, await client.recover(id)), options);
   }
 }
 
-function report(job: Receipt, { json }: Options, events?: JobEvent[]): void {
+export async function writeOff(id: string, options: Options): Promise<void> {
+  report(await connect("admin").writeOff(id), options);
+  process.exitCode = EXIT.ok;
+}
+
+function report(job: Receipt, { json }: Options, events?: JobEvent[], evidence?: Evidence): void {
   process.exitCode = exitCodeFor([job]);
-  if (json) printJson({ job, events });
-  else printLines([...describe(job), ...(events ? ["", ...history(events)] : [])]);
+  if (json) printJson({ job, events, evidence });
+  else printLines([...describe(job), ...(events ? ["", ...history(events)] : []), ...leads(job, evidence)]);
   printLines(trouble(job), process.stderr);
 }
+
+const leads = ({ id }: Receipt, evidence?: Evidence): string[] =>
+  (evidence?.calls ?? []).flatMap(({ call, replyUrl, candidates }) => [
+    ...(replyUrl ? ["", `The reply to call ${call} is kept. Download it, with the admin key, from ${replyUrl}`] : []),
+    ...candidates.flatMap((candidate) => [
+      "",
+      `The provider made a result at ${candidate.madeAt} that may be call ${call}'s. ${candidate.reason} To take it:`,
+      `  onetake jobs recover ${id} --adopt ${encodeURIComponent(candidate.id)}`,
+    ]),
+  ]);
 
 function describe({ id, requestId, kind, status, stage, progress, cost, outputs, warnings }: Receipt): string[] {
   const money = (amount: number): string => formatMoney(amount, cost.currency);
@@ -85,9 +114,17 @@ function describe({ id, requestId, kind, status, stage, progress, cost, outputs,
 
 const history = (events: JobEvent[]): string[] =>
   table(
-    events.map(({ at, type, call, code, message, traceId }) => [
+    events.map(({ at, type, call, code, message, traceId, clientRequestId }) => [
       at,
       type,
-      [call && `call ${call}`, code, message, traceId && `trace ${traceId}`].filter(Boolean).join(", "),
+      [
+        call && `call ${call}`,
+        code,
+        message,
+        traceId && `trace ${traceId}`,
+        clientRequestId && `sent as ${clientRequestId}`,
+      ]
+        .filter(Boolean)
+        .join(", "),
     ]),
   );

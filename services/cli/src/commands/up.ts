@@ -5,12 +5,13 @@ import { readNote, writeNote } from "../local/data-folder.ts";
 import { lockDataFolder } from "../local/folder-lock.ts";
 import { startOwnRedis } from "../local/own-redis.ts";
 import { ensurePrograms } from "../local/prerequisites.ts";
+import { startApi } from "../serve/api.ts";
 import { serveUntilStopped } from "../serve/lifetime.ts";
 import { listen } from "../serve/listen.ts";
 import { createLogger } from "../serve/logger.ts";
-import { startApi, startWorker } from "../serve/roles.ts";
 import { readSettings, requireProviderKeys } from "../serve/settings.ts";
 import { welcome } from "../serve/welcome.ts";
+import { startWorker } from "../serve/worker.ts";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|::1)$/;
 
@@ -22,7 +23,8 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
   const log = createLogger(environment);
   await ensurePrograms({ redis: !environment.REDIS_URL, install });
 
-  await serveUntilStopped(log, async (onStop) => {
+  await serveUntilStopped(log, async (lifetime) => {
+    const { onStop } = lifetime;
     const lock = await lockDataFolder(dataDir);
     onStop(() => lock.release());
     const listener = await listen(HOST, PORT);
@@ -40,7 +42,7 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
       allow: environment.ONETAKE_WEBHOOK_ALLOW,
       allowLoopbackExceptPort: isPrivate ? listener.port : undefined,
     });
-    const wiring = { ...settings, redisUrl, webhookGuard, log, onStop };
+    const wiring = { ...settings, ...lifetime, redisUrl, webhookGuard, log };
     const adminKey =
       ONETAKE_ADMIN_KEY ?? readNote(dataDir, "admin-key") ?? writeNote(dataDir, "admin-key", generateKey("ota"));
     await ensureCallerKey(await startApi(wiring, listener, adminKey), dataDir);

@@ -22,7 +22,7 @@ export async function usage({
   const { from, to, timeZone, currency, rows, total, budgets } = report;
   const money = (amount: number): string => formatMoney(amount, currency);
   const lines = table([
-    ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "RESERVED", "TENANT"],
+    ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "RESERVED", "WRITTEN OFF", "TENANT"],
     ...rows.map((row) => [
       row.day,
       row.keyId,
@@ -30,12 +30,13 @@ export async function usage({
       String(row.jobs),
       money(row.charged),
       money(row.reserved),
+      money(row.writtenOff),
       row.tenant,
     ]),
   ]);
   printLines([
     ...lines,
-    `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.reserved)} reserved.`,
+    `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
     ...budgets.map(({ tenant, keyId, budget: { period, maxCost, maxJobs }, used }) => {
       const parts = [
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)}`,

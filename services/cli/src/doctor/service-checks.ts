@@ -67,6 +67,6 @@ function checkWorkers({ queues }: Diagnosis): Check {
   const idle = queues.filter(({ workers }) => workers === 0).map(({ name }) => name);
   if (idle.length === 0) return WORKERS.ok(`Each of the ${queues.length} queues has a worker.`);
   return WORKERS.fault(
-    `None takes ${idle.join(", ")}. Start \`onetake worker\` with this service's catalogue and REDIS_URL.`,
+    `None takes ${idle.join(", ")}. Start \`onetake worker\`, or \`onetake sender\` beside a worker with --no-sender, with this service's catalogue and REDIS_URL.`,
   );
 }

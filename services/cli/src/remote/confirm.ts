@@ -12,12 +12,16 @@ export async function confirmSpend(
   if (estimated === 0) return;
   console.error(`${printable(summary)}: ${formatMoney(estimated, currency)}`);
   if (yes) return;
-  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+  if (!canAsk()) {
     throw new SetupError("Nothing was bought: there is no terminal to ask on. Add --yes to agree to this price.");
   }
-  const answer = await ask("Buy it? [y/N] ");
-  if (!/^y(es)?$/i.test(answer.normalize("NFKC").trim())) throw new SetupError("Nothing was bought.");
+  if (!(await agrees("Buy it?"))) throw new SetupError("Nothing was bought.");
 }
+
+export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
+
+export const agrees = async (question: string): Promise<boolean> =>
+  /^y(es)?$/i.test((await ask(`${question} [y/N] `)).normalize("NFKC").trim());
 
 /** Ctrl-C and Ctrl-D give an empty answer. */
 function ask(question: string): Promise<string> {

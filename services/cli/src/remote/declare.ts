@@ -115,7 +115,10 @@ function declareJobs(jobs: Command): void {
     async () => (await load()).list,
   );
   runs(onJob("show", "show a job and its history"), async () => (await load()).show);
-  runs(onJob("cancel", "drop a job's unsent calls"), async () => (await load()).cancel);
+  runs(
+    onJob("cancel", "drop a job's unsent calls, and buy none of its calls again"),
+    async () => (await load()).cancel,
+  );
   runs(
     onJob("retry", "run a failed job again, keeping its finished calls").addOption(YES),
     async () => (await load()).retry,
@@ -124,8 +127,19 @@ function declareJobs(jobs: Command): void {
     onJob("recover", "look for an uncertain job's result, which is free")
       .addOption(new Option("--resend", "send it again instead, which may pay twice").conflicts("abandon"))
       .option("--abandon", "give it up instead, and count it as billed")
+      .option("--write-off", "as the admin, with one of those: do not charge the tenant for the doubtful attempt")
+      .addOption(
+        new Option("--adopt <candidate>", "as the admin: take a result that `jobs show --admin` offers").conflicts([
+          "resend",
+          "abandon",
+        ]),
+      )
       .addOption(YES),
     async () => (await load()).recover,
+  );
+  runs(
+    jobs.command("write-off <id>").description("as the admin, stop charging the tenant for a job's lost attempts"),
+    async () => (await load()).writeOff,
   );
 }
 

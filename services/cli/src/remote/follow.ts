@@ -1,5 +1,5 @@
 import type { Onetake } from "@onetake/client";
-import type { JobStage, Receipt } from "@onetake/contracts";
+import { isUnsettled, type JobStage, type Receipt } from "@onetake/contracts";
 import { EXIT } from "./exit.ts";
 import { printable } from "./printable.ts";
 
@@ -7,17 +7,21 @@ export const ERASE_LINE = "\r\x1b[K";
 
 const HOLDS: Partial<Record<JobStage, string>> = { awaiting_approval: "approval", awaiting_review: "review" };
 
-/** What keeps a pending job from going on, in lines to print. */
-export function reasonsToWait({ stage, warnings }: Receipt): string[] {
+/** What keeps a job from going on, in lines to print. */
+export function reasonsToWait({ id, stage, warnings, settlesBy }: Receipt): string[] {
+  if (settlesBy) {
+    const until = new Date(settlesBy).toTimeString().slice(0, 5);
+    return [`The reply for ${printable(id)} is late or lost. Waiting for it until about ${until}; Ctrl-C is safe.`];
+  }
   const reasons = stage ? warnings.map(({ message }) => printable(message)) : [];
   const hold = stage && HOLDS[stage];
   if (hold) reasons.push(`Waiting for the admin's ${hold}. Ctrl-C is safe: run this again to go on waiting.`);
   return reasons;
 }
 
-/** Waits for a job to leave `Pending`, with its progress on stderr. */
+/** Waits for a job to settle, with its progress on stderr. */
 export async function follow(client: Onetake, job: Receipt): Promise<Receipt> {
-  if (job.status !== "Pending") return job;
+  if (!isUnsettled(job)) return job;
   const { stderr } = process;
   const told = new Set<string>();
   const tellOnce = (line: string): void => {
@@ -26,8 +30,8 @@ export async function follow(client: Onetake, job: Receipt): Promise<Receipt> {
   };
   const onProgress = (receipt: Receipt): void => {
     const { id, stage, progress } = receipt;
-    if (!stage) return;
     reasonsToWait(receipt).forEach(tellOnce);
+    if (!stage) return;
     const line = `${printable(id)} ${stage}: ${progress.done} of ${progress.total} done`;
     if (stderr.isTTY) stderr.write(ERASE_LINE + line);
     else tellOnce(line);

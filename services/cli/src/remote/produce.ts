@@ -1,7 +1,7 @@
 /** What `say`, `draw` and `dialogue` share: find or buy the job, wait for it, and save its files. */
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import type { JobRequestInput, Output, Quote, Receipt } from "@onetake/contracts";
+import { isUnsettled, type JobRequestInput, type Output, type Quote, type Receipt } from "@onetake/contracts";
 import { confirmSpend } from "./confirm.ts";
 import { exitCodeFor } from "./exit.ts";
 import { follow } from "./follow.ts";
@@ -77,7 +77,7 @@ async function resume(client: Onetake, { content }: Work, job: Receipt, wishes: 
 
 /** Only finished calls can be reused, so an edit waits for the take before it. */
 function settled(client: Onetake, base: Receipt): Promise<Receipt> {
-  if (base.status === "Pending") tell("Waiting for the last take, so that none of it is bought twice.");
+  if (isUnsettled(base)) tell("Waiting for the last take, so that none of it is bought twice.");
   return follow(client, base);
 }
 

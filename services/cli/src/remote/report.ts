@@ -23,9 +23,11 @@ export function table(rows: string[][]): string[] {
 }
 
 /** What went wrong with a job, if anything did, and the command to run next. */
-export function trouble({ id, status, error, nextAction }: Receipt): string[] {
+export function trouble({ id, status, error, nextAction, settlesBy }: Receipt): string[] {
   if (!error) return [];
   const cause = `${id} is ${status}${error.turn ? ` at turn ${error.turn}` : ""} (${error.code}): ${error.message}`;
+  if (settlesBy)
+    return [cause, `Its result may still come, until ${settlesBy}. To wait for it:`, `  onetake jobs recover ${id}`];
   switch (nextAction) {
     case "retry":
       return [cause, "To run it again, keeping what is finished:", `  onetake jobs retry ${id}`];

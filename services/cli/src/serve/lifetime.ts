@@ -3,27 +3,44 @@ import type { Logger } from "pino";
 /** npm passes on a Ctrl-C that the terminal has also sent, so a second signal this soon is the same one. */
 const SAME_SIGNAL_MS = 1_000;
 
+/** After hanging up, the time to record that the calls are uncertain. */
+const LAST_WORDS_MS = 3_000;
+
+/** A log that nobody reads would otherwise keep the process from ending. */
+const LAST_LINES_MS = 2_000;
+
 type Closer = () => unknown;
-export type OnStop = (close: Closer) => void;
+
+export interface Lifetime {
+  onStop: (close: Closer) => void;
+  /** What a first signal does, and a second. */
+  stop: () => void;
+  hurry: () => void;
+  hurrying: AbortSignal;
+}
 
 /** Runs `start`, waits for a signal, then undoes what it set up in reverse order. A failed start is undone too. */
-export async function serveUntilStopped(log: Logger, start: (onStop: OnStop) => Promise<void>): Promise<void> {
+export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
   const closers: Closer[] = [];
-  const stopped = new Promise<void>((resolve) => {
-    let firstAt: number | undefined;
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-      process.on(signal, () => {
-        firstAt ??= Date.now();
-        if (Date.now() - firstAt > SAME_SIGNAL_MS) process.exit(1);
-        resolve();
-      });
-    }
-  });
+  const hurrying = new AbortController();
+  let stop = (): void => undefined;
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  const hurry = (): void => {
+    process.exitCode = 1;
+    setTimeout(() => process.exit(), LAST_WORDS_MS).unref();
+    stop();
+    hurrying.abort();
+  };
+  let firstAt: number | undefined;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => (Date.now() - (firstAt ??= Date.now()) > SAME_SIGNAL_MS ? hurry() : stop()));
+  }
   try {
-    await start((close) => void closers.push(close));
+    await start({ onStop: (close) => void closers.push(close), stop, hurry, hurrying: hurrying.signal });
     await stopped;
-    log.info("stopping after the calls in flight; signal again to stop at once");
+    log.info("stopping after the calls in flight; signal again to hang up on them");
   } finally {
     for (const close of closers.reverse()) await close();
+    setTimeout(() => process.exit(), LAST_LINES_MS).unref();
   }
 }

@@ -1,6 +1,8 @@
 import type { Environment } from "@onetake/config";
 import { type Logger, pino, stdSerializers } from "pino";
-import pretty from "pino-pretty";
+import { prettyFactory } from "pino-pretty";
+
+const MOST_UNWRITTEN_BYTES = 4 * 1024 * 1024;
 
 /** Only these parts of an error: libraries hang more on it, such as the Redis command that held a user's text. */
 const err = (error: Error): object => {
@@ -8,7 +10,15 @@ const err = (error: Error): object => {
   return { type, message, stack };
 };
 
+const prettify = prettyFactory({ singleLine: true, ignore: "pid,hostname" });
+
+/** Takes a line of JSON. If the log's reader has stalled or gone, or its disk is full, the line is dropped. */
+export function writeLogLine(line: string): void {
+  const { stdout } = process;
+  if (stdout.writableLength < MOST_UNWRITTEN_BYTES) stdout.write(stdout.isTTY ? prettify(line) : line);
+}
+
 export function createLogger({ LOG_LEVEL: level }: Environment): Logger {
-  const options = { level, serializers: { err } };
-  return process.stdout.isTTY ? pino(options, pretty({ singleLine: true, ignore: "pid,hostname" })) : pino(options);
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  return pino({ level, serializers: { err } }, { write: writeLogLine });
 }

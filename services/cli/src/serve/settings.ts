@@ -7,10 +7,18 @@ import {
   readTextFile,
   readVariables,
   SetupError,
+  type Variables,
 } from "@onetake/config";
 import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/providers";
 
+/** What settings are made from. A sender gets these from its parent, so that a later edit of a file cannot part them. */
+export interface Sources {
+  variables: Variables;
+  file?: { path: string; yaml: string };
+}
+
 export interface Settings {
+  sources: Sources;
   environment: Environment;
   catalogue: Catalogue;
 }
@@ -18,11 +26,16 @@ export interface Settings {
 /** Reads and checks everything once, so that a mistake stops the start and not a job. */
 export function readSettings(): Settings {
   const variables = readVariables();
-  const environment = parseEnvironment(variables);
-  const path = findCatalogue(environment);
-  if (!path) return { environment, catalogue: new Catalogue(BUILTIN_CATALOGUE) };
-  const yaml = readTextFile(path);
-  return { environment, catalogue: inFile(path, () => new Catalogue(parseCatalogue(yaml), variables)) };
+  const path = findCatalogue(parseEnvironment(variables));
+  return settingsFrom({ variables, file: path ? { path, yaml: readTextFile(path) } : undefined });
+}
+
+export function settingsFrom(sources: Sources): Settings {
+  const { variables, file } = sources;
+  const catalogue = file
+    ? inFile(file.path, () => new Catalogue(parseCatalogue(file.yaml), variables))
+    : new Catalogue(BUILTIN_CATALOGUE);
+  return { sources, environment: parseEnvironment(variables), catalogue };
 }
 
 export function required(environment: Environment, name: "REDIS_URL" | "ONETAKE_ADMIN_KEY"): string {

@@ -4,15 +4,18 @@ import { fileAddress, useKeyName, useLive } from "../api.ts";
 import { moment, money, wordsOf } from "../format.ts";
 import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
+import { EvidenceCard } from "../parts/doubts.tsx";
 import { Outputs, Status } from "../parts/job-parts.tsx";
 import { t } from "../words/index.ts";
 
-function actionsFor({ status, stage, nextAction, input }: AdminJob): BulkAction[] {
+function actionsFor({ status, stage, nextAction, settlesBy, input }: AdminJob, events: JobEvent[]): BulkAction[] {
   if (!input) return [];
   if (stage?.startsWith("awaiting_")) return ["reject", "approve"];
   if (status === "Pending") return ["cancel"];
-  if (status === "Uncertain") return ["check", "abandon", "resend"];
-  return nextAction === "retry" ? ["delete", "retry"] : ["delete"];
+  if (status === "Uncertain") return [...(settlesBy ? (["cancel"] as const) : []), "check", "abandon", "resend"];
+  const hasLostAttempt = events.some(({ type }) => type === "resent" || type === "abandoned");
+  const actions: BulkAction[] = hasLostAttempt ? ["write_off", "delete"] : ["delete"];
+  return nextAction === "retry" ? [...actions, "retry"] : actions;
 }
 
 export function JobPage({ id }: { id: string }): ReactNode {
@@ -27,7 +30,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
           title={job.requestId}
           tools={
             <ActionButtons
-              actions={actionsFor(job)}
+              actions={actionsFor(job, events)}
               primary="approve"
               ids={[id]}
               stage={job.stage?.startsWith("awaiting_") ? job.stage : undefined}
@@ -40,6 +43,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
               <code>{job.error.code}</code> {job.error.message}
             </p>
           )}
+          {job.settlesBy && <p className="notice">{t.settlesBy(moment(job.settlesBy))}</p>}
           {job.warnings.map(({ message }) => (
             <p key={message} className="notice">
               {message}
@@ -69,6 +73,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
               )}
             </div>
           </Card>
+          {job.status !== "Succeeded" && <EvidenceCard id={id} currency={job.cost.currency} />}
           <div className="columns">
             <Card title={t.details}>
               <Details job={job} />
@@ -100,6 +105,7 @@ function Details({ job }: { job: AdminJob }): ReactNode {
   const keyName = useKeyName();
   const facts = [
     [t.charged, money(job.cost.charged, job.cost.currency)],
+    ...(job.writtenOff > 0 ? [[t.writtenOff, money(job.writtenOff, job.cost.currency)]] : []),
     [t.estimated, money(job.cost.estimated, job.cost.currency)],
     [t.progress, `${job.progress.done} / ${job.progress.total}`],
     [t.tenant, job.tenant],
@@ -125,28 +131,31 @@ function Timeline({ events }: { events: JobEvent[] }): ReactNode {
   const keyName = useKeyName();
   return (
     <ol className="timeline padded">
-      {events.map(({ at, type, call, attempt, by, httpStatus, code, message, traceId, retryAt }, index) => (
-        <li key={index}>
-          <time className="muted" dateTime={at}>
-            {moment(at)}
-          </time>
-          {t.events[type]}
-          <p className="muted">
-            {[
-              call && t.call(call),
-              attempt && t.attempt(attempt),
-              by && keyName(by),
-              httpStatus && `HTTP ${httpStatus}`,
-              code,
-              message,
-              traceId,
-              retryAt && `${t.nextTry} ${moment(retryAt)}`,
-            ]
-              .filter(Boolean)
-              .join(" · ")}
-          </p>
-        </li>
-      ))}
+      {events.map(
+        ({ at, type, call, attempt, by, httpStatus, code, message, traceId, clientRequestId, retryAt }, index) => (
+          <li key={index}>
+            <time className="muted" dateTime={at}>
+              {moment(at)}
+            </time>
+            {t.events[type]}
+            <p className="muted">
+              {[
+                call && t.call(call),
+                attempt && t.attempt(attempt),
+                by && keyName(by),
+                httpStatus && `HTTP ${httpStatus}`,
+                code,
+                message,
+                traceId,
+                clientRequestId,
+                retryAt && `${t.nextTry} ${moment(retryAt)}`,
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+            </p>
+          </li>
+        ),
+      )}
     </ol>
   );
 }

@@ -1,8 +1,10 @@
-import type { AdminJobPage, BulkAction, BulkRequest, JobStage, ProviderList } from "@onetake/contracts";
+import type { AdminJobPage, BulkAction, BulkRequest, JobStage, ProviderList, UncertainJobs } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useJobs, useLive } from "../api.ts";
+import { money } from "../format.ts";
 import { Alert, Card, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
+import { Causes } from "../parts/doubts.tsx";
 import { JobRow } from "../parts/job-parts.tsx";
 import { isWaiting, type Provider, ProviderRow } from "../parts/provider-row.tsx";
 import { t } from "../words/index.ts";
@@ -24,7 +26,7 @@ export function useNeeds(): Needs {
   const lists = [
     useJobs({ stage: "awaiting_approval", limit }),
     useJobs({ stage: "awaiting_review", limit }),
-    useJobs({ status: "Uncertain", limit }),
+    useJobs({ status: "Uncertain", settling: "false", limit }),
   ];
   const providers = useLive<ProviderList>("admin/providers");
   const [approvals, reviews, uncertain] = lists.map(({ data }) => data);
@@ -42,6 +44,7 @@ export function useNeeds(): Needs {
 
 export function NeedsYouPage(): ReactNode {
   const { approvals, reviews, uncertain, waiting, count, isLoaded, error } = useNeeds();
+  const doubts = useLive<UncertainJobs>("uncertain").data;
   const [order, setOrder] = useState<BulkRequest>();
   return (
     <Page title={t.pages.needsYou}>
@@ -75,7 +78,14 @@ export function NeedsYouPage(): ReactNode {
         actions={["reject", "approve"]}
         onChoose={setOrder}
       />
-      <Pile page={uncertain} hint={t.uncertainHint} actions={["check", "abandon", "resend"]} onChoose={setOrder} />
+      <Pile page={uncertain} hint={t.uncertainHint} actions={["check", "abandon", "resend"]} onChoose={setOrder}>
+        {doubts && <Causes of={doubts} />}
+      </Pile>
+      {doubts && doubts.settling.jobs > 0 && (
+        <p className="muted">
+          {t.stillSettling(t.jobCount(doubts.settling.jobs), money(doubts.settling.atStake, doubts.currency))}
+        </p>
+      )}
       {order && <ActionDialog order={order} onClose={() => setOrder(undefined)} />}
     </Page>
   );
@@ -87,10 +97,11 @@ interface PileProps {
   hint: string;
   actions: BulkAction[];
   onChoose: (order: BulkRequest) => void;
+  children?: ReactNode;
 }
 
 /** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
-function Pile({ page, stage, hint, actions, onChoose }: PileProps): ReactNode {
+function Pile({ page, stage, hint, actions, onChoose, children }: PileProps): ReactNode {
   const [ticked, setTicked] = useState<string[]>([]);
   if (!page?.jobs.length) return null;
   const all = page.jobs.map(({ id }) => id);
@@ -103,6 +114,7 @@ function Pile({ page, stage, hint, actions, onChoose }: PileProps): ReactNode {
       hint={hint}
       tools={<span className="badge">{t.jobCount(all.length)}</span>}
     >
+      {children}
       <div className="toolbar">
         <label className="check">
           <input type="checkbox" checked={isAll} onChange={() => setTicked(isAll ? [] : all)} />

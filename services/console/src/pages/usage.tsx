@@ -35,6 +35,11 @@ export function UsagePage(): ReactNode {
               <p className="figure">
                 {t.reserved} <strong>{money(usage.total.reserved, usage.currency)}</strong>
               </p>
+              {usage.total.writtenOff > 0 && (
+                <p className="figure">
+                  {t.writtenOff} <strong>{money(usage.total.writtenOff, usage.currency)}</strong>
+                </p>
+              )}
               <p className="figure">
                 {t.pages.jobs} <strong>{usage.total.jobs}</strong>
               </p>

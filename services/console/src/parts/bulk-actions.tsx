@@ -38,12 +38,14 @@ export function ActionButtons({ actions, primary, ids, stage, onChoose }: Button
 /** Quotes an action, and on confirmation does it to just the jobs that the quote covered. */
 export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: () => void }): ReactNode {
   const [notBilled, setNotBilled] = useState(false);
+  const [writeOff, setWriteOff] = useState(false);
   const [outcome, setOutcome] = useState<BulkResults>();
   const { busy, error, run } = useChange();
-  const terms = { ...order, charged: notBilled ? false : undefined };
+  const terms = { ...order, charged: notBilled ? false : undefined, writeOff: writeOff || undefined };
   // The ID keeps an earlier dialog's quote from being shown again.
   const quote = useSWRImmutable<BulkResults, Error>([useId(), terms], () => send(terms));
   const ids = quote.data ? allowedIds(quote.data) : [];
+  const hasty = quote.data?.results.filter(({ warning }) => warning).length ?? 0;
   const title = `${t.actions[order.action]} ${t.jobCount(order.ids.length)}`;
 
   async function confirm(): Promise<void> {
@@ -69,14 +71,25 @@ export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: 
               {t.costOfAction} <strong>{money(quoted.cost.estimated, quoted.cost.currency)}</strong>
             </p>
             <Refusals of={quoted} lead={t.leftOut} />
+            {hasty > 0 && (
+              <p className="notice" role="alert">
+                {t.mayStillCome(t.jobCount(hasty))}
+              </p>
+            )}
           </>
         )}
       </Loaded>
       {(order.action === "resend" || order.action === "abandon") && (
-        <label className="check">
-          <input type="checkbox" checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
-          {t.notBilled}
-        </label>
+        <>
+          <label className="check">
+            <input type="checkbox" checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
+            {t.notBilled}
+          </label>
+          <label className="check">
+            <input type="checkbox" checked={writeOff} onChange={({ target }) => setWriteOff(target.checked)} />
+            {t.doNotCharge}
+          </label>
+        </>
       )}
       <Alert error={error} />
       <DialogButtons>

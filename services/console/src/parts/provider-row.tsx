@@ -27,8 +27,8 @@ export function ProviderRow({ provider, children }: { provider: Provider; childr
             {t.media[medium]} · {t.backlog(backlog)}{" "}
             {waiting && (
               <>
-                <span className="badge Uncertain">{REASONS[waiting.reason] ?? waiting.reason}</span> {t.nextTry}{" "}
-                {moment(waiting.until)}
+                <span className="badge Uncertain">{REASONS[waiting.reason] ?? waiting.reason}</span>{" "}
+                {[...waiting.targets, `${t.nextTry} ${moment(waiting.until)}`].join(" · ")}
               </>
             )}
           </p>

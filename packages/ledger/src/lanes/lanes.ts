@@ -1,0 +1,76 @@
+import type { Lane } from "@onetake/contracts";
+import type { Redis } from "ioredis";
+import { oncePerTick } from "../per-tick.ts";
+import type { Instant } from "../records.ts";
+import { KEYS } from "../redis-keys.ts";
+import { LONGEST_ASKED_WAIT_MS } from "../rules/timing.ts";
+import type { Scripts } from "../scripts/index.ts";
+import { type Breaker, forceProbes, withoutStale } from "./breaker.ts";
+
+/** A place is taken at most this far ahead, so that a sleeping call soon hears of a breaker or a shutdown. */
+const HORIZON_MS = 1_000;
+
+/** Calls never arrive quite as evenly as they leave. This slack keeps each of the provider's minutes within its limit. */
+const PACE_SLACK = 1.015;
+
+export interface LaneState {
+  /** Present while the provider has asked us to wait. */
+  throttledUntil?: Instant;
+  breaker: Breaker;
+}
+
+/** What holds a provider's calls back across all workers: its pace, its rate limit and its breaker. */
+export class Lanes {
+  private readonly readFields = oncePerTick((key) => this.redis.hmget(key, "throttledUntil", "breaker"));
+  /** The last change in line for each lane. An outage fails many calls at once, and they would undo each other's reads. */
+  private readonly lines = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly scripts: Scripts,
+    private readonly now: () => number,
+  ) {}
+
+  async read(lane: Lane): Promise<LaneState> {
+    const [until, stored] = await this.readFields(KEYS.lane(lane));
+    return { throttledUntil: Number(until) > this.now() ? Number(until) : undefined, breaker: this.decode(stored) };
+  }
+
+  async enter(lane: Lane, requestsPerMinute = Infinity): Promise<{ hasPlace: boolean; afterMs: number }> {
+    const spacingMs = (60_000 / requestsPerMinute) * PACE_SLACK;
+    const [verdict, afterMs] = await this.scripts.enterLane(KEYS.lane(lane), [this.now(), spacingMs, HORIZON_MS]);
+    return { hasPlace: verdict === "go", afterMs };
+  }
+
+  async throttle(lane: Lane, waitMs: number): Promise<void> {
+    await this.scripts.throttleLane(KEYS.lane(lane), [this.now() + Math.ceil(Math.min(waitMs, LONGEST_ASKED_WAIT_MS))]);
+  }
+
+  /** Applies a rule of `breaker.ts`, which may run more than once, and gives its answer. */
+  changeBreaker<Answer>(lane: Lane, rule: (breaker: Breaker, now: Instant) => Answer): Promise<Answer> {
+    const key = KEYS.lane(lane);
+    const run = async (): Promise<Answer> => {
+      for (;;) {
+        const stored = await this.redis.hget(key, "breaker");
+        const breaker = this.decode(stored);
+        const before = JSON.stringify(breaker);
+        const answer = rule(breaker, this.now());
+        const after = JSON.stringify(breaker);
+        if (after === before || (await this.scripts.swapBreaker(key, [stored ?? "", after]))) return answer;
+      }
+    };
+    const turn = (this.lines.get(key) ?? Promise.resolve()).then(run, run);
+    this.lines.set(key, turn);
+    return turn;
+  }
+
+  /** Ends a rate limit's wait, and lets a call through each open circuit at once. */
+  async probeNow(lane: Lane): Promise<void> {
+    await this.redis.hdel(KEYS.lane(lane), "throttledUntil");
+    await this.changeBreaker(lane, forceProbes);
+  }
+
+  private decode(stored?: string | null): Breaker {
+    return stored ? withoutStale(JSON.parse(stored) as Breaker, this.now()) : { circuits: [] };
+  }
+}

@@ -1,0 +1,57 @@
+/** How a call becomes uncertain, and for how long it is then watched. */
+import type { DoubtCause, JobError } from "@onetake/contracts";
+import type { Call, Instant, Watch } from "../records.ts";
+import { noteSend } from "../sends.ts";
+import type { Draft } from "./draft.ts";
+
+const FIRST_LOOK_MS = 2_000;
+const LONGEST_LOOK_GAP_MS = 5 * 60_000;
+
+/** After its time is up, the time that a live sender has to say so. */
+export const LISTENER_GRACE_MS = 10_000;
+
+export interface Grounds extends Pick<JobError, "layer" | "message"> {
+  cause: DoubtCause;
+  traceId?: string;
+  /** The sender keeps the connection open until then. */
+  listenUntil?: Instant;
+  /** For how long to look, where the provider can be asked. */
+  lookMs?: number;
+}
+
+export const doubtErrorOf = ({ layer, message, cause }: Grounds, { turn }: Call): JobError => ({
+  code: "outcome_unknown",
+  layer,
+  message: `${message} The provider may have done, and billed, the work.`,
+  turn,
+  cause,
+});
+
+/** Each look comes after as long again as the watch has lasted. */
+export const nextLook = (since: Instant, until: Instant, now: Instant): Instant =>
+  Math.min(now + Math.min(Math.max(now - since, FIRST_LOOK_MS), LONGEST_LOOK_GAP_MS), until);
+
+export const endOf = ({ listenUntil = 0, lookUntil = 0 }: Watch): Instant => Math.max(listenUntil, lookUntil);
+
+/** When a worker is next to take the call up. */
+export const wakeOf = ({ lookAt, listenUntil = 0 }: Watch): Instant => lookAt ?? listenUntil + LISTENER_GRACE_MS;
+
+export function leaveUncertain(draft: Draft, index: number, grounds: Grounds, changes?: Partial<Call>): void {
+  const { now } = draft;
+  const call = draft.call(index);
+  const { traceId, listenUntil, lookMs } = grounds;
+  const since = call.watch?.since ?? now;
+  const lookUntil = lookMs === undefined ? undefined : Math.max(since + lookMs, listenUntil ?? now);
+  const lookAt = lookUntil && nextLook(now, lookUntil, now);
+  // It stays open, since a gateway's trace ID names nothing in the provider's history.
+  if (traceId && call.state !== "accepted") noteSend(draft, call, call.take, { open: true, traceId });
+  draft.update(index, {
+    state: "uncertain",
+    paidAt: undefined,
+    missedAt: undefined,
+    inDoubt: true,
+    doubt: { error: doubtErrorOf(grounds, call), traceId },
+    watch: (listenUntil ?? lookUntil) ? { since, listenUntil, lookAt, lookUntil } : undefined,
+    ...changes,
+  });
+}

@@ -1,0 +1,33 @@
+import { Problem } from "@onetake/contracts";
+import type { Call } from "../records.ts";
+import { ADMIN } from "./decisions.ts";
+import type { Draft } from "./draft.ts";
+
+/** The takes that are or may be billed, less the one that gave the tenant its result. */
+function lostTakes({ state, take, billed = {}, paidAt, writtenOff = [] }: Call): number[] {
+  const paid = Object.entries(billed).flatMap(([each, micros]) => (micros > 0 ? Number(each) : []));
+  const kept = state === "done" ? paid.at(-1) : paidAt && take;
+  const lost = new Set([...paid.filter((each) => each !== kept), ...(state === "uncertain" ? [take] : [])]);
+  return [...lost].filter((each) => !writtenOff.includes(each));
+}
+
+/** The tenant is not charged for the job's lost attempts, nor for those now in doubt. Needs all of the job's calls. */
+export function writeOff(draft: Draft): void {
+  const { job } = draft;
+  const { charged } = job;
+  for (const call of draft.calls.values()) {
+    const takes = lostTakes(call);
+    if (takes.length > 0) draft.amend(call.index, { writtenOff: [...(call.writtenOff ?? []), ...takes] });
+  }
+  if (draft.changedCalls.size === 0)
+    throw new Problem("wrong_state", "This job has no lost or doubtful attempt left to write off.");
+
+  // A lost attempt came before the one that replaced it, so the earliest accounts get their money back first.
+  let owed = charged - job.charged;
+  job.earlier &&= job.earlier.map((account) => {
+    const part = Math.min(account.charged, owed);
+    owed -= part;
+    return { ...account, charged: account.charged - part };
+  });
+  draft.record({ type: "written_off", by: ADMIN });
+}

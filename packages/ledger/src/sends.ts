@@ -1,0 +1,72 @@
+/**
+ * Which call owns which result in a provider's history. Each call to such a provider is listed, with those that look
+ * like it, under its own name while its result is unknown, and under the result's trace ID once that is known.
+ */
+import type { Redis } from "ioredis";
+import type { Call, Instant, Job } from "./records.ts";
+import { KEYS } from "./redis-keys.ts";
+import type { Draft } from "./rules/draft.ts";
+import type { Commands } from "./scripts/commands.ts";
+
+/** After this, a call's search can only offer what it finds. */
+const KEEP_MS = 7 * 24 * 60 * 60_000;
+
+/** Longer than any call can be out, so that no earlier call's result can be among a later one's. */
+const LONGEST_CALL_MS = 3 * 60 * 60_000;
+
+export interface SendChange {
+  likeness: string;
+  sentAt: Instant;
+  add?: string;
+  remove?: string;
+}
+
+/** What is known of the calls that look like one call. */
+export interface Rivals {
+  /** False if the call itself is not listed, so that others of its time may be missing too. */
+  isComplete: boolean;
+  /** When each other call whose result is unknown was sent. */
+  openAt: Instant[];
+  /** The trace IDs that have owners, and when each owner was sent. */
+  owned: Map<string, Instant>;
+}
+
+const prefixOf = (job: Job, call: Call): string => `${job.id}.${call.index}.`;
+
+/** `open` says whether the take may still have a result that nobody can name. */
+export function noteSend(draft: Draft, call: Call, take: number, news: { open: boolean; traceId?: string }): void {
+  const { likeness, sentAt = draft.now } = call;
+  if (!likeness) return;
+  draft.sendChanges.push({ likeness, sentAt, [news.open ? "add" : "remove"]: prefixOf(draft.job, call) + take });
+  if (news.traceId) draft.sendChanges.push({ likeness, sentAt, add: `#${news.traceId}` });
+}
+
+export function writeSends(commands: Commands, changes: SendChange[], now: Instant): void {
+  for (const { likeness, sentAt, add, remove } of changes) {
+    const key = KEYS.sends(likeness);
+    if (remove) commands.add("ZREM", key, remove);
+    if (!add) continue;
+    commands.add("ZADD", key, `${sentAt}`, add);
+    commands.add("ZREMRANGEBYSCORE", key, "-inf", `${now - KEEP_MS}`);
+    commands.add("PEXPIRE", key, `${KEEP_MS}`);
+  }
+}
+
+export class Sends {
+  constructor(private readonly redis: Redis) {}
+
+  /** Read this after the history: a call is listed before it is sent, so every result's owner is then here. */
+  async rivalsOf(job: Job, call: Call, likeness: string): Promise<Rivals> {
+    const from = (call.sentAt ?? 0) - LONGEST_CALL_MS;
+    const listed = await this.redis.zrangebyscore(KEYS.sends(likeness), from, "+inf", "WITHSCORES");
+    const rivals: Rivals = { isComplete: false, openAt: [], owned: new Map() };
+    for (let at = 0; at < listed.length; at += 2) {
+      const [name = "", sentAt] = [listed[at], Number(listed[at + 1])];
+      if (name.startsWith("#")) rivals.owned.set(name.slice(1), sentAt);
+      // The result of the same call's earlier take would do as well.
+      else if (name.startsWith(prefixOf(job, call))) rivals.isComplete = true;
+      else rivals.openAt.push(sentAt);
+    }
+    return rivals;
+  }
+}

@@ -1,0 +1,54 @@
+/** What every role needs: Redis, the ledger, the queues and the storage. */
+import { SetupError } from "@onetake/config";
+import { claimFormat, createRedis, Ledger, readDurability, type WhenDown } from "@onetake/ledger";
+import type { AddressGuard } from "@onetake/net";
+import { Queues } from "@onetake/queue";
+import type { Storage } from "@onetake/storage";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import type { Lifetime } from "./lifetime.ts";
+import { checkFormat, checkRedis } from "./redis-checks.ts";
+import type { Settings } from "./settings.ts";
+import { openStorage } from "./storage.ts";
+
+export interface Wiring extends Settings, Lifetime {
+  redisUrl: string;
+  webhookGuard: AddressGuard;
+  log: Logger;
+}
+
+interface State {
+  redis: Redis;
+  ledger: Ledger;
+  queues: Queues;
+  storage: Storage;
+}
+
+async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
+  const redis = createRedis(redisUrl, whenDown);
+  onStop(() => redis.disconnect());
+  let fault: Error | undefined;
+  redis.on("error", (error: Error) => (fault ??= error));
+  await redis.connect().catch((error: Error) => {
+    throw new SetupError(`Cannot use the Redis at REDIS_URL: ${(fault ?? error).message}`);
+  });
+  const reportOutage = (): void => {
+    log.warn("Redis is away");
+    redis.once("ready", () => {
+      log.info("Redis is back");
+      redis.once("reconnecting", reportOutage);
+    });
+  };
+  return redis.once("reconnecting", reportOutage);
+}
+
+export async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
+  const redis = await connect(wiring, whenDown);
+  checkRedis(await readDurability(redis), wiring, wiring.log);
+  checkFormat(await claimFormat(redis));
+  const queues = new Queues(redis, wiring.log);
+  wiring.onStop(() => queues.close());
+  const ledger = new Ledger(redis, { handOff: queues.handOff, timeZone: wiring.catalogue.timeZone });
+  wiring.onStop(() => ledger.meters.flush());
+  return { redis, ledger, queues, storage: await openStorage(wiring.environment) };
+}

@@ -1,0 +1,85 @@
+/** What a sender does with what came back. Whatever takes work to read is stored as it came, for a finisher. */
+import { extendMark, replyName, RESULT_PATIENCE_MS } from "@onetake/ledger";
+import { BrokenMediaError } from "@onetake/media";
+import { encodeReply, isHeavy, type Outcome, type Provider, type RawReply, type Replied } from "@onetake/providers";
+import { StorageError } from "@onetake/storage";
+import pRetry from "p-retry";
+import type { CallReport } from "./call-report.ts";
+import type { WorkerContext } from "./context.ts";
+import { judgeAnswer, judgeFailure } from "./lane-gate.ts";
+import { checkTake, storeFiles, unusable } from "./media-files.ts";
+import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
+
+export async function keepReply(
+  context: WorkerContext,
+  report: CallReport,
+  provider: Provider,
+  sent: Replied | Outcome,
+  count: (outcome: Outcome["kind"]) => void,
+): Promise<void> {
+  const { call, snapshot } = report;
+  const reply = sent.kind === "replied" ? sent.reply : undefined;
+  const read = (): Outcome => (sent.kind === "replied" ? provider.read(call.order, sent.reply) : sent);
+  const light = reply && isHeavy(reply) ? undefined : read();
+  count(light?.kind ?? "delivered");
+  try {
+    // Audio is checked by its headers, but a picture by decoding every pixel.
+    if (!reply || (light && !(light.kind === "delivered" && call.order.medium === "image"))) {
+      return await keepOutcome(context, report, light ?? read(), reply);
+    }
+    await storeReply(context, report, reply);
+    if (await report.accepted({ checkpoint: {}, waitMs: 0 })) return;
+    // The call has gone on without this take, so no finisher will come for it.
+    await keepOutcome(context, report, light ?? read());
+    await context.storage.remove(replyName(snapshot.job, call)).catch(() => undefined);
+  } catch (error) {
+    if (!(error instanceof StorageError)) throw error;
+    const billedUnits =
+      light?.kind === "delivered" ? report.billedUnits(light.files.length, light.billedUnits) : undefined;
+    await report.missed({ layer: "storage", message: error.message, isFinal: true, billedUnits });
+  }
+}
+
+async function keepOutcome(
+  context: WorkerContext,
+  report: CallReport,
+  outcome: Outcome,
+  reply?: RawReply,
+): Promise<void> {
+  const { call, snapshot } = report;
+  if (outcome.kind === "accepted") {
+    if (outcome.checkpoint.urls) judgeAnswer(context, call);
+    await report.accepted(outcome);
+  } else if (outcome.kind === "delivered") {
+    const ready = await checkTake(snapshot.job, call, outcome.files).catch((error: unknown) => {
+      if (error instanceof BrokenMediaError) return error;
+      throw error;
+    });
+    if (ready instanceof Error) return keepOutcome(context, report, unusable(ready, outcome), reply);
+    judgeAnswer(context, call);
+    await report.succeeded(await outwaitStorage(context, report, () => storeFiles(context.storage, ready)), outcome);
+  } else {
+    if (reply && reply.status < 300 && outcome.kind === "unknown") await storeReply(context, report, reply);
+    await report.failed(await judgeFailure(context, snapshot.job, call, outcome));
+  }
+}
+
+function storeReply(context: WorkerContext, report: CallReport, reply: RawReply): Promise<void> {
+  const [name, file] = [replyName(report.snapshot.job, report.call), encodeReply(reply)];
+  return outwaitStorage(context, report, () => context.storage.put(name, file));
+}
+
+/** These bytes are paid for and exist nowhere else, so a storage fault is outwaited here, with them in memory. */
+function outwaitStorage<T>(context: WorkerContext, report: CallReport, store: () => Promise<T>): Promise<T> {
+  const { call, snapshot } = report;
+  return pRetry(store, {
+    retries: Infinity,
+    minTimeout: 250,
+    maxTimeout: STORAGE_RETRY_MAX_MS,
+    maxRetryTime: RESULT_PATIENCE_MS,
+    async onFailedAttempt({ error }) {
+      noteStorageFault(context, snapshot.job.id, error);
+      await report.commit((draft) => extendMark(draft, call, draft.now + 3 * STORAGE_RETRY_MAX_MS, error.message));
+    },
+  });
+}

@@ -1,0 +1,65 @@
+import { targetOf } from "@onetake/contracts";
+import { LATE_LEASE_MS, type LateCall, loseListener } from "@onetake/ledger";
+import type { LateListening } from "@onetake/net";
+import type { CallReport } from "./call-report.ts";
+import type { WorkerContext } from "./context.ts";
+
+/** Often enough that a renewal is waiting to be sent whenever Redis comes back with the lease run out. */
+const RENEW_EVERY_MS = LATE_LEASE_MS / 3;
+
+/** Tells the ledger that a call is past its timeout, and for as long as that lasts, that its sender is alive. */
+export class LateListener implements LateListening {
+  readonly until: number;
+  readonly hangUp: AbortSignal;
+  private readonly lateCall: LateCall;
+  private renewal?: NodeJS.Timeout;
+  private telling?: Promise<void>;
+
+  constructor(
+    private readonly context: WorkerContext,
+    private readonly report: CallReport,
+    private readonly options: Pick<LateListening, "until" | "hangUp"> & { token: string; onTold: () => void },
+  ) {
+    const { index, order } = report.call;
+    this.until = options.until;
+    this.hangUp = options.hangUp;
+    this.lateCall = { jobId: report.snapshot.job.id, index, token: options.token, target: targetOf(order) };
+  }
+
+  readonly onLate = (): void => {
+    const { ledger, log } = this.context;
+    const { order } = this.report.call;
+    // A lease that cannot be written only ends the job's wait early. The reply still counts.
+    const lease = (): void => void ledger.lateCalls.lease(order, this.lateCall).catch(() => undefined);
+    lease();
+    this.renewal = setInterval(lease, RENEW_EVERY_MS);
+    const message = `${order.provider} did not answer within its timeoutSeconds.`;
+    this.telling = this.report
+      .failed({
+        kind: "unknown",
+        error: { code: "outcome_unknown", layer: "network", message, cause: "timeout" },
+        listenUntil: ledger.now() + this.until - Date.now(),
+      })
+      .catch((error: unknown) => log.error({ jobId: this.lateCall.jobId, err: error }, "timeout not recorded"))
+      .then(this.options.onTold);
+  };
+
+  /** Comes after the last report. A lease that is left behind lapses. */
+  async end(): Promise<void> {
+    if (!this.telling) return;
+    clearInterval(this.renewal);
+    await this.telling;
+    await this.context.ledger.lateCalls.release(this.report.call.order, this.lateCall).catch(() => undefined);
+  }
+}
+
+/** Stops waiting for the late calls whose senders have died. */
+export async function endLapsedCalls({ ledger, catalogue }: WorkerContext): Promise<void> {
+  const lanes = catalogue.lanes.map(async (lane) => {
+    for (const call of await ledger.lateCalls.lapsed(lane)) {
+      await ledger.jobs.change(call.jobId, "all", (draft) => loseListener(draft, call));
+      await ledger.lateCalls.release(lane, call);
+    }
+  });
+  await Promise.all(lanes);
+}

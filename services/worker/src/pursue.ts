@@ -1,0 +1,101 @@
+/** The places where a paid result may be, in order: storage, the stored reply, the task or link, and the history. */
+import type { JobError } from "@onetake/contracts";
+import { filePrefix, type Offer, replyName } from "@onetake/ledger";
+import { BrokenMediaError } from "@onetake/media";
+import { decodeReply, encodeReply, type Failure, type Progress, type Provider } from "@onetake/providers";
+import type { CallReport } from "./call-report.ts";
+import type { WorkerContext } from "./context.ts";
+import { searchHistory } from "./history-search.ts";
+import { judgeAnswer } from "./lane-gate.ts";
+import { checkTake, findTake, storeFiles, unusable } from "./media-files.ts";
+
+/** Why a call could not be taken further. */
+export type Shortfall =
+  | { kind: "ended"; failure: Failure }
+  | { kind: "unreachable"; message: string; layer?: JobError["layer"] }
+  | { kind: "lost" | "not_ours"; message: string }
+  | { kind: "not_found"; message: string; offers?: Offer[] };
+
+/** Takes a call one step further and reports that, or gives why it cannot. */
+export async function pursue(context: WorkerContext, report: CallReport): Promise<Shortfall | undefined> {
+  const { storage, catalogue } = context;
+  const { call, snapshot } = report;
+  const { checkpoint = {}, order } = call;
+  const names = await storage.list(filePrefix(snapshot.job));
+  const ownReply = replyName(snapshot.job, call);
+  const pursuit = new Pursuit(context, report, names.includes(ownReply) ? ownReply : undefined);
+  const stored = await findTake(storage, snapshot.job, call, names);
+  if (stored) return pursuit.succeed(stored, checkpoint);
+
+  const provider = catalogue.providers.get(order.provider);
+  if (!provider || (checkpoint.taskId && !provider.adapter.poll)) {
+    return {
+      kind: "not_ours",
+      message: `The worker's catalogue has no provider ${order.provider} that can be asked for it.`,
+    };
+  }
+  if (checkpoint.taskId ?? checkpoint.urls)
+    return pursuit.follow(await provider.resume(checkpoint, context.downloadGuard));
+
+  const unread = await pursuit.readReply(provider);
+  const isUnanswered = unread?.kind === "not_found" || (unread?.kind === "ended" && unread.failure.kind === "unknown");
+  // A call's first doubt is recorded before its history is searched.
+  const isToSearch = call.state === "uncertain" || (call.state === "accepted" && unread?.kind === "not_found");
+  if (!isUnanswered || !isToSearch) return unread;
+  const shortfall = await searchHistory(context, report, provider);
+  const before = unread.kind === "ended" ? `The reply still cannot be read. ${unread.failure.message}` : unread.message;
+  return shortfall && { ...shortfall, message: `${before} ${shortfall.message}` };
+}
+
+class Pursuit {
+  constructor(
+    private readonly context: WorkerContext,
+    private readonly report: CallReport,
+    /** Its name, if it is in storage. */
+    private readonly storedReply?: string,
+  ) {}
+
+  async succeed(...result: Parameters<CallReport["succeeded"]>): Promise<undefined> {
+    await this.report.succeeded(...result);
+    // If it stays, it goes when its job is deleted.
+    if (this.storedReply) await this.context.storage.remove(this.storedReply).catch(() => undefined);
+  }
+
+  async readReply(provider: Provider): Promise<Shortfall | undefined> {
+    const file = this.storedReply && (await this.context.storage.read(this.storedReply));
+    const reply = file && decodeReply(file);
+    if (!reply) return { kind: "not_found", message: "The result is not in storage." };
+    const outcome = provider.read(this.report.call.order, reply);
+    if (outcome.kind !== "delivered" && outcome.kind !== "accepted") return { kind: "ended", failure: outcome };
+    try {
+      return await this.follow(outcome);
+    } catch (error) {
+      if (error instanceof BrokenMediaError && outcome.kind === "delivered")
+        return { kind: "ended", failure: unusable(error, outcome) };
+      throw error;
+    }
+  }
+
+  async follow(progress: Progress): Promise<Shortfall | undefined> {
+    const { context, report } = this;
+    const { call, snapshot } = report;
+    if (progress.kind === "accepted") {
+      if (progress.checkpoint.urls) judgeAnswer(context, call);
+      await report.accepted({ ...progress, checkpoint: { ...call.checkpoint, ...progress.checkpoint } });
+      return undefined;
+    }
+    if (progress.kind !== "delivered") return progress;
+    const { files } = progress;
+    const ready = await checkTake(snapshot.job, call, files, call.checkpoint?.isAdopted).catch(
+      async (error: unknown) => {
+        // A link expires, so the admin gets to see what it gave.
+        const body = Buffer.concat(files);
+        if (!this.storedReply)
+          await context.storage.put(replyName(snapshot.job, call), encodeReply({ status: 200, headers: {}, body }));
+        throw error;
+      },
+    );
+    judgeAnswer(context, call);
+    return this.succeed(await storeFiles(context.storage, ready), progress);
+  }
+}
