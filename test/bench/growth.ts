@@ -1,11 +1,11 @@
 /** What kept jobs cost, in memory and in time. */
-import { Ledger, succeed } from "@onetake/ledger";
+import { Ledger, succeed, type Task, taskId } from "@onetake/ledger";
 import { Queues } from "@onetake/queue";
-import { sweepOnce } from "@onetake/worker";
+import { auditOnce } from "@onetake/worker";
 import pMap from "p-map";
 import { pino } from "pino";
 import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
-import { onStage, type Stage } from "./stage.ts";
+import { onStage, soon, type Stage } from "./stage.ts";
 
 const SAMPLES_PER_RUN = 100;
 const OPEN_JOBS = 200;
@@ -65,9 +65,9 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
   let at = 0;
   const someId = () => ids[(at += 7_919) % count];
   return {
-    sweep() {
+    audit() {
       aheadMs += 5_000;
-      return sweepOnce({ ledger, queues, log });
+      return auditOnce({ ledger, queues, log });
     },
     get: () => caller.request(`/v1/jobs/${someId()}`),
     list: () => caller.request(`/v1/jobs?limit=20&cursor=${someId()}`),
@@ -95,3 +95,31 @@ export const growth: Measure = (runs) =>
       );
     }),
   );
+
+/** The provider answers nothing, so the jobs stay waiting, and a worker goes about its chores beside them. */
+export const recovery: Measure = (runs) =>
+  onStage({ limits: { timeoutSeconds: 3_600 } }, async ({ caller, redis, queue, account }) => {
+    account.hold();
+    const [id] = await caller.submitInBatches(100_000);
+    let lost: Task[] = [];
+    const ledger = new Ledger(redis, { handOff: (tasks) => (lost = tasks), timeZone: "UTC" });
+    const { job, calls } = (await ledger.jobs.load(id, "all"))!;
+    const terms = { ...job.account, budgets: [], maxOpenJobs: 100 };
+    const times: number[] = [];
+    for (let run = 0; run < runs; run++) {
+      await ledger.jobs.admit(
+        { ...job, tenant: "other", requestId: `${run}`, input: {}, calls: [...calls.values()] },
+        terms,
+      );
+      times.push(await timeOf(() => soon(() => queue.getDeduplicationJobId(taskId(lost[0])))));
+    }
+    const longest = Math.max(...times);
+    return [
+      {
+        label: "Longest time to find a lost hand-off beside 100,000 waiting jobs",
+        onetake: `${show(longest / 1_000, 1)} s`,
+        target: "at most 5 s",
+        isMet: longest <= 5_000,
+      },
+    ];
+  });

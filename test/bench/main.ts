@@ -4,11 +4,22 @@ import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
 import type { Row } from "./figures.ts";
-import { growth, footprint } from "./growth.ts";
+import { footprint, growth, recovery } from "./growth.ts";
 import { dialogue, inFlight, pace, turns } from "./provider-limits.ts";
 import { intake, latency, throughput } from "./versus.ts";
 
-const MEASURES = { intake, throughput, latency, pace, dialogue, turns, "in-flight": inFlight, growth, footprint };
+const MEASURES = {
+  intake,
+  throughput,
+  latency,
+  pace,
+  dialogue,
+  turns,
+  "in-flight": inFlight,
+  growth,
+  recovery,
+  footprint,
+};
 
 program
   .name("npm run bench --")

@@ -68,9 +68,11 @@ export const inFlight: Measure = async (runs) => {
       await soon(() => account.stats.inFlight === count);
       release();
       await soon(async () => (await queue.getActiveCount()) === 0);
-      return Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${worker.pid}/status`, "utf8"))![1]) / 1_024;
+      const peakOf = async (pid?: number) =>
+        Number(/VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, "utf8"))![1]);
+      return ((await peakOf(worker.pid)) + (await peakOf(worker.senderPid()))) / 1_024;
     });
   const [peak] = await alternate(runs, [peakMegabytes]);
-  const label = "Peak resident memory of a worker with 1,000 calls in flight";
+  const label = "Peak resident memory of a worker and its sender, with 1,000 calls in flight";
   return [{ label, onetake: `${show(peak)} MB`, target: "under 400 MB", isMet: peak < 400 }];
 };

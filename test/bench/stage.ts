@@ -24,9 +24,14 @@ export interface Setting {
 
 export type Stage = Awaited<ReturnType<typeof build>>;
 
+function kill(started: Process) {
+  started.signal("SIGKILL");
+  started.signalSender("SIGKILL");
+}
+
 /** Processes run in groups of their own, so Ctrl-C would leave them behind. */
 const running = new Set<Process>();
-process.on("exit", () => running.forEach((each) => each.signal("SIGKILL")));
+process.on("exit", () => running.forEach(kill));
 
 async function build({ install = onetake, workers = 1, limits, provider }: Setting, cleanUps: (() => unknown)[]) {
   const folder = await mkdtemp(join(tmpdir(), "onetake-bench-"));
@@ -47,7 +52,11 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
     const flags = process.env.BENCH_NODE_FLAGS?.split(" ") ?? [];
     const started = startProcess([...flags, ...args], folder, installed.env);
     running.add(started);
-    cleanUps.unshift(() => started.stop(flags.length > 0 ? "SIGTERM" : "SIGKILL").then(() => running.delete(started)));
+    cleanUps.unshift(async () => {
+      await started.stop(flags.length > 0 ? "SIGTERM" : "SIGKILL");
+      kill(started);
+      running.delete(started);
+    });
     return { ...started, match: await started.printed(readyLine) };
   }
   const startWorker = () => start(installed.worker, /worker is ready/);

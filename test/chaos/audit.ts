@@ -44,6 +44,7 @@ async function awaitEnd({ accepted, account, webhooks, cluster }: Evidence) {
 async function statusOf(client: Client, id: string): Promise<Finding["status"]> {
   const { status, body } = await client.request("GET", `/v1/jobs/${id}`);
   if (status >= 300) return "Lost";
+  if (body.settlesBy) return "Pending";
   if (body.status !== "Succeeded") return body.status;
   return body.outputs.length === 1 && (await client.isWhole(body.outputs[0])) ? "Succeeded" : "Lost";
 }

@@ -14,7 +14,7 @@ const SURVIVOR_MS = 1_000;
 /** Two APIs, two workers and their Redis. */
 export class Cluster {
   readonly programs: Record<Exclude<Victim, "redis">, Supervisor>;
-  /** The BullMQ jobs that workers held when they were killed. Killing an API or Redis excuses no doubt. */
+  /** The calls that were out when a process that held some was killed. No other kill excuses a doubt. */
   readonly heldAtKills = new Set<string>();
   private readonly connection: Redis;
   private readonly queue: Queue;
@@ -24,6 +24,7 @@ export class Cluster {
     folder: string,
     private readonly redis: RedisProcess,
     readonly signal: AbortSignal,
+    private readonly losesCalls: boolean,
   ) {
     const supervise = (args: string[]) => new Supervisor(() => startProcess(args, folder, env));
     this.programs = {
@@ -63,8 +64,8 @@ export class Cluster {
       await delay(downMs);
       return this.redis.restart();
     }
-    await this.programs[victim].kill(downMs);
-    if (victim.startsWith("worker")) await this.noteOrphans();
+    await this.programs[victim].kill(downMs, this.losesCalls);
+    if (victim.startsWith("worker") && this.losesCalls) await this.noteOrphans();
   }
 
   /** While anything is left in the provider's queue, a job that looks finished could still be bought again. */
@@ -75,9 +76,15 @@ export class Cluster {
     this.connection.disconnect();
   }
 
-  /** The provider cannot count these: a call is in flight from its mark, before it arrives, until its file is stored. */
+  /**
+   * The provider cannot count these: a call is in flight from its mark, before it arrives, until its file is stored.
+   * The living worker's late calls look the same, so this is an upper bound.
+   */
   private async noteOrphans() {
-    const active = () => this.queue.getRanges(["active"], 0, -1);
+    const active = async () => [
+      ...(await this.queue.getRanges(["active"], 0, -1)),
+      ...(await this.connection.zrange("onetake:late:tts:studio", 0, -1)),
+    ];
     const atKill = await active();
     await delay(SURVIVOR_MS);
     for (const id of await active()) if (atKill.includes(id)) this.heldAtKills.add(id);

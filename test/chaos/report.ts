@@ -14,9 +14,15 @@ interface Row {
 
 const none = () => 0;
 
+/** With a history, a result that was made is found. Nobody can tell that a killed sender's call was never made. */
+const undeliveredBound = ({ contender, inFlightAtKills, droppedReplies }: Result) =>
+  contender.provider === "openai" ? inFlightAtKills + droppedReplies : 0;
+
 /** A provider that deduplicates can always be asked, so it leaves no room for doubt. */
-const uncertainBound = ({ contender, inFlightAtKills, droppedReplies }: Result) =>
-  contender.provider === "microi" ? 0 : inFlightAtKills + droppedReplies;
+const personBound = (result: Result) =>
+  result.contender.provider === "elevenlabs" ? result.inFlightAtKills : undeliveredBound(result);
+
+const undelivered = ({ bills, status }: Finding) => bills - Number(status === "Succeeded");
 
 function jobs(label: string, matches: (finding: Finding) => boolean, limit?: Row["limit"]): Row {
   const found = ({ findings }: Result) => findings.filter(matches);
@@ -28,21 +34,26 @@ const ROWS: Row[] = [
   jobs("Accepted", () => true),
   jobs("Succeeded", ({ status }) => status === "Succeeded"),
   jobs("Paid twice", ({ bills }) => bills > 1, none),
+  {
+    ...jobs("Paid for and not delivered", (finding) => undelivered(finding) > 0, undeliveredBound),
+    count: ({ findings }) => findings.reduce((sum, finding) => sum + undelivered(finding), 0),
+  },
+  jobs("Needing a person", ({ status }) => status === "Uncertain", personBound),
   jobs("Accepted but lost", ({ status }) => status === "Lost", none),
   jobs("Left Pending", ({ status }) => status === "Pending", none),
   jobs("Webhooks missing", ({ wasAnnounced }) => !wasAnnounced, none),
   jobs("Failed", ({ status }) => status === "Failed", none),
-  jobs("Uncertain", ({ status }) => status === "Uncertain", uncertainBound),
   { label: "Usage less receipts (millionths)", count: ({ books }) => books?.usageGap ?? NaN, limit: none },
   { label: "Left reserved (millionths)", count: ({ books }) => books?.reserved ?? NaN, limit: none },
-  { label: "Calls in flight at the kills", count: ({ inFlightAtKills }) => inFlightAtKills },
+  { label: "Calls out when their process was killed", count: ({ inFlightAtKills }) => inFlightAtKills },
   { label: "Dropped replies", count: ({ droppedReplies }) => droppedReplies },
+  { label: "Late replies", count: ({ lateReplies }) => lateReplies },
   { label: "Crashes", count: ({ crashes }) => crashes.length, limit: none, examples: ({ crashes }) => crashes },
 ];
 
 function cell({ count, limit }: Row, result: Result) {
   if (Number.isNaN(count(result))) return "";
-  const showsBound = limit === uncertainBound && result.contender.hasTargets;
+  const showsBound = result.contender.hasTargets && limit && limit(result) > 0;
   return showsBound ? `${count(result)} (at most ${limit(result)})` : `${count(result)}`;
 }
 

@@ -13,8 +13,9 @@ import type { Contender } from "./contenders.ts";
 import type { Order, Wave } from "./plan.ts";
 import { until } from "../support/until.ts";
 
-const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02 };
-const LIMITS = { concurrency: 32, timeoutSeconds: 10 };
+const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02, lateRate: 0.02, lateMs: 12_000 };
+/** Listening and looking are cut from their 900 s, so that a run does not wait that long for a reply that is lost. */
+const LIMITS = { concurrency: 32, timeoutSeconds: 10, lateReplySeconds: 20 };
 
 /** Longer than a dead worker's locks. A service that has stopped calling is killed all the same, and then audited. */
 const KILL_BY_MS = 15_000;
@@ -24,6 +25,7 @@ export interface Result {
   findings: Finding[];
   inFlightAtKills: number;
   droppedReplies: number;
+  lateReplies: number;
   crashes: string[];
   /** Only for a service that keeps any. */
   books?: Awaited<ReturnType<typeof checkBooks>>;
@@ -60,7 +62,7 @@ export async function runTrial(
     const receiver = keep(await startReceiver());
     const redis = keep(await startRedisProcess());
     const installed = await contender.install({ account, limits: LIMITS, redisUrl: redis.url, folder });
-    const cluster = keep(new Cluster(installed, folder, redis, signal));
+    const cluster = keep(new Cluster(installed, folder, redis, signal, contender.losesCalls));
     await cluster.ready();
     const client = new Client(cluster.apis, await installed.newKey(cluster.apis[0].url!), signal);
 
@@ -84,6 +86,7 @@ export async function runTrial(
       findings: await audit({ accepted, client, account, webhooks: receiver.requests, cluster }),
       inFlightAtKills: cluster.heldAtKills.size,
       droppedReplies: account.stats.dropped,
+      lateReplies: account.stats.late,
       crashes: cluster.crashes,
       books: contender.hasTargets ? await checkBooks(cluster.apis[0].url!) : undefined,
     };

@@ -22,7 +22,8 @@ export interface Installed {
 export interface Limits {
   concurrency: number;
   timeoutSeconds: number;
-  /** The baseline has no such setting. */
+  /** The baseline has no such settings. */
+  lateReplySeconds?: number;
   requestsPerMinute?: number;
 }
 

@@ -5,10 +5,13 @@ import type { Draft } from "./draft.ts";
 
 /** The takes that are or may be billed, less the one that gave the tenant its result. */
 function lostTakes({ state, take, billed = {}, paidAt, writtenOff = [] }: Call): number[] {
-  const paid = Object.entries(billed).flatMap(([each, micros]) => (micros > 0 ? Number(each) : []));
+  const isCharged = (each: number): boolean => !writtenOff.includes(each);
+  const paid = Object.entries(billed)
+    .flatMap(([each, micros]) => (micros > 0 ? Number(each) : []))
+    .filter(isCharged);
   const kept = state === "done" ? paid.at(-1) : paidAt && take;
-  const lost = new Set([...paid.filter((each) => each !== kept), ...(state === "uncertain" ? [take] : [])]);
-  return [...lost].filter((each) => !writtenOff.includes(each));
+  const doubtful = state === "uncertain" && isCharged(take) ? [take] : [];
+  return [...new Set([...paid.filter((each) => each !== kept), ...doubtful])];
 }
 
 /** The tenant is not charged for the job's lost attempts, nor for those now in doubt. Needs all of the job's calls. */

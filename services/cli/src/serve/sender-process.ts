@@ -60,7 +60,8 @@ export async function superviseSender(wiring: Wiring, roles: readonly WorkerRole
 function forkSender(briefing: Briefing): Sender {
   const child: ChildProcess = fork(process.argv[1] as string, ["sender", "--child"], {
     detached: true,
-    execArgv: [],
+    // A second debugger could not have its parent's port.
+    execArgv: process.execArgv.filter((flag) => !flag.startsWith("--inspect")),
     // Through pipes, since a write to a paused terminal or a slow disk would stop the process that makes it.
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });

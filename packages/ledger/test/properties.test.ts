@@ -1,0 +1,139 @@
+/** Any order of reports, looks and decisions, against a model of what the provider really billed. */
+import { Problem } from "@onetake/contracts";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import * as rules from "../src/index.ts";
+import { postingsFor } from "../src/money/postings.ts";
+import { hasWork } from "../src/tasks.ts";
+import { POLICY, PRICE, setback, TERMS, TestJob } from "./job.ts";
+
+const WORKERS = ["send", "send", "send", "late", "rescue", "look", "park", "unpark"];
+const REPLIES = ["delivered", "accepted", "not_tried", "unavailable", "refused", "unknown"];
+const PEOPLE = ["cancel", "check", "retry", "resend", "abandon", "writeOff"];
+
+const runs = (actions) =>
+  fc.record({
+    callCount: fc.integer({ min: 1, max: 3 }),
+    lookMs: fc.constantFrom(undefined, 5_000),
+    steps: fc.array(fc.record({ action: fc.constantFrom(...actions), pick: fc.nat(5), twice: fc.boolean() }), {
+      maxLength: 40,
+      size: "max",
+    }),
+  });
+
+/** Plays the steps, calls `check` after each, and gives the takes of each call that the provider billed or may have. */
+function play({ callCount, lookMs, steps }, check = () => {}, resendRule = undefined) {
+  const job = new TestJob(callCount);
+  const out = [];
+  const billed = Array.from({ length: callCount }, () => new Set());
+  const policy = { ...POLICY, lookMs };
+  const orResend = (index, rule) => (draft) => {
+    rule(draft);
+    if (resendRule) rules.resendByRule(draft, index, resendRule);
+  };
+  const fail = (claim, ...details) =>
+    orResend(claim.index, (draft) => rules.sufferSetback(draft, claim, setback(...details), policy));
+
+  function ruleFor(action, pick) {
+    const call = { ...job.call(pick % callCount), token: undefined };
+    if (REPLIES.includes(action)) {
+      const claim = out.splice(pick % out.length, 1)[0] ?? (call.state === "accepted" && call);
+      if (!claim) return;
+      const { index, take } = claim;
+      if (!["delivered", "accepted", "unknown"].includes(action)) billed[index].delete(take);
+      if (action === "accepted")
+        return (draft) => rules.keepCheckpoint(draft, claim, { checkpoint: { taskId: "t" }, waitMs: 0 });
+      if (action !== "delivered") return fail(claim, action);
+      return (draft) => rules.succeed(draft, index, { take, files: [{ name: "a.wav" }], warnings: [] });
+    }
+    const reckoning = { charged: true, writeOff: pick % 2 === 1 };
+    return {
+      send() {
+        const claim = !call.isParked && job.send(call.index);
+        if (!claim) return;
+        expect(billed[call.index], "a take that may be billed is sent again").not.toContain(claim.take);
+        billed[call.index].add(claim.take);
+        out.push(claim);
+      },
+      late: () => out.length > 0 && fail(out[pick % out.length], "unknown", { listenUntil: job.now + 9_000 }),
+      rescue: () => call.state === "sending" && fail(call, "unknown"),
+      look() {
+        job.now += 10_000 * pick;
+        return orResend(call.index, (draft) => rules.endLook(draft, call, { message: "Nothing." }));
+      },
+      park: () => (draft) => rules.park(draft, call),
+      unpark: () => (draft) => rules.unpark(draft, call.index),
+      cancel: () => (draft) => rules.cancel(draft, "admin"),
+      check: () => rules.askForCheck,
+      retry: () => (draft) => rules.retry(draft, "admin", { ...TERMS, day: `2027-01-0${pick + 1}` }),
+      resend: () => (draft) => rules.resend(draft, "admin", TERMS, reckoning, () => false),
+      abandon: () => (draft) => rules.abandon(draft, "admin", reckoning),
+      writeOff: () => rules.writeOff,
+    }[action]();
+  }
+
+  for (const { action, pick, twice } of steps) {
+    const rule = ruleFor(action, pick);
+    try {
+      for (let times = twice ? 2 : 1; rule && times > 0; times--) job.apply(rule);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+    }
+    check(job, billed);
+  }
+  return { job, billed };
+}
+
+const holds = (actions, predicate) =>
+  fc.assert(
+    fc.property(runs(actions), (run) => void predicate(run)),
+    { seed: 10, numRuns: 1_000 },
+  );
+
+it("never pays twice for a call unless a person or onUncertain says so", () => {
+  holds([...WORKERS, ...REPLIES, "cancel", "check", "retry"], (run) =>
+    play(run, (_job, billed) => expect(Math.max(...billed.map(({ size }) => size))).toBeLessThanOrEqual(1)),
+  );
+});
+
+it("buys a call by rule at most maxRetries more times", () => {
+  holds([...WORKERS, "late", "look", "unknown", "unknown", "check"], (run) => {
+    const { billed } = play(run, undefined, { terms: TERMS, maxRetries: 1 });
+    expect(Math.max(...billed.map(({ size }) => size))).toBeLessThanOrEqual(2);
+  });
+});
+
+it("keeps a job's counts, money and tasks in step with its calls", () => {
+  const check = ({ snapshot }, billed) => {
+    const { job } = snapshot;
+    const calls = [...snapshot.calls.values()];
+    const count = (has) => calls.filter(has).length || undefined;
+    const states = Object.fromEntries(calls.map(({ state }) => [state, count((call) => call.state === state)]));
+    expect([job.tally, job.watches, job.parked, job.checks]).toEqual([
+      states,
+      ...["watch", "isParked", "checking"].map((name) => count((call) => call[name])),
+    ]);
+
+    const cost = job.charged + (job.writtenOff ?? 0);
+    expect(cost).toBe(calls.flatMap((call) => Object.values(call.billed ?? {})).reduce((sum, each) => sum + each, 0));
+    expect(job.charged, "each result is paid for").toBeGreaterThanOrEqual((job.tally.done ?? 0) * PRICE);
+    expect(cost, "nothing is charged that cannot have been billed").toBeLessThanOrEqual(
+      billed.reduce((sum, { size }) => sum + size * PRICE, 0),
+    );
+    if (job.status === "Succeeded" || job.status === "Failed") expect(job.reserved).toBe(0);
+    const posted = postingsFor([], [job]).filter(({ field }) => field === "cost");
+    expect(posted.reduce((sum, { amount }) => sum + amount, 0)).toBe(job.charged + job.reserved);
+
+    expect(Boolean(job.settlesBy)).toBe(Boolean(job.watches));
+    if (job.status === "Pending" || job.settlesBy) {
+      expect(hasWork(snapshot)).toBe(true);
+      expect(
+        rules.tasksOf(snapshot).filter(({ type }) => type !== "deliver").length + (job.parked ?? 0),
+      ).toBeGreaterThan(0);
+    }
+  };
+  holds([...WORKERS, ...REPLIES, ...PEOPLE], (run) => {
+    play(run, check);
+    play(run, check, { terms: TERMS, maxRetries: 1 });
+  });
+});
