@@ -88,6 +88,7 @@ describe.for([
     const billed = account.bills.length;
 
     const page = await signIn(url);
+    await page.getByRole("row", { name: "The connection broke 4 0.06 USD" }).waitFor();
     await page.getByLabel("Select all").check();
     await button(page, "Resend").click();
     // Four lines at 0.015 each: the doubtful attempts and the new ones, then the new ones alone.

@@ -33,7 +33,7 @@ async function doctor(env = {}, ...args: string[]) {
   const { faultyLayers, checks = [] } = JSON.parse(stdout || "{}");
   const named = (status: string) => checks.filter((check) => check.status === status).map(({ name }) => name);
   const bills = Object.values(accounts).flatMap(({ bills }, at) => bills.splice(0).map(() => PROVIDER_TYPES[at]));
-  return { exitCode, stdout, stderr, faultyLayers, faults: named("fault"), skipped: named("skipped"), bills };
+  return { exitCode, stdout, stderr, faultyLayers, faults: named("fault"), skipped: named("skipped"), checks, bills };
 }
 
 describe("doctor", () => {
@@ -80,5 +80,20 @@ describe("doctor", () => {
     expect(near.stdout).not.toContain("skipped");
     expect(far.stdout).toMatch(/^skipped +capability +catalogue +This folder does not describe/);
     expect(far.stdout).toMatch(/^Broken: tools\.$/m);
+  });
+
+  it("gives the uncertain jobs by cause, with the money at stake", async () => {
+    for (const fault of ["reset_after", "reset_after", "gateway_500"]) {
+      cluster.accounts.openai.fail(fault);
+      await cluster.caller.run("speech", { voiceId: "openai", text: "a".repeat(1_000) });
+    }
+    const { exitCode, checks } = await doctor();
+    expect([exitCode, checks.filter(({ name }) => name === "uncertain")]).toMatchObject([
+      0,
+      [
+        { status: "warning", message: expect.stringContaining("connection_lost: 2 jobs, 0.03 USD at stake") },
+        { status: "warning", message: expect.stringContaining("unclear_answer: 1 job, 0.015 USD at stake") },
+      ],
+    ]);
   });
 });
