@@ -94,11 +94,25 @@ export const QuotedTurn = z.object({
   role: z.string(),
   voiceId: z.string().nullable(),
   text: z.string(),
+  directions: z
+    .array(z.object({ at: z.int().min(0).describe("Its place in `text`, in UTF-16 units"), text: z.string() }))
+    .default([])
+    .describe("Such as `laughs`. They are not sent to the provider"),
   action: z
     .enum(["buy", "reuse", "skip"])
     .describe("A turn is skipped if its role maps to null, or it has nothing to say"),
 });
 export type QuotedTurn = z.infer<typeof QuotedTurn>;
+
+/** Words of a script that no voice will say. */
+export const Unspoken = z.object({
+  line: z.int().min(1),
+  text: z.string(),
+  reason: z
+    .enum(["direction", "heading", "mark", "skipped"])
+    .describe("A mark is a time stamp, an item's number or a link's address. Skipped words are a skipped role's"),
+});
+export type Unspoken = z.infer<typeof Unspoken>;
 
 export const Quote = z
   .object({
@@ -108,6 +122,10 @@ export const Quote = z
     calls: z.int().min(0).describe("How many calls to providers confirming would buy"),
     reusedCalls: z.int().min(0).describe("How many come free from basedOn"),
     turns: z.array(QuotedTurn).optional(),
+    unspoken: z
+      .array(Unspoken)
+      .optional()
+      .describe("Every word of the script that will not be spoken, the roles' names aside"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),

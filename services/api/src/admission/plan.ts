@@ -1,11 +1,12 @@
-import type { JobRequest, KeyPolicy, QuotedTurn } from "@onetake/contracts";
+import type { JobRequest, KeyPolicy, Quote, QuotedTurn } from "@onetake/contracts";
 import type { NewJob, Snapshot } from "@onetake/ledger";
 import { type Catalogue, findImageModel, planDialogue, planImage, planSpeech } from "@onetake/providers";
 import { defaultImageModelFor } from "../models.ts";
 import { liveCalls, reuse } from "./retakes.ts";
 
 export type Plan = Pick<NewJob, "calls" | "input" | "defaults" | "format" | "alwaysAssemble"> & {
-  turns?: QuotedTurn[];
+  /** How a script was read. */
+  reading?: Pick<Quote, "turns" | "unspoken">;
 };
 
 /** What a request would buy, and what is then made of it. Pure; throws a problem for what would be refused. */
@@ -22,14 +23,14 @@ export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobReq
         format: request.format,
       };
     case "dialogue": {
-      const { turns, orders } = planDialogue(catalogue, request, earlierPieces);
+      const { turns, unspoken, orders } = planDialogue(catalogue, request, earlierPieces);
       const calls = reuse(orders, bases, request.retake);
       const spoken = new Set(calls.map(({ turn }) => turn));
       const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
       const actionOf = (turn: number): QuotedTurn["action"] =>
         bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
       const quoted = turns.map((turn) => ({ ...turn, action: actionOf(turn.turn) }));
-      return { input, calls, turns: quoted, format: request.format, alwaysAssemble: true };
+      return { input, calls, reading: { turns: quoted, unspoken }, format: request.format, alwaysAssemble: true };
     }
     case "image": {
       const defaultModel = defaultImageModelFor(catalogue, policy);

@@ -1,9 +1,9 @@
-import { fromMicros, type Quote, type QuotedTurn } from "@onetake/contracts";
+import { fromMicros, type Quote } from "@onetake/contracts";
 import type { Job } from "@onetake/ledger";
 
 export function quoteNew(
   { requestId, currency, estimated, tally, needsApproval = false }: Job,
-  turns?: QuotedTurn[],
+  reading?: Pick<Quote, "turns" | "unspoken">,
 ): Quote {
   return {
     dryRun: true,
@@ -11,7 +11,7 @@ export function quoteNew(
     cost: { currency, estimated: fromMicros(estimated) },
     calls: tally.unsent ?? 0,
     reusedCalls: tally.done ?? 0,
-    turns,
+    ...reading,
     needsApproval,
     existingJobId: null,
     message: "Nothing was queued. To run this, send it again with confirmExecution set to the requestId.",

@@ -1,10 +1,10 @@
-import { type JobRequest, Problem, type Quote, type QuotedTurn } from "@onetake/contracts";
+import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
 import { isRedisFull, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { planJob } from "./plan.ts";
+import { type Plan, planJob } from "./plan.ts";
 import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
 import { copyReusedFiles, loadBases } from "./retakes.ts";
@@ -28,8 +28,8 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
-    const { job, terms, turns } = await vet(context, caller, request);
-    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), turns) };
+    const { job, terms, reading } = await vet(context, caller, request);
+    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), reading) };
   }
 
   let admitted: Admitted;
@@ -47,7 +47,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 interface Vetted {
   job: NewJob;
   terms: Terms;
-  turns?: QuotedTurn[];
+  reading: Plan["reading"];
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
@@ -84,7 +84,7 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: standing.terms, turns: plan.turns };
+  return { job, terms: standing.terms, reading: plan.reading };
 }
 
 async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {

@@ -1,0 +1,27 @@
+/**
+ * Most directions are told by where they stand. These words settle the places where a role or a remark could stand too.
+ * A word that is missing here leads to a refusal or to a listed guess, never to words that are lost unseen.
+ */
+
+/** How something is said, or what the speaker does between words. The words that follow are still the speaker's. */
+const MANNER =
+  /\b(?:laugh|chuckl|giggl|snort|sigh|gasp|cough|groan|sob|cries|crying|sniff|whisper|shout|mutter|mumbl|paus|hesitat|breath|inhal|exhal|smil|grin|nod|shrug|yawn|scoff|interrupt)(?:e?s|e?d|e|ing|ter|ning|ding|bing)?\b|\b(?:beat|silence|softly|quietly|gently|slowly|excited(?:ly)?|sarcastic(?:ally)?|crosstalk|inaudible|clears? (?:\w+ )?throat|cont['’]d)\b|笑|叹[气息了]|停顿|沉默|咳嗽|清[清了]*嗓|低声|小声|轻声|大声|哽咽|抽泣|哭腔|深呼吸|吸气|语气|点头|摇头/i;
+
+/** A sound, whose description may follow it. */
+const SOUND =
+  /\b(?:music|sfx|fx|sounds?|applause|jingle|theme|bgm|fades?|sting|intro|outro|transition)\b|音乐|音效|掌声|片头|片尾|转场|配乐|淡[入出]/i;
+
+const LONGEST_MANNER = 32;
+
+/** A screenplay's scene heading or transition. */
+export const SCENE =
+  /^(?:(?:INT|EXT|INT\.?\/EXT|I\/E)[. ]|(?:FADE|CUT|SMASH CUT|DISSOLVE)\b[^a-z]*$|(?:THE END|END OF [A-Z \d]+)\.?$|[△▲]|(?:内景|外景)[ ．.：:]|第[\d一二三四五六七八九十百]+[场幕](?:$|[ ：:]))/;
+
+export const isManner = (words: string): boolean =>
+  words.length <= LONGEST_MANNER && words.split(" ").length <= 4 && MANNER.test(words) && !/[.!?。！？]/.test(words);
+
+/** Whether what a bracket holds cannot be somebody's name. */
+export const isPlainlyDirection = (words: string): boolean =>
+  MANNER.test(words) ||
+  SOUND.test(words) ||
+  /[.!?:,。！？：，]|^[\p{Ll}\d]/u.test(words.replace(/\b(?:Dr|Mrs?|Ms|Prof)\./, ""));

@@ -1,0 +1,107 @@
+import { formatCount, LIMITS, Problem, type Unspoken } from "@onetake/contracts";
+import type { Role } from "./cast.ts";
+
+export interface ScriptTurn {
+  line: number;
+  role: string;
+  /** May be empty. */
+  text: string;
+  /** Each with the place in `text`, in UTF-16 units, where it stood. */
+  directions: { at: number; text: string }[];
+}
+
+export interface Script {
+  turns: ScriptTurn[];
+  unspoken: Unspoken[];
+  /** Each continues a sentence that starts with "script". */
+  mistakes: string[];
+}
+
+const LINES_NAMED = 5;
+const HAS_WORDS = /[\p{L}\p{N}]/u;
+
+/** Where every word of a script ends up: in a turn, in the list of what is not spoken, or under a mistake. */
+export class Transcript {
+  private readonly turns: ScriptTurn[] = [];
+  private readonly unspoken: Unspoken[] = [];
+  private readonly mistakes = new Map<string, number[]>();
+  /** Those that came before the first turn, which gets them. */
+  private readonly early: ScriptTurn["directions"] = [];
+  /** Null after a mistake, whose words are nobody's until it is mended. */
+  private speaker?: { turn: ScriptTurn; isSkipped: boolean; lastLine?: number } | null;
+
+  get hasSpeaker(): boolean {
+    return this.speaker !== undefined;
+  }
+
+  /** Whether a speaker has been named, and has said nothing yet. */
+  get awaitsWords(): boolean {
+    return Boolean(this.speaker && this.speaker.lastLine === undefined);
+  }
+
+  open(line: number, { name, isSkipped }: Role): void {
+    if (this.turns.length === LIMITS.turns) {
+      const message = `line ${line} goes past ${formatCount(LIMITS.turns)} turns; split the script into shorter ones`;
+      throw Problem.ofField("script", message);
+    }
+    const turn = { line, role: name, text: "", directions: this.early.splice(0) };
+    this.turns.push(turn);
+    this.speaker = { turn, isSkipped };
+  }
+
+  say(line: number, text: string): void {
+    const { speaker } = this;
+    const words = text.trim();
+    if (words === "" || speaker === null) return;
+    if (!speaker) {
+      if (!HAS_WORDS.test(words)) return;
+      return this.refuse(
+        line,
+        "has words before the first turn; begin the line with its speaker, as in [role] or role:, or remove it",
+      );
+    }
+    const { turn, lastLine } = speaker;
+    // Where a direction has been taken out, the words close up as their script would have them.
+    const isTight = /^[\p{P}\p{sc=Han}]/u.test(text) || /[\p{sc=Han}，。！？]$/u.test(turn.text.slice(-1));
+    turn.text += (lastLine === undefined ? "" : lastLine !== line ? "\n" : isTight ? "" : " ") + words;
+    speaker.lastLine = line;
+    if (speaker.isSkipped) this.leaveOut(line, words, "skipped");
+  }
+
+  direct(line: number, text: string): void {
+    if (!HAS_WORDS.test(text)) return;
+    const turn = this.speaker?.turn;
+    (turn?.directions ?? this.early).push({ at: turn?.text.length ?? 0, text });
+    this.leaveOut(line, text, "direction");
+  }
+
+  leaveOut(line: number, text: string, reason: Unspoken["reason"]): void {
+    if (HAS_WORDS.test(text)) this.unspoken.push({ line, text, reason });
+  }
+
+  refuse(line: number, mistake: string): void {
+    const lines = this.mistakes.get(mistake) ?? [];
+    if (lines.at(-1) !== line) lines.push(line);
+    this.mistakes.set(mistake, lines);
+    this.speaker = null;
+  }
+
+  finish(): Script {
+    const mistakes = [...this.mistakes].map(([mistake, [first, ...others]]) => {
+      const more = others.length > LINES_NAMED ? ` and ${others.length - LINES_NAMED} more` : "";
+      const also = others.length > 0 ? ` (and ${others.slice(0, LINES_NAMED).join(", ")}${more})` : "";
+      return `line ${first}${also} ${mistake}`;
+    });
+    return { turns: this.turns, unspoken: this.unspoken, mistakes };
+  }
+}
+
+const QUOTED_CHARS = 40;
+
+export const quoted = (words: string): string =>
+  JSON.stringify(
+    Array.from(words.trim().slice(0, 2 * QUOTED_CHARS))
+      .slice(0, QUOTED_CHARS)
+      .join("")
+      .toWellFormed(),
+  );
