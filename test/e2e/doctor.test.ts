@@ -41,6 +41,21 @@ describe("doctor", () => {
     expect(await doctor()).toMatchObject({ exitCode: 0, faultyLayers: [], skipped: ["job"], bills: [] });
   });
 
+  it("gives the uncertain jobs by cause, with the money at stake", async () => {
+    for (const fault of ["reset_after", "reset_after", "gateway_500"]) {
+      cluster.accounts.openai.fail(fault);
+      await cluster.caller.run("speech", { voiceId: "openai", text: "a".repeat(1_000) });
+    }
+    const { exitCode, checks } = await doctor();
+    expect([exitCode, checks.filter(({ name }) => name === "uncertain")]).toMatchObject([
+      0,
+      [
+        { status: "warning", message: expect.stringContaining("connection_lost: 2 jobs, 0.03 USD at stake") },
+        { status: "warning", message: expect.stringContaining("unclear_answer: 1 job, 0.015 USD at stake") },
+      ],
+    ]);
+  });
+
   it("names only the call layer for wrong provider keys, and does not repeat them", async () => {
     const names = Object.keys(catalogueOf(cluster.accounts).variables);
     const result = await doctor(Object.fromEntries(names.map((name) => [name, "not-the-key"])));
@@ -80,20 +95,5 @@ describe("doctor", () => {
     expect(near.stdout).not.toContain("skipped");
     expect(far.stdout).toMatch(/^skipped +capability +catalogue +This folder does not describe/);
     expect(far.stdout).toMatch(/^Broken: tools\.$/m);
-  });
-
-  it("gives the uncertain jobs by cause, with the money at stake", async () => {
-    for (const fault of ["reset_after", "reset_after", "gateway_500"]) {
-      cluster.accounts.openai.fail(fault);
-      await cluster.caller.run("speech", { voiceId: "openai", text: "a".repeat(1_000) });
-    }
-    const { exitCode, checks } = await doctor();
-    expect([exitCode, checks.filter(({ name }) => name === "uncertain")]).toMatchObject([
-      0,
-      [
-        { status: "warning", message: expect.stringContaining("connection_lost: 2 jobs, 0.03 USD at stake") },
-        { status: "warning", message: expect.stringContaining("unclear_answer: 1 job, 0.015 USD at stake") },
-      ],
-    ]);
   });
 });

@@ -19,6 +19,7 @@ for (const [id, options] of Object.entries({
   seeded: { seed: 7 },
   traced: { seed: 7 },
   twin: {},
+  echo: {},
 }))
   catalogue.voices[id] = { ...catalogue.voices.studio, options };
 const service = await startService({ catalogue, variables });
@@ -64,6 +65,19 @@ it.concurrent("leaves out a result that either of two lost calls may own", async
   const jobs = [];
   for (const caller of callers) jobs.push(await caller.run("speech", { voiceId: "twin", text: "Twins." }));
   for (const { id } of jobs) expect(await admin.final(id)).toMatchObject({ status: "Uncertain" });
+});
+
+it.concurrent("finds the results of lost calls that differ only in their seeds, or are twins", async ({ expect }) => {
+  const callers = await times(2, () => service.caller());
+  tasks.fail("reset_after", { match: "Seeded", times: 2 });
+  studio.fail("reset_after", { match: "Yes.", times: 2 });
+  const jobs = await Promise.all([
+    ...callers.map((caller, seed) => caller.submit("image", { model: "tasks", prompt: "Seeded", seed })),
+    callers[0].submit("dialogue", { script: "[A] Yes.\n[A] Yes.", voiceMapping: { A: "echo" } }),
+  ]);
+  for (const { id } of jobs) expect(await admin.final(id)).toMatchObject({ status: "Succeeded" });
+  expect([billsFor(tasks, "Seeded"), billsFor(studio, "Yes.")]).toEqual([2, 2]);
+  expect(new Set((await admin.events(jobs[2].id, "accepted")).map(({ traceId }) => traceId)).size).toBe(2);
 });
 
 it.concurrent("leaves another call's running task alone", async ({ expect }) => {

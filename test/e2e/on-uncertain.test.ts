@@ -81,6 +81,12 @@ it.concurrent.for([
   expect((await act(caller, id)).status).toBe(200);
   expect(await admin.final(id)).toMatchObject({ status: "Uncertain", settlesBy: null });
   expect(bought(name)).toHaveLength(1);
+  if (name !== "canceled") return;
+  const { results } = (await admin.post("/v1/admin/jobs/bulk", { action: "resend", ids: [id], confirm: true })).body;
+  expect([results[0].problem.code, (await caller.job(id)).error.message]).toEqual([
+    "wrong_state",
+    expect.stringContaining("canceled"),
+  ]);
 });
 
 it.concurrent("lets the admin, and nobody else, write a doubtful attempt off", async ({ expect }) => {

@@ -68,6 +68,7 @@ export const AdminJob = Receipt.extend({
     .array(z.object({ voiceId: z.string(), consent: z.string().nullable() }))
     .describe("The catalogue's note on each voice"),
   webhookHost: z.string().nullable(),
+  isCanceled: z.boolean().describe("An `Uncertain` job that was canceled is not resent in bulk"),
   writtenOff: z.number().describe("What its lost attempts cost that the tenant is not charged"),
 }).meta({ id: "AdminJob", description: "A receipt as the admin sees it: with its outputs while they await review" });
 export type AdminJob = z.infer<typeof AdminJob>;

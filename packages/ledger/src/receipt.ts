@@ -9,8 +9,13 @@ const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = [
   "rejected",
 ];
 
-export const errorOf = (job: Job): JobError | null =>
-  (job.status === "Uncertain" ? job.doubt : job.status === "Failed" ? job.failure : null) ?? null;
+export const isCanceled = ({ failure }: Job): boolean => failure?.code === "canceled";
+
+export function errorOf(job: Job): JobError | null {
+  const { status, doubt, failure } = job;
+  if (status !== "Uncertain" || !doubt) return (status === "Failed" && failure) || null;
+  return isCanceled(job) ? { ...doubt, message: `${doubt.message} The job was canceled since.` } : doubt;
+}
 
 /** A job with other calls going has not ended, so it has no time by which it settles. */
 export const settlesByOf = (job: Job): string | null =>

@@ -2,6 +2,7 @@
  * Which call owns which result in a provider's history. Each call to such a provider is listed, with those that look
  * like it, under its own name while its result is unknown, and under the result's trace ID once that is known.
  */
+import { hash } from "node:crypto";
 import type { Redis } from "ioredis";
 import type { Call, Instant, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
@@ -25,19 +26,22 @@ export interface SendChange {
 export interface Rivals {
   /** False if the call itself is not listed, so that others of its time may be missing too. */
   isComplete: boolean;
-  /** When each other call whose result is unknown was sent. */
-  openAt: Instant[];
+  /** The other calls whose results are unknown. A twin is the same tenant's, with the very same order. */
+  open: { sentAt: Instant; kin: "twin" | "tenant" | "stranger"; isAhead: boolean }[];
   /** The trace IDs that have owners, and when each owner was sent. */
   owned: Map<string, Instant>;
 }
 
 const prefixOf = (job: Job, call: Call): string => `${job.id}.${call.index}.`;
+const digest = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 12);
+const kinOf = ({ tenant }: Job, { order }: Call): string[] => [digest(tenant), digest(order)];
 
 /** `open` says whether the take may still have a result that nobody can name. */
 export function noteSend(draft: Draft, call: Call, take: number, news: { open: boolean; traceId?: string }): void {
   const { likeness, sentAt = draft.now } = call;
   if (!likeness) return;
-  draft.sendChanges.push({ likeness, sentAt, [news.open ? "add" : "remove"]: prefixOf(draft.job, call) + take });
+  const name = [prefixOf(draft.job, call) + take, ...kinOf(draft.job, call)].join(" ");
+  draft.sendChanges.push({ likeness, sentAt, [news.open ? "add" : "remove"]: name });
   if (news.traceId) draft.sendChanges.push({ likeness, sentAt, add: `#${news.traceId}` });
 }
 
@@ -59,13 +63,16 @@ export class Sends {
   async rivalsOf(job: Job, call: Call, likeness: string): Promise<Rivals> {
     const from = (call.sentAt ?? 0) - LONGEST_CALL_MS;
     const listed = await this.redis.zrangebyscore(KEYS.sends(likeness), from, "+inf", "WITHSCORES");
-    const rivals: Rivals = { isComplete: false, openAt: [], owned: new Map() };
+    const rivals: Rivals = { isComplete: false, open: [], owned: new Map() };
+    const [ownName, [ownTenant, ownOrder]] = [prefixOf(job, call), kinOf(job, call)];
     for (let at = 0; at < listed.length; at += 2) {
       const [name = "", sentAt] = [listed[at], Number(listed[at + 1])];
+      const [, tenant, order] = name.split(" ");
+      const kin = tenant !== ownTenant ? "stranger" : order === ownOrder ? "twin" : "tenant";
       if (name.startsWith("#")) rivals.owned.set(name.slice(1), sentAt);
       // The result of the same call's earlier take would do as well.
-      else if (name.startsWith(prefixOf(job, call))) rivals.isComplete = true;
-      else rivals.openAt.push(sentAt);
+      else if (name.startsWith(ownName)) rivals.isComplete = true;
+      else rivals.open.push({ sentAt, kin, isAhead: name < ownName });
     }
     return rivals;
   }

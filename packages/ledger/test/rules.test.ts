@@ -91,6 +91,25 @@ describe("late news", () => {
     expect([job.job.status, job.job.charged, job.job.settlesBy]).toEqual([status, charged, undefined]);
   });
 
+  it.for(["out", "unknown", "refused"])("takes up a link that comes after a resend which is %s", (second) => {
+    const { job, claim } = listening();
+    job.apply(resendIt());
+    const resent = job.send();
+    if (second !== "out") job.fail(resent, second);
+    job.apply((draft) => keepCheckpoint(draft, claim, { checkpoint: { urls: ["/a"] }, waitMs: 0 }));
+    expect(job.call()).toMatchObject({ state: "accepted", take: 1 });
+    job.deliver(job.call());
+    expect(job.job).toMatchObject({ status: "Succeeded", charged: second === "refused" ? PRICE : 2 * PRICE });
+  });
+
+  it("gives a refund to the key that paid for the lost take", () => {
+    const { job, claim } = listening();
+    job.apply((draft) => resend(draft, "key_2", { ...TERMS, keyId: "key_2" }, PAYS, () => false));
+    job.deliver(job.send());
+    job.fail(claim, "unavailable");
+    expect(job.job).toMatchObject({ charged: PRICE, account: { keyId: "key_2" }, earlier: [{ charged: 0 }] });
+  });
+
   it("charges one take when the written-off one wins the race", () => {
     const { job, claim } = listening();
     job.apply(resendIt({ charged: true, writeOff: true }));

@@ -42,6 +42,7 @@ export function createApp(parts: ApiParts): Express {
     .get("/files/:name", serveFile(context.storage))
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
     .get("/readyz", async (_request, response) => {
+      if (context.stopping?.aborted) throw new Problem("unavailable", "This process is stopping.");
       await context.ledger.ping();
       response.json({ status: "ready" });
     })

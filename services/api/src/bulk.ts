@@ -1,5 +1,5 @@
-import { type BulkRequest, type BulkResults, fromMicros, type Micros } from "@onetake/contracts";
-import type { Job } from "@onetake/ledger";
+import { type BulkRequest, type BulkResults, fromMicros, type Micros, Problem } from "@onetake/contracts";
+import { isCanceled, type Job } from "@onetake/ledger";
 import pMap from "p-map";
 import type { ApiContext } from "./context.ts";
 import { decide, findJob, ruleFor } from "./job-actions.ts";
@@ -21,6 +21,11 @@ export async function actInBulk(context: ApiContext, { ids, confirm, ...wish }: 
   const act = async (id: string): Promise<BulkResults["results"][number]> => {
     try {
       const found = await findJob(context, "admin", id);
+      if (wish.action === "resend" && isCanceled(found.job))
+        throw new Problem(
+          "wrong_state",
+          "This job was canceled, so it is not resent with others. Recover it by itself.",
+        );
       const after = confirm
         ? (await decide(context, found, decision)).job
         : await context.ledger.jobs.preview(id, await ruleFor(context, found, decision));

@@ -19,6 +19,8 @@ export interface ApiParts {
   /** Without it, links use the address that each request came to. */
   publicUrl?: string;
   version: string;
+  /** Aborts when the process has been told to stop. */
+  stopping?: AbortSignal;
 }
 
 export interface ApiContext extends ApiParts {

@@ -1,5 +1,5 @@
 import { type AdminJob, type BulkAction, fromMicros, type Receipt, type Warning } from "@onetake/contracts";
-import { type Job, type JobWithInput, outputsOf, settlesByOf, toReceipt } from "@onetake/ledger";
+import { isCanceled, type Job, type JobWithInput, outputsOf, settlesByOf, toReceipt } from "@onetake/ledger";
 import { voicesIn } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 
@@ -25,6 +25,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     tenant: job.tenant,
     keyId: job.account.keyId,
     providers: job.providers,
+    isCanceled: isCanceled(job),
     writtenOff: fromMicros(job.writtenOff ?? 0),
     consents: voicesIn(input).map((voiceId) => ({
       voiceId,

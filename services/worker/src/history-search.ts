@@ -7,7 +7,7 @@ import type { WorkerContext } from "./context.ts";
 /** They are kept in the call's record. */
 const MOST_OFFERS = 10;
 
-const NO_RIVALS_KNOWN: Rivals = { isComplete: false, openAt: [], owned: new Map() };
+const NO_RIVALS_KNOWN: Rivals = { isComplete: false, open: [], owned: new Map() };
 
 interface NotFound {
   kind: "not_found";
@@ -50,29 +50,37 @@ export async function searchHistory(
 
 function sortOut(
   listings: Listing[],
-  { isComplete, openAt, owned }: Rivals,
+  { isComplete, open, owned }: Rivals,
   traceId: string | undefined,
   spanOf: (sentAt: number) => TimeSpan,
 ): { own?: Listing; offers: Offer[] } {
   const traced = listings.find((listing) => traceId !== undefined && listing.traceId === traceId);
   if (traced) return { own: traced, offers: [] };
 
-  const unclaimed = listings.filter((listing) => {
+  const mayHaveMade = (sentAt: number, { madeAt }: Listing): boolean =>
+    madeAt >= spanOf(sentAt).from && madeAt <= spanOf(sentAt).to;
+  const isLeftOut = (listing: Listing): boolean =>
+    owned.has(listing.traceId ?? listing.id) ||
+    open.some(({ kin, sentAt }) => kin === "stranger" && mayHaveMade(sentAt, listing)) ||
     // With no trace ID on it, it could be any of the results that have owners.
-    const rivalsAt = listing.traceId ? openAt : [...openAt, ...owned.values()];
-    const mayBeTheirs = rivalsAt.map(spanOf).some(({ from, to }) => listing.madeAt >= from && listing.madeAt <= to);
-    return !mayBeTheirs && !owned.has(listing.traceId ?? listing.id);
-  });
+    (!listing.traceId && [...owned.values()].some((sentAt) => mayHaveMade(sentAt, listing)));
+  const unclaimed = listings.filter((listing) => !isLeftOut(listing)).sort((a, b) => (a.id < b.id ? -1 : 1));
+  const kin = open.filter(({ sentAt }) => unclaimed.some((listing) => mayHaveMade(sentAt, listing)));
+  // Twins that have a result each can share them out, since any would do for any.
+  const isShared = kin.every((each) => each.kin === "twin") && unclaimed.length === kin.length + 1;
+
   const objectionTo = ({ unseen }: Listing): string | undefined => {
+    if (!isComplete)
+      return "There is no record of which other calls were sent at that time, so it may be another job's.";
     if (unseen.length > 0) return `The history does not show that these are the call's own: ${unseen.join(", ")}.`;
     if (traceId !== undefined) return "Its trace ID is not the one that the call's reply had.";
-    if (unclaimed.length > 1) return "Several results match.";
-    if (!isComplete) return "There is no record of which other calls were sent at that time.";
+    if (!isShared) return kin.length > 0 ? "Another call of the same tenant may own it." : "Several results match.";
   };
   const offers = unclaimed.flatMap((listing): Offer[] => {
     const { id, madeAt, checkpoint } = listing;
     const reason = objectionTo(listing);
     return reason ? [{ id, madeAt: new Date(madeAt).toISOString(), reason, checkpoint, traceId: listing.traceId }] : [];
   });
-  return offers.length > 0 ? { offers: offers.slice(0, MOST_OFFERS) } : { own: unclaimed[0], offers };
+  if (offers.length > 0) return { offers: offers.slice(0, MOST_OFFERS) };
+  return { own: unclaimed[kin.filter(({ isAhead }) => isAhead).length], offers };
 }

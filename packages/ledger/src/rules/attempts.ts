@@ -3,7 +3,7 @@ import { type Checkpoint, priceOf, type Warning } from "@onetake/contracts";
 import type { Call, Instant, StoredFile } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { type Claim, claimed, isClosed } from "./claims.ts";
-import { type Draft, estimateOf } from "./draft.ts";
+import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 import { leaveUncertain } from "./uncertainty.ts";
 
@@ -44,11 +44,17 @@ export function extendMark(draft: Draft, claim: Claim, rescueAt: Instant, messag
   draft.update(call.index, { state: "sending", notBefore: rescueAt, paidAt: call.paidAt ?? draft.now });
 }
 
-/** Whether news of `take` from a worker that has lost its claim is still the best that the call has. */
-const wantsLateNews = (call: Call, take: number): boolean =>
-  call.state === "uncertain"
-    ? call.take === take && !call.checkpoint
-    : (call.state === "unsent" || call.state === "dropped") && call.take === take + 1;
+/** Whether news of `take`, from a worker that has lost its claim, is the first lead to a result that the call has. */
+function wantsLateNews({ state, take, checkpoint, paidAt }: Call, newsOf: number): boolean {
+  if (take === newsOf) return state === "uncertain" && !checkpoint;
+  return take > newsOf && state !== "done" && !paidAt;
+}
+
+/** An earlier take wins while this one is out. If this one reports too, it corrects the figure. */
+function overtake(draft: Draft, call: Call, winner: number): void {
+  const isOut = call.state === "sending" || call.state === "accepted" || call.inDoubt;
+  if (call.take !== winner && isOut) draft.bill(call.index, call.take, estimateOf(call));
+}
 
 /** Keeps a task ID, a result link or the news of a stored reply, from which the call resumes without generating. */
 export function keepCheckpoint(
@@ -70,6 +76,7 @@ export function keepCheckpoint(
     const message = "The task is still running after 24 hours.";
     return leaveUncertain(draft, call.index, { layer: "provider", message, cause: "task_unclear" });
   }
+  overtake(draft, call, claim.take);
   draft.update(call.index, {
     state: "accepted",
     take: claim.take,
@@ -94,15 +101,14 @@ export function succeed(draft: Draft, index: number, result: Result): void {
   }
   if (traceId) noteSend(draft, call, take, { open: false, traceId });
   if (call.state === "done") return;
-  if (call.take !== take && (call.state === "sending" || call.state === "accepted" || call.inDoubt)) {
-    // An earlier take won while this one was out. If this one reports too, it corrects the figure.
-    draft.bill(index, call.take, estimateOf(call));
-  }
+  overtake(draft, call, take);
   draft.update(index, {
     state: "done",
     files: result.files,
     // The tenant pays for the take that it gets, so a write-off of that one passes to the take that lost.
-    writtenOff: call.writtenOff?.map((each) => (each === take ? call.take : each)).filter((each) => each !== take),
+    writtenOff: call.writtenOff
+      ?.map((each) => (each === take ? lastTakeOf(call) : each))
+      .filter((each) => each !== take),
     sentAt: undefined,
     token: undefined,
     inDoubt: undefined,

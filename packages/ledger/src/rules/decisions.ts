@@ -2,7 +2,7 @@
 import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
 import { type Call, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
-import { type Draft, estimateOf } from "./draft.ts";
+import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
 import { NEXT_TAKE, stopSending } from "./setbacks.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 
@@ -141,7 +141,8 @@ function reopen(draft: Draft, by: Actor, terms: Terms): void {
     if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");
     job.retryUsed = true;
   }
-  for (const { index, state, paidAt, take, checkpoint } of draft.callsIn("failed", "dropped")) {
+  for (const call of draft.callsIn("failed", "dropped")) {
+    const { index, state, paidAt, take, checkpoint } = call;
     // A link may have expired since, so a task is asked for its links again.
     if (paidAt)
       draft.update(index, {
@@ -149,7 +150,7 @@ function reopen(draft: Draft, by: Actor, terms: Terms): void {
         paidAt: now,
         checkpoint: checkpoint?.taskId ? { ...checkpoint, urls: undefined } : checkpoint,
       });
-    else draft.update(index, { state: "unsent", attempts: 0, take: state === "failed" ? take + 1 : take });
+    else draft.update(index, { state: "unsent", attempts: 0, take: state === "failed" ? lastTakeOf(call) + 1 : take });
   }
   job.failure = undefined;
   job.reopenedAt = now;

@@ -5,6 +5,9 @@ import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
 
+/** Late news can bring a call back to an earlier take, and a number that may be billed is never used again. */
+export const lastTakeOf = ({ take, billed = {} }: Call): number => Math.max(take, ...Object.keys(billed).map(Number));
+
 const MAY_BE_BILLED: readonly CallState[] = ["unsent", "sending", "accepted", "uncertain"];
 
 const reservedFor = (call: Call): Micros =>
@@ -94,6 +97,19 @@ export class Draft {
     const call = this.call(index);
     if ((call.billed?.[take] ?? 0) === micros) return;
     this.amend(index, { billed: { ...call.billed, [take]: micros } });
+  }
+
+  /** Runs a change that lowers the charge for a lost take. That came first, so the earliest accounts get it back first. */
+  giveBack(change: () => void): void {
+    const { job } = this;
+    const { charged } = job;
+    change();
+    let owed = charged - job.charged;
+    job.earlier &&= job.earlier.map((account) => {
+      const part = Math.min(account.charged, owed);
+      owed -= part;
+      return { ...account, charged: account.charged - part };
+    });
   }
 
   record(event: Omit<JobEvent, "at">): void {

@@ -5,7 +5,7 @@ import { applyTerms, type Terms } from "./admission.ts";
 import { keepCheckpoint } from "./attempts.ts";
 import { type Claim, claimed } from "./claims.ts";
 import { ADMIN } from "./decisions.ts";
-import { type Draft, estimateOf } from "./draft.ts";
+import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
 import { failCall, NEXT_TAKE } from "./setbacks.ts";
 import { LISTENER_GRACE_MS, nextLook } from "./uncertainty.ts";
 
@@ -28,7 +28,8 @@ export function loseListener(draft: Draft, { index, token }: Pick<Claim, "index"
   const call = draft.calls.get(index);
   if (!call?.watch?.listenUntil || call.token !== token) return;
   const { since, lookUntil = draft.now } = call.watch;
-  draft.update(index, { watch: { since, lookAt: draft.now, lookUntil } });
+  const doubt = call.doubt && { ...call.doubt, error: { ...call.doubt.error, cause: "worker_stopped" as const } };
+  draft.update(index, { doubt, watch: { since, lookAt: draft.now, lookUntil } });
 }
 
 function afterLook(watch: Watch, { isUnreachable }: Finding, now: Instant): Watch | undefined {
@@ -91,7 +92,7 @@ export function resendByRule(draft: Draft, index: number, { terms, maxRetries, p
   if (draft.job.failure || call.attempts > maxRetries) return;
   const micros = estimateOf(call);
   draft.bill(index, call.take, micros);
-  draft.update(index, { ...NEXT_TAKE, state: "unsent", take: call.take + 1, notBefore: draft.now });
+  draft.update(index, { ...NEXT_TAKE, state: "unsent", take: lastTakeOf(call) + 1, notBefore: draft.now });
   if (draft.count("sending", "accepted") === 0) draft.job.stage = "retrying";
   // The job has had its approval, and its place among the open ones.
   applyTerms(draft, { ...terms, approveAbove: undefined, maxOpenJobs: Number.MAX_SAFE_INTEGER });

@@ -3,7 +3,7 @@ import { type JobError, priceOf } from "@onetake/contracts";
 import type { Call, Instant } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { type Claim, claimed } from "./claims.ts";
-import { type Draft, estimateOf } from "./draft.ts";
+import { type Draft, lastTakeOf } from "./draft.ts";
 import { backoffMs, LONGEST_ASKED_WAIT_MS, RESULT_PATIENCE_MS } from "./timing.ts";
 import { doubtErrorOf, type Grounds, leaveUncertain } from "./uncertainty.ts";
 
@@ -58,7 +58,7 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
 
   // A task that the provider has named and declared over is spent: going on takes a new one.
   const isSpent = call.state === "accepted";
-  const next = isSpent ? { ...NEXT_TAKE, take: take + 1 } : { inDoubt };
+  const next = isSpent ? { ...NEXT_TAKE, take: lastTakeOf(call) + 1 } : { inDoubt };
   if (isSpent && wasInDoubt)
     return leaveUncertain(draft, index, grounds, call.checkpoint?.isAdopted ? { checkpoint: undefined } : {});
   if (kind === "not_tried") return requeue(draft, index, { ...next, attempts: attempts - 1 }, 0);
@@ -71,7 +71,7 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   const pauseMs = Math.max(backoffMs(attempts), Math.min(waitMs, LONGEST_ASKED_WAIT_MS));
   if (canAskAgain) return requeue(draft, index, { inDoubt, doubt: { error: doubtErrorOf(grounds, call) } }, pauseMs);
   if (!inDoubt) return requeue(draft, index, next, pauseMs);
-  if (policy.resendsAtOnce) return requeue(draft, index, { ...NEXT_TAKE, take: take + 1 }, pauseMs);
+  if (policy.resendsAtOnce) return requeue(draft, index, { ...NEXT_TAKE, take: lastTakeOf(call) + 1 }, pauseMs);
   leaveUncertain(draft, index, grounds);
 }
 
@@ -84,7 +84,7 @@ function refund(draft: Draft, { index, take }: Claim): void {
 }
 
 function proveFree(draft: Draft, call: Call, take: number): void {
-  draft.bill(call.index, take, 0);
+  draft.giveBack(() => draft.bill(call.index, take, 0));
   noteSend(draft, call, take, { open: false });
 }
 

@@ -16,21 +16,12 @@ function lostTakes({ state, take, billed = {}, paidAt, writtenOff = [] }: Call):
 
 /** The tenant is not charged for the job's lost attempts, nor for those now in doubt. Needs all of the job's calls. */
 export function writeOff(draft: Draft): void {
-  const { job } = draft;
-  const { charged } = job;
   for (const call of draft.calls.values()) {
     const takes = lostTakes(call);
-    if (takes.length > 0) draft.amend(call.index, { writtenOff: [...(call.writtenOff ?? []), ...takes] });
+    if (takes.length > 0)
+      draft.giveBack(() => draft.amend(call.index, { writtenOff: [...(call.writtenOff ?? []), ...takes] }));
   }
   if (draft.changedCalls.size === 0)
     throw new Problem("wrong_state", "This job has no lost or doubtful attempt left to write off.");
-
-  // A lost attempt came before the one that replaced it, so the earliest accounts get their money back first.
-  let owed = charged - job.charged;
-  job.earlier &&= job.earlier.map((account) => {
-    const part = Math.min(account.charged, owed);
-    owed -= part;
-    return { ...account, charged: account.charged - part };
-  });
   draft.record({ type: "written_off", by: ADMIN });
 }

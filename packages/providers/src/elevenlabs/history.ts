@@ -16,13 +16,18 @@ const Item = z.object({
 type Item = z.output<typeof Item>;
 const Page = z.object({ history: z.array(Item), has_more: z.boolean() });
 
+const USUAL_SETTINGS = { stability: 0.5, similarity_boost: 0.75, style: 0, use_speaker_boost: true, speed: 1 };
+
 const differs = ({ options = {} }: Order, { settings }: Item): boolean =>
   Object.entries(options).some(([name, value]) => (settings?.[name] ?? value) !== value);
 
 function unseenSettings({ options = {} }: Order, { settings }: Item): string[] {
   const unseen = Object.keys(options).filter((name) => (settings?.[name] ?? undefined) === undefined);
-  // An order with no speed gets the voice's stored one, which we cannot see. Any but the usual may be another's wish.
-  return options.speed === undefined && (settings?.speed ?? 1) !== 1 ? [...unseen, "speed"] : unseen;
+  // What an order leaves out comes from the voice's stored settings, which we cannot see. Any but the usual may be another's wish.
+  const unusual = Object.entries(USUAL_SETTINGS).filter(
+    ([name, usual]) => !(name in options) && (settings?.[name] ?? usual) !== usual,
+  );
+  return [...unseen, ...unusual.map(([name]) => name)];
 }
 
 export function history(api: VendorApi, baseUrl: string, defaultModel: string): History {

@@ -18,7 +18,8 @@ const Page = z.object({ results: z.array(Listed), next: z.url().nullish() });
 const partsOf = ({ model = "" }: Order): (string | undefined)[] => model.split(":");
 
 export const history = (api: VendorApi): History => ({
-  likeness: (order) => [partsOf(order)[0], (order as ImageOrder).prompt],
+  // The whole input is listed, so orders that differ anywhere in it cannot be taken for each other.
+  likeness: (order) => [partsOf(order)[0], Object.entries(inputOf(order as ImageOrder)).sort()],
   search(order, wanted, deadline) {
     const [model, version] = partsOf(order);
     const input = inputOf(order as ImageOrder);

@@ -38,6 +38,8 @@ export async function cancel(id: string, options: Options): Promise<void> {
   const client = connectAs(options);
   const canceled = await client.cancel(id);
   const job = canceled.status === "Pending" ? await follow(client, canceled) : canceled;
+  if (job.status === "Uncertain")
+    return confirm(job, "It is canceled, and will not be bought again. It stays uncertain.", options);
   report(job, options);
   if (job.error?.code === "canceled") process.exitCode = EXIT.ok;
 }
@@ -61,7 +63,13 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
     const offered = calls.find(({ candidates }) => candidates.some((each) => each.id === adopt)) ?? calls[0];
     return report(await follow(client, await client.adopt(id, { call: offered?.call, candidate: adopt })), options);
   }
-  if (!resend && !abandon) return report(await follow(client, await client.recover(id)), options);
+  if (!resend && !abandon) {
+    const checked = await follow(client, await client.recover(id));
+    const finding =
+      checked.status === "Uncertain" && (await client.events(id)).findLast(({ type }) => type === "checked");
+    if (finding) printLines([finding.message ?? ""], process.stderr);
+    return report(checked, options);
+  }
 
   const job = await client.get(id);
   if (job.settlesBy) printLines([`The result may still come, until ${job.settlesBy}.`], process.stderr);
@@ -79,8 +87,14 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
 }
 
 export async function writeOff(id: string, options: Options): Promise<void> {
-  report(await connect("admin").writeOff(id), options);
-  process.exitCode = EXIT.ok;
+  confirm(await connect("admin").writeOff(id), "The tenant is not charged for its lost or doubtful attempts.", options);
+}
+
+/** For an action that has worked, whatever the job's status. */
+function confirm(job: Receipt, outcome: string, { json }: Options): void {
+  if (json) printJson({ job });
+  else printLines(describe(job));
+  printLines([outcome], process.stderr);
 }
 
 function report(job: Receipt, { json }: Options, events?: JobEvent[], evidence?: Evidence): void {

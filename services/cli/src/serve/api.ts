@@ -25,6 +25,7 @@ export async function startApi(wiring: Wiring, listener: Listener, adminKey: str
       adminKey,
       publicUrl,
       version: VERSION,
+      stopping: wiring.stopping,
     }),
   );
   log.info({ url: listener.url }, "api is ready");

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Logger } from "pino";
 
 /** npm passes on a Ctrl-C that the terminal has also sent, so a second signal this soon is the same one. */
@@ -16,15 +17,16 @@ export interface Lifetime {
   /** What a first signal does, and a second. */
   stop: () => void;
   hurry: () => void;
+  stopping: AbortSignal;
   hurrying: AbortSignal;
 }
 
 /** Runs `start`, waits for a signal, then undoes what it set up in reverse order. A failed start is undone too. */
 export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
   const closers: Closer[] = [];
-  const hurrying = new AbortController();
-  let stop = (): void => undefined;
-  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  const [stopping, hurrying] = [new AbortController(), new AbortController()];
+  const stop = (): void => stopping.abort();
+  const stopped = once(stopping.signal, "abort");
   const hurry = (): void => {
     process.exitCode = 1;
     setTimeout(() => process.exit(), LAST_WORDS_MS).unref();
@@ -36,7 +38,13 @@ export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime)
     process.on(signal, () => (Date.now() - (firstAt ??= Date.now()) > SAME_SIGNAL_MS ? hurry() : stop()));
   }
   try {
-    await start({ onStop: (close) => void closers.push(close), stop, hurry, hurrying: hurrying.signal });
+    await start({
+      onStop: (close) => void closers.push(close),
+      stop,
+      hurry,
+      stopping: stopping.signal,
+      hurrying: hurrying.signal,
+    });
     await stopped;
     log.info("stopping after the calls in flight; signal again to hang up on them");
   } finally {

@@ -62,6 +62,7 @@ export function JobRow({
           <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> · {[job.tenant, t.kinds[job.kind]].join(" · ")}
           {job.status === "Failed" && job.error && ` · ${job.error.code}`}
           {job.status === "Uncertain" && job.error?.cause && ` · ${t.causes[job.error.cause]}`}
+          {job.status === "Uncertain" && job.isCanceled && ` · ${t.events.canceled}`}
           <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
         </p>
         {full && <Outputs job={job} />}
