@@ -6,8 +6,9 @@ import { Nothing } from "../http/fields.ts";
 import { BUILTIN_STARTER } from "./starter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
-import { spellNumbers } from "./mandarin-numbers.ts";
+import { withoutMarkdown } from "./markdown.ts";
 import { scriptObjection } from "./scripts.ts";
+import { spokenText } from "./spoken-text.ts";
 
 const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),
@@ -31,11 +32,14 @@ function open({ settings, at }: AdapterSetup): Adapter {
     speech: {
       rules({ voice, options }, at) {
         parseSettings(VoiceOptions, options, `${at}.options`);
-        return { maxChars: LIMITS.defaultSpeechChars, objection: (text) => scriptObjection(voice, text) };
+        return {
+          maxChars: LIMITS.defaultSpeechChars,
+          objection: (text) => scriptObjection(voice, withoutMarkdown(text)),
+        };
       },
       send({ text, voice, options }, { deadline }) {
         const signal = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
-        const spoken = voice.startsWith("cmn") ? spellNumbers(text) : text;
+        const spoken = spokenText(text, voice);
         return make([speak({ text: spoken, voice, ...VoiceOptions.parse(options ?? {}), signal })]);
       },
     },

@@ -1,0 +1,11 @@
+import { inEnglishWords } from "./english.ts";
+import { inMandarinWords } from "./mandarin.ts";
+import { withoutMarkdown } from "./markdown.ts";
+
+/** What a person would say for this text. It goes to eSpeak NG only: prices and reuse keys follow the order's text. */
+export function spokenText(text: string, voice: string): string {
+  const words = withoutMarkdown(text);
+  if (/^cmn\b/i.test(voice)) return inMandarinWords(words);
+  if (/^en\b/i.test(voice)) return inEnglishWords(words, { monthFirst: /^en-us\b/i.test(voice) });
+  return words;
+}
