@@ -1,4 +1,5 @@
 import { execa } from "execa";
+import { withEnglishVoice } from "./latin-words.ts";
 
 interface Utterance {
   text: string;
@@ -17,13 +18,14 @@ const UTF8_INPUT = ["-b", "1"];
 
 /** Speaks plain text with eSpeak NG. The WAV has placeholder sizes, which `inspectAudio` rewrites. */
 export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utterance): Promise<Buffer> {
+  const { flags, input } = inputFor(text, voice);
   // Without --stdin, input is spoken line by line, and a long line is chopped in the middle of a character.
-  const args = ["--stdin", "--stdout", ...UTF8_INPUT, "-v", voice];
+  const args = ["--stdin", "--stdout", ...flags, "-v", voice];
   if (wordsPerMinute !== undefined) args.push("-s", String(Math.round(wordsPerMinute)));
   if (pitch !== undefined) args.push("-p", String(Math.round(pitch)));
 
   const result = await execa("espeak-ng", args, {
-    input: asPlainText(text),
+    input,
     encoding: "buffer",
     stripFinalNewline: false,
     cancelSignal: signal,
@@ -43,7 +45,14 @@ export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utte
   throw new Error(`eSpeak NG failed (${result.signal ?? result.code ?? `exit code ${result.exitCode}`}).`);
 }
 
-/** Disarms what eSpeak NG would obey, skip or crash on. SSML needs nothing: it is off unless asked for. */
+/** What eSpeak NG is given for a text, with the flags that say how to take it. */
+export function inputFor(text: string, voice: string): { flags: string[]; input: string } {
+  const plain = asPlainText(text);
+  const ssml = withEnglishVoice(plain, voice);
+  return ssml ? { flags: [...UTF8_INPUT, "-m"], input: ssml } : { flags: UTF8_INPUT, input: plain };
+}
+
+/** Disarms what eSpeak NG would obey, skip or crash on. SSML is off, or is escaped where it is turned on. */
 function asPlainText(text: string): string {
   return (
     text
