@@ -67,7 +67,7 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
   return {
     audit() {
       aheadMs += 5_000;
-      return auditOnce({ ledger, queues, log });
+      return auditOnce({ ledger, queues, log, catalogue: { providers: new Map([["studio", {}]]) } });
     },
     get: () => caller.request(`/v1/jobs/${someId()}`),
     list: () => caller.request(`/v1/jobs?limit=20&cursor=${someId()}`),
@@ -104,7 +104,7 @@ export const recovery: Measure = (runs) =>
     let lost: Task[] = [];
     const ledger = new Ledger(redis, { handOff: (tasks) => (lost = tasks), timeZone: "UTC" });
     const { job, calls } = (await ledger.jobs.load(id, "all"))!;
-    const terms = { ...job.account, budgets: [], maxOpenJobs: 100 };
+    const terms = { ...job.account, budgets: [] };
     const times: number[] = [];
     for (let run = 0; run < runs; run++) {
       await ledger.jobs.admit(

@@ -176,8 +176,8 @@ export class Onetake {
   }
 
   /** Runs a failed job again, without buying its finished calls. */
-  retry(id: string): Promise<Receipt> {
-    return this.request("POST", `${jobPath(id)}/retry`, Receipt);
+  retry(id: string, seen: { revision?: number } = {}): Promise<Receipt> {
+    return this.request("POST", `${jobPath(id)}/retry`, Receipt, { revision: seen.revision });
   }
 
   /** Checks on an uncertain job, which never generates; or resends or abandons it. */
@@ -233,7 +233,8 @@ export class Onetake {
     return (await this.request("GET", "/v1/admin/keys", KeyList)).keys;
   }
 
-  revokeKey(id: string): Promise<KeyInfo> {
-    return this.request("DELETE", `/v1/admin/keys/${encodeURIComponent(id)}`, KeyInfo);
+  /** The key's unsent jobs then await approval, unless `keepJobs` is set. */
+  revokeKey(id: string, { keepJobs = false } = {}): Promise<KeyInfo> {
+    return this.request("DELETE", `/v1/admin/keys/${encodeURIComponent(id)}?keepJobs=${keepJobs}`, KeyInfo);
   }
 }

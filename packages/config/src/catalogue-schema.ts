@@ -15,6 +15,7 @@ export const ProviderEntry = z.looseObject({
     .string()
     .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of a variable, such as STUDIO_KEY, and not the key itself")
     .optional(),
+  formerNames: z.array(ProviderName).default([]),
   concurrency: z.int().min(1).max(10_000).optional(),
   requestsPerMinute: z.number().min(1).max(1_000_000).optional(),
   timeoutSeconds: z.number().positive().max(3_600).optional(),
@@ -78,6 +79,8 @@ export const CatalogueFile = z.strictObject({
     z.strictObject({
       speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).default(LIMITS.defaultSpeechChars),
       openJobs: z.int().min(1).default(LIMITS.defaultOpenJobs),
+      openCalls: z.int().min(1).default(LIMITS.defaultOpenCalls),
+      openMegabytes: z.number().positive().default(LIMITS.defaultOpenMegabytes),
     }),
   ),
 });

@@ -31,11 +31,22 @@ export const KeyPolicy = z.strictObject({
 });
 export type KeyPolicy = z.infer<typeof KeyPolicy>;
 
-export const NewKey = KeyPolicy.extend({ tenant: TenantName, name: label(120) });
+export const NewKey = KeyPolicy.extend({
+  tenant: TenantName,
+  name: label(120),
+  newTenant: z.boolean().optional().describe("Makes the tenant although another differs from it only in case or width"),
+});
 export type NewKey = z.infer<typeof NewKey>;
 
 export const KeyChanges = KeyPolicy.extend({ name: label(120).optional() });
 export type KeyChanges = z.infer<typeof KeyChanges>;
+
+export const RevocationQuery = z.strictObject({
+  keepJobs: z
+    .stringbool()
+    .default(false)
+    .describe("Lets the key's unsent jobs run, as for a rotation. Otherwise they await approval"),
+});
 
 export const KeyInfo = z
   .object({
@@ -112,6 +123,10 @@ export const BulkRequest = z.strictObject({
     .boolean()
     .optional()
     .describe("For `resend` and `abandon`: true if the tenants are not to pay for the doubtful attempts"),
+  revisions: z
+    .record(JobId, z.int().min(0))
+    .optional()
+    .describe("From ID to the revision that was seen, as the quote gives it. A job that has changed since is refused"),
   stage: JobStage.optional().describe(
     "Acts only on jobs still at this stage, so that an approval cannot pass for a review",
   ),
@@ -120,13 +135,17 @@ export type BulkRequest = z.input<typeof BulkRequest>;
 
 export const BulkResults = z.object({
   dryRun: z.boolean(),
-  cost: z
-    .object({ currency: z.string(), estimated: z.number() })
-    .describe("What the action charges, and what it sets going"),
+  cost: z.object({
+    currency: z.string(),
+    estimated: z.number().describe("The sum of the next two"),
+    newSpending: z.number().describe("What the action sets going"),
+    lostAttempts: z.number().describe("What it charges for attempts that gave nothing; negative for a write-off"),
+  }),
   results: z.array(
     z.object({
       id: z.string(),
       cost: z.number(),
+      revision: z.int().min(0).optional().describe("The job's, before the action"),
       status: JobStatus.optional(),
       warning: z.string().optional().describe("Says that the result which is being given up may still come"),
       problem: ProblemDocument.optional(),
@@ -160,6 +179,9 @@ export const ProviderList = z.object({
       ),
     }),
   ),
+  missing: z
+    .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
+    .describe("Providers that calls are waiting for, and that the catalogue no longer has"),
   kinds: z.array(z.object({ kind: JobKind, enabled: z.boolean() })),
 });
 export type ProviderList = z.infer<typeof ProviderList>;

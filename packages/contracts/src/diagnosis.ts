@@ -7,8 +7,13 @@ export const Diagnosis = z.object({
     majorVersion: z.int(),
     evictionPolicy: z.string().optional(),
     isAppendOnly: z.boolean(),
+    isFull: z.boolean().default(false).describe("It is at its maxmemory, and takes no new job"),
     fsync: z.string().optional().describe("Absent where Redis does not tell"),
   }),
+  missingProviders: z
+    .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
+    .default([])
+    .describe("Providers that calls are waiting for, and that the catalogue no longer has"),
   storageFault: z.string().nullable().describe("Null if a file was written and read back"),
   queues: z.array(
     z.object({ name: z.string(), workers: z.int().min(0).nullable().describe("Null where Redis does not tell") }),

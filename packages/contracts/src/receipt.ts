@@ -126,6 +126,10 @@ export const Quote = z
       .array(Unspoken)
       .optional()
       .describe("Every word of the script that will not be spoken, the roles' names aside"),
+    changedVoices: z
+      .array(z.string())
+      .optional()
+      .describe("Voices whose settings have changed since basedOn, so that their unchanged lines are bought again"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),

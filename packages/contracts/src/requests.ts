@@ -68,7 +68,13 @@ export const DialogueRequest = z
   .strictObject({
     ...envelope,
     script: visibleText(LIMITS.scriptChars).describe("Turns of `【role】line` or `[role] line`"),
-    voiceMapping: z.record(label(200), label(200).nullable()).describe("From role to voiceId; null skips a role"),
+    voiceMapping: z
+      .record(label(200), label(200).nullable())
+      .refine(
+        (roles) => Object.keys(roles).length <= LIMITS.roles,
+        `has more than ${LIMITS.roles} roles; leave out those that the script does not use`,
+      )
+      .describe("From role to voiceId; null skips a role"),
     format: AudioFormat.default("wav"),
     gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
     retake: z
@@ -130,7 +136,17 @@ export const BatchRequest = z.strictObject({
     .describe("Each is the body of a single job, with its `kind` added"),
 });
 
+const revision = z
+  .int()
+  .min(0)
+  .optional()
+  .describe("The receipt's revision when this was decided. If the job has changed since, nothing is done");
+
+/** The body of `cancel`, `retry` and `redeliver`, which may be left out. */
+export const ActionRequest = z.strictObject({ revision });
+
 export const RecoverRequest = z.strictObject({
+  revision,
   action: z
     .enum(["check", "resend", "abandon"])
     .default("check")

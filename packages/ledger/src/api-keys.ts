@@ -3,6 +3,8 @@ import type { CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
 import { KEYS } from "./redis-keys.ts";
+import { writeEvenWhenFull } from "./scripts/commands.ts";
+import type { Scripts } from "./scripts/index.ts";
 
 export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(24).toString("hex")}`;
 
@@ -18,9 +20,12 @@ export const decodeKey = (fields: [name: string, value: string][]): KeyInfo =>
 
 /** Caller keys, as the admin manages them. */
 export class ApiKeys {
-  constructor(private readonly redis: Redis) {}
+  constructor(
+    private readonly redis: Redis,
+    private readonly scripts: Scripts,
+  ) {}
 
-  async create(details: NewKey): Promise<CreatedKey> {
+  async create({ newTenant, ...details }: NewKey): Promise<CreatedKey> {
     const key = generateKey();
     const createdAt = new Date().toISOString();
     const info = { id: `key_${ulid()}`, ...details, hint: `otk_***${key.slice(-4)}`, createdAt, revokedAt: null };
@@ -43,7 +48,8 @@ export class ApiKeys {
   async change(id: string, changes: KeyChanges | Pick<KeyInfo, "revokedAt">): Promise<KeyInfo | undefined> {
     const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
     if (!hash) return undefined;
-    await this.redis.hset(KEYS.apiKey(hash), ...encode({ ...changes, id }));
+    const key = KEYS.apiKey(hash);
+    await writeEvenWhenFull(this.scripts, key, (commands) => commands.join("HSET", key, ...encode({ ...changes, id })));
     return this.read(hash);
   }
 

@@ -2,6 +2,8 @@ import type { Budget, JobKind } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { oncePerTick } from "./per-tick.ts";
 import { KEYS } from "./redis-keys.ts";
+import { writeEvenWhenFull } from "./scripts/commands.ts";
+import type { Scripts } from "./scripts/index.ts";
 
 export type SwitchName = `kind ${JobKind}` | `provider ${string}`;
 
@@ -14,7 +16,10 @@ export const decodeBudget = (stored: string | null): Budget | null => JSON.parse
 
 /** What the admin has set for more than one key: switches, and tenants' budgets. */
 export class Controls {
-  constructor(private readonly redis: Redis) {}
+  constructor(
+    private readonly redis: Redis,
+    private readonly scripts: Scripts,
+  ) {}
 
   private readonly readSwitches = oncePerTick(async (key) => new Set((await this.redis.smembers(key)) as SwitchName[]));
 
@@ -23,7 +28,8 @@ export class Controls {
   }
 
   async setSwitch(name: SwitchName, enabled: boolean): Promise<void> {
-    await (enabled ? this.redis.srem(KEYS.switchedOff, name) : this.redis.sadd(KEYS.switchedOff, name));
+    const key = KEYS.switchedOff;
+    await writeEvenWhenFull(this.scripts, key, (commands) => commands.add(enabled ? "SREM" : "SADD", key, name));
   }
 
   async tenantBudget(tenant: string): Promise<Budget | null> {
@@ -36,7 +42,10 @@ export class Controls {
   }
 
   async setTenantBudget(tenant: string, budget: Budget | null): Promise<void> {
-    await this.redis.hset(KEYS.tenantBudgets, tenant, JSON.stringify(budget));
+    const key = KEYS.tenantBudgets;
+    await writeEvenWhenFull(this.scripts, key, (commands) =>
+      commands.join("HSET", key, tenant, JSON.stringify(budget)),
+    );
   }
 
   tenantsWithSettings(): Promise<string[]> {

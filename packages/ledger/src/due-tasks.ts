@@ -6,7 +6,7 @@ import type { Redis } from "ioredis";
 import type { Scope } from "./jobs/job-reader.ts";
 import type { Instant } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
-import { Commands } from "./scripts/commands.ts";
+import { type Commands, writeEvenWhenFull } from "./scripts/commands.ts";
 import { defineScripts, type Scripts } from "./scripts/index.ts";
 import { isDeadline, type Task, taskId } from "./tasks.ts";
 
@@ -51,9 +51,10 @@ export class DueTasks {
 
   /** For tasks that have been taken out of BullMQ. */
   async add(tasks: Task[]): Promise<void> {
-    const commands = new Commands();
-    for (const task of tasks) commands.join("ZADD", KEYS.due, `${this.now()}`, taskId(task));
-    if (tasks.length > 0) await this.scripts.write(KEYS.due, [commands.toJson()]);
+    if (tasks.length === 0) return;
+    await writeEvenWhenFull(this.scripts, KEYS.due, (commands) => {
+      for (const task of tasks) commands.join("ZADD", KEYS.due, `${this.now()}`, taskId(task));
+    });
   }
 
   async strike(ids: string[]): Promise<void> {

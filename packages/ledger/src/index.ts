@@ -2,6 +2,7 @@ export { generateKey } from "./api-keys.ts";
 export * from "./connection.ts";
 export { blockingSwitch, type SwitchName, type TenantControls } from "./controls.ts";
 export * from "./durability.ts";
+export * from "./erasures.ts";
 export * from "./file-names.ts";
 export { DueTasks } from "./due-tasks.ts";
 export * from "./lanes/breaker.ts";

@@ -1,8 +1,11 @@
 import type { Redis } from "ioredis";
 import { ApiKeys } from "./api-keys.ts";
 import { callerFinder } from "./callers.ts";
+import { isRedisFull } from "./connection.ts";
 import { Controls } from "./controls.ts";
+import { Copies } from "./copies.ts";
 import { DueTasks } from "./due-tasks.ts";
+import { Halts } from "./halts.ts";
 import { JobStore, type JobStoreOptions } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Packer } from "./jobs/packer.ts";
@@ -13,8 +16,10 @@ import { Meters } from "./meters.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
 import { ProviderTokens } from "./provider-tokens.ts";
-import { defineScripts } from "./scripts/index.ts";
+import { KEYS } from "./redis-keys.ts";
+import { defineScripts, type Scripts } from "./scripts/index.ts";
 import { Sends } from "./sends.ts";
+import { Sessions } from "./sessions.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
 interface LedgerOptions extends Pick<JobStoreOptions, "handOff"> {
@@ -35,17 +40,21 @@ export class Ledger {
   readonly providerTokens: ProviderTokens;
   readonly usage: UsageReader;
   readonly controls: Controls;
+  readonly halts: Halts;
+  readonly copies: Copies;
+  readonly sessions: Sessions;
   readonly keys: ApiKeys;
   readonly findCaller: ReturnType<typeof callerFinder>;
   readonly webhookSecrets: WebhookSecrets;
   readonly now: () => number;
+  private readonly scripts: Scripts;
 
   constructor(
     private readonly redis: Redis,
     { handOff, timeZone, now = Date.now }: LedgerOptions,
   ) {
     this.now = now;
-    const scripts = defineScripts(redis);
+    const scripts = (this.scripts = defineScripts(redis));
     this.meters = new Meters(redis);
     this.jobs = new JobStore(redis, scripts, { handOff, now, meters: this.meters });
     this.packer = new Packer(scripts, this.jobs, now);
@@ -57,8 +66,11 @@ export class Ledger {
     this.providerTokens = new ProviderTokens(redis);
     const dayOf = calendarFor(timeZone);
     this.usage = new UsageReader(redis, () => dayOf(now()));
-    this.controls = new Controls(redis);
-    this.keys = new ApiKeys(redis);
+    this.controls = new Controls(redis, scripts);
+    this.halts = new Halts(redis, scripts, now);
+    this.copies = new Copies(redis, now);
+    this.sessions = new Sessions(redis, scripts);
+    this.keys = new ApiKeys(redis, scripts);
     this.findCaller = callerFinder(scripts);
     this.webhookSecrets = new WebhookSecrets(redis, now);
   }
@@ -68,6 +80,17 @@ export class Ledger {
     // The main connection reports outages; a second report of each would add nothing.
     const subscriber = this.redis.duplicate({ lazyConnect: false }).on("error", () => undefined);
     return new JobWatcher(this.jobs, subscriber);
+  }
+
+  /** Whether Redis is at its `maxmemory`, and so refuses new jobs. */
+  async isFull(): Promise<boolean> {
+    try {
+      await this.scripts.mayWrite(KEYS.format, []);
+      return false;
+    } catch (error) {
+      if (isRedisFull(error)) return true;
+      throw error;
+    }
   }
 
   async ping(): Promise<void> {

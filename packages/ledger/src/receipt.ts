@@ -24,17 +24,22 @@ export const settlesByOf = (job: Job): string | null =>
 /** Whether only a person can change the job's status now. */
 export const hasSettled = (job: Job): boolean => job.status !== "Pending" && !job.settlesBy;
 
-function nextActionOf(job: Job): Receipt["nextAction"] {
-  if (job.deletedAt) return "fix_and_resubmit";
-  switch (job.status) {
+/** The admin's retries are not counted, and neither is one that only fetches or joins again. */
+export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextAction"] {
+  const { status, failure, tally } = job;
+  if (job.deletedAt || job.outputs?.length === 0) return "fix_and_resubmit";
+  switch (status) {
     case "Pending":
       return "poll";
     case "Succeeded":
       return "fetch_outputs";
     case "Uncertain":
       return "recover";
-    case "Failed":
-      return job.failure && NEEDS_A_NEW_REQUEST.includes(job.failure.code) ? "fix_and_resubmit" : "retry";
+    case "Failed": {
+      const isFree = failure?.code === "result_unavailable" && !tally.dropped && (tally.failed ?? 0) <= 1;
+      const mayRetry = isAdmin || isFree || !job.retryUsed;
+      return mayRetry && !(failure && NEEDS_A_NEW_REQUEST.includes(failure.code)) ? "retry" : "fix_and_resubmit";
+    }
   }
 }
 
@@ -58,7 +63,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     warnings: job.warnings ?? [],
     cost: { currency: job.currency, estimated: fromMicros(job.estimated), charged: fromMicros(job.charged) },
     input,
-    metadata: job.metadata ?? {},
+    metadata: (!job.deletedAt && job.metadata) || {},
     createdAt: new Date(job.createdAt).toISOString(),
     finishedAt: job.finishedAt ? new Date(job.finishedAt).toISOString() : null,
   };

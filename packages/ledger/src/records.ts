@@ -3,6 +3,7 @@ import type {
   Candidate,
   Checkpoint,
   JobError,
+  JobEvent,
   JobKind,
   JobStage,
   JobStatus,
@@ -66,6 +67,9 @@ export interface Call extends PricedOrder, Scheduled {
   attempts: number;
   /** It is unsent and out of its queue, until a switch or a breaker lets it go on. */
   isParked?: boolean;
+  /** How many sends in a row the provider has put off. Past a few, a send is listed only if something comes of it. */
+  putOff?: number;
+  unlistedSend?: JobEvent;
   /** The attempt that holds the `sending` mark, or that may still report on a call which is uncertain. */
   token?: string;
   /** When the last attempt left, until it is settled: where to look in a provider's history. */
@@ -98,6 +102,8 @@ export interface Assembly extends Scheduled {
   lateTries?: number;
 }
 
+export type Halt = "revocation" | "restore";
+
 export interface Account {
   day: string;
   keyId: string;
@@ -124,6 +130,8 @@ export interface Job {
   stage?: JobStage;
   providers: string[];
   callCount: number;
+  /** The size of its input as JSON. Jobs of format 1 have none, and count towards no limit on open work. */
+  inputBytes?: number;
   /** How many calls are in each state. */
   tally: Partial<Record<CallState, number>>;
   /** The audio format asked for. */
@@ -158,6 +166,8 @@ export interface Job {
   /** What it had been charged in other accounts before a retry moved it. */
   earlier?: (Account & { charged: Micros })[];
   needsApproval?: boolean;
+  /** Why a job that had been let go awaits approval after all. */
+  haltedBy?: Halt;
   /** No person has yet passed the job's files. */
   needsReview?: boolean;
   metadata?: Record<string, string>;

@@ -44,6 +44,16 @@ export const KEYS = {
   apiKeyHashes: "onetake:keys",
   /** Hash of one day's counters; `money/postings.ts` names them. */
   usage: (tenant: string, day: string) => `onetake:usage:${day}:${encoded(tenant)}`,
+  /** Hash of the `calls` and `bytes` of a tenant's pending jobs. */
+  openWork: (tenant: string) => `onetake:open-work:${encoded(tenant)}`,
+  /** Hash from a revoked key's ID, or `restore`, to when it happened. Jobs from before then need approval to buy more. */
+  halts: "onetake:halts",
+  /** Sorted set of the admissions that are copying reused files, by when their copies may be taken for abandoned. */
+  copies: "onetake:copies",
+  /** How many jobs have been deleted since Redis's log, which still holds their text, was last rewritten. */
+  erasures: "onetake:erasures",
+  /** Sorted set of the console sessions that were signed out, by when they would have expired. */
+  endedSessions: "onetake:ended-sessions",
   /** Hash from tenant to budget. */
   tenantBudgets: "onetake:tenant-budgets",
   /** Set of the kinds and providers that are off. */

@@ -4,7 +4,9 @@
  */
 import type { Lane } from "@onetake/contracts";
 import type { Redis } from "ioredis";
+import type { Snapshot } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
+import type { Commands } from "./scripts/commands.ts";
 import { defineScripts, type Scripts } from "./scripts/index.ts";
 import type { Task, TaskOf } from "./tasks.ts";
 
@@ -41,6 +43,16 @@ export class TurnNeeds {
   /** Writes the script's answer into the tasks. */
   meet(firsts: number[]): void {
     firsts.forEach((first, need) => this.needs[need]?.tasks.forEach((task, at) => (task.turn = first + at)));
+  }
+}
+
+/** A call that leaves its queue unsent gives its turn back, so that its tenant's next does not wait behind a ghost. */
+export function writeReturnedTurns(commands: Commands, ended: Task[], { job, calls }: Snapshot): void {
+  for (const task of ended) {
+    if (task.type !== "send" || task.notBefore !== undefined) continue;
+    const state = calls.get(task.call)?.state;
+    if (state === "dropped" || (state === "unsent" && job.needsApproval))
+      commands.add("ZADD", KEYS.turns(task.lane), "XX", "INCR", "-1", task.tenant);
   }
 }
 

@@ -5,7 +5,7 @@ import { markSending, succeed } from "../src/rules/attempts.ts";
 import { sufferSetback } from "../src/rules/setbacks.ts";
 
 export const PRICE = 1_000;
-export const TERMS = { keyId: "key_1", day: "2026-12-30", budgets: [], maxOpenJobs: 100 };
+export const TERMS = { keyId: "key_1", day: "2026-12-30", budgets: [] };
 export const POLICY = { maxRetries: 1, deduplicates: false, resendsAtOnce: false };
 
 const CODES = {

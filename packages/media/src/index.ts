@@ -5,5 +5,7 @@ export { inspectImage } from "./image.ts";
 export { typesetTitle } from "./title.ts";
 export { hasChineseFont } from "./title-font.ts";
 export { undrawnCharacters } from "./title-coverage.ts";
+export { inTurn } from "./picture-turns.ts";
+export { inScratch, removeAbandonedScratch, requireRoom } from "./scratch.ts";
 export { joinAudio } from "./join.ts";
 export { toWebVtt } from "./subtitles.ts";

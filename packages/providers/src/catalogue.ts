@@ -12,7 +12,8 @@ export class Catalogue {
   readonly currency: string;
   readonly timeZone: string;
   readonly speechChars: number;
-  readonly maxOpenJobs: number;
+  /** What one tenant may have pending at once. */
+  readonly openLimits: { jobs: number; calls: number; bytes: number };
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
   readonly imageModels: ReadonlyMap<string, ImageModel>;
@@ -23,8 +24,9 @@ export class Catalogue {
     this.currency = file.currency;
     this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars;
-    this.maxOpenJobs = file.limits.openJobs;
-    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
+    const { openJobs, openCalls, openMegabytes } = file.limits;
+    this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
+    this.providers = mapOf(withFormerNames(file.providers), (name, entry) => new Provider(name, entry, variables));
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
 
@@ -79,6 +81,18 @@ export class Catalogue {
     if (provider) return provider;
     throw new SetupError(`${at}.provider must be one of: ${[...this.providers.keys()].join(", ")}.`);
   }
+}
+
+/** Calls keep the name that their provider had at admission, so a former name is served as a provider of its own. */
+function withFormerNames(providers: CatalogueFile["providers"]): CatalogueFile["providers"] {
+  const entries = new Map(Object.entries(providers));
+  for (const [name, entry] of Object.entries(providers)) {
+    for (const former of entry.formerNames) {
+      if (entries.has(former)) throw new SetupError(`providers.${name}.formerNames has ${former}, which is in use.`);
+      entries.set(former, entry);
+    }
+  }
+  return Object.fromEntries(entries);
 }
 
 function mapOf<Entry, Value>(

@@ -47,6 +47,7 @@ export class Provider {
       type,
       baseUrl,
       apiKeyEnv,
+      formerNames,
       concurrency,
       requestsPerMinute,
       timeoutSeconds,

@@ -30,7 +30,7 @@ const securityHeaders = helmet({
 });
 
 export function createApp(parts: ApiParts): Express {
-  const context = { ...parts, laneWaits: new LaneWaits(parts.ledger) };
+  const context = { ...parts, laneWaits: new LaneWaits(parts) };
   const basePath = basePathOf(context);
   let description: object | undefined;
 
@@ -43,7 +43,8 @@ export function createApp(parts: ApiParts): Express {
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
     .get("/readyz", async (_request, response) => {
       if (context.stopping?.aborted) throw new Problem("unavailable", "This process is stopping.");
-      await context.ledger.ping();
+      if (await context.ledger.isFull())
+        throw new Problem("unavailable", "Redis is full, so it takes no new job. Raise its maxmemory, or delete jobs.");
       response.json({ status: "ready" });
     })
     .get("/metrics", async (request, response) => {

@@ -8,34 +8,39 @@ import { hasteWarnings } from "./receipts.ts";
 
 const AT_ONCE = 32;
 
-/** What a decision charges, and what it sets going. */
-function costOf(before: Job, after: Job): Micros {
+function newSpendingOf(before: Job, after: Job): Micros {
   const wasGoing = before.status === "Pending" && before.stage !== "awaiting_approval";
-  return after.charged - before.charged + (after.status === "Pending" && !wasGoing ? after.reserved : 0);
+  return after.status === "Pending" && !wasGoing ? after.reserved : 0;
 }
 
-/** Each job is decided by itself. A quote tries each against the budgets as they stand, not against the others. */
-export async function actInBulk(context: ApiContext, { ids, confirm, ...wish }: BulkRequest): Promise<BulkResults> {
-  const decision = { ...wish, by: "admin" } as const;
-  let total = 0;
+/** Each job is decided by itself. Those that meet the budgets go in order, so a quote says which of them will fit. */
+export async function actInBulk(context: ApiContext, request: BulkRequest): Promise<BulkResults> {
+  const { ids, confirm, revisions, ...wish } = request;
+  const preview = context.ledger.jobs.previewer();
+  const total = { newSpending: 0, lostAttempts: 0 };
   const act = async (id: string): Promise<BulkResults["results"][number]> => {
     try {
+      const decision = { ...wish, by: "admin", revision: revisions?.[id] } as const;
       const found = await findJob(context, "admin", id);
-      if (wish.action === "resend" && isCanceled(found.job))
+      const { job } = found;
+      if (wish.action === "resend" && isCanceled(job))
         throw new Problem(
           "wrong_state",
           "This job was canceled, so it is not resent with others. Recover it by itself.",
         );
       const after = confirm
         ? (await decide(context, found, decision)).job
-        : await context.ledger.jobs.preview(id, await ruleFor(context, found, decision));
-      const cost = costOf(found.job, after);
-      total += cost;
+        : await preview(id, await ruleFor(context, found, decision));
+      const [newSpending, lostAttempts] = [newSpendingOf(job, after), after.charged - job.charged];
+      total.newSpending += newSpending;
+      total.lostAttempts += lostAttempts;
+      const warning = hasteWarnings(job, wish.action)[0]?.message;
       return {
         id,
-        cost: fromMicros(cost),
+        cost: fromMicros(newSpending + lostAttempts),
+        revision: job.revision,
         status: after.status,
-        warning: hasteWarnings(found.job, wish.action)[0]?.message,
+        warning,
       };
     } catch (error) {
       const problem = toProblem(error, context.log);
@@ -43,6 +48,13 @@ export async function actInBulk(context: ApiContext, { ids, confirm, ...wish }: 
       return { id, cost: 0, problem: problem.toDocument() };
     }
   };
-  const results = await pMap(new Set(ids), act, { concurrency: AT_ONCE });
-  return { dryRun: !confirm, cost: { currency: context.catalogue.currency, estimated: fromMicros(total) }, results };
+  const meetsBudgets = wish.action === "retry" || wish.action === "resend";
+  const results = await pMap(new Set(ids), act, { concurrency: meetsBudgets ? 1 : AT_ONCE });
+  const cost = {
+    currency: context.catalogue.currency,
+    estimated: fromMicros(total.newSpending + total.lostAttempts),
+    newSpending: fromMicros(total.newSpending),
+    lostAttempts: fromMicros(total.lostAttempts),
+  };
+  return { dryRun: !confirm, cost, results };
 }

@@ -11,20 +11,15 @@ import { type Call, estimateOf, filePrefix, type Job, replyName, type Snapshot }
 import { decodeReply, type RawReply } from "@onetake/providers";
 import type { ApiContext } from "./context.ts";
 
-const JOBS_PER_READ = 500;
-
 export async function sumUpUncertain({ ledger, catalogue }: ApiContext, tenant?: string): Promise<UncertainJobs> {
   const sums = new Map<DoubtCause | "settling", { jobs: number; micros: Micros }>();
-  let cursor: string | undefined;
-  do {
-    const page = await ledger.jobs.list({ status: "Uncertain", tenant }, { cursor, limit: JOBS_PER_READ });
-    for (const { job } of page.jobs) {
+  for await (const jobs of ledger.jobs.each({ status: "Uncertain", tenant })) {
+    for (const job of jobs) {
       const heading = job.settlesBy ? "settling" : (job.doubt?.cause ?? "not_recorded");
       const { jobs = 0, micros = 0 } = sums.get(heading) ?? {};
       sums.set(heading, { jobs: jobs + 1, micros: micros + job.reserved });
     }
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+  }
 
   const stakeOf = ({ jobs = 0, micros = 0 } = {}): UncertainJobs["settling"] => ({ jobs, atStake: fromMicros(micros) });
   const causes = [...sums].flatMap(([cause, sum]) => (cause === "settling" ? [] : { cause, ...stakeOf(sum) }));

@@ -7,6 +7,7 @@ import {
   askForCheck,
   cancel,
   erase,
+  expectRevision,
   type JobWithInput,
   redeliver,
   reject,
@@ -34,6 +35,7 @@ export interface Decision {
   writeOff?: boolean;
   /** The stage at which the job was seen when this was decided. */
   stage?: JobStage;
+  revision?: number;
 }
 
 /** Another tenant's job looks just like one that does not exist. */
@@ -52,6 +54,23 @@ async function readmit(context: ApiContext, { job, input }: JobWithInput, by: De
 }
 
 export async function ruleFor(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {
+  const rule = await actionRule(context, found, decision);
+  return (draft) => {
+    expectRevision(draft, decision.revision);
+    rule(draft);
+  };
+}
+
+/** Otherwise an approval that is sent twice would release files that nobody has looked at. */
+async function refuseUnnamedReview({ ledger }: ApiContext, { job }: JobWithInput): Promise<void> {
+  if (job.stage !== "awaiting_review" || !(await ledger.jobs.events(job.id)).some(({ type }) => type === "approved"))
+    return;
+  const detail =
+    'This job has been approved, and now awaits review. To release its files, send {"stage": "awaiting_review"}.';
+  throw new Problem("wrong_state", detail);
+}
+
+async function actionRule(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {
   const { action, charged = true, stage } = decision;
   const by = decision.by === "admin" ? ADMIN : decision.by.id;
   if (!charged && by !== ADMIN)
@@ -60,6 +79,7 @@ export async function ruleFor(context: ApiContext, found: JobWithInput, decision
   if (reckoning.writeOff && by !== ADMIN) throw new Problem("forbidden", "Only the admin may write an attempt off.");
   switch (action) {
     case "approve":
+      if (!stage) await refuseUnnamedReview(context, found);
       return (draft) => approve(draft, stage ?? found.job.stage);
     case "reject":
       return (draft) => reject(draft, stage ?? found.job.stage);

@@ -1,6 +1,6 @@
 /** Why calls are waiting: for a job's caller, and for the admin. */
 import type { Lane, Warning } from "@onetake/contracts";
-import { blockingSwitch, type Job, type Ledger, type SwitchName, type WaitReason } from "@onetake/ledger";
+import { blockingSwitch, type Halt, type Job, type SwitchName, type WaitReason } from "@onetake/ledger";
 import type { ApiParts } from "./context.ts";
 
 /** Every pending receipt asks, so an answer is shared for a moment rather than read each time. */
@@ -11,6 +11,11 @@ const CAUSES: Partial<Record<WaitReason, string>> = {
   late_replies: "has left too many calls unanswered",
   provider_auth: "refuses our key",
   provider_quota: "says that the account has no credit",
+};
+
+const HALTS: Record<Halt, string> = {
+  revocation: "The job's key was revoked",
+  restore: "The job is from a restored backup, and may have been bought or canceled since",
 };
 
 export interface LaneWait {
@@ -40,16 +45,25 @@ type LaneState = [lane?: { throttledUntil?: number }, switchedOff?: ReadonlySet<
 export class LaneWaits {
   private readonly recent = new Map<string, { at: number; state: Promise<LaneState> }>();
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(private readonly parts: Pick<ApiParts, "ledger" | "catalogue">) {}
 
-  async warningsFor({ kind, providers, tally, parkedFor }: Job): Promise<Warning[]> {
+  async warningsFor({ kind, providers, tally, parkedFor, haltedBy }: Job): Promise<Warning[]> {
     if (!tally.unsent) return [];
+    if (haltedBy)
+      return [
+        {
+          code: "provider_waiting",
+          message: `${HALTS[haltedBy]}, so it buys nothing more until the admin approves it.`,
+        },
+      ];
     const causes = new Set<string>();
     for (const provider of providers) {
       const [lane, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
       const reason = parkedFor?.provider === provider ? parkedFor.reason : lane?.throttledUntil && "rate_limited";
-      if (off) causes.add(`The admin has switched off the ${off}`);
+      if (!this.parts.catalogue.providers.has(provider))
+        causes.add(`The catalogue no longer has the provider ${provider}`);
+      else if (off) causes.add(`The admin has switched off the ${off}`);
       else if (reason) causes.add(`${provider} ${CAUSES[reason] ?? "is failing"}`);
     }
     return [...causes].map((cause) => ({
@@ -62,7 +76,7 @@ export class LaneWaits {
     const key = `${lane.medium} ${lane.provider}`;
     const known = this.recent.get(key);
     if (known && Date.now() - known.at <= FRESH_MS) return known.state;
-    const { lanes, controls } = this.ledger;
+    const { lanes, controls } = this.parts.ledger;
     const state = Promise.all([lanes.read(lane), controls.switchedOff()]).catch((): LaneState => []);
     this.recent.set(key, { at: Date.now(), state });
     return state;

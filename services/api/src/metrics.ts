@@ -5,7 +5,7 @@ import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
 import type { ApiContext } from "./context.ts";
 import { waitOf } from "./lane-waits.ts";
-import { listTenants } from "./usage.ts";
+import { listTenants } from "./tenants.ts";
 
 interface Sample {
   labels: Record<string, string>;

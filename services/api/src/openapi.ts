@@ -29,7 +29,7 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
       ...(route.query && { query: route.query }),
       ...(route.waits && { header: Prefer }),
     },
-    requestBody: route.body && { required: true, content: json(route.body) },
+    requestBody: route.body && { required: !route.body.safeParse({}).success, content: json(route.body) },
     responses: {
       ...Object.fromEntries(responses),
       default: {

@@ -1,5 +1,13 @@
 import { type AdminJob, type BulkAction, fromMicros, type Receipt, type Warning } from "@onetake/contracts";
-import { isCanceled, type Job, type JobWithInput, outputsOf, settlesByOf, toReceipt } from "@onetake/ledger";
+import {
+  isCanceled,
+  type Job,
+  type JobWithInput,
+  nextActionOf,
+  outputsOf,
+  settlesByOf,
+  toReceipt,
+} from "@onetake/ledger";
 import { voicesIn } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 
@@ -21,6 +29,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
   const { job, input } = found;
   return {
     ...(await receiptOf(context, found, baseUrl)),
+    nextAction: nextActionOf(job, { isAdmin: true }),
     outputs: outputsOf(job, baseUrl),
     tenant: job.tenant,
     keyId: job.account.keyId,

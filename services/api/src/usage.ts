@@ -1,15 +1,10 @@
 import { fromMicros, Problem, type Usage, type UsageQuery } from "@onetake/contracts";
 import { countDays, type OwnedBudget, startOf, type UsageRow } from "@onetake/ledger";
-import { CONSOLE } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 import type { Principal } from "./job-actions.ts";
+import { listTenants } from "./tenants.ts";
 
 const MAX_DAYS = 366;
-
-export async function listTenants({ ledger }: ApiContext): Promise<string[]> {
-  const [keys, withSettings] = await Promise.all([ledger.keys.list(), ledger.controls.tenantsWithSettings()]);
-  return [...new Set([...keys.map(({ tenant }) => tenant), ...withSettings, CONSOLE.tenant])].sort();
-}
 
 export async function reportUsage(context: ApiContext, principal: Principal, query: UsageQuery): Promise<Usage> {
   const { ledger, catalogue } = context;

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import {
   beginLateTry,
   failAssembly,
@@ -6,14 +7,33 @@ import {
   type StoredFile,
   type TaskOf,
 } from "@onetake/ledger";
+import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./media-files.ts";
 import { makeOutputs } from "./outputs.ts";
+import { Slots } from "./slots.ts";
 import { noteStorageFault } from "./storage-faults.ts";
 
+/** Per process. One tenant can keep the cores busy, and leaves room for others to start at once. */
+const PER_TENANT = Math.min(availableParallelism(), 8);
+export const assemblySlots = (): Record<"tenants" | "all", Slots> => ({
+  tenants: new Slots(PER_TENANT),
+  all: new Slots(3 * PER_TENANT),
+});
+
 /** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
-export async function assemble(context: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
+export async function assemble(
+  context: WorkerContext,
+  slots: ReturnType<typeof assemblySlots>,
+  task: TaskOf<"assemble">,
+): Promise<Postponed | void> {
+  const { job } = (await context.ledger.jobs.load(task.jobId, "none")) ?? {};
+  if (job?.assembly?.ticket !== task.ticket) return;
+  return slots.tenants.run(job.tenant, () => slots.all.run("", () => makeAndReport(context, task)));
+}
+
+async function makeAndReport(context: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
   const { ledger, storage, log } = context;
   const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
   if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;

@@ -1,4 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { removeAbandonedScratch } from "@onetake/media";
+import { removeAbandonedCopies } from "./abandoned-copies.ts";
 import type { WorkerContext } from "./context.ts";
 import { endLapsedCalls } from "./late-listener.ts";
 import type { Shift } from "./shift.ts";
@@ -7,6 +9,7 @@ import { unparkOnce } from "./unparker.ts";
 
 const REST_MS = 1_000;
 const SHORT_REST_MS = 400;
+const LONG_REST_MS = 30_000;
 
 /** Bounds the audit's cost when the open jobs are long dialogues. */
 const CALLS_AUDITED_PER_MS = 5;
@@ -30,6 +33,10 @@ const CHORES: Record<string, (context: WorkerContext, shift: Shift) => Promise<n
   },
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;
+  },
+  async leftovers(context) {
+    await Promise.all([removeAbandonedScratch(), removeAbandonedCopies(context)]);
+    return LONG_REST_MS;
   },
   async renumbering({ catalogue, queues }) {
     const removed = await Promise.all(catalogue.lanes.map((lane) => queues.removeOldTurns(lane)));

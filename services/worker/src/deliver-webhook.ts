@@ -1,15 +1,21 @@
 import { type Delivery, type DeliveryOutcome, recordDelivery, type TaskOf } from "@onetake/ledger";
-import { exchange, type HttpResult } from "@onetake/net";
+import { exchange, type HttpResult, retryAfterMs } from "@onetake/net";
 import type { Postponed } from "@onetake/queue";
 import { Webhook } from "standardwebhooks";
 import type { WorkerContext } from "./context.ts";
-import type { ReceiverSlots } from "./receiver-slots.ts";
+import { Slots } from "./slots.ts";
 
 const DELIVERY_TIMEOUT_MS = 15_000;
 
+/** Per process, of the queue's 512. */
+export const webhookSlots = (): Record<"tenants" | "receivers", Slots> => ({
+  tenants: new Slots(48),
+  receivers: new Slots(16),
+});
+
 export async function deliverWebhook(
   context: WorkerContext,
-  slots: ReceiverSlots,
+  slots: ReturnType<typeof webhookSlots>,
   task: TaskOf<"deliver">,
 ): Promise<Postponed | void> {
   const { ledger, webhookGuard: guard, log } = context;
@@ -19,7 +25,7 @@ export async function deliverWebhook(
   const { tenant, requestId, webhook } = snapshot.job;
   const url = new URL(webhook.url);
 
-  return slots.run(url.origin, async () => {
+  const deliver = async (): Promise<void> => {
     const headers = signedHeaders(delivery, await ledger.webhookSecrets.active(tenant));
     const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
     const outcome = toOutcome(
@@ -30,7 +36,9 @@ export async function deliverWebhook(
       { jobId: task.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
       "webhook tried",
     );
-  });
+  };
+  // A receiver's slots are each tenant's own, since many tenants may use one service.
+  return slots.receivers.run(`${url.origin} ${tenant}`, () => slots.tenants.run(tenant, deliver));
 }
 
 function signedHeaders({ id, body }: Delivery, secrets: string[]): Record<string, string> {
@@ -46,6 +54,16 @@ function signedHeaders({ id, body }: Delivery, secrets: string[]): Record<string
 function toOutcome(result: HttpResult): DeliveryOutcome {
   if (result.kind !== "answered") return { delivered: false, message: result.reason };
   const { status } = result;
-  const message = status >= 300 && status < 400 ? "Redirects are not followed." : undefined;
-  return { delivered: status >= 200 && status < 300, httpStatus: status, message };
+  const isRedirect = status >= 300 && status < 400;
+  const message = isRedirect
+    ? "Redirects are not followed."
+    : status === 410
+      ? "The receiver is gone, so it is not tried again."
+      : undefined;
+  return {
+    delivered: status >= 200 && status < 300,
+    httpStatus: status,
+    message,
+    askedWaitMs: retryAfterMs(result.headers),
+  };
 }

@@ -1,3 +1,4 @@
+export { removeAbandonedCopies } from "./abandoned-copies.ts";
 export type { WorkerContext } from "./context.ts";
 export * from "./start-workers.ts";
 export { auditOnce, sweepOnce } from "./sweeper.ts";

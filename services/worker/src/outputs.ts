@@ -1,18 +1,29 @@
 /** What a job's finished calls are made into. Each function stores its files and describes them. */
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { mkdtemp, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { stat } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { AudioFormat } from "@onetake/contracts";
+import { type AudioFormat, LIMITS } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type JobInput, type Snapshot, type StoredFile } from "@onetake/ledger";
-import { convertAudio, inspectAudio, inspectImage, joinAudio, toWebVtt, typesetTitle } from "@onetake/media";
+import {
+  convertAudio,
+  inScratch,
+  inspectAudio,
+  inspectImage,
+  joinAudio,
+  requireRoom,
+  toWebVtt,
+  typesetTitle,
+} from "@onetake/media";
 import type { Storage } from "@onetake/storage";
 import pMap from "p-map";
 import { nameFile, storeFiles } from "./media-files.ts";
 
 const AUDIO_TYPES = { wav: "audio/wav", mp3: "audio/mpeg" };
+
+/** A join holds its audio three times at 44.1 kHz: decoded as floats, as 16-bit samples, and as the result. */
+const SCRATCH_BYTES_PER_SECOND = 44_100 * (4 + 2 + 2);
 
 /** Named by content, so that two workers doing this at once cannot overwrite each other's bytes. */
 const stemFor = (job: Job) => (sha256: string) => fileStem(job, "output", sha256);
@@ -35,14 +46,21 @@ export async function makeOutputs(storage: Storage, { job, calls }: Snapshot, in
 }
 
 /** The audio goes from file to file, so that an hour of it takes no more memory than a line. */
-async function joinCalls(
+function joinCalls(
   storage: Storage,
   job: Job,
   calls: Call[],
   { format, gapSeconds }: { format: AudioFormat; gapSeconds: number },
 ): Promise<StoredFile[]> {
-  const folder = await mkdtemp(join(tmpdir(), "onetake-join-"));
-  try {
+  const parts = calls.flatMap(({ files = [] }) => files);
+  const seconds = parts.reduce((sum, { duration = 0 }) => sum + duration + gapSeconds, 0);
+  if (seconds > LIMITS.audioSeconds)
+    throw new Error(`The audio would be longer than ${LIMITS.audioSeconds / 3_600} hours, which is the limit.`);
+  return inScratch(async (folder) => {
+    await requireRoom(
+      folder,
+      parts.reduce((sum, { bytes }) => sum + bytes, seconds * SCRATCH_BYTES_PER_SECOND),
+    );
     const fetchPart = async (
       { files: [file] = [], turn }: Call,
       at: number,
@@ -83,7 +101,5 @@ async function joinCalls(
       stemFor(job),
     );
     return [audio, ...(await storeFiles(storage, [subtitles]))];
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }

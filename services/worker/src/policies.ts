@@ -39,7 +39,6 @@ export async function resendRuleFor(context: WorkerContext, job: Job, call: Call
   const terms = termsFor(key ?? { id: keyId }, {
     tenantBudget,
     day: ledger.usage.today(),
-    maxOpenJobs: catalogue.maxOpenJobs,
   });
   return { terms, maxRetries, perDay: sums?.perDay };
 }

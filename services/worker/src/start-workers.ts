@@ -1,11 +1,10 @@
 import type { Task } from "@onetake/ledger";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
-import { assemble } from "./assemble.ts";
+import { assemble, assemblySlots } from "./assemble.ts";
 import { doChores } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
-import { deliverWebhook } from "./deliver-webhook.ts";
-import { ReceiverSlots } from "./receiver-slots.ts";
+import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
 import { Shift } from "./shift.ts";
@@ -37,7 +36,7 @@ export async function startWorkers(
   duty: Duty = "everything",
 ): Promise<Workers> {
   const shift = new Shift(redis);
-  const slots = new ReceiverSlots();
+  const slots = { assembly: assemblySlots(), webhook: webhookSlots() };
 
   function handle(task: Task): Promise<Postponed | void> {
     switch (task.type) {
@@ -46,9 +45,9 @@ export async function startWorkers(
       case "resume":
         return resumeCall(context, shift, task);
       case "assemble":
-        return assemble(context, task);
+        return assemble(context, slots.assembly, task);
       case "deliver":
-        return deliverWebhook(context, slots, task);
+        return deliverWebhook(context, slots.webhook, task);
     }
   }
 

@@ -1,4 +1,4 @@
-import { type Call, expire, filePrefix, replyName, type Snapshot, sufferSetback } from "@onetake/ledger";
+import { type Call, filePrefix, replyName, type Rule, type Snapshot, sufferSetback } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
@@ -37,12 +37,12 @@ export async function settleFromStorage(context: WorkerContext, snapshot: Snapsh
   return foundAny;
 }
 
-/** Fails a job whose calls have been unsent for too long. */
-export async function expireJob(context: WorkerContext, id: string): Promise<void> {
+/** Applies a rule that stops a job's unsent calls, after settling those that storage shows to be bought already. */
+export async function stopJob(context: WorkerContext, id: string, rule: Rule): Promise<void> {
   const snapshot = await context.ledger.jobs.load(id, "all");
   if (!snapshot) return;
   const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");
   // If storage cannot be asked now, a retry will ask before it sends.
   await settleFromStorage(context, snapshot, unsent).catch((error: unknown) => noteStorageFault(context, id, error));
-  await context.ledger.jobs.change(id, "all", expire);
+  await context.ledger.jobs.change(id, "all", rule);
 }

@@ -1,8 +1,8 @@
-import { isOverdue, type Task, taskId, tasksOf } from "@onetake/ledger";
+import { expire, isOverdue, park, type Snapshot, type Task, taskId, tasksOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
-import { expireJob } from "./stored-takes.ts";
+import { stopJob } from "./stored-takes.ts";
 
 const TASKS_PER_SWEEP = 200;
 const JOBS_PER_AUDIT = 200;
@@ -29,14 +29,19 @@ export async function sweepOnce({ ledger, queues }: WorkerContext): Promise<bool
  */
 export async function auditOnce(context: WorkerContext): Promise<{ callsRead: number; restored: number }> {
   const { ledger, queues, log } = context;
+  const { providers } = context.catalogue;
   let [callsRead, restored] = [0, 0];
   async function auditJob(id: string): Promise<void> {
     const snapshot = await ledger.jobs.load(id, "all");
     if (!snapshot) return;
     const now = ledger.now();
     callsRead += snapshot.calls.size;
-    if (isOverdue(snapshot.job, now)) return expireJob(context, id);
-    const missing = await queues.restore(tasksOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now));
+    if (isOverdue(snapshot.job, now)) return stopJob(context, id, expire);
+    await parkStranded(context, snapshot);
+    const due = tasksOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
+    const missing = await queues.restore(
+      due.filter((task) => task.type !== "send" || providers.has(task.lane.provider)),
+    );
     restored += missing.length;
   }
   await pMap(await ledger.jobs.claimForAudit(JOBS_PER_AUDIT, AUDIT_AGAIN_MS), auditJob, { concurrency: READS_AT_ONCE });
@@ -46,6 +51,20 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
     log.info({ tasks: restored }, "audit restored tasks");
   }
   return { callsRead, restored };
+}
+
+/** No worker takes the queue of a provider that is gone. Parked, its calls are counted, and go on once one knows it. */
+async function parkStranded({ ledger, catalogue, log }: WorkerContext, snapshot: Snapshot): Promise<void> {
+  const stranded = [...snapshot.calls.values()].filter(
+    ({ state, isParked, order }) => state === "unsent" && !isParked && !catalogue.providers.has(order.provider),
+  );
+  const [first] = stranded;
+  if (!first) return;
+  await ledger.jobs.change(snapshot, "all", (draft) => stranded.forEach((call) => park(draft, call)));
+  log.warn(
+    { jobId: snapshot.job.id, provider: first.order.provider },
+    "the catalogue lacks this job's provider; restore it, or list its name under another's formerNames",
+  );
 }
 
 export async function applyConcurrency({ catalogue, queues }: WorkerContext): Promise<void> {

@@ -8,7 +8,7 @@ import { Commands } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
 import type { Task } from "../tasks.ts";
 import { TurnNeeds } from "../turns.ts";
-import { type Change, writeChange, writePostings } from "./writes.ts";
+import { type Change, writeChange, writeOpenWork, writePostings } from "./writes.ts";
 
 /** Redis does nothing else while it runs a script, so a group is closed once it has this many calls. */
 const CALLS_PER_GROUP = 250;
@@ -59,6 +59,7 @@ export class Intake {
     for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
     for (const arrival of group) writeChange(commands, arrival);
     writePostings(commands, tenant, postings);
+    writeOpenWork(commands, tenant, [], jobs);
     const tasks = tasksFor(group);
     const turns = new TurnNeeds(tasks);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));

@@ -1,4 +1,4 @@
-import type { JobEvent } from "@onetake/contracts";
+import { type JobEvent, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { decodeTime, encodeTime } from "ulid";
 import type { Call, Delivery, Job, JobInput, JobWithInput, Snapshot, Unpacked } from "../records.ts";
@@ -8,6 +8,9 @@ import { unpack } from "./packing.ts";
 
 /** Bounds the work of one page whose filter matches little. Such a page is short, and has a cursor. */
 const MAX_SCANNED_PER_PAGE = 2_000;
+
+/** A page ends early once its inputs are large, so it is read in parts. */
+const JOBS_PER_READ = 51;
 
 /** Which calls to load: one by its index, all of them, or none. */
 export type Scope = number | "all" | "none";
@@ -70,12 +73,23 @@ export class JobReader {
     return { jobs: found.flatMap((each) => (each && matches(each.job, filter) ? each : [])), nextCursor: null };
   }
 
+  /** All that match, newest first. */
+  async *each(filter: JobFilter): AsyncGenerator<Job[]> {
+    let cursor: string | undefined;
+    do {
+      const page = await this.list(filter, { cursor, limit: LIMITS.pageSize });
+      yield page.jobs.map(({ job }) => job);
+      cursor = page.nextCursor ?? undefined;
+    } while (cursor);
+  }
+
   /** Newest first. */
   async list(filter: JobFilter, page: { cursor?: string; limit: number }): Promise<Page> {
     const oldest = filter.since ? `[job_${encodeTime(Math.max(filter.since, 0))}` : "-";
     const jobs: JobWithInput[] = [];
     let { cursor } = page;
-    const batch = page.limit + 1;
+    let bytes = 0;
+    const batch = Math.min(page.limit + 1, JOBS_PER_READ);
     for (let scanned = 0; scanned < MAX_SCANNED_PER_PAGE; scanned += batch) {
       const ids = await this.redis.zrevrangebylex(
         indexFor(filter),
@@ -88,8 +102,9 @@ export class JobReader {
       for (const found of await Promise.all(ids.map((id) => this.get(id)))) {
         if (!found) continue;
         if (matches(found.job, filter)) {
-          if (jobs.length === page.limit) return { jobs, nextCursor: cursor ?? null };
+          if (jobs.length === page.limit || bytes > LIMITS.pageBytes) return { jobs, nextCursor: cursor ?? null };
           jobs.push(found);
+          bytes += found.job.inputBytes ?? 0;
         }
         cursor = found.job.id;
       }

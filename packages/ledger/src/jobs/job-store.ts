@@ -16,7 +16,7 @@ import { countChange } from "./counts.ts";
 import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
 import { firstSnapshot, type NewJob, newVersion } from "./new-job.ts";
-import { writeChange, writePostings, writeRuledResend } from "./writes.ts";
+import { writeChange, writeOpenWork, writePostings, writeRuledResend } from "./writes.ts";
 
 export type Rule = (draft: Draft) => void;
 
@@ -47,10 +47,13 @@ export class JobStore extends JobReader {
     return this.rehearse(this.firstDraft(newJob, terms));
   }
 
-  /** The job as `rule` would leave it, or its refusal. Stores nothing. */
-  async preview(id: string, rule: Rule): Promise<Job> {
-    const before = await this.mustLoad(id, "all");
-    return this.rehearse(this.draft(before, rule), before.job);
+  /** Gives each job as `rule` would leave it, or its refusal, as if those asked for before had been done. Stores nothing. */
+  previewer(): (id: string, rule: Rule) => Promise<Job> {
+    const taken = new Map<string, number>();
+    return async (id, rule) => {
+      const before = await this.mustLoad(id, "all");
+      return this.rehearse(this.draft(before, rule), before.job, taken);
+    };
   }
 
   /** Creates the job, unless its requestId is taken; then it gives the job that took it. */
@@ -115,10 +118,12 @@ export class JobStore extends JobReader {
     return draft;
   }
 
-  private async rehearse(draft: Draft, before?: Job): Promise<Job> {
-    const { caps } = moneyOf(draft, before);
+  private async rehearse(draft: Draft, before?: Job, taken = new Map<string, number>()): Promise<Job> {
+    const nameOf = ({ keys, field }: Cap): string => `${field} ${keys.join()}`;
+    const caps = moneyOf(draft, before).caps.map((cap) => ({ ...cap, room: cap.room - (taken.get(nameOf(cap)) ?? 0) }));
     const broken = caps.length > 0 && (await this.scripts.checkCaps(KEYS.job(draft.job.id), [JSON.stringify(caps)]));
     if (broken) throw refusalOf(caps, broken);
+    for (const cap of caps) taken.set(nameOf(cap), (taken.get(nameOf(cap)) ?? 0) + cap.added);
     return draft.job;
   }
 
@@ -149,6 +154,7 @@ export class JobStore extends JobReader {
       writeChange(commands, { before, after, events, tasks, replacesHistory, now });
       writeSends(commands, draft.sendChanges, now);
       writePostings(commands, job.tenant, postings);
+      writeOpenWork(commands, job.tenant, [before.job], [job]);
       if (draft.ruledResend) writeRuledResend(commands, draft.ruledResend);
       const reply = await this.scripts.commit(KEYS.job(id), [
         before.version,

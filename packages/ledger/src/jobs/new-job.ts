@@ -68,6 +68,7 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     stage: "queued",
     providers: [...new Set(calls.map(({ order }) => order.provider))],
     callCount: calls.length,
+    inputBytes: Buffer.byteLength(JSON.stringify(newJob.input)),
     tally: { unsent: unsent.length || undefined, done: calls.length - unsent.length || undefined },
     estimated,
     reserved: estimated,

@@ -1,12 +1,13 @@
 import type { JobEvent } from "@onetake/contracts";
 import { type TaskChanges, writeDueTasks } from "../due-tasks.ts";
 import { writeParked } from "../lanes/parked-calls.ts";
-import type { RuledResend } from "../money/caps.ts";
+import { openWorkOf, type RuledResend } from "../money/caps.ts";
 import type { Posting } from "../money/postings.ts";
-import { isHeld, type JobInput, type Snapshot } from "../records.ts";
+import { isHeld, type Job, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import type { Commands } from "../scripts/commands.ts";
 import { hasWork } from "../tasks.ts";
+import { writeReturnedTurns } from "../turns.ts";
 import { indexesOf } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
 
@@ -37,6 +38,8 @@ export function writeChange(commands: Commands, change: Change): void {
   const jobJson = JSON.stringify(job);
   writeRecords(commands, change, jobJson);
   writeDueTasks(commands, change.tasks, now);
+  if (job.failure ?? job.needsApproval) writeReturnedTurns(commands, change.tasks.ended, after);
+  if (job.deletedAt) commands.add("INCRBY", KEYS.erasures, "1");
   if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
 
   const oldIndexes = before ? indexesOf(before.job) : [];
@@ -53,6 +56,12 @@ export function writeChange(commands: Commands, change: Change): void {
 
 export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {
   for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, `${amount}`);
+}
+
+export function writeOpenWork(commands: Commands, tenant: string, before: Job[], after: Job[]): void {
+  const [was, is] = [openWorkOf(before), openWorkOf(after)];
+  for (const field of ["calls", "bytes"] as const)
+    if (is[field] !== was[field]) commands.add("HINCRBY", KEYS.openWork(tenant), field, `${is[field] - was[field]}`);
 }
 
 export function writeRuledResend(commands: Commands, { day, provider, micros }: RuledResend): void {

@@ -4,6 +4,7 @@
  */
 import type { JobError } from "@onetake/contracts";
 import type { Instant } from "../records.ts";
+import { isFromTheFuture } from "../rules/timing.ts";
 
 const FAULTS_TO_OPEN = 5;
 const FIRST_PROBE_MS = 1_000;
@@ -69,7 +70,7 @@ export const circuitOf = ({ circuits }: Breaker, target: string): Circuit | unde
   circuits.find((each) => each.target === target);
 
 export function withoutStale({ streak, circuits }: Breaker, now: Instant): Breaker {
-  const isFresh = ({ lastAt }: Streak): boolean => now - lastAt < FORGET_AFTER_MS;
+  const isFresh = ({ lastAt }: Streak): boolean => now - lastAt < FORGET_AFTER_MS && !isFromTheFuture(lastAt, now);
   return { streak: streak && isFresh(streak) ? streak : undefined, circuits: circuits.filter(isFresh) };
 }
 

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import { oncePerTick } from "../per-tick.ts";
 import type { Instant } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import { LONGEST_ASKED_WAIT_MS } from "../rules/timing.ts";
+import { isFromTheFuture, LONGEST_ASKED_WAIT_MS } from "../rules/timing.ts";
 import type { Scripts } from "../scripts/index.ts";
 import { type Breaker, forceProbes, withoutStale } from "./breaker.ts";
 
@@ -21,7 +21,7 @@ export interface LaneState {
 
 /** What holds a provider's calls back across all workers: its pace, its rate limit and its breaker. */
 export class Lanes {
-  private readonly readFields = oncePerTick((key) => this.redis.hmget(key, "throttledUntil", "breaker"));
+  private readonly readFields = oncePerTick((key) => this.redis.hmget(key, "throttledUntil", "throttledAt", "breaker"));
   /** The last change in line for each lane. An outage fails many calls at once, and they would undo each other's reads. */
   private readonly lines = new Map<string, Promise<unknown>>();
 
@@ -32,7 +32,11 @@ export class Lanes {
   ) {}
 
   async read(lane: Lane): Promise<LaneState> {
-    const [until, stored] = await this.readFields(KEYS.lane(lane));
+    const key = KEYS.lane(lane);
+    const [storedUntil, at, stored] = await this.readFields(key);
+    const isVoid = storedUntil && isFromTheFuture(Number(at), this.now());
+    if (isVoid) await this.redis.hdel(key, "throttledUntil", "throttledAt");
+    const until = isVoid ? 0 : storedUntil;
     return { throttledUntil: Number(until) > this.now() ? Number(until) : undefined, breaker: this.decode(stored) };
   }
 
@@ -43,7 +47,10 @@ export class Lanes {
   }
 
   async throttle(lane: Lane, waitMs: number): Promise<void> {
-    await this.scripts.throttleLane(KEYS.lane(lane), [this.now() + Math.ceil(Math.min(waitMs, LONGEST_ASKED_WAIT_MS))]);
+    await this.scripts.throttleLane(KEYS.lane(lane), [
+      this.now() + Math.ceil(Math.min(waitMs, LONGEST_ASKED_WAIT_MS)),
+      this.now(),
+    ]);
   }
 
   /** Applies a rule of `breaker.ts`, which may run more than once, and gives its answer. */

@@ -3,7 +3,7 @@ import type { Redis } from "ioredis";
 import { oncePerTick } from "../per-tick.ts";
 import type { Instant } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import { Commands } from "../scripts/commands.ts";
+import { writeEvenWhenFull } from "../scripts/commands.ts";
 import type { Scripts } from "../scripts/index.ts";
 
 /** A sender that has not renewed a call's lease for this long is taken for dead. */
@@ -35,9 +35,10 @@ export class LateCalls {
 
   /** Takes a lease, or renews it. */
   async lease(lane: Lane, call: LateCall): Promise<void> {
-    const commands = new Commands();
-    commands.add("ZADD", KEYS.lateCalls(lane), `${this.now() + LATE_LEASE_MS}`, encode(call));
-    await this.scripts.write(KEYS.lateCalls(lane), [commands.toJson()]);
+    const key = KEYS.lateCalls(lane);
+    await writeEvenWhenFull(this.scripts, key, (commands) =>
+      commands.add("ZADD", key, `${this.now() + LATE_LEASE_MS}`, encode(call)),
+    );
   }
 
   async release(lane: Lane, call: LateCall): Promise<void> {

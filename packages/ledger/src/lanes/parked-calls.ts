@@ -49,6 +49,16 @@ export class ParkedCalls {
     }
   }
 
+  /** The providers that calls are parked for and that are not among `known`, with how many calls each has. */
+  async missingProviders(known: ReadonlyMap<string, unknown>): Promise<{ name: string; backlog: number }[]> {
+    const backlogs = new Map<string, number>();
+    for (const group of await this.groups()) {
+      if (!known.has(group.provider))
+        backlogs.set(group.provider, (backlogs.get(group.provider) ?? 0) + (await this.count(group)));
+    }
+    return [...backlogs].map(([name, backlog]) => ({ name, backlog }));
+  }
+
   /** Oldest job first. */
   async callsOf(group: ParkedGroup, { skip = 0, limit }: { skip?: number; limit: number }): Promise<Subject[]> {
     const names = await this.redis.zrangebylex(KEYS.parked, ...rangeOf(groupPrefix(group)), "LIMIT", skip, limit);

@@ -13,7 +13,7 @@ export interface OwnedBudget {
 /** What a tenant's jobs must stay within, together. */
 export interface Allowance {
   budgets: OwnedBudget[];
-  maxOpenJobs: number;
+  openLimits?: { jobs: number; calls: number; bytes: number };
 }
 
 /**
@@ -24,27 +24,51 @@ export interface Cap {
   keys: string[];
   field?: string;
   room: number;
+  /** What the change adds to it. */
+  added: number;
   refusal: () => Problem;
 }
 
 /** The caps that setting these jobs going could break. They share a tenant and an account. */
-export function capsFor(jobs: Job[], { budgets, maxOpenJobs }: Allowance, postings: Posting[]): Cap[] {
+export function capsFor(jobs: Job[], { budgets, openLimits }: Allowance, postings: Posting[]): Cap[] {
   const [first] = jobs;
   if (!first) return [];
-  const opened = jobs.filter(({ status }) => status === "Pending").length;
+  const opened = jobs.filter(({ status }) => status === "Pending");
   const caps = budgets.flatMap((budget) => budgetCaps(first, budget, postings));
-  return opened > 0 ? [...caps, openJobsCap(first, maxOpenJobs, opened)] : caps;
+  return opened.length > 0 && openLimits ? [...caps, ...openCaps(first, opened, openLimits)] : caps;
 }
 
-const openJobsCap = ({ tenant }: Job, max: number, opened: number): Cap => ({
-  keys: [KEYS.index("Pending", tenant)],
-  room: max - opened,
-  refusal: () =>
-    new Problem(
-      "too_many_open_jobs",
-      `This tenant has ${formatCount(max)} jobs pending, which is the limit. Send this again when some have ended.`,
-    ),
-});
+/** What pending jobs take of Redis's memory and of the workers' time. */
+export function openWorkOf(jobs: Job[]): { calls: number; bytes: number } {
+  const work = { calls: 0, bytes: 0 };
+  for (const { status, callCount, inputBytes } of jobs) {
+    if (status !== "Pending" || inputBytes === undefined) continue;
+    work.calls += callCount;
+    work.bytes += inputBytes;
+  }
+  return work;
+}
+
+function openCaps({ tenant }: Job, opened: Job[], limits: Required<Allowance>["openLimits"]): Cap[] {
+  const work = openWorkOf(opened);
+  const cap = (key: string, field: string | undefined, max: number, added: number, limit: () => string): Cap => ({
+    keys: [key],
+    field,
+    room: max - added,
+    added,
+    refusal: () =>
+      new Problem(
+        "too_many_open_jobs",
+        `A tenant may have ${limit()} pending, and this would be more. Send it again when some jobs have ended.`,
+      ),
+  });
+  const { jobs, calls, bytes } = limits;
+  return [
+    cap(KEYS.index("Pending", tenant), undefined, jobs, opened.length, () => `${formatCount(jobs)} jobs`),
+    cap(KEYS.openWork(tenant), "calls", calls, work.calls, () => `jobs of ${formatCount(calls)} calls`),
+    cap(KEYS.openWork(tenant), "bytes", bytes, work.bytes, () => `${formatCount(bytes / 1024 / 1024)} MB of input`),
+  ];
+}
 
 /** A cap that the change does not add to cannot refuse it, even if that cap is over already. */
 function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: OwnedBudget, postings: Posting[]): Cap[] {
@@ -68,11 +92,12 @@ function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: Owned
       0,
     );
     if (added <= 0 || max === Infinity) return [];
-    const detail = `This would take the ${keyId ? "key" : "tenant"} past its budget of ${words} a ${period}. Wait for the next ${period}, or ask the admin to raise it.`;
+    const detail = `This would take the ${keyId ? "key" : "tenant"} past its budget of ${words} a ${period}. Wait for the next ${period}, or have the budget raised.`;
     return {
       keys: days.map((day) => KEYS.usage(tenant, day)),
       field,
       room: max - added,
+      added,
       refusal: () => new Problem("budget_exceeded", detail),
     };
   });
@@ -90,6 +115,7 @@ export const dailyResendCap = ({ provider, day, micros, perDay }: RuledResend): 
   keys: [KEYS.ruledResends(day)],
   field: provider,
   room: perDay - micros,
+  added: micros,
   refusal: () =>
     new Problem(
       "budget_exceeded",

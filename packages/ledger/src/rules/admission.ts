@@ -12,11 +12,11 @@ export interface Terms extends Allowance, Pick<KeyPolicy, "maxCostPerJob" | "app
 
 export function termsFor(
   payer: KeyPolicy & { id: string },
-  { tenantBudget, day, maxOpenJobs }: { tenantBudget: Budget | null; day: Day; maxOpenJobs: number },
+  { tenantBudget, day, openLimits }: { tenantBudget: Budget | null } & Pick<Terms, "day" | "openLimits">,
 ): Terms {
   const { id: keyId, budget, maxCostPerJob, approveAbove, review } = payer;
   const budgets = [...(budget ? [{ keyId, budget }] : []), ...(tenantBudget ? [{ budget: tenantBudget }] : [])];
-  return { keyId, day, budgets, maxOpenJobs, maxCostPerJob, approveAbove, review };
+  return { keyId, day, budgets, openLimits, maxCostPerJob, approveAbove, review };
 }
 
 /** Comes after the calls are opened. The allowance is checked when the draft is committed, in the same script. */
@@ -25,7 +25,7 @@ export function applyTerms(draft: Draft, terms: Terms): void {
   const { job } = draft;
   const total = job.charged + job.reserved;
   if (job.reserved > 0 && total > toMicros(maxCostPerJob ?? Infinity)) {
-    const detail = `This job would cost ${fromMicros(total)} ${job.currency}, and the key allows ${maxCostPerJob} a job. Ask for less, or ask the admin to raise it.`;
+    const detail = `This job would cost ${fromMicros(total)} ${job.currency}, and the key allows ${maxCostPerJob} a job. Ask for less, or have that limit raised.`;
     throw new Problem("budget_exceeded", detail);
   }
   if (job.account.day !== day || job.account.keyId !== keyId) {

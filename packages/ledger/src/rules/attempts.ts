@@ -7,6 +7,9 @@ import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 import { leaveUncertain } from "./uncertainty.ts";
 
+/** A provider may say "later" for a whole day, and a history must not grow for as long. */
+const PUT_OFFS_LISTED = 3;
+
 export interface Mark {
   token: string;
   /** Nobody else touches the call until then. */
@@ -30,10 +33,20 @@ export function markSending(draft: Draft, { index, ticket }: Pick<Claim, "index"
   if (call?.state !== "unsent" || call.ticket !== ticket || draft.job.needsApproval) return;
   const { token, rescueAt, clientRequestId, likeness } = mark;
   const attempts = call.attempts + 1;
-  draft.update(index, { state: "sending", token, sentAt: draft.now, attempts, likeness, notBefore: rescueAt });
+  const sent = draft.stamp({ type: "sent", call: index + 1, attempt: attempts, clientRequestId });
+  const unlistedSend = (call.putOff ?? 0) >= PUT_OFFS_LISTED ? sent : undefined;
+  draft.update(index, {
+    state: "sending",
+    token,
+    sentAt: draft.now,
+    attempts,
+    likeness,
+    unlistedSend,
+    notBefore: rescueAt,
+  });
   noteSend(draft, draft.call(index), call.take, { open: true });
   draft.job.stage = "running";
-  draft.record({ type: "sent", call: index + 1, attempt: attempts, clientRequestId });
+  if (!unlistedSend) draft.events.push(sent);
 }
 
 /** The sender has the reply in memory, late or not, and is alive, but storage refuses it for now. */

@@ -48,6 +48,8 @@ export function conclude(draft: Draft): void {
   if (job.parkedFor && !job.parked) job.parkedFor = undefined;
   if (draft.count("unsent") === 0) job.needsApproval = undefined;
 
+  if (job.haltedBy && !job.needsApproval) job.haltedBy = undefined;
+
   job.status = statusOf(draft);
   if (job.status === "Pending") {
     job.stage = stageOf(job);

@@ -1,6 +1,6 @@
 /** What people, and the clock, decide about a job. Each rule needs all of the job's calls. */
 import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
-import { type Call, isHeld, type Job } from "../records.ts";
+import { type Call, type Halt, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
 import { NEXT_TAKE, stopSending } from "./setbacks.ts";
@@ -18,6 +18,19 @@ function expectStatus({ job }: Draft, action: string, ...allowed: JobStatus[]): 
     "wrong_state",
     `To ${action} a job it must be ${allowed.join(" or ")}; this one is ${job.status}.${hint}`,
   );
+}
+
+/** Comes before a decision that names the revision which its maker saw, so that a repeat of it cannot buy again. */
+export function expectRevision({ job }: Draft, seen?: number): void {
+  if (seen === undefined || seen === job.revision) return;
+  const detail = `This job has changed since revision ${seen}, perhaps by this very request, and is now ${job.status}. Look at it again.`;
+  throw new Problem("wrong_state", detail);
+}
+
+/** Nothing more is bought for the job until the admin approves it. */
+export function halt(draft: Draft, cause: Halt): void {
+  if (draft.count("unsent") > 0 && !draft.job.needsApproval)
+    Object.assign(draft.job, { needsApproval: true, haltedBy: cause });
 }
 
 /** A call that is out or in doubt is seen to its end, but is never bought again. */
@@ -109,16 +122,27 @@ export function abandon(draft: Draft, by: Actor, reckoning: Reckoning): void {
 }
 
 /** The store erases the input and the calls of a job so marked. Providers' messages go too: they may quote the text. */
-export function erase(draft: Draft, by: Actor): void {
+export function erase(draft: Draft, by: Actor, message = "The job's input and files were deleted."): void {
   const { job } = draft;
-  if (job.deletedAt) return;
-  expectStatus(draft, "delete", "Succeeded", "Failed");
-  job.deletedAt = draft.now;
-  job.outputs &&= [];
-  job.failure &&= { ...job.failure, message: "The message was deleted with the job." };
-  draft.deliveries = [];
-  job.warnings = [{ code: "deleted", message: "The job's input and files were deleted." }];
-  draft.record({ type: "deleted", by });
+  if (!job.deletedAt) {
+    expectStatus(draft, "delete", "Succeeded", "Failed");
+    job.deletedAt = draft.now;
+    job.outputs &&= [];
+    job.failure &&= { ...job.failure, message: "The message was deleted with the job." };
+    draft.deliveries = [];
+    job.warnings = [{ code: "deleted", message }];
+    draft.record({ type: "deleted", by });
+  }
+  job.metadata = job.webhook = undefined;
+}
+
+/** A restore has found that some of a finished job's outputs are not in storage. If none of its files is, it was deleted. */
+export function loseFiles(draft: Draft, stored: string[]): void {
+  const { job } = draft;
+  const message = "The job's files were missing from storage when a backup was restored.";
+  if (stored.length === 0 && job.status !== "Pending") return erase(draft, ADMIN, message);
+  job.outputs = job.outputs?.filter(({ name }) => stored.includes(name));
+  job.warnings = [...(job.warnings ?? []), { code: "deleted", message }];
 }
 
 function giveUpOn(draft: Draft, call: Call, { charged, writeOff }: Reckoning): void {
@@ -137,10 +161,6 @@ function reopen(draft: Draft, by: Actor, terms: Terms): void {
   const code = job.failure?.code;
   if (code === "abandoned" || code === "rejected")
     throw new Problem("wrong_state", `This job was ${code}, which is final.`);
-  if (by !== ADMIN) {
-    if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");
-    job.retryUsed = true;
-  }
   for (const call of draft.callsIn("failed", "dropped")) {
     const { index, state, paidAt, take, checkpoint } = call;
     // A link may have expired since, so a task is asked for its links again.
@@ -151,6 +171,11 @@ function reopen(draft: Draft, by: Actor, terms: Terms): void {
         checkpoint: checkpoint?.taskId ? { ...checkpoint, urls: undefined } : checkpoint,
       });
     else draft.update(index, { state: "unsent", attempts: 0, take: state === "failed" ? lastTakeOf(call) + 1 : take });
+  }
+  // Fetching or joining again what is paid for buys nothing, so it is not counted.
+  if (by !== ADMIN && draft.count("unsent") > 0) {
+    if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");
+    job.retryUsed = true;
   }
   job.failure = undefined;
   job.reopenedAt = now;

@@ -3,12 +3,14 @@ import { Problem, type WebhookEvent } from "@onetake/contracts";
 import { toReceipt } from "../receipt.ts";
 import type { Delivery } from "../records.ts";
 import type { Draft } from "./draft.ts";
-import { WEBHOOK_WAITS_MS } from "./timing.ts";
+import { webhookWaitMs } from "./timing.ts";
 
 export interface DeliveryOutcome {
   delivered: boolean;
   httpStatus?: number;
   message?: string;
+  /** How long the receiver asked us to wait. */
+  askedWaitMs?: number;
 }
 
 export function announce(draft: Draft, type: WebhookEvent["type"]): void {
@@ -21,11 +23,15 @@ export function announce(draft: Draft, type: WebhookEvent["type"]): void {
   draft.deliveries = [...draft.deliveries.filter(({ pending }) => pending), delivery];
 }
 
-export function recordDelivery(draft: Draft, seen: Delivery, { delivered, ...outcome }: DeliveryOutcome): void {
+export function recordDelivery(
+  draft: Draft,
+  seen: Delivery,
+  { delivered, askedWaitMs, ...outcome }: DeliveryOutcome,
+): void {
   const delivery = draft.deliveries.find(({ id, ticket }) => id === seen.id && ticket === seen.ticket);
   if (!delivery) return;
   const attempts = delivery.attempts + 1;
-  const waitMs = delivered ? undefined : WEBHOOK_WAITS_MS[delivery.attempts];
+  const waitMs = delivered ? undefined : webhookWaitMs(delivery.attempts, outcome.httpStatus, askedWaitMs);
   const notBefore = waitMs === undefined ? undefined : draft.now + waitMs;
   replace(draft, delivery, { attempts, notBefore, pending: notBefore !== undefined });
   draft.record({

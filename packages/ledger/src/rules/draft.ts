@@ -70,6 +70,10 @@ export class Draft {
       ...changes,
       ticket: old.ticket + 1,
     });
+    if (old.state === "sending" && call.state !== "sending" && old.putOff && !changes.putOff) {
+      if (old.unlistedSend) this.events.unshift(old.unlistedSend);
+      call.putOff = call.unlistedSend = undefined;
+    }
     if (old.doubt && !call.inDoubt) call.doubt = undefined;
     if (old.state === "uncertain" && call.state !== "uncertain") call.watch = call.checking = undefined;
     const { job } = this;
@@ -112,7 +116,11 @@ export class Draft {
     });
   }
 
+  stamp(event: Omit<JobEvent, "at">): JobEvent {
+    return { at: new Date(this.now).toISOString(), ...event };
+  }
+
   record(event: Omit<JobEvent, "at">): void {
-    this.events.push({ at: new Date(this.now).toISOString(), ...event });
+    this.events.push(this.stamp(event));
   }
 }

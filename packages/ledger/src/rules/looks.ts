@@ -95,7 +95,7 @@ export function resendByRule(draft: Draft, index: number, { terms, maxRetries, p
   draft.update(index, { ...NEXT_TAKE, state: "unsent", take: lastTakeOf(call) + 1, notBefore: draft.now });
   if (draft.count("sending", "accepted") === 0) draft.job.stage = "retrying";
   // The job has had its approval, and its place among the open ones.
-  applyTerms(draft, { ...terms, approveAbove: undefined, maxOpenJobs: Number.MAX_SAFE_INTEGER });
+  applyTerms(draft, { ...terms, approveAbove: undefined, openLimits: undefined });
   if (perDay !== undefined)
     draft.ruledResend = { provider: call.order.provider, day: terms.day, micros, perDay: toMicros(perDay) };
   draft.record({ type: "resent", call: index + 1, by: "onUncertain" });

@@ -47,7 +47,8 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   }
   const { index, attempts, take } = call;
   const { code, message } = error;
-  draft.record({ type: "attempt_failed", call: index + 1, attempt: attempts, code, message, traceId });
+  if (kind !== "not_tried" || !call.unlistedSend)
+    draft.record({ type: "attempt_failed", call: index + 1, attempt: attempts, code, message, traceId });
 
   // A sender's word is about its own attempt. At a provider that deduplicates, an earlier one shares the take.
   const wasInDoubt = Boolean(call.inDoubt) && (!claim.token || policy.deduplicates);
@@ -61,7 +62,10 @@ export function sufferSetback(draft: Draft, claim: Claim, setback: Setback, poli
   const next = isSpent ? { ...NEXT_TAKE, take: lastTakeOf(call) + 1 } : { inDoubt };
   if (isSpent && wasInDoubt)
     return leaveUncertain(draft, index, grounds, call.checkpoint?.isAdopted ? { checkpoint: undefined } : {});
-  if (kind === "not_tried") return requeue(draft, index, { ...next, attempts: attempts - 1 }, 0);
+  if (kind === "not_tried") {
+    const putOff = isSpent ? undefined : (call.putOff ?? 0) + 1;
+    return requeue(draft, index, { ...next, attempts: attempts - 1, putOff, unlistedSend: undefined }, 0);
+  }
   const canAskAgain = inDoubt && policy.deduplicates && !isSpent;
   const hasTries = attempts <= policy.maxRetries + (canAskAgain ? EXTRA_TRIES_WHEN_DEDUPLICATED : 0);
 

@@ -11,8 +11,18 @@ export const SEND_WITHIN_MS = 24 * HOUR;
 export const LONGEST_ASKED_WAIT_MS = HOUR;
 
 /** The waits between ten tries of a webhook, which add up to three days. */
-export const WEBHOOK_WAITS_MS = [5_000, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, 24 * HOUR, 24 * HOUR];
+const WEBHOOK_WAITS_MS = [5_000, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, 24 * HOUR, 24 * HOUR];
+
+/** As Standard Webhooks advises: 410 says to stop, and 429, 502 and 504 to slow down. Undefined if there is no next try. */
+export function webhookWaitMs(triesBefore: number, status = 0, askedMs?: number): number | undefined {
+  const planned = WEBHOOK_WAITS_MS[triesBefore];
+  if (planned === undefined || status === 410) return undefined;
+  return Math.max(planned, Math.min(askedMs ?? ([429, 502, 504].includes(status) ? MINUTE : 0), 24 * HOUR));
+}
 
 /** Doubles from one second up to a minute. Jitter keeps calls that failed together from returning together. */
 export const backoffMs = (failures: number): number =>
   Math.round(Math.min(1_000 * 2 ** (failures - 1), MINUTE) * (1 + Math.random() / 4));
+
+/** Whether the clock has been set back since `instant`, so that a wait which began then would last too long. */
+export const isFromTheFuture = (instant: number, now: number): boolean => instant > now + 5_000;

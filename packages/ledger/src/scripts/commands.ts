@@ -1,5 +1,18 @@
+import type { Scripts } from "./index.ts";
+
 /** Lua's `unpack` takes about 8,000 values. */
 const LONGEST_COMMAND = 2_000;
+
+/** Writes even while Redis is full. That is for what is small, and stops or records spending. */
+export async function writeEvenWhenFull(
+  scripts: Scripts,
+  key: string,
+  fill: (commands: Commands) => void,
+): Promise<void> {
+  const commands = new Commands();
+  fill(commands);
+  await scripts.write(key, [commands.toJson()]);
+}
 
 /** Commands for a script to run as one change. Those of one name on one key are joined, which Redis runs faster. */
 export class Commands {
@@ -8,7 +21,7 @@ export class Commands {
   private readonly latest = new Map<string, string[]>();
 
   add(
-    name: "DEL" | "HINCRBY" | "PEXPIRE" | "PUBLISH" | "ZADD" | "ZREM" | "ZREMRANGEBYSCORE",
+    name: "DEL" | "HINCRBY" | "INCRBY" | "SADD" | "SREM" | "PEXPIRE" | "PUBLISH" | "ZADD" | "ZREM" | "ZREMRANGEBYSCORE",
     key: string,
     ...args: string[]
   ): void {

@@ -5,6 +5,8 @@
 local now, spacing, horizon = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local lane = redis.call("HMGET", KEYS[1], "throttledUntil", "nextPlace")
 local place = math.max(tonumber(lane[2]) or 0, now)
+-- No place is taken further ahead than this, so the clock has been set back. The slack is for clocks that differ.
+if place > now + spacing + 5 * horizon then place = now end
 
 local opensAt = math.max(tonumber(lane[1]) or 0, place - horizon)
 if opensAt > now then return { "wait", math.ceil(opensAt - now) } end

@@ -21,6 +21,8 @@ const SOURCES = {
   commit: [EVEN_WHEN_FULL, apply, brokenCap, commit],
   checkCaps: [EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"],
   write: [EVEN_WHEN_FULL, apply, "apply(ARGV[1])"],
+  // Redis refuses to start a script that may write while it is full.
+  mayWrite: ["#!lua", "return nil"],
   raiseFormat: [EVEN_WHEN_FULL, raiseFormat],
   pack: [EVEN_WHEN_FULL, pack],
   claimDue: [EVEN_WHEN_FULL, claimDue],
@@ -38,6 +40,7 @@ interface Replies {
   commit: "committed" | "stale" | number;
   checkCaps: number | null;
   write: null;
+  mayWrite: null;
   raiseFormat: number;
   pack: null;
   claimDue: string[];

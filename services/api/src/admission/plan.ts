@@ -1,4 +1,12 @@
-import type { JobRequest, KeyPolicy, Quote, QuotedTurn } from "@onetake/contracts";
+import {
+  formatCount,
+  type JobRequest,
+  type KeyPolicy,
+  LIMITS,
+  Problem,
+  type Quote,
+  type QuotedTurn,
+} from "@onetake/contracts";
 import type { NewJob, Snapshot } from "@onetake/ledger";
 import { type Catalogue, findImageModel, planDialogue, planImage, planSpeech } from "@onetake/providers";
 import { defaultImageModelFor } from "../models.ts";
@@ -26,6 +34,7 @@ export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobReq
       const { turns, unspoken, orders } = planDialogue(catalogue, request, earlierPieces);
       const calls = reuse(orders, bases, request.retake);
       const spoken = new Set(calls.map(({ turn }) => turn));
+      checkPauses(spoken.size - 1, request.gapSeconds);
       const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
       const actionOf = (turn: number): QuotedTurn["action"] =>
         bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
@@ -44,4 +53,11 @@ export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobReq
       };
     }
   }
+}
+
+/** Silence is free to ask for, and takes as much disk and time as speech. */
+function checkPauses(count: number, seconds: number): void {
+  if (count * seconds <= LIMITS.pauseSeconds) return;
+  const total = `${formatCount(Math.round(count * seconds))} s of pauses, and the limit is ${formatCount(LIMITS.pauseSeconds)} s`;
+  throw Problem.ofField("gapSeconds", `makes ${total}; lower it, or split the script`);
 }

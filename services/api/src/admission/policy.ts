@@ -28,7 +28,7 @@ export interface Standing {
 
 export async function standingOf({ ledger, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
   const { budget: tenantBudget, switchedOff } = payer.controls ?? (await ledger.controls.of(payer.tenant));
-  const terms = termsFor(payer, { tenantBudget, day: ledger.usage.today(), maxOpenJobs: catalogue.maxOpenJobs });
+  const terms = termsFor(payer, { tenantBudget, day: ledger.usage.today(), openLimits: catalogue.openLimits });
   return { payer, switchedOff, terms };
 }
 

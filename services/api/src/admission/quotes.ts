@@ -1,9 +1,11 @@
 import { fromMicros, type Quote } from "@onetake/contracts";
 import type { Job } from "@onetake/ledger";
 
+export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
+
 export function quoteNew(
   { requestId, currency, estimated, tally, needsApproval = false }: Job,
-  reading?: Pick<Quote, "turns" | "unspoken">,
+  notes: QuoteNotes,
 ): Quote {
   return {
     dryRun: true,
@@ -11,7 +13,7 @@ export function quoteNew(
     cost: { currency, estimated: fromMicros(estimated) },
     calls: tally.unsent ?? 0,
     reusedCalls: tally.done ?? 0,
-    ...reading,
+    ...notes,
     needsApproval,
     existingJobId: null,
     message: "Nothing was queued. To run this, send it again with confirmExecution set to the requestId.",

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { type Order, type PricedOrder, Problem } from "@onetake/contracts";
+import { type Order, type PricedOrder, Problem, type SpeechOrder } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
 import type { Storage } from "@onetake/storage";
 import pMap from "p-map";
@@ -56,6 +56,21 @@ export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]
     if (buyer) throw stillOpen(buyer, order);
     return { ...order, files: earlier?.files };
   });
+}
+
+/** The versions of the voices whose lines are bought again only because the catalogue has changed them. */
+export function changedVoices(calls: PlannedCall[], bases: Snapshot[]): string[] | undefined {
+  if (bases.length === 0) return undefined;
+  const earlier = new Map<string, SpeechOrder>();
+  for (const { order, role } of bases.toReversed().flatMap(liveCalls))
+    if (order.medium === "tts") earlier.set(`${role} ${order.text}`, order);
+  const changed = calls.flatMap(({ order, role, files }) => {
+    const old = !files && order.medium === "tts" && earlier.get(`${role} ${order.text}`);
+    if (!old || order.medium !== "tts" || reuseKeyOf(old) === reuseKeyOf(order)) return [];
+    // A role that is given to another voice differs in both.
+    return old.voice === order.voice || old.voiceVersion === order.voiceVersion ? order.voiceVersion : [];
+  });
+  return changed.length > 0 ? [...new Set(changed)] : undefined;
 }
 
 function stillOpen({ id, status }: Job, { turn }: PricedOrder): Problem {

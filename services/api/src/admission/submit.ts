@@ -4,10 +4,10 @@ import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { type Plan, planJob } from "./plan.ts";
+import { planJob } from "./plan.ts";
 import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
-import { quoteExisting, quoteNew } from "./quotes.ts";
-import { copyReusedFiles, loadBases } from "./retakes.ts";
+import { quoteExisting, quoteNew, type QuoteNotes } from "./quotes.ts";
+import { changedVoices, copyReusedFiles, loadBases } from "./retakes.ts";
 
 export interface Caller {
   key: Payer;
@@ -28,8 +28,8 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
-    const { job, terms, reading } = await vet(context, caller, request);
-    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), reading) };
+    const { job, terms, notes } = await vet(context, caller, request);
+    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), notes) };
   }
 
   let admitted: Admitted;
@@ -47,7 +47,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 interface Vetted {
   job: NewJob;
   terms: Terms;
-  reading: Plan["reading"];
+  notes: QuoteNotes;
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
@@ -84,22 +84,24 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: standing.terms, reading: plan.reading };
+  return { job, terms: standing.terms, notes: { ...plan.reading, changedVoices: changedVoices(plan.calls, bases) } };
 }
 
 async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {
   if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
-  // The copies stay after any other error: a command that timed out may still run, and the job would need them.
-  let isTurnedAway = false;
+  await ledger.copies.begin(job);
+  // After any other error the copies are left to a worker: a command that timed out may still run, and the job would need them.
+  let outcome: "admitted" | "turned away" | undefined;
   try {
     const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job), terms);
-    isTurnedAway = !admitted.isNew;
+    outcome = admitted.isNew ? "admitted" : "turned away";
     return admitted;
   } catch (error) {
-    isTurnedAway = error instanceof Problem || error instanceof StorageError;
+    if (error instanceof Problem || error instanceof StorageError || isRedisFull(error)) outcome = "turned away";
     throw error;
   } finally {
-    if (isTurnedAway) await removeFiles(storage, job);
+    if (outcome === "turned away") await removeFiles(storage, job);
+    if (outcome) await ledger.copies.end(job).catch(() => undefined);
   }
 }
 

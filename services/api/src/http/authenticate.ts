@@ -11,7 +11,7 @@ export const presentedKey = (request: Request): string | undefined =>
 export async function authenticate(context: ApiContext, request: Request): Promise<Principal> {
   const presented = presentedKey(request);
   if (!presented) {
-    if (!hasSession(context, request)) {
+    if (!(await hasSession(context, request))) {
       throw new Problem("unauthorized", "Send a key as `Authorization: Bearer <key>` or `X-API-Key: <key>`.");
     }
     // SameSite does not tell ports or subdomains apart.

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { Problem } from "@onetake/contracts";
 import express, { type Request, type Response } from "express";
+import { withinBounds } from "./json-bounds.ts";
 
 export type BodyReader = (request: Request, response: Response) => Promise<unknown>;
 
@@ -21,8 +22,9 @@ export function jsonReader(maxBytes: number): BodyReader {
     if (!bytes?.length) return {};
     // Decoding GBK as UTF-8 would not fail; it would buy garbled speech.
     if (!isUtf8(bytes)) throw new Problem("invalid_request", "The body is not UTF-8. Encode the JSON as UTF-8.");
+    const bounded = withinBounds(bytes);
     try {
-      return JSON.parse(utf8.decode(bytes)) as unknown;
+      return JSON.parse(utf8.decode(bounded)) as unknown;
     } catch (error) {
       throw new Problem(
         "invalid_request",

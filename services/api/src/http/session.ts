@@ -29,12 +29,20 @@ export function startSession(context: ApiContext, response: Response): void {
   });
 }
 
-export function endSession(context: ApiContext, response: Response): void {
+/** The request's cookie, if it is one of ours and has not expired. */
+function signedToken(context: ApiContext, request: Request): string | undefined {
+  const token = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
+  const expiresAt = Number.parseInt(token);
+  if (expiresAt > Date.now() && isSameSecret(token, tokenFor(context, expiresAt))) return token;
+}
+
+export async function endSession(context: ApiContext, request: Request, response: Response): Promise<void> {
+  const token = signedToken(context, request);
+  if (token) await context.ledger.sessions.end(token, Number.parseInt(token));
   response.clearCookie(COOKIE, cookieOptions(context));
 }
 
-export function hasSession(context: ApiContext, request: Request): boolean {
-  const token = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
-  const expiresAt = Number.parseInt(token);
-  return expiresAt > Date.now() && isSameSecret(token, tokenFor(context, expiresAt));
+export async function hasSession(context: ApiContext, request: Request): Promise<boolean> {
+  const token = signedToken(context, request);
+  return token !== undefined && !(await context.ledger.sessions.hasEnded(token));
 }

@@ -32,9 +32,9 @@ export function adminPages(context: ApiContext): Router {
     response.redirect(303, `${base}/#`);
   };
 
-  const signOut: RequestHandler = (request, response) => {
+  const signOut: RequestHandler = async (request, response) => {
     if (isForeignOrigin(context, request)) throw new Problem("forbidden", "Sign out from Onetake's own page.");
-    endSession(context, response);
+    await endSession(context, request, response);
     response.redirect(303, `${base}/sign-in#`);
   };
 
@@ -43,7 +43,7 @@ export function adminPages(context: ApiContext): Router {
     request.originalUrl.startsWith(`${request.baseUrl}/`) ? next() : response.redirect(`${base}/`);
 
   const requireAdmin: RequestHandler = async (request, response, next) => {
-    const isStranger = !presentedKey(request) && !hasSession(context, request);
+    const isStranger = !presentedKey(request) && !(await hasSession(context, request));
     if (isStranger && request.get("accept")?.includes("text/html")) return response.redirect(`${base}/sign-in`);
     await requireAccess(context, "admin", request, response);
     next();

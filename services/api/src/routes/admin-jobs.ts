@@ -6,7 +6,7 @@ import { actInBulk } from "../bulk.ts";
 import { type Route, route } from "../http/route.ts";
 import { decide, findJob } from "../job-actions.ts";
 import { adminJobOf } from "../receipts.ts";
-import { listTenants } from "../usage.ts";
+import { listTenants } from "../tenants.ts";
 import { answerSubmission } from "./submit.ts";
 
 const admin = { tag: "Admin", access: "admin" } as const;

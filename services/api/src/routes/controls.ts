@@ -14,7 +14,7 @@ import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { route } from "../http/route.ts";
 import { waitOf } from "../lane-waits.ts";
-import { listTenants } from "../usage.ts";
+import { listTenants, refuseLookAlike } from "../tenants.ts";
 
 const admin = { tag: "Admin", access: "admin" } as const;
 const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
@@ -51,6 +51,7 @@ async function listProviders(context: ApiContext): Promise<ProviderList> {
   });
   return {
     providers: await Promise.all(providers),
+    missing: await ledger.parked.missingProviders(catalogue.providers),
     kinds: JobKind.options.map((kind) => ({ kind, enabled: !off.has(`kind ${kind}`) })),
   };
 }
@@ -134,6 +135,7 @@ export const controlRoutes = [
     responses: { 200: ["The tenant", Tenant] },
     async handle({ context, params, body: { budget } }): Promise<Tenant> {
       const { name } = parse(z.object({ name: TenantName }), params);
+      await refuseLookAlike(context, name, "Use that name, or make a key for this one first");
       await context.ledger.controls.setTenantBudget(name, budget);
       return { name, budget };
     },

@@ -1,4 +1,12 @@
-import { JobHistory, JobPage, JobQuery, Receipt, RecoverRequest, UncertainJobs } from "@onetake/contracts";
+import {
+  ActionRequest,
+  JobHistory,
+  JobPage,
+  JobQuery,
+  Receipt,
+  RecoverRequest,
+  UncertainJobs,
+} from "@onetake/contracts";
 import type { JobWithInput } from "@onetake/ledger";
 import { sumUpUncertain } from "../doubts.ts";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
@@ -18,10 +26,11 @@ const actionRoute = (name: "cancel" | "retry" | "redeliver", summary: string): R
     tag: "Jobs",
     summary,
     access: "either",
+    body: ActionRequest,
     waits: true,
     responses: RECEIPT_RESPONSES,
     async handle(http) {
-      const changed = await decide(http.context, await jobOf(http), { action: name, by: http.principal });
+      const changed = await decide(http.context, await jobOf(http), { ...http.body, action: name, by: http.principal });
       return answerWithReceipt(http, await waitAsPreferred(http, changed));
     },
   });

@@ -1,7 +1,21 @@
-import { CreatedKey, KeyChanges, KeyInfo, KeyList, type KeyPolicy, NewKey, Problem } from "@onetake/contracts";
+import {
+  CreatedKey,
+  KeyChanges,
+  KeyInfo,
+  KeyList,
+  type KeyPolicy,
+  NewKey,
+  Problem,
+  RevocationQuery,
+} from "@onetake/contracts";
+import { halt } from "@onetake/ledger";
 import { findImageModel, findVoice } from "@onetake/providers";
+import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
 import { route } from "../http/route.ts";
+import { refuseLookAlike } from "../tenants.ts";
+
+const JOBS_AT_ONCE = 32;
 
 function found(key?: KeyInfo): KeyInfo {
   if (key) return key;
@@ -15,6 +29,17 @@ function checked<Policy extends KeyPolicy>({ catalogue }: ApiContext, policy: Po
   return policy;
 }
 
+/** Senders stop at once. The jobs are then marked too, so that they show as held before their turns come. */
+async function haltJobsOf({ ledger }: ApiContext, { id, tenant }: KeyInfo): Promise<void> {
+  await ledger.halts.haltKey(id);
+  for await (const jobs of ledger.jobs.each({ tenant, keyId: id, status: "Pending" })) {
+    const unsent = jobs.filter(({ tally }) => tally.unsent);
+    await pMap(unsent, (job) => ledger.jobs.change(job.id, "all", (draft) => halt(draft, "revocation")), {
+      concurrency: JOBS_AT_ONCE,
+    });
+  }
+}
+
 export const keyRoutes = [
   route({
     id: "create_key",
@@ -25,7 +50,8 @@ export const keyRoutes = [
     access: "admin",
     body: NewKey,
     responses: { 201: ["The key, this once", CreatedKey] },
-    handle({ context, body, response }) {
+    async handle({ context, body, response }) {
+      if (!body.newTenant) await refuseLookAlike(context, body.tenant, "Use that name, or set newTenant to true");
       response.status(201);
       return context.ledger.keys.create(checked(context, body));
     },
@@ -57,9 +83,14 @@ export const keyRoutes = [
     method: "delete",
     path: "/v1/admin/keys/{id}",
     tag: "Admin",
-    summary: "Revoke a key at once",
+    summary: "Revoke a key at once, and hold its unsent jobs for approval",
     access: "admin",
+    query: RevocationQuery,
     responses: { 200: ["The revoked key", KeyInfo] },
-    handle: async ({ context, params }) => found(await context.ledger.keys.revoke(params.id ?? "")),
+    async handle({ context, params, query }) {
+      const key = found(await context.ledger.keys.revoke(params.id ?? ""));
+      if (!query.keepJobs) await haltJobsOf(context, key);
+      return key;
+    },
   }),
 ];

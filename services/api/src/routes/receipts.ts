@@ -1,5 +1,5 @@
 import { Receipt } from "@onetake/contracts";
-import type { JobWithInput } from "@onetake/ledger";
+import { type JobWithInput, nextActionOf } from "@onetake/ledger";
 import { noteInLog } from "../http/request-log.ts";
 import type { Route, RouteRequest } from "../http/route.ts";
 import { receiptOf } from "../receipts.ts";
@@ -10,12 +10,13 @@ export const RECEIPT_RESPONSES: Route["responses"] = {
 };
 
 /** A GET has been answered in full whatever the job's state, so only other methods say 202. */
-export function answerWithReceipt(
-  { context, request, response, baseUrl }: RouteRequest,
+export async function answerWithReceipt(
+  { context, principal, request, response, baseUrl }: RouteRequest,
   found: JobWithInput,
 ): Promise<Receipt> {
   const { id, requestId, status } = found.job;
   noteInLog(response, { jobId: id, requestId });
   if (status === "Pending" && request.method !== "GET") response.status(202).location(`${baseUrl}/v1/jobs/${id}`);
-  return receiptOf(context, found, baseUrl);
+  const receipt = await receiptOf(context, found, baseUrl);
+  return principal === "admin" ? { ...receipt, nextAction: nextActionOf(found.job, { isAdmin: true }) } : receipt;
 }

@@ -17,14 +17,27 @@ function clip(text: string, maxBytes = MAX_DETAIL_BYTES): string {
   return kept.length < text.length ? `${kept}…` : text;
 }
 
-export function fromQuote({ requestId, cost, existingJobId, needsApproval }: Quote): ToolResult {
+export function fromQuote({
+  requestId,
+  cost,
+  existingJobId,
+  needsApproval,
+  unspoken = [],
+  changedVoices,
+}: Quote): ToolResult {
+  const left = unspoken.filter(({ reason }) => reason !== "mark").map(({ text }) => text);
+  const notes = [
+    needsApproval && " A person will then have to approve it.",
+    changedVoices && " A voice has changed since based_on, so its unchanged lines are bought again.",
+    left.length > 0 && ` These ${left.length} parts will not be spoken: ${clip(left.join(" | "))}`,
+  ];
   const price =
     cost.estimated > 0
       ? `It costs ${cost.estimated} ${cost.currency}; if the user accepts that, call`
       : "It is free. Call";
   const message = existingJobId
     ? "This request has been made already. Call get_task with this task_id."
-    : `Nothing was generated. ${price} again with the same arguments, this request_id, and confirm_execution equal to it.${needsApproval ? " A person will then have to approve it." : ""}`;
+    : `Nothing was generated. ${price} again with the same arguments, this request_id, and confirm_execution equal to it.${notes.filter(Boolean).join("")}`;
   return { status: "quoted", task_id: existingJobId ?? undefined, request_id: requestId, cost, message };
 }
 

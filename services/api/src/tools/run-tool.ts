@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import {
   JOB_REQUESTS,
   type JobKind,
@@ -22,6 +21,7 @@ import { findJob, recoverJob } from "../job-actions.ts";
 import { kindsFor, listModels } from "../models.ts";
 import { toProblem } from "../problems.ts";
 import { receiptOf } from "../receipts.ts";
+import { newQuoteId, wasQuotedOtherwise } from "./quote-ids.ts";
 import { fromModels, fromProblem, fromQuote, fromReceipt } from "./results.ts";
 
 /** One call of a tool. `signal` ends its wait, never its job. */
@@ -99,12 +99,18 @@ async function buy(
   // An ID made up here for a confirmed call would be a new one each time that the call is repeated.
   if (confirmExecution && !request_id)
     throw Problem.ofField("request_id", "is required with confirm_execution: send the quote's request_id in both");
-  const body = parse(JOB_REQUESTS[kind], {
-    ...fields,
-    confirmExecution,
-    requestId: request_id ?? `agent-${randomUUID().slice(-17)}`,
-  });
-  const submission = await submit(call.context, call.caller, { kind, ...body } as JobRequest);
+  const body = parse(JOB_REQUESTS[kind], { ...fields, confirmExecution, requestId: request_id ?? "unnamed" });
+  const request = { kind, ...body } as JobRequest;
+  const { context, caller } = call;
+  // If the ID has a task already, the refusal that names the task is the better one.
+  const isStale =
+    wasQuotedOtherwise(request) && !(await context.ledger.jobs.findByRequestId(caller.key.tenant, request.requestId));
+  if (isStale && confirmExecution) {
+    const remedy = "Send the quoted arguments, or leave out confirm_execution to get a quote for these";
+    throw Problem.ofField("request_id", `was quoted for other arguments. ${remedy}`);
+  }
+  if (isStale || !request_id) request.requestId = newQuoteId(request);
+  const submission = await submit(context, caller, request);
   return submission.quote ? fromQuote(submission.quote) : awaitResult(call, submission);
 }
 

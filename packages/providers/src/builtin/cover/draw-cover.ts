@@ -1,3 +1,4 @@
+import { inTurn } from "@onetake/media";
 import sharp from "sharp";
 import { cycle, Dice } from "./dice.ts";
 import { choosePalette } from "./palettes.ts";
@@ -21,7 +22,9 @@ export interface CoverRequest {
 }
 
 /** Draws an abstract cover as a PNG. The same request gives the same bytes. */
-export async function drawCover({ prompt, seed, variant, width, height }: CoverRequest): Promise<Buffer> {
+export const drawCover = (request: CoverRequest): Promise<Buffer> => inTurn.drawing(draw, request);
+
+function draw({ prompt, seed, variant, width, height }: CoverRequest): Promise<Buffer> {
   // A job's variants share a palette and take the styles in turn, so they make a set with no two alike.
   const jobDice = new Dice(JSON.stringify([prompt, seed]));
   const style = cycle(STYLES, jobDice.integer(0, STYLES.length - 1) + variant);
