@@ -1,5 +1,6 @@
-export { type AudioFormat, inspectAudio } from "./audio.ts";
+export { type AudioFormat, inspectAudio, isHeavyAudio } from "./audio.ts";
 export { BrokenMediaError } from "./broken-media.ts";
+export { cleanAudio } from "./clean-audio.ts";
 export { convertAudio } from "./convert-audio.ts";
 export { inspectImage } from "./image.ts";
 export { typesetTitle } from "./title.ts";

@@ -1,81 +1,177 @@
 import { BrokenMediaError } from "./broken-media.ts";
-import { hasMark } from "./marks.ts";
+import { endsInsideMark, hasMark, isClosingText, skipBlanks, tagEnd } from "./marks.ts";
+import { isMp3Stream } from "./mp3.ts";
+import { addPart } from "./parts.ts";
 
 const RIFF_HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
 const FORMAT_BYTES = 16;
+const EXTENSIBLE = 0xfffe;
 
-/** Integer PCM, float, A-law, mu-law and "extensible": the encodings whose length follows from their size. */
-const UNCOMPRESSED_ENCODINGS = new Set([1, 3, 6, 7, 0xfffe]);
+/** Integer PCM, float, A-law and mu-law: the encodings whose length follows from their size. */
+const UNCOMPRESSED_ENCODINGS = new Set([1, 3, 6, 7]);
 
-/** A streaming writer cannot know its sizes, and puts 0 or something near 2 or 4 GiB (eSpeak NG: 0x7ffff000). */
-const SMALLEST_HUGE_PLACEHOLDER = 0x7fff0000;
+/** About the most that a reply can hold, so no file that is this large could have come whole. */
+const SMALLEST_HUGE_PLACEHOLDER = 100_000_000;
 
-interface Chunk {
-  start: number;
-  size: number;
+/** How far from its end a streamed WAV is searched for closing metadata. */
+const CLOSING_METADATA_BYTES = 4_096;
+
+/** Stray bytes that would play for less than this hold no speech. */
+const SHORTEST_SOUND_SECONDS = 0.02;
+
+/** One of the WAVs that lie end to end in a reply. */
+export interface WavPart {
+  /** All that comes before the audio. */
+  head: Buffer;
+  /** The body of its `fmt ` chunk. */
+  format: Buffer;
+  audio: Buffer;
+  sampleRate: number;
+  /** A sample of each channel or, if it is compressed, a block. */
+  frameBytes: number;
+  isCompressed: boolean;
+  /** Its sizes are true, and nothing but its own chunks follows the audio. */
+  isTidy: boolean;
 }
 
-export function isWav(bytes: Buffer): boolean {
-  return hasMark(bytes, 0, "RIFF") && hasMark(bytes, 8, "WAVE");
+export function isWav(bytes: Buffer, offset = 0): boolean {
+  return hasMark(bytes, offset, "RIFF") && hasMark(bytes, offset + 8, "WAVE");
 }
 
-/** Checks a WAV against the sizes that it declares, and returns it with true ones. */
-export function readWav(bytes: Buffer): { bytes: Buffer; seconds: number } {
-  const data = findChunk(bytes, "data");
-  const { sampleRate, frameBytes } = readFormat(bytes);
-  const riffSize = bytes.readUInt32LE(4);
-  const presentBytes = bytes.length - data.start;
+export const holdsSeveralWavs = (bytes: Buffer): boolean =>
+  isWav(bytes) && nextWavStart(bytes, RIFF_HEADER_BYTES) < bytes.length;
 
-  // A size of 0 is meant when what follows is the closing metadata.
-  const streamed = isPlaceholder(data.size) && !hasMark(bytes, data.start, "LIST");
-  const audioBytes = streamed ? presentBytes : data.size;
-  if (audioBytes > presentBytes) throw cutOff(`it has ${presentBytes} of its ${audioBytes} bytes of audio`);
-  // The RIFF size should leave out its own 8-byte header. Some writers count it, so that much may be missing.
-  if (!isPlaceholder(riffSize) && riffSize > bytes.length) {
-    throw cutOff(`it has ${bytes.length} of its ${riffSize + CHUNK_HEADER_BYTES} bytes`);
+/** Finds every WAV in bytes that begin with one, and checks each against the sizes that it declares. */
+export function wavParts(bytes: Buffer): WavPart[] {
+  const parts: WavPart[] = [];
+  for (let start = 0; start < bytes.length;) {
+    const end = nextWavStart(bytes, start + RIFF_HEADER_BYTES);
+    addPart(parts, readPart(bytes.subarray(start, end), bytes.length - start));
+    start = end;
   }
-  if (streamed && audioBytes % frameBytes !== 0) throw cutOff("it ends inside a sample");
-  if (audioBytes < frameBytes) throw new BrokenMediaError("The WAV has a header but no audio.");
-
-  const seconds = Math.floor(audioBytes / frameBytes) / sampleRate;
-  const trueRiffSize = bytes.length - CHUNK_HEADER_BYTES;
-  if (!streamed && riffSize === trueRiffSize) return { bytes, seconds };
-
-  const mended = Buffer.from(bytes);
-  mended.writeUInt32LE(trueRiffSize, 4);
-  mended.writeUInt32LE(audioBytes, data.start - 4);
-  return { bytes: mended, seconds };
+  const sounding = parts.filter(({ audio }) => audio.length > 0);
+  if (sounding.length === 0) throw new BrokenMediaError("The WAV has a header but no audio.");
+  return sounding;
 }
 
-function readFormat(bytes: Buffer): { sampleRate: number; frameBytes: number } {
-  const { start, size } = findChunk(bytes, "fmt ");
-  const format = bytes.subarray(start, start + size);
+/** One WAV with true sizes from parts that have the same format. */
+export function joinWavParts(parts: WavPart[]): Buffer {
+  const head = parts[0]?.head ?? Buffer.alloc(0);
+  const audioBytes = parts.reduce((sum, { audio }) => sum + audio.length, 0);
+  const wav = Buffer.concat([head, ...parts.map(({ audio }) => audio), Buffer.alloc(audioBytes % 2)]);
+  wav.writeUInt32LE(wav.length - CHUNK_HEADER_BYTES, 4);
+  wav.writeUInt32LE(audioBytes, head.length - 4);
+  return wav;
+}
+
+function nextWavStart(bytes: Buffer, from: number): number {
+  for (let at = bytes.indexOf("WAVE", from + 8); at >= 0; at = bytes.indexOf("WAVE", at + 4)) {
+    if (isWav(bytes, at - 8)) return at - 8;
+  }
+  return bytes.length;
+}
+
+/** `file` runs up to the next WAV, and `bytesLeft` to the end of the last. */
+function readPart(file: Buffer, bytesLeft: number): WavPart {
+  const { start, size } = findChunk(file, "data");
+  const head = file.subarray(0, start);
+  const format = readFormat(head);
+  const { frameBytes, sampleRate } = format;
+  const riffSize = file.readUInt32LE(4);
+  const presentBytes = file.length - start;
+
+  // A server that glues WAVs together may give the first header the size of them all.
+  const coversLaterParts = bytesLeft > file.length && start + size === bytesLeft;
+  if (isPlaceholder(size, presentBytes) || coversLaterParts) {
+    const audio = wholeFrames(withoutClosingMetadata(file.subarray(start)), frameBytes);
+    return { ...format, head, audio, isTidy: false };
+  }
+  if (size > presentBytes) throw cutOff(`it has ${presentBytes} of its ${size} bytes of audio`);
+  // The RIFF size should leave out its own 8-byte header. Some writers count it, so that much may be missing.
+  if (!isPlaceholder(riffSize, file.length) && riffSize > bytesLeft) {
+    throw cutOff(`it has ${file.length} of its ${riffSize + CHUNK_HEADER_BYTES} bytes`);
+  }
+
+  const end = start + size;
+  const stray = file.subarray(closingChunksEnd(file, end + (size % 2)));
+  // A streaming server may write the header when it has made only the first sentence.
+  if (holdsSound(stray, SHORTEST_SOUND_SECONDS * sampleRate * frameBytes)) {
+    if (file.length - stray.length > end + 1) throw new BrokenMediaError("The WAV is damaged after its audio.");
+    return { ...format, head, audio: wholeFrames(file.subarray(start), frameBytes), isTidy: false };
+  }
+  const audio = file.subarray(start, format.isCompressed ? end : end - (size % frameBytes));
+  return { ...format, head, audio, isTidy: stray.length === 0 && riffSize === file.length - CHUNK_HEADER_BYTES };
+}
+
+/** A streaming writer cannot know its sizes, and puts 0 or any huge number, such as 2,000,000,000 or 0x7ffff000. */
+const isPlaceholder = (size: number, presentBytes: number): boolean =>
+  size === 0 || size >= Math.max(SMALLEST_HUGE_PLACEHOLDER, 4 * presentBytes);
+
+function wholeFrames(audio: Buffer, frameBytes: number): Buffer {
+  const oddBytes = audio.length % frameBytes;
+  // RIFF pads a chunk of odd size with a zero.
+  const isPadded = oddBytes === 1 && audio.length % 2 === 0 && audio[audio.length - 1] === 0;
+  if (oddBytes > 0 && !isPadded) throw cutOff("it ends inside a sample");
+  return audio.subarray(0, audio.length - oddBytes);
+}
+
+function withoutClosingMetadata(body: Buffer): Buffer {
+  for (const id of ["LIST", "id3 ", "ID3 "]) {
+    const start = body.indexOf(id, Math.max(0, body.length - CLOSING_METADATA_BYTES));
+    if (start >= 0 && closingChunksEnd(body, start) >= body.length) return body.subarray(0, start);
+  }
+  return body;
+}
+
+/** Steps over the whole chunks and tags that follow the audio. */
+function closingChunksEnd(file: Buffer, offset: number): number {
+  for (;;) {
+    const hasHeader = offset + CHUNK_HEADER_BYTES <= file.length;
+    const isChunk = hasHeader && /^\w[\w ]{3}$/.test(file.toString("latin1", offset, offset + 4));
+    const chunkEnd = isChunk ? offset + CHUNK_HEADER_BYTES + file.readUInt32LE(offset + 4) : Infinity;
+    const end = chunkEnd <= file.length ? chunkEnd + ((chunkEnd - offset) % 2) : (tagEnd(file, offset) ?? Infinity);
+    if (end > file.length + 1) return offset;
+    offset = end;
+  }
+}
+
+function holdsSound(stray: Buffer, fewestBytes: number): boolean {
+  const rest = stray.subarray(skipBlanks(stray, 0));
+  if (rest.length === 0) return false;
+  if (hasMark(rest, 0, "RIFF") || endsInsideMark(rest, 0, "RIFF")) throw cutOff("its last header is incomplete");
+  if (hasMark(rest, 0, "OggS") || hasMark(rest, 0, "fLaC") || isMp3Stream(rest, 0)) {
+    throw new BrokenMediaError("The WAV is followed by audio in another format.");
+  }
+  return !isClosingText(rest) && rest.length >= fewestBytes;
+}
+
+function readFormat(head: Buffer): Pick<WavPart, "format" | "sampleRate" | "frameBytes" | "isCompressed"> {
+  const { start, size } = findChunk(head, "fmt ");
+  const format = head.subarray(start, start + size);
   if (format.length < FORMAT_BYTES) throw cutOff("its header is incomplete");
 
-  const encoding = format.readUInt16LE(0);
-  const channels = format.readUInt16LE(2);
+  const tag = format.readUInt16LE(0);
+  const encoding = tag === EXTENSIBLE && format.length >= 26 ? format.readUInt16LE(24) : tag;
+  const isCompressed = !UNCOMPRESSED_ENCODINGS.has(encoding);
   const sampleRate = format.readUInt32LE(4);
-  const frameBytes = channels * Math.ceil(format.readUInt16LE(14) / 8);
-  if (!UNCOMPRESSED_ENCODINGS.has(encoding)) throw new BrokenMediaError(`The WAV's encoding (${encoding}) is not PCM.`);
+  const frameBytes = isCompressed
+    ? format.readUInt16LE(12)
+    : format.readUInt16LE(2) * Math.ceil(format.readUInt16LE(14) / 8);
   if (sampleRate === 0 || frameBytes === 0) {
     throw new BrokenMediaError("The WAV's header gives 0 for its sample rate, sample size or channels.");
   }
-  return { sampleRate, frameBytes };
+  return { format, sampleRate, frameBytes, isCompressed };
 }
 
-function findChunk(bytes: Buffer, id: string): Chunk {
+function findChunk(file: Buffer, id: string): { start: number; size: number } {
   let offset = RIFF_HEADER_BYTES;
-  while (offset + CHUNK_HEADER_BYTES <= bytes.length && bytes[offset] !== 0) {
-    const chunk = { start: offset + CHUNK_HEADER_BYTES, size: bytes.readUInt32LE(offset + 4) };
-    if (hasMark(bytes, offset, id)) return chunk;
+  while (offset + CHUNK_HEADER_BYTES <= file.length && file[offset] !== 0) {
+    const chunk = { start: offset + CHUNK_HEADER_BYTES, size: file.readUInt32LE(offset + 4) };
+    if (hasMark(file, offset, id)) return chunk;
     offset = chunk.start + chunk.size + (chunk.size % 2);
   }
   throw cutOff("its header is incomplete");
-}
-
-function isPlaceholder(size: number): boolean {
-  return size === 0 || size >= SMALLEST_HUGE_PLACEHOLDER;
 }
 
 function cutOff(evidence: string): BrokenMediaError {

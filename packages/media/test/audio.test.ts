@@ -65,7 +65,7 @@ it.for([
   ["", /empty/],
   ["\n<!doctype html><h1>Bad gateway</h1>", /HTML/],
   ['{"error":"no"}', /JSON/],
-  ["OggS", /unknown format/],
+  ["#EXTM3U", /unknown format/],
 ])("says what %j is", ([body, message]) => expectBroken(Buffer.from(body), message));
 
 it.for(Object.keys(ENCODINGS))("refuses %s when it is cut", async (name) => {
