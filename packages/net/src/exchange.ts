@@ -12,6 +12,8 @@ export interface HttpRequest {
   deadline: number;
   /** The cap on the reply's body. 0 means that the status is enough, and the body is discarded. */
   maxBytes: number;
+  /** A body that is declared too large is still read up to the cap, since its start may be of use. */
+  keepsStart?: boolean;
   /** Checked on the address that is actually dialled. */
   guard?: AddressGuard;
   late?: LateListening;
@@ -45,10 +47,11 @@ export type HttpResult =
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Makes one HTTP request, once. It never rejects, retries or follows a redirect. */
+/** Makes one HTTP request, once. It never rejects, retries, follows a redirect or decompresses. */
 export function exchange(request: HttpRequest): Promise<HttpResult> {
   const { method, url, body, guard } = request;
-  const headers = { "user-agent": "Onetake", ...request.headers };
+  // Without this header a server may use any compression that it likes.
+  const headers = { "user-agent": "Onetake", "accept-encoding": "identity", ...request.headers };
   const refusal = guard?.refusalWithoutDns(url);
   if (refusal !== undefined) return Promise.resolve({ kind: "never_sent", reason: refusal, blocked: true });
 
@@ -92,7 +95,7 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
     if (this.#request.maxBytes === 0) {
       this.onResponseEnd();
       hangUp(this.#sending);
-    } else {
+    } else if (!this.#request.keepsStart) {
       this.#enforceCap(Number(headers["content-length"]));
     }
   }

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { AddressGuard, download } from "../src/index.ts";
 import { startReceiver } from "./receiver.ts";
@@ -33,4 +34,12 @@ it("stops after five redirects", async () => {
 it("reports a redirect that leads nowhere", async () => {
   const { url } = await startReceiver(redirectTo("http://["));
   expect(await get(url)).toMatchObject({ kind: "unanswered", reason: "redirected to no valid URL" });
+});
+
+it("decompresses a file, within the same cap", async () => {
+  const serve = (text) =>
+    startReceiver((_, response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(text)));
+  expect(await get((await serve("ok")).url)).toMatchObject({ kind: "answered", body: Buffer.from("ok") });
+  const large = await get((await serve("x".repeat(101))).url);
+  expect(large).toEqual({ kind: "unanswered", reason: "the reply expands to more than 100 bytes" });
 });
