@@ -20,6 +20,8 @@ export type Failure = { message: string; layer?: "network"; traceId?: string } &
 export interface Delivered {
   kind: "delivered";
   files: Buffer[];
+  /** The rest of the files, if the reply held some and linked to others. */
+  urls?: string[];
   billedUnits?: number;
   traceId?: string;
 }
@@ -74,8 +76,8 @@ export interface Attempt {
 export interface Purchase<Ordered extends Order> {
   /** Makes one generating request, never a second. */
   send: (order: Ordered, attempt: Attempt) => Promise<Replied | Outcome>;
-  /** Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
-  read?: (reply: RawReply) => Outcome;
+  /** Takes at most `wanted` files. Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
+  read?: (reply: RawReply, wanted?: number) => Outcome;
 }
 
 /** Epoch milliseconds, both included. */
@@ -127,8 +129,8 @@ export interface ImageRules {
 export interface Adapter {
   speech?: Purchase<SpeechOrder> & { rules: (voice: VoiceEntry, at: string) => VoiceRules };
   image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
-  /** Asks after a task that `send` named. */
-  poll?: (taskId: string, deadline: number) => Promise<Progress>;
+  /** Asks after a task that `send` named, and takes at most `wanted` of its files. */
+  poll?: (taskId: string, deadline: number, wanted?: number) => Promise<Progress>;
   history?: History;
   /** Shows the key to a route that is free. Undefined means that all is well. */
   ping?: (deadline: number) => Promise<Failure | undefined>;

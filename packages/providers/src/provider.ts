@@ -16,6 +16,7 @@ import type {
   Unreachable,
   Vendor,
 } from "./adapter.ts";
+import { decodeInline, isDataUri } from "./http/results.ts";
 import { VENDOR_NAMES, VENDORS } from "./vendors.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -27,6 +28,8 @@ const FEWEST_LATE_CALLS = 8;
 
 /** Allows for the provider's clock, and for times given in whole seconds. */
 const CLOCK_SLACK_MS = 5_000;
+
+const filesWanted = (order: Order): number => (order.medium === "image" ? order.count : 1);
 
 /** An entry under `providers`, joined to its vendor's adapter. */
 export class Provider {
@@ -106,18 +109,18 @@ export class Provider {
     );
   }
 
-  /** What a reply that `send` gave comes to. */
-  read({ medium }: Order, reply: RawReply): Outcome {
-    const outcome = this.adapter[medium === "tts" ? "speech" : "image"]?.read?.(reply);
+  /** What a reply that `send` gave comes to, once it is decompressed. */
+  read(order: Order, reply: RawReply): Outcome {
+    const outcome = this.adapter[order.medium === "tts" ? "speech" : "image"]?.read?.(reply, filesWanted(order));
     const message = `${this.name} is now of a type that cannot read this reply.`;
     return this.withoutKey(outcome ?? { kind: "unknown", cause: "unreadable_reply", message });
   }
 
   /** Takes paid work one step further. Never generates. */
-  async resume({ taskId, urls, billedUnits }: Checkpoint, guard: AddressGuard): Promise<Progress> {
+  async resume(order: Order, { taskId, urls, billedUnits }: Checkpoint, guard: AddressGuard): Promise<Progress> {
     await this.adapter.token?.catchUp();
-    if (urls) return this.fetchAll(urls, guard, billedUnits);
-    const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS));
+    if (urls) return this.fetchAll(urls.slice(0, filesWanted(order)), guard, billedUnits);
+    const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS, filesWanted(order)));
     if (!progress) return { kind: "unreachable", message: `${this.name} can no longer be asked after tasks.` };
     return progress.kind === "ended"
       ? { ...progress, failure: this.withoutKey(progress.failure) }
@@ -154,6 +157,11 @@ export class Provider {
     const origin = new URL(this.baseUrl);
     const files: Buffer[] = [];
     for (const link of urls) {
+      // An earlier release kept these as links, and their jobs can still be retried.
+      if (isDataUri(link)) {
+        files.push(decodeInline(link));
+        continue;
+      }
       if (!URL.canParse(link, this.baseUrl)) return { kind: "lost", message: "The provider's link is not a URL." };
       const result = await download({
         url: new URL(link, origin),

@@ -1,8 +1,11 @@
 /** A reply as a file: a line of JSON with its status and headers, and then its body, untouched. */
 import { DoubtCause } from "@onetake/contracts";
+import { isCompressed } from "@onetake/net";
 import { z } from "zod";
 import type { RawReply } from "./adapter.ts";
-import { mayBeJson } from "./http/vendor-api.ts";
+import { isOversized, mayBeJson } from "./http/vendor-api.ts";
+
+export { decompressReply } from "./http/vendor-api.ts";
 
 /** JSON of this length is parsed, and its hex or base64 decoded, in about a millisecond. */
 const LIGHT_JSON_BYTES = 256 * 1024;
@@ -16,9 +19,15 @@ const Head = z.object({
   cut: z.object({ reason: z.string(), cause: DoubtCause }).optional(),
 });
 
+/** Whether it must be decompressed before it can be read. One that was cut off on its way cannot be. */
+export const isPacked = (reply: RawReply): boolean => isCompressed(reply) && (!reply.cut || isOversized(reply));
+
 /** Whether reading it would keep a process busy, or take much memory, so that it is to be stored first. */
-export const isHeavy = ({ status, body, cut }: RawReply): boolean =>
-  status < 300 && !cut && body.length > LIGHT_JSON_BYTES && mayBeJson(body);
+export function isHeavy(reply: RawReply): boolean {
+  const { status, body, cut } = reply;
+  if (isPacked(reply)) return true;
+  return status < 300 && (!cut || isOversized(reply)) && body.length > LIGHT_JSON_BYTES && mayBeJson(body);
+}
 
 export function encodeReply({ status, headers, cut, body }: RawReply): Buffer {
   const shown = Object.fromEntries(Object.entries(headers).filter(([name]) => !SECRET_HEADERS.test(name)));

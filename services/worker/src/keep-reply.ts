@@ -1,7 +1,15 @@
 /** What a sender does with what came back. Whatever takes work to read is stored as it came, for a finisher. */
 import { extendMark, replyName, RESULT_PATIENCE_MS } from "@onetake/ledger";
-import { BrokenMediaError } from "@onetake/media";
-import { encodeReply, isHeavy, type Outcome, type Provider, type RawReply, type Replied } from "@onetake/providers";
+import { BrokenMediaError, isHeavyAudio } from "@onetake/media";
+import {
+  encodeReply,
+  isHeavy,
+  isPacked,
+  type Outcome,
+  type Provider,
+  type RawReply,
+  type Replied,
+} from "@onetake/providers";
 import { StorageError } from "@onetake/storage";
 import pRetry from "p-retry";
 import type { CallReport } from "./call-report.ts";
@@ -20,22 +28,29 @@ export async function keepReply(
   const { call, snapshot } = report;
   const reply = sent.kind === "replied" ? sent.reply : undefined;
   const read = (): Outcome => (sent.kind === "replied" ? provider.read(call.order, sent.reply) : sent);
-  const light = reply && isHeavy(reply) ? undefined : read();
-  count(light?.kind ?? "delivered");
+  const isError = reply !== undefined && reply.status >= 300;
+  // A stored reply ends its take. A provider that deduplicates must be asked again under this one, so its status decides.
+  const isUnread = reply && isHeavy(reply) && !(isError && provider.adapter.deduplicates);
+  const light = isUnread ? undefined : read();
+  count(light?.kind ?? (isError ? "unavailable" : "delivered"));
+  // Plain audio is checked by its headers, but a picture by decoding every pixel.
+  const needsDecoding = (outcome: Outcome): boolean =>
+    outcome.kind === "delivered" && (call.order.medium === "image" || outcome.files.some(isHeavyAudio));
   try {
-    // Audio is checked by its headers, but a picture by decoding every pixel.
-    if (!reply || (light && !(light.kind === "delivered" && call.order.medium === "image"))) {
-      return await keepOutcome(context, report, light ?? read(), reply);
-    }
+    if (!reply || (light && !needsDecoding(light))) return await keepOutcome(context, report, light ?? read(), reply);
     await storeReply(context, report, reply);
     if (await report.accepted({ checkpoint: {}, waitMs: 0 })) return;
-    // The call has gone on without this take, so no finisher will come for it.
-    await keepOutcome(context, report, light ?? read());
+    // The call has gone on without this take, so no finisher will come for it. It has been charged at its estimate, and
+    // is not worth ffmpeg or decompression here, since another take is to give the result.
+    const outcome = isPacked(reply) ? undefined : (light ?? read());
+    if (outcome && (call.order.medium === "image" || !needsDecoding(outcome))) {
+      await keepOutcome(context, report, outcome);
+    }
     await context.storage.remove(replyName(snapshot.job, call)).catch(() => undefined);
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;
     const billedUnits =
-      light?.kind === "delivered" ? report.billedUnits(light.files.length, light.billedUnits) : undefined;
+      light?.kind === "delivered" ? report.billedUnits(light.files.length, light.billedUnits) : isError ? 0 : undefined;
     await report.missed({ layer: "storage", message: error.message, isFinal: true, billedUnits });
   }
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Order } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type StoredFile } from "@onetake/ledger";
-import { type BrokenMediaError, inspectAudio, inspectImage } from "@onetake/media";
+import { type BrokenMediaError, cleanAudio, inspectAudio, inspectImage } from "@onetake/media";
 import type { Delivered, Failure } from "@onetake/providers";
 import type { Storage } from "@onetake/storage";
 
@@ -18,20 +18,29 @@ export function nameFile({ bytes, extension, ...facts }: Inspected, stemFor: (sh
   return { bytes, file: { name: `${stemFor(sha256)}.${extension}`, ...facts, bytes: bytes.length, sha256 } };
 }
 
-const inspect = async (order: Order, bytes: Buffer): Promise<Inspected> =>
-  order.medium === "tts" ? { ...(await inspectAudio(bytes)), voiceVersion: order.voiceVersion } : inspectImage(bytes);
+/** A file from storage is only measured, so that what is said of it is true of the bytes that are there. */
+async function inspect(order: Order, bytes: Buffer, isStored: boolean): Promise<Inspected> {
+  if (order.medium === "image") return inspectImage(bytes);
+  const audio = await (isStored ? inspectAudio(bytes) : cleanAudio(bytes, order.format));
+  return { ...audio, voiceVersion: order.voiceVersion };
+}
 
 /** A history's copy may differ from the reply's, and both can arrive, so neither may take the other's name. */
 const stemOf = (job: Job, { index, take }: Call, at: number, isAdopted?: boolean): string =>
   isAdopted ? fileStem(job, index, take, at, "adopted") : fileStem(job, index, take, at);
 
-/** Throws BrokenMediaError unless each of a take's files is whole. */
-export function checkTake(job: Job, call: Call, contents: Buffer[], isAdopted?: boolean): Promise<ReadyFile[]> {
-  return Promise.all(
-    contents.map(async (bytes, at) =>
-      nameFile(await inspect(call.order, bytes), () => stemOf(job, call, at, isAdopted)),
-    ),
-  );
+/** Throws BrokenMediaError unless each of a take's files is whole. They go one by one, since decoding takes much memory. */
+export async function checkTake(
+  job: Job,
+  call: Call,
+  contents: Buffer[],
+  { isAdopted, isStored = false }: { isAdopted?: boolean; isStored?: boolean } = {},
+): Promise<ReadyFile[]> {
+  const ready: ReadyFile[] = [];
+  for (const [at, bytes] of contents.entries()) {
+    ready.push(nameFile(await inspect(call.order, bytes, isStored), () => stemOf(job, call, at, isAdopted)));
+  }
+  return ready;
 }
 
 export const unusable = (
@@ -69,7 +78,8 @@ export async function findTake(
     if (!bytes) break;
     contents.push(bytes);
   }
-  if (contents.length > 0) return (await checkTake(job, call, contents, isAdopted)).map(({ file }) => file);
+  if (contents.length === 0) return undefined;
+  return (await checkTake(job, call, contents, { isAdopted, isStored: true })).map(({ file }) => file);
 }
 
 /** Removes what a worker stored in vain, because another was first or the job was closed meanwhile. */

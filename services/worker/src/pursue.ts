@@ -2,7 +2,14 @@
 import type { JobError } from "@onetake/contracts";
 import { filePrefix, type Offer, replyName } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
-import { decodeReply, encodeReply, type Failure, type Progress, type Provider } from "@onetake/providers";
+import {
+  decodeReply,
+  decompressReply,
+  encodeReply,
+  type Failure,
+  type Progress,
+  type Provider,
+} from "@onetake/providers";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { searchHistory } from "./history-search.ts";
@@ -35,7 +42,7 @@ export async function pursue(context: WorkerContext, report: CallReport): Promis
     };
   }
   if (checkpoint.taskId ?? checkpoint.urls)
-    return pursuit.follow(await provider.resume(checkpoint, context.downloadGuard));
+    return pursuit.follow(provider, await provider.resume(order, checkpoint, context.downloadGuard));
 
   const unread = await pursuit.readReply(provider);
   const isUnanswered = unread?.kind === "not_found" || (unread?.kind === "ended" && unread.failure.kind === "unknown");
@@ -65,10 +72,17 @@ class Pursuit {
     const file = this.storedReply && (await this.context.storage.read(this.storedReply));
     const reply = file && decodeReply(file);
     if (!reply) return { kind: "not_found", message: "The result is not in storage." };
-    const outcome = provider.read(this.report.call.order, reply);
-    if (outcome.kind !== "delivered" && outcome.kind !== "accepted") return { kind: "ended", failure: outcome };
+    const { order, attempts } = this.report.call;
+    const outcome = provider.read(order, await decompressReply(reply));
+    if (outcome.kind !== "delivered" && outcome.kind !== "accepted") {
+      // Where attempts share an ID, a refusal of this one does not show that an earlier one bought nothing.
+      const isInDoubt = provider.adapter.deduplicates && attempts > 1 && outcome.kind !== "unknown";
+      const { message, traceId } = outcome;
+      const failure: Failure = isInDoubt ? { kind: "unknown", cause: "unclear_answer", message, traceId } : outcome;
+      return { kind: "ended", failure };
+    }
     try {
-      return await this.follow(outcome);
+      return await this.follow(provider, outcome);
     } catch (error) {
       if (error instanceof BrokenMediaError && outcome.kind === "delivered")
         return { kind: "ended", failure: unusable(error, outcome) };
@@ -76,7 +90,7 @@ class Pursuit {
     }
   }
 
-  async follow(progress: Progress): Promise<Shortfall | undefined> {
+  async follow(provider: Provider, progress: Progress): Promise<Shortfall | undefined> {
     const { context, report } = this;
     const { call, snapshot } = report;
     if (progress.kind === "accepted") {
@@ -85,8 +99,11 @@ class Pursuit {
       return undefined;
     }
     if (progress.kind !== "delivered") return progress;
-    const { files } = progress;
-    const ready = await checkTake(snapshot.job, call, files, call.checkpoint?.isAdopted).catch(
+    const { urls } = progress;
+    const linked = urls && (await provider.resume(call.order, { urls }, context.downloadGuard));
+    if (linked && linked.kind !== "delivered") return this.follow(provider, linked);
+    const files = [...progress.files, ...(linked?.files ?? [])];
+    const ready = await checkTake(snapshot.job, call, files, { isAdopted: call.checkpoint?.isAdopted }).catch(
       async (error: unknown) => {
         // A link expires, so the admin gets to see what it gave.
         const body = Buffer.concat(files);

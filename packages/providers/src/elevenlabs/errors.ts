@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SchemaErrors } from "../http/fields.ts";
 import type { Complaint, Reply } from "../http/vendor-api.ts";
-import { verdictsByCode } from "../http/verdicts.ts";
+import { verdictOfWords, verdictsByCode } from "../http/verdicts.ts";
 
 /** Codes whose HTTP status misleads or says too little: no credit can be a 400 or a 401, and so can a missing voice. */
 const VERDICTS = verdictsByCode({
@@ -19,13 +19,19 @@ const VERDICTS = verdictsByCode({
 });
 
 /** The current shape has `code`, the older one only `status`, and where there are both they can differ. */
-const Detail = z.object({ message: z.string(), code: z.string().nullish(), status: z.string().nullish() });
+const Detail = z.object({ message: z.string().nullish(), code: z.string().nullish(), status: z.string().nullish() });
 const ErrorBody = z.object({ detail: z.union([Detail, SchemaErrors, z.string()]) });
 
-export function complaint({ json }: Reply): Complaint | undefined {
-  const detail = ErrorBody.safeParse(json).data?.detail;
-  if (detail === undefined) return undefined;
-  if (typeof detail === "string") return { message: detail };
+/** Speech creates nothing that could clash, so a conflict can only be with work that is still running. */
+const CONFLICT = 409;
+
+export function complaint(reply: Reply): Complaint | undefined {
+  const byStatus = reply.status === CONFLICT ? "throttled" : undefined;
+  const detail = ErrorBody.safeParse(reply.json).data?.detail;
+  if (detail === undefined) return byStatus && { verdict: byStatus };
+  if (typeof detail === "string") return { message: detail, verdict: byStatus };
   const { code, status, message } = detail;
-  return { code: code ?? status, message, verdict: VERDICTS.get(status ?? "") ?? VERDICTS.get(code ?? "") };
+  const listed = VERDICTS.get(status ?? "") ?? VERDICTS.get(code ?? "");
+  const verdict = listed ?? verdictOfWords(reply.status, [status, code], message) ?? byStatus;
+  return { code: code ?? status, message, verdict };
 }

@@ -4,15 +4,14 @@ export const Nothing = z.strictObject({});
 
 /** Checked first, because `Buffer.from` stops silently at a bad digit. */
 export const HexBytes = z
-  .hex()
-  .min(2)
+  .string()
+  .transform((text) => text.replace(/\s+/g, ""))
+  .pipe(z.hex().min(2))
   .refine((text) => text.length % 2 === 0)
   .transform((text) => Buffer.from(text, "hex"));
 
-export const Base64Bytes = z
-  .base64()
-  .min(1)
-  .transform((text) => Buffer.from(text, "base64"));
+/** Anything but text that is not empty counts as absent, so that one odd field never spoils a paid reply. */
+export const OptionalText = z.string().min(1).optional().catch(undefined);
 
 /** A count, which may come as a string. One that cannot be read is dropped, so that it never spoils a paid reply. */
 export const Count = z

@@ -1,7 +1,8 @@
 import { type DoubtCause, LIMITS, type Order } from "@onetake/contracts";
-import { exchange, type HttpReply, type HttpRequest, retryAfterMs } from "@onetake/net";
+import { decompress, exchange, type HttpReply, type HttpRequest, isCompressed, retryAfterMs } from "@onetake/net";
 import type { z } from "zod";
 import type { Attempt, Failure, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
+import { closeCutJson } from "./cut-json.ts";
 import { explain, failure, quoting, type Verdict, verdictOfStatus } from "./verdicts.ts";
 
 export interface Reply extends HttpReply {
@@ -29,7 +30,7 @@ export interface Dialect {
   onReply?: (reply: HttpReply) => void;
 }
 
-interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late"> {
+interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late" | "keepsStart"> {
   /** Follows the base URL. */
   path: string;
   body?: object;
@@ -77,19 +78,29 @@ export class VendorApi {
     read: Reader<T>,
     steps: {
       request: (order: Ordered, attempt: Attempt) => Pick<Request, "path" | "body">;
-      outcome: (answer: Answer<T>) => Outcome;
+      outcome: (answer: Answer<T>, wanted: number) => Outcome;
     },
   ): Purchase<Ordered> {
     return {
       send: async (order, attempt) => {
         const { deadline, late, clientRequestId } = attempt;
         const headers = { "x-client-request-id": clientRequestId };
-        const sent = await this.send({ method: "POST", ...steps.request(order, attempt), deadline, late, headers });
+        const keepsStart = order.medium === "image";
+        const request = { ...steps.request(order, attempt), deadline, late, headers, keepsStart };
+        const sent = await this.send({ method: "POST", ...request });
         return sent.kind === "fault" ? this.failureOf(sent) : sent;
       },
-      read: (reply) => {
+      read: (reply, wanted = LIMITS.imagesPerJob) => {
+        // A server that sends far more pictures than were asked for may pass the cap, with the first of them whole.
+        const start = isOversized(reply) ? parseStart(reply.body) : undefined;
+        const data = start === undefined ? undefined : read({ ...reply, json: start });
+        const { headers } = reply;
+        const traceId = this.dialect.traceId?.({ ...reply, json: undefined });
+        const early =
+          data === undefined ? undefined : steps.outcome({ kind: "answered", data, headers, traceId }, wanted);
+        if (early?.kind === "delivered") return early;
         const result = this.judge(reply, read);
-        return result.kind === "answered" ? steps.outcome(result) : this.failureOf(result);
+        return result.kind === "answered" ? steps.outcome(result, wanted) : this.failureOf(result);
       },
     };
   }
@@ -119,7 +130,7 @@ export class VendorApi {
 
   private async ask<T>({ read, ...request }: Request & { read: Reader<T> }): Promise<Answer<T> | Fault> {
     const sent = await this.send(request);
-    return sent.kind === "fault" ? sent : this.judge(sent.reply, read);
+    return sent.kind === "fault" ? sent : this.judge(await decompressReply(sent.reply), read);
   }
 
   private async send({ path, body, headers, ...request }: Request): Promise<Replied | Fault> {
@@ -174,15 +185,33 @@ const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Fault => (
   evidence: `No whole reply came: ${reason}.`,
 });
 
+/** Whether it is JSON, or may be once it is decompressed, that ended only because it reached the cap. */
+export const isOversized = (reply: RawReply): boolean =>
+  reply.status < 300 &&
+  reply.cut !== undefined &&
+  reply.body.length >= LIMITS.providerReplyBytes &&
+  (mayBeJson(reply.body) || isCompressed(reply));
+
+/** The reply as it was before it was compressed. This is heavy work, and not for a sender. */
+export async function decompressReply(reply: RawReply): Promise<RawReply> {
+  if (reply.cut && !isOversized(reply)) return reply;
+  const { fault, ...plain } = await decompress(reply, LIMITS.providerReplyBytes);
+  // An error's status still says what happened when its body cannot be read.
+  const isCut = fault !== undefined && reply.status < 300;
+  return { ...plain, cut: isCut ? { reason: fault, cause: "unreadable_reply" } : reply.cut };
+}
+
 const utf8 = new TextDecoder();
 
 /** Decoding megabytes of audio only to learn that they are not JSON would be a tenth of a worker's time. */
 export const mayBeJson = (body: Buffer): boolean => /^\s*([{["]|$)/.test(body.toString("utf8", 0, 16));
 
-function parseJson(body: Buffer): unknown {
-  if (!mayBeJson(body)) return undefined;
+const parseJson = (body: Buffer): unknown => (mayBeJson(body) ? parseText(utf8.decode(body)) : undefined);
+const parseStart = (body: Buffer): unknown => parseText(closeCutJson(body) ?? "");
+
+function parseText(text: string): unknown {
   try {
-    return JSON.parse(utf8.decode(body));
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

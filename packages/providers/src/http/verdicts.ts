@@ -11,6 +11,7 @@ const STATUS_VERDICTS: Record<number, Verdict> = {
   402: "provider_quota",
   403: "provider_auth",
   408: "unknown",
+  425: "throttled", // "Too early".
   429: "throttled",
   499: "unknown", // A proxy's word for a connection that broke.
 };
@@ -22,6 +23,32 @@ const STATUS_VERDICTS: Record<number, Verdict> = {
 export function verdictOfStatus(status: number, { hasRetryAfter = false } = {}): Verdict {
   if (status === 503 && hasRetryAfter) return "overloaded";
   return STATUS_VERDICTS[status] ?? (status >= 300 && status < 500 ? "provider_rejected" : "unknown");
+}
+
+const words = (list: string): RegExp => new RegExp(`(^|_)(${list})(_|$)`);
+const BUSY_CODE = words(
+  "rate_?limit(ed|s)?|rate_quota|throttl[a-z]+|concurren[a-z]+|too_many_requests|busy|slow_down|" +
+    "already_(running|processing|in_progress)|per_(second|minute)",
+);
+const NO_CREDIT_CODE = words(
+  "billing|quota|credits?|balance|funds|budget|payment|arrear[a-z]*|(spend|spending|usage|hard)_limit",
+);
+/** Only a message's opening is believed, since the rest may quote what a tenant wrote. */
+const NO_CREDIT_MESSAGE =
+  /^(billing hard limit|insufficient (account )?(balance|credit|funds|quota)|your credit balance is too low|budget has been exceeded)/i;
+
+/**
+ * Vendors and their gateways keep coining codes for "no credit" and "not now", and send them under any 4xx status. A
+ * 4xx billed nothing, so reading their words risks no second charge. An earlier code outweighs a later one.
+ */
+export function verdictOfWords(status: number, codes: unknown[], message?: string | null): Verdict | undefined {
+  if (status < 400 || status >= 500 || verdictOfStatus(status) === "unknown") return undefined;
+  for (const code of codes.filter((each) => typeof each === "string")) {
+    const name = code.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_").toLowerCase();
+    if (BUSY_CODE.test(name)) return "throttled";
+    if (NO_CREDIT_CODE.test(name)) return "provider_quota";
+  }
+  if (NO_CREDIT_MESSAGE.test(message ?? "")) return "provider_quota";
 }
 
 /** Turns lists of a vendor's error codes into a look-up. */

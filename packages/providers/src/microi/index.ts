@@ -1,11 +1,12 @@
 import { parseSettings } from "@onetake/config";
-import type { ImageOrder } from "@onetake/contracts";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
 import { failure } from "../http/verdicts.ts";
 import { IMAGE_01_RULES } from "../minimax/images.ts";
 import { RotatingToken } from "../rotating-token.ts";
+import { aspectRatioOf } from "./aspect-ratio.ts";
 import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
 
 const NOT_AUTHENTICATED = [1001, 1002];
@@ -69,21 +70,24 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
       },
       ...api.purchase(read, {
         request({ model, prompt, width, height, count, seed, options }: ImageOrder, { idempotencyKey }) {
-          const picture = { Model: model, Prompt: prompt, Width: width, Height: height, Count: count, Seed: seed };
+          const size = { Width: width, Height: height, AspectRatio: aspectRatioOf(width, height) };
+          const picture = { Model: model, Prompt: prompt, ...size, Count: count, Seed: seed };
           return { path: "/api/Ai/GenerateMiniMaxImage", body: { ...options, ...picture, RequestId: idempotencyKey } };
         },
-        outcome: ({ data }) => finished(data, fileServer) ?? submitted(data),
+        outcome: ({ data }, wanted) => finished(data, wanted, fileServer) ?? submitted(data),
       }),
     },
     ping: (deadline) => api.ping(`/api/Ai/GetMiniMaxImageTask?taskId=${NO_TASK}`, deadline),
-    async poll(taskId, deadline) {
+    async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const query = `?taskId=${encodeURIComponent(taskId)}`;
       let reply = await api.look({ method: "GET", path: `/api/Ai/GetMiniMaxImageTask${query}`, deadline, read });
       if (reply.kind === "answered" && reply.data.Code === CODES.other && reply.data.Data?.CanRecoverResult) {
         // This only fetches again what Microi has already bought.
         reply = await api.look({ method: "POST", path: `/api/Ai/RecoverMiniMaxImageTask${query}`, deadline, read });
       }
-      return reply.kind === "answered" ? (finished(reply.data, fileServer) ?? unfinished(taskId, reply.data)) : reply;
+      return reply.kind === "answered"
+        ? (finished(reply.data, wanted, fileServer) ?? unfinished(taskId, reply.data))
+        : reply;
     },
   };
 }

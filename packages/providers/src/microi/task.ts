@@ -1,6 +1,7 @@
 import { z } from "zod";
-import type { Accepted, Progress } from "../adapter.ts";
+import type { Accepted, Delivered, Progress } from "../adapter.ts";
 import { Count } from "../http/fields.ts";
+import { fromLinkField, isInline, resultOf } from "../http/results.ts";
 import { failure, type FinalVerdict, quoting, verdictOfStatus } from "../http/verdicts.ts";
 import { MINIMAX_VERDICTS } from "../minimax/codes.ts";
 
@@ -33,15 +34,20 @@ export const pollLater = (taskId: string, { Data }: Envelope): Accepted => ({
   traceId: taskId,
 });
 
-/** The links to a finished task's images, if it has them. */
-export function finished({ Code, Data }: Envelope, fileServer?: string): Accepted | undefined {
+/** A finished task's images or the links to them, if it has any. */
+export function finished(
+  { Code, Data }: Envelope,
+  wanted: number,
+  fileServer?: string,
+): Accepted | Delivered | undefined {
   const urls = (Data?.Images ?? []).flatMap(({ FileUrl, FilePath }) => {
+    if (FileUrl && isInline(FileUrl)) return FileUrl;
     const stored = fileServer && FilePath && `${fileServer.replace(/\/+$/, "")}/${FilePath.replace(/^\/+/, "")}`;
     return stored || FileUrl || FilePath || [];
   });
   if (Code !== CODES.done || urls.length === 0) return undefined;
   const taskId = Data?.TaskId ?? undefined;
-  return { kind: "accepted", checkpoint: { taskId, urls }, waitMs: 0, traceId: taskId };
+  return resultOf(urls.map(fromLinkField), { wanted, taskId, traceId: taskId });
 }
 
 /** Reads the answer to a query or a recovery that has no images in it. */

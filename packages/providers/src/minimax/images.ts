@@ -2,7 +2,8 @@ import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, ImageRules } from "../adapter.ts";
-import { Base64Bytes, Count } from "../http/fields.ts";
+import { Count, OptionalText } from "../http/fields.ts";
+import { fromBase64Field, fromLinkField, resultOf } from "../http/results.ts";
 import { json, type VendorApi } from "../http/vendor-api.ts";
 import { failure } from "../http/verdicts.ts";
 
@@ -27,8 +28,12 @@ const LIVE_RATIOS: Record<string, string> = {
 
 const Options = z.strictObject({ prompt_optimizer: z.boolean().optional(), aigc_watermark: z.boolean().optional() });
 
+const Texts = z
+  .array(OptionalText)
+  .transform((texts) => texts.filter((text) => text !== undefined))
+  .catch([]);
 const Images = z.object({
-  data: z.object({ image_base64: z.array(Base64Bytes).nullish() }).nullish(),
+  data: z.object({ image_base64: Texts, image_urls: Texts }).nullish(),
   metadata: z.object({ failed_count: Count }).nullish(),
 });
 
@@ -44,9 +49,10 @@ export function images(api: VendorApi): Adapter["image"] {
         const body = { ...options, model, prompt, ...size, n: count, seed, response_format: "base64" };
         return { path: "/v1/image_generation", body };
       },
-      outcome({ data, traceId }) {
-        const files = data.data?.image_base64 ?? [];
-        if (files.length > 0) return { kind: "delivered", files, traceId };
+      outcome({ data, traceId }, wanted) {
+        const { image_base64 = [], image_urls = [] } = data.data ?? {};
+        const entries = image_base64.length > 0 ? image_base64.map(fromBase64Field) : image_urls.map(fromLinkField);
+        if (entries.length > 0) return resultOf(entries, { wanted, traceId });
         return data.metadata?.failed_count
           ? { ...failure("MiniMax", "content_refused", "Its content check withheld every image."), traceId }
           : { ...failure("MiniMax", "unknown", "It reported success and gave no image."), traceId };

@@ -3,6 +3,7 @@ import { countChars, type SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter } from "../adapter.ts";
 import { Count, HexBytes } from "../http/fields.ts";
+import { fromLinkField, isInline, isWebLink, resultOf } from "../http/results.ts";
 import { json, type VendorApi } from "../http/vendor-api.ts";
 
 const FINISHED = 2;
@@ -25,8 +26,13 @@ const Options = z.strictObject({
 });
 const Voice = z.object({ model: z.string(), options: Options });
 
+const LinkOrBase64 = z
+  .string()
+  .refine((text) => isWebLink(text) || isInline(text))
+  .transform(fromLinkField);
+
 const Speech = z.object({
-  data: z.object({ audio: HexBytes, status: z.literal(FINISHED).optional() }),
+  data: z.object({ audio: z.union([LinkOrBase64, HexBytes]), status: z.literal(FINISHED).optional() }),
   extra_info: z.object({ usage_characters: Count }).nullish(),
 });
 
@@ -48,12 +54,12 @@ export function speech(api: VendorApi, { inChina }: { inChina: boolean }): Adapt
         const audio_setting = { format, sample_rate: 32_000, channel: 1 };
         return { path: "/v1/t2a_v2", body: { ...topLevel, model, text, voice_setting, audio_setting } };
       },
-      outcome: ({ data: { data, extra_info }, traceId }) => ({
-        kind: "delivered",
-        files: [data.audio],
-        billedUnits: extra_info?.usage_characters,
-        traceId,
-      }),
+      outcome({ data: { data, extra_info }, traceId }) {
+        const facts = { billedUnits: extra_info?.usage_characters, traceId };
+        return Buffer.isBuffer(data.audio)
+          ? { kind: "delivered", files: [data.audio], ...facts }
+          : resultOf([data.audio], { wanted: 1, ...facts });
+      },
     }),
   };
 }

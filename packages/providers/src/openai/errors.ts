@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { SchemaErrors } from "../http/fields.ts";
 import type { Complaint, Reply } from "../http/vendor-api.ts";
-import { verdictsByCode } from "../http/verdicts.ts";
+import { verdictOfWords, verdictsByCode } from "../http/verdicts.ts";
 
 const VERDICTS = verdictsByCode({
   overloaded: ["server_is_overloaded"],
   // Kokoro-FastAPI's. OpenAI's own `server_error` is not here, since gateways use it for a call that broke midway.
   unavailable: ["processing_error"],
-  // No credit arrives as a 429, which would otherwise be waited out for ever.
+  // No credit arrives as a 429, which would be waited out for ever, or as a 400, which would blame the request.
   provider_quota: [
     "insufficient_quota",
+    "billing_hard_limit_reached",
     "credit_balance_exhausted",
     "organization_spend_limit_exceeded",
     "project_spend_limit_exceeded",
@@ -39,9 +40,10 @@ const ErrorBody: z.ZodType<z.output<typeof Described>> = z.union([
   z.object({ detail: z.union([z.string(), SchemaErrors]) }).transform(({ detail }) => ({ message: detail })),
 ]);
 
-export function complaint({ json }: Reply): Complaint | undefined {
+export function complaint({ status, json }: Reply): Complaint | undefined {
   const error = ErrorBody.safeParse(json).data;
   if (!error) return undefined;
   const { code, type, message } = error;
-  return { code: code || type || null, message, verdict: VERDICTS.get(String(code)) ?? VERDICTS.get(String(type)) };
+  const listed = VERDICTS.get(String(code)) ?? VERDICTS.get(String(type));
+  return { code: code || type || null, message, verdict: listed ?? verdictOfWords(status, [code, type], message) };
 }

@@ -2,7 +2,8 @@ import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter } from "../adapter.ts";
-import { Base64Bytes } from "../http/fields.ts";
+import { OptionalText } from "../http/fields.ts";
+import { fromBase64Field, fromLinkField, resultOf } from "../http/results.ts";
 import { json, type VendorApi } from "../http/vendor-api.ts";
 
 export const Server = z.enum(["openai", "localai", "stable-diffusion.cpp", "other"]);
@@ -34,14 +35,14 @@ const CoherentOptions = Options.refine(
   { path: ["background"], error: "cannot be transparent in a jpeg; use png or webp" },
 );
 
-const Images = z.union([
-  z
-    .object({ data: z.array(z.object({ b64_json: Base64Bytes })).min(1) })
-    .transform(({ data }) => ({ files: data.map((image) => image.b64_json) })),
-  z
-    .object({ data: z.array(z.object({ url: z.string().min(1) })).min(1) })
-    .transform(({ data }) => ({ urls: data.map((image) => image.url) })),
-]);
+const Image = z
+  .object({ b64_json: OptionalText, url: OptionalText })
+  .transform(({ b64_json, url }) => (b64_json ? [fromBase64Field(b64_json)] : url ? [fromLinkField(url)] : []))
+  .catch([]);
+const Images = z
+  .object({ data: z.array(Image) })
+  .transform(({ data }) => data.flat())
+  .refine((entries) => entries.length > 0);
 
 export function images(api: VendorApi, server?: Server): Adapter["image"] {
   const commands = COMMANDS.filter((command) => server === undefined || command.server === server);
@@ -62,10 +63,7 @@ export function images(api: VendorApi, server?: Server): Adapter["image"] {
         const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
         return { path: "/images/generations", body };
       },
-      outcome: ({ data, traceId }) =>
-        "files" in data
-          ? { kind: "delivered", files: data.files, traceId }
-          : { kind: "accepted", checkpoint: data, waitMs: 0, traceId },
+      outcome: ({ data, traceId }, wanted) => resultOf(data, { wanted, traceId }),
     }),
   };
 }

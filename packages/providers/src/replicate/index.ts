@@ -1,5 +1,5 @@
 import { parseSettings } from "@onetake/config";
-import type { ImageOrder } from "@onetake/contracts";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
 import { Nothing } from "../http/fields.ts";
@@ -35,10 +35,10 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
         outcome: ({ data }) => pollLater(data.id),
       }),
     },
-    async poll(taskId, deadline) {
+    async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const path = `/predictions/${encodeURIComponent(taskId)}`;
       const reply = await api.look({ method: "GET", path, deadline, read: json(Prediction) });
-      return reply.kind === "answered" ? progressOf(reply.data) : reply;
+      return reply.kind === "answered" ? progressOf(reply.data, wanted) : reply;
     },
     history: history(api),
     ping: (deadline) => api.ping("/predictions", deadline),

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { Accepted, Progress } from "../adapter.ts";
+import { fromLinkField, isInline, resultOf } from "../http/results.ts";
 import { failure, type FinalVerdict, quoting } from "../http/verdicts.ts";
 
 const POLL_MS = 1_000;
 const SAFETY_ERROR = /nsfw|flagged|sensitive|safety (check|filter|system)|content policy/i;
 
-const Links = z.union([z.url().transform((url) => [url]), z.array(z.url()).min(1)]);
+const Link = z.union([z.string().refine(isInline), z.url()]).transform(fromLinkField);
+const Links = z.union([Link.transform((link) => [link]), z.array(Link).min(1)]);
 
 export const Prediction = z.object({
   id: z.string(),
@@ -22,7 +24,10 @@ export const pollLater = (id: string): Accepted => ({
   traceId: id,
 });
 
-export function progressOf({ id, status, output, error, data_removed }: z.output<typeof Prediction>): Progress {
+export function progressOf(
+  { id, status, output, error, data_removed }: z.output<typeof Prediction>,
+  wanted: number,
+): Progress {
   const ended = (verdict: FinalVerdict): Progress => {
     const evidence = quoting(`The prediction ended as ${status}`, { message: error });
     return { kind: "ended", failure: { ...failure("Replicate", verdict, evidence, "task_unclear"), traceId: id } };
@@ -37,9 +42,7 @@ export function progressOf({ id, status, output, error, data_removed }: z.output
     case "canceled":
       return ended("unknown");
     case "succeeded": {
-      if (output && !data_removed) {
-        return { kind: "accepted", checkpoint: { taskId: id, urls: output }, waitMs: 0, traceId: id };
-      }
+      if (output && !data_removed) return resultOf(output, { wanted, taskId: id, traceId: id });
       const message = data_removed
         ? "Replicate has removed the output, as it does after an hour. Submit the job under a new requestId."
         : "Replicate's output is not a link or a list of links. Check that the model makes images.";

@@ -3,6 +3,7 @@ import type { SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
 import { AccountVoice, Nothing, VOICE_PLACEHOLDER } from "../http/fields.ts";
+import { fromLinkField, resultOf } from "../http/results.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
 import { type Verdict, verdictOfStatus } from "../http/verdicts.ts";
 
@@ -70,7 +71,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
       },
       ...api.purchase(json(route.link), {
         request: (order: SpeechOrder) => ({ path: route.path, body: route.body(order) }),
-        outcome: ({ data, traceId }) => ({ kind: "accepted", checkpoint: { urls: [data] }, waitMs: 0, traceId }),
+        outcome: ({ data, traceId }) => resultOf([fromLinkField(data)], { wanted: 1, traceId }),
       }),
     },
     ping: (deadline) => api.ping("/api/open/v1/me", deadline),
