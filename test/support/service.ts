@@ -49,7 +49,6 @@ export async function startService(options: Options = {}) {
     catalogue,
     storage: new DiskStorage(folder),
     webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
-    downloadGuard: new AddressGuard({ allow: [] }),
     log,
   };
   const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now, timeZone }) : context.ledger;

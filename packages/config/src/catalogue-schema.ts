@@ -1,4 +1,5 @@
 import { label, LIMITS, SizeRules } from "@onetake/contracts";
+import { isAllowEntry } from "@onetake/net";
 import { z } from "zod";
 
 const price = z.number().min(0).max(1_000_000);
@@ -15,6 +16,9 @@ export const ProviderEntry = z.looseObject({
     .string()
     .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of a variable, such as STUDIO_KEY, and not the key itself")
     .optional(),
+  downloadHosts: z
+    .array(z.string().refine(isAllowEntry, "must be a host or a CIDR, such as files.internal"))
+    .default([]),
   formerNames: z.array(ProviderName).default([]),
   concurrency: z.int().min(1).max(10_000).optional(),
   requestsPerMinute: z.number().min(1).max(1_000_000).optional(),

@@ -10,4 +10,4 @@ export const FORMAT_VERSION = 2;
 
 /** Marks an empty or older Redis as having our format, which keeps older releases out. Gives the format that it then has. */
 export const claimFormat = (redis: Redis): Promise<number> =>
-  defineScripts(redis).raiseFormat(KEYS.format, [FORMAT_VERSION]);
+  defineScripts(redis).raiseFormat(KEYS.format, [FORMAT_VERSION, KEYS.halts]);

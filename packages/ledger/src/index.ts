@@ -1,6 +1,7 @@
 export { generateKey } from "./api-keys.ts";
 export * from "./connection.ts";
 export { blockingSwitch, type SwitchName, type TenantControls } from "./controls.ts";
+export * from "./copy-ledger.ts";
 export * from "./durability.ts";
 export * from "./erasures.ts";
 export * from "./file-names.ts";

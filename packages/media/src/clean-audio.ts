@@ -1,10 +1,10 @@
-import { mkdtemp, readFile, rm, stat, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type AudioFormat, type InspectedAudio, inspectAudio, surveyAudio } from "./audio.ts";
 import { BrokenMediaError } from "./broken-media.ts";
 import { convertAudio } from "./convert-audio.ts";
 import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
+import { inScratch } from "./scratch.ts";
 import type { Encoded } from "./parts.ts";
 
 /** 93 minutes of mono at 24 kHz. A few kB of FLAC can stand for gigabytes of silence. */
@@ -59,9 +59,8 @@ async function decodeAll(parts: Encoded[]): Promise<InspectedAudio> {
 }
 
 /** Each part is an input of its own, so that ffmpeg trims the silence that its encoder put around it. */
-async function decodeRun(parts: Encoded[], roomBytes: number, sampleRate?: number): Promise<Buffer> {
-  const folder = await mkdtemp(join(tmpdir(), "onetake-audio-"));
-  try {
+function decodeRun(parts: Encoded[], roomBytes: number, sampleRate?: number): Promise<Buffer> {
+  return inScratch(async (folder) => {
     for (const [at, { bytes }] of parts.entries()) await writeFile(join(folder, `part-${at}`), bytes);
     const inputs = parts.flatMap(({ demuxer }, at) => [...checksFor(demuxer), "-f", demuxer, "-i", `part-${at}`]);
     const resampled = parts.map((_, at) => `[${at}:a:0]${sampleRate ? `aresample=${sampleRate}` : "anull"}[p${at}];`);
@@ -74,9 +73,7 @@ async function decodeRun(parts: Encoded[], roomBytes: number, sampleRate?: numbe
       throw new BrokenMediaError(`The audio decodes to more than ${MAX_DECODED_BYTES / 2 ** 20} MiB.`);
     }
     return await readFile(join(folder, "output"));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 /** An MP3 part's first frame may lean on the one before it, which is no damage. Its frames have been counted already. */

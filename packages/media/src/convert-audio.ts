@@ -1,8 +1,8 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type AudioFormat, inspectAudio } from "./audio.ts";
 import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
+import { inScratch } from "./scratch.ts";
 
 /** Converts whole audio, or rejects with a BrokenMediaError. Audio that is already in the format starts no ffmpeg. */
 export async function convertAudio(bytes: Buffer, format: AudioFormat): Promise<Buffer> {
@@ -10,14 +10,11 @@ export async function convertAudio(bytes: Buffer, format: AudioFormat): Promise<
   if (source.extension === format) return source.bytes;
 
   // Files, not pipes: ffmpeg seeks back to write a WAV's sizes and an MP3's Xing header.
-  const folder = await mkdtemp(join(tmpdir(), "onetake-audio-"));
-  try {
+  return inScratch(async (folder) => {
     await writeFile(join(folder, "input"), source.bytes);
     const input = ["-f", source.extension, "-i", "input"];
     const output = ["-map", "0:a:0", "-map_metadata", "-1", "-bitexact", ...ENCODERS[format], "-f", format, "output"];
     await ffmpeg([...input, ...output], folder);
     return await readFile(join(folder, "output"));
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,6 +1,7 @@
 import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
 import type { Checkpoint, DoubtCause, ImageOrder, JobError, Order, SizeRules, SpeechOrder } from "@onetake/contracts";
 import type { HttpReply, LateListening } from "@onetake/net";
+import type { z } from "zod";
 import type { RotatingToken } from "./rotating-token.ts";
 
 export type RefusalCode = Extract<
@@ -147,7 +148,7 @@ export interface AdapterSetup {
   baseUrl: string;
   /** Absent if the entry names none, and in the API, which only plans. */
   apiKey?: string;
-  /** The entry's keys that are the vendor's own. The adapter refuses those that it does not know. */
+  /** The entry's keys that are the vendor's own. The adapter checks their values. */
   settings: Record<string, unknown>;
   /** The entry's path in the catalogue, for errors. */
   at: string;
@@ -159,6 +160,8 @@ export interface Vendor {
   address: "local" | "required" | ((settings: Record<string, unknown>, at: string) => string);
   /** Whether an entry at this address must have `apiKeyEnv`. */
   needsKey: (baseUrl: string) => boolean;
+  /** The keys that it adds to a provider's entry. */
+  settings?: z.ZodObject;
   /** Overrides the default for speech. */
   speechTimeoutSeconds?: number;
   open: (setup: AdapterSetup) => Adapter;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import { parseSettings, type ProviderEntry, SetupError, type Variables } from "@onetake/config";
+import { parseSettings, ProviderEntry, SetupError, type Variables } from "@onetake/config";
 import { type Checkpoint, LIMITS, type Medium, type Order } from "@onetake/contracts";
-import { type AddressGuard, download } from "@onetake/net";
+import { AddressGuard, download } from "@onetake/net";
 import { z } from "zod";
 import type {
   Adapter,
@@ -40,26 +40,14 @@ export class Provider {
   private readonly vendor: Vendor;
   private readonly baseUrl: string;
   private readonly apiKey?: string;
+  private readonly downloadGuard: AddressGuard;
 
   constructor(
     readonly name: string,
     readonly entry: ProviderEntry,
     variables: Variables,
   ) {
-    const {
-      type,
-      baseUrl,
-      apiKeyEnv,
-      formerNames,
-      concurrency,
-      requestsPerMinute,
-      timeoutSeconds,
-      lateReplySeconds,
-      maxLateCalls,
-      maxRetries,
-      onUncertain,
-      ...settings
-    } = entry;
+    const { type, baseUrl, apiKeyEnv, concurrency, maxLateCalls, downloadHosts } = entry;
     const at = `providers.${name}`;
     this.vendor = VENDORS[parseSettings(z.enum(VENDOR_NAMES), type, `${at}.type`)];
     const { address } = this.vendor;
@@ -67,12 +55,14 @@ export class Provider {
       throw new SetupError(`${at} runs locally; remove baseUrl and apiKeyEnv.`);
     if (address === "required" && !baseUrl)
       throw new SetupError(`${at}.baseUrl is required: ${type} has no default address.`);
+    const settings = ownSettings(this.vendor, entry, at);
     this.baseUrl = (baseUrl ?? (typeof address === "function" ? address(settings, at) : "")).replace(/\/+$/, "");
     if (!apiKeyEnv && this.vendor.needsKey(this.baseUrl)) {
       throw new SetupError(`${at}.apiKeyEnv is required: name the variable that holds the key.`);
     }
     this.apiKey = apiKeyEnv && variables[apiKeyEnv];
     this.adapter = this.vendor.open({ baseUrl: this.baseUrl, apiKey: this.apiKey, settings, at });
+    this.downloadGuard = new AddressGuard({ allow: downloadHosts });
     this.concurrency = concurrency ?? DEFAULT_CONCURRENCY;
     this.maxLateCalls = maxLateCalls ?? Math.max(FEWEST_LATE_CALLS, 2 * this.concurrency);
   }
@@ -118,9 +108,9 @@ export class Provider {
   }
 
   /** Takes paid work one step further. Never generates. */
-  async resume(order: Order, { taskId, urls, billedUnits }: Checkpoint, guard: AddressGuard): Promise<Progress> {
+  async resume(order: Order, { taskId, urls, billedUnits }: Checkpoint): Promise<Progress> {
     await this.adapter.token?.catchUp();
-    if (urls) return this.fetchAll(urls.slice(0, filesWanted(order)), guard, billedUnits);
+    if (urls) return this.fetchAll(urls.slice(0, filesWanted(order)), billedUnits);
     const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS, filesWanted(order)));
     if (!progress) return { kind: "unreachable", message: `${this.name} can no longer be asked after tasks.` };
     return progress.kind === "ended"
@@ -154,7 +144,7 @@ export class Provider {
     return failure && this.withoutKey(failure);
   }
 
-  private async fetchAll(urls: string[], guard: AddressGuard, billedUnits?: number): Promise<Progress> {
+  private async fetchAll(urls: string[], billedUnits?: number): Promise<Progress> {
     const origin = new URL(this.baseUrl);
     const files: Buffer[] = [];
     for (const link of urls) {
@@ -168,13 +158,13 @@ export class Provider {
         url: new URL(link, origin),
         deadline: Date.now() + DOWNLOAD_TIMEOUT_MS,
         maxBytes: LIMITS.providerReplyBytes,
-        guard: guard.allowing(origin),
+        guard: this.downloadGuard.allowing(origin),
         credentials: { origin, headers: this.adapter.downloadHeaders?.() ?? {} },
       });
       if (result.kind === "never_sent" && result.blocked) {
         return {
           kind: "lost",
-          message: `The provider's link was not followed. ${result.reason} List it in ONETAKE_WEBHOOK_ALLOW, then retry.`,
+          message: `The provider's link was not followed. ${result.reason} List its host in providers.${this.name}.downloadHosts, then retry.`,
         };
       }
       if (result.kind !== "answered")
@@ -193,4 +183,12 @@ export class Provider {
     const cleaned = (key ? news.message.replaceAll(key, "***") : news.message).slice(0, MAX_MESSAGE_CHARS);
     return { ...news, message: cleaned.replace(/[\w-]*\*{3,}[\w-]*/g, "***").toWellFormed() };
   }
+}
+
+/** The entry's keys that are the vendor's own. A key that is neither theirs nor common is refused, with both lists. */
+function ownSettings({ settings: known }: Vendor, entry: ProviderEntry, at: string): Record<string, unknown> {
+  const own = Object.fromEntries(Object.entries(entry).filter(([name]) => !Object.hasOwn(ProviderEntry.shape, name)));
+  const keys = [...Object.keys(ProviderEntry.shape), ...Object.keys(known?.shape ?? {})];
+  parseSettings(z.strictObject(Object.fromEntries(keys.map((name) => [name, z.unknown().optional()]))), own, at);
+  return own;
 }

@@ -2,6 +2,7 @@ import { SetupError } from "@onetake/config";
 import { Command, Option } from "commander";
 import { declareClientCommands } from "./remote/declare.ts";
 import { EXIT } from "./remote/exit.ts";
+import { explainFailure } from "./remote/failure.ts";
 import { VERSION } from "./version.ts";
 
 // Each command is imported when it runs, so that none pays for loading the others' libraries.
@@ -42,6 +43,18 @@ program
   .description("write a commented onetake.yaml")
   .argument("<provider...>", "builtin, minimax, openai, elevenlabs, replicate, microi or vbox")
   .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
+
+program
+  .command("backup")
+  .description("copy Redis and the files into a new folder, while the service runs")
+  .argument("<folder>")
+  .action((folder: string) => explainFailure(async () => (await import("./commands/backup.ts")).backup(folder)));
+
+program
+  .command("restore")
+  .description("put a backup in place, while the service is stopped; its unsent jobs then await approval")
+  .argument("<folder>")
+  .action((folder: string) => explainFailure(async () => (await import("./commands/restore.ts")).restore(folder)));
 
 declareClientCommands(program);
 

@@ -11,7 +11,5 @@ export interface WorkerContext {
   catalogue: Catalogue;
   storage: Storage;
   webhookGuard: AddressGuard;
-  /** For providers' links, which never get the exception that `up` makes for local webhooks. */
-  downloadGuard: AddressGuard;
   log: Logger;
 }

@@ -41,8 +41,7 @@ export async function pursue(context: WorkerContext, report: CallReport): Promis
       message: `The worker's catalogue has no provider ${order.provider} that can be asked for it.`,
     };
   }
-  if (checkpoint.taskId ?? checkpoint.urls)
-    return pursuit.follow(provider, await provider.resume(order, checkpoint, context.downloadGuard));
+  if (checkpoint.taskId ?? checkpoint.urls) return pursuit.follow(provider, await provider.resume(order, checkpoint));
 
   const unread = await pursuit.readReply(provider);
   const isUnanswered = unread?.kind === "not_found" || (unread?.kind === "ended" && unread.failure.kind === "unknown");
@@ -100,7 +99,7 @@ class Pursuit {
     }
     if (progress.kind !== "delivered") return progress;
     const { urls } = progress;
-    const linked = urls && (await provider.resume(call.order, { urls }, context.downloadGuard));
+    const linked = urls && (await provider.resume(call.order, { urls }));
     if (linked && linked.kind !== "delivered") return this.follow(provider, linked);
     const files = [...progress.files, ...(linked?.files ?? [])];
     const ready = await checkTake(snapshot.job, call, files, { isAdopted: call.checkpoint?.isAdopted }).catch(

@@ -1,7 +1,7 @@
 import { parseSettings } from "@onetake/config";
 import { LIMITS } from "@onetake/contracts";
 import { z } from "zod";
-import type { Adapter, AdapterSetup, Outcome, Vendor } from "../adapter.ts";
+import type { Adapter, Outcome, Vendor } from "../adapter.ts";
 import { Nothing } from "../http/fields.ts";
 import { BUILTIN_STARTER } from "./starter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
@@ -26,8 +26,7 @@ async function make(files: Promise<Buffer>[]): Promise<Outcome> {
   }
 }
 
-function open({ settings, at }: AdapterSetup): Adapter {
-  parseSettings(Nothing, settings, at);
+function open(): Adapter {
   return {
     speech: {
       rules({ voice, options }, at) {

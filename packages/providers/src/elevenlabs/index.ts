@@ -2,7 +2,7 @@ import { parseSettings } from "@onetake/config";
 import type { SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
-import { AccountVoice, Count, Nothing, VOICE_PLACEHOLDER } from "../http/fields.ts";
+import { AccountVoice, Count, VOICE_PLACEHOLDER } from "../http/fields.ts";
 import { audio, VendorApi } from "../http/vendor-api.ts";
 import { complaint } from "./errors.ts";
 import { history } from "./history.ts";
@@ -45,8 +45,7 @@ const Voice = z
     error: `is not taken by ${DEFAULT_MODEL}; remove it`,
   });
 
-function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
-  parseSettings(Nothing, settings, at);
+function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   const headers = (): Record<string, string> => (apiKey ? { "xi-api-key": apiKey } : {});
   const api = new VendorApi(baseUrl, {
     name: "ElevenLabs",

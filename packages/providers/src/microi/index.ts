@@ -95,6 +95,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
 export const microi: Vendor = {
   address: "required",
   needsKey: () => true,
+  settings: Settings,
   open,
   starter: {
     provider: `microi: # Fill in the two commented lines

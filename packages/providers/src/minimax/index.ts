@@ -47,6 +47,7 @@ const starterVoice = (id: string, voice: string, description: string): string =>
 export const minimax: Vendor = {
   address: (settings, at) => ADDRESSES[parseSettings(Settings, settings, at).region],
   needsKey: () => true,
+  settings: Settings,
   open,
   starter: {
     provider: `minimax:

@@ -47,6 +47,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
 export const openai: Vendor = {
   address: () => "https://api.openai.com/v1",
   needsKey: isOpenAi,
+  settings: Settings,
   open,
   starter: {
     provider: `openai: # Images only: OpenAI's speech models shut down on 2027-01-06

@@ -1,8 +1,6 @@
-import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../adapter.ts";
-import { Nothing } from "../http/fields.ts";
 import { bearer, type Complaint, json, type Reply, VendorApi } from "../http/vendor-api.ts";
 import { history } from "./history.ts";
 import { inputOf, rulesOf } from "./model-input.ts";
@@ -18,8 +16,7 @@ function complaint({ status, json }: Reply): Complaint | undefined {
   return { message: error.detail.trim(), waitMs: error.retry_after && Math.ceil(error.retry_after * 1_000) };
 }
 
-function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
-  parseSettings(Nothing, settings, at);
+function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   const headers = (): Record<string, string> => bearer(apiKey);
   const api = new VendorApi(baseUrl, { name: "Replicate", headers, complaint });
   return {

@@ -83,6 +83,7 @@ export const vbox: Vendor = {
   address: "required",
   needsKey: () => true,
   speechTimeoutSeconds: 30,
+  settings: Settings,
   open,
   starter: {
     provider: `vbox: # Fill in the commented line, and the voice below

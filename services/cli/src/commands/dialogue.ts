@@ -29,9 +29,12 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
   try {
     await produce(connect(), { content, paths, itemize }, { ...options, retake });
   } catch (error) {
-    if (!(error instanceof OnetakeError && error.problem?.errors && error.message.includes("voiceMapping")))
-      throw error;
-    throw new SetupError(`${error.message}\nHere, --voice ROLE=VOICE and --skip ROLE make the voiceMapping.`);
+    const mistakes = error instanceof OnetakeError && error.problem?.errors?.map(({ message }) => message);
+    if (!mistakes) throw error;
+    const hint = error.message.includes("voiceMapping")
+      ? ["Here, --voice ROLE=VOICE and --skip ROLE make the voiceMapping."]
+      : [];
+    throw new SetupError([...mistakes, ...hint].join("\n"));
   }
 }
 
@@ -61,7 +64,7 @@ function parseTurns(list: string): number[] {
   return [...new Set(turns.map(Number))].sort((a, b) => a - b);
 }
 
-function itemize({ turns = [] }: Quote): string[] {
+function itemize({ turns = [], unspoken = [] }: Quote): string[] {
   const bought = turns.filter(({ action }) => action === "buy");
   const kept = turns.filter(({ action }) => action === "reuse").length;
   const rows = bought
@@ -71,5 +74,7 @@ function itemize({ turns = [] }: Quote): string[] {
     `Turns: ${bought.length} to record, ${kept} kept, ${turns.length - bought.length - kept} skipped.`,
     ...table(rows),
     ...(bought.length > LISTED_TURNS ? [`  and ${bought.length - LISTED_TURNS} more`] : []),
+    ...(unspoken.length > 0 ? ["Not spoken:"] : []),
+    ...table(unspoken.map(({ line, reason, text }) => [`  line ${line}`, reason, text])),
   ];
 }

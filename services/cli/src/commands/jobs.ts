@@ -49,7 +49,7 @@ export async function retry(id: string, options: Options): Promise<void> {
   const job = await client.get(id);
   if (job.status === "Failed")
     await confirmSpend(job.cost, "Retrying buys only the unfinished calls. The whole job's estimate", options);
-  report(await follow(client, await client.retry(id)), options);
+  report(await follow(client, await client.retry(id, job)), options);
 }
 
 type RecoverOptions = Options & { resend?: boolean; abandon?: boolean; writeOff?: boolean; adopt?: string };
@@ -81,7 +81,12 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
   } else {
     const summary = "Resending may pay twice for the calls in doubt. The whole job's estimate";
     if (job.status === "Uncertain") await confirmSpend(job.cost, summary, options);
-    const resent = await client.recover(id, { action: "resend", confirmExecution: job.requestId, writeOff });
+    const resent = await client.recover(id, {
+      action: "resend",
+      confirmExecution: job.requestId,
+      revision: job.revision,
+      writeOff,
+    });
     report(await follow(client, resent), options);
   }
 }

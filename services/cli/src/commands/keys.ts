@@ -12,15 +12,19 @@ export async function list({ json }: Options): Promise<void> {
   else printKeys(keys);
 }
 
-export async function create(name: string, { tenant, json }: Options & { tenant: string }): Promise<void> {
-  const created = await connect("admin").createKey({ tenant, name });
+export async function create(
+  name: string,
+  { json, ...owner }: Options & { tenant: string; newTenant?: boolean },
+): Promise<void> {
+  const created = await connect("admin").createKey({ ...owner, name });
   if (json) return printJson(created);
-  printLines([`Made ${created.id} for the tenant ${tenant}. Its key is shown only this once:`], process.stderr);
+  printLines([`Made ${created.id} for the tenant ${owner.tenant}. Its key is shown only this once:`], process.stderr);
   printLines([created.key]);
 }
 
-export async function revoke(id: string, { json }: Options): Promise<void> {
-  const revoked = await connect("admin").revokeKey(id);
+export async function revoke(id: string, { json, keepJobs }: Options & { keepJobs?: boolean }): Promise<void> {
+  const revoked = await connect("admin").revokeKey(id, { keepJobs });
+  if (!keepJobs) printLines(["Its unsent jobs, if it has any, now await your approval."], process.stderr);
   if (json) printJson(revoked);
   else printKeys([revoked]);
 }

@@ -5,6 +5,7 @@ import { readNote, writeNote } from "../local/data-folder.ts";
 import { lockDataFolder } from "../local/folder-lock.ts";
 import { startOwnRedis } from "../local/own-redis.ts";
 import { ensurePrograms } from "../local/prerequisites.ts";
+import { keepPurging } from "../local/purge-log.ts";
 import { startApi } from "../serve/api.ts";
 import { serveUntilStopped } from "../serve/lifetime.ts";
 import { listen } from "../serve/listen.ts";
@@ -33,6 +34,7 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
     if (!redisUrl) {
       const redis = await startOwnRedis(dataDir, log);
       onStop(() => redis.stop());
+      onStop(keepPurging(redis.url, log));
       redisUrl = redis.url;
     }
 

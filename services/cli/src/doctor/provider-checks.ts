@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import type { Environment } from "@onetake/config";
 import { createRedis, ProviderTokens } from "@onetake/ledger";
 import type { Catalogue, Provider } from "@onetake/providers";
-import { reachSocketFolder } from "../local/unix-socket.ts";
+import { reachRedis } from "../local/reach-redis.ts";
 import { type Check, outcomes } from "./check.ts";
 import { NOT_DESCRIBED, type Target } from "./target.ts";
 
@@ -38,13 +37,6 @@ async function checkProvider(provider: Provider, environment: Environment): Prom
     await redis.quit().catch(() => redis.disconnect());
     await place.release?.();
   }
-}
-
-/** The Redis that is named, else the one that `up` runs. */
-async function reachRedis(environment: Environment): Promise<{ url: string; release?: () => Promise<void> }> {
-  if (environment.REDIS_URL) return { url: environment.REDIS_URL };
-  const sockets = await reachSocketFolder(join(environment.ONETAKE_DATA_DIR, "redis"));
-  return { url: join(sockets.path, "redis.sock"), release: () => sockets.release() };
 }
 
 async function ask(provider: Provider): Promise<Check> {

@@ -42,6 +42,7 @@ export async function checkService(target: Target): Promise<[service: Check, ...
 
 function checkRedis({ redis, hasPrices }: Diagnosis, { environment, isDescribedHere }: Target): Check {
   const { majorVersion, evictionPolicy, isAppendOnly, fsync } = redis;
+  if (redis.isFull) return REDIS.fault("It is full, and takes no new job. Raise its maxmemory, or delete jobs.");
   if (evictionPolicy && evictionPolicy !== "noeviction") {
     return REDIS.fault(`It may evict jobs: its maxmemory-policy is ${evictionPolicy}. Set that to noeviction.`);
   }
@@ -62,7 +63,13 @@ function checkStorage({ storageFault }: Diagnosis): Check {
   return STORAGE.fault(`${storageFault} Check its free space, and that the service may write to it.`);
 }
 
-function checkWorkers({ queues }: Diagnosis): Check {
+function checkWorkers({ queues, missingProviders }: Diagnosis): Check {
+  if (missingProviders.length > 0) {
+    const waits = missingProviders.map(({ name, backlog }) => `${name} (${backlog})`).join(", ");
+    return WORKERS.fault(
+      `Calls wait for providers that the catalogue lacks: ${waits}. Put each back, or list it under another's formerNames.`,
+    );
+  }
   if (queues.some(({ workers }) => workers === null)) return WORKERS.skipped("This Redis does not list its clients.");
   const idle = queues.filter(({ workers }) => workers === 0).map(({ name }) => name);
   if (idle.length === 0) return WORKERS.ok(`Each of the ${queues.length} queues has a worker.`);

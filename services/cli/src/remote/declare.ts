@@ -30,6 +30,7 @@ const producing = (command: Command, extensions: string): Command =>
   command
     .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
     .option("--request-id <id>", "name the job yourself; by default its content names it")
+    .option("--refresh", "buy again what a changed voice or model would now make differently")
     .addOption(YES);
 
 export function declareClientCommands(program: Command): void {
@@ -150,8 +151,15 @@ function declareKeys(keys: Command): void {
     keys
       .command("create <name>")
       .description("make a key and print it, this once")
-      .requiredOption("--tenant <name>", "whose jobs it sees; the key that `up` makes belongs to `default`"),
+      .requiredOption("--tenant <name>", "whose jobs it sees; the key that `up` makes belongs to `default`")
+      .option("--new-tenant", "make the tenant although another's name is nearly the same"),
     async () => (await load()).create,
   );
-  runs(keys.command("revoke <id>").description("revoke a key at once"), async () => (await load()).revoke);
+  runs(
+    keys
+      .command("revoke <id>")
+      .description("revoke a key at once, and hold its unsent jobs for approval")
+      .option("--keep-jobs", "let its unsent jobs run, as for a rotation"),
+    async () => (await load()).revoke,
+  );
 }

@@ -17,7 +17,8 @@ export async function explainFailure(command: () => Promise<void>): Promise<void
       return fail(error.message + hint, isRefusal ? EXIT.usage : EXIT.failed);
     }
     // The system refused something, such as a write to a full disk.
-    if (error instanceof Error && "syscall" in error) return fail(error.message, EXIT.failed);
+    if (error instanceof Error && ("syscall" in error || error.name === "StorageError"))
+      return fail(error.message, EXIT.failed);
     throw error;
   }
 }

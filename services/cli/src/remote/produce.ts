@@ -3,9 +3,11 @@ import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
 import { isUnsettled, type JobRequestInput, type Output, type Quote, type Receipt } from "@onetake/contracts";
 import { confirmSpend } from "./confirm.ts";
+import { contentId } from "./content-id.ts";
 import { exitCodeFor } from "./exit.ts";
 import { follow } from "./follow.ts";
 import { formatMoney } from "./money.ts";
+import { quoteRemake } from "./outdated.ts";
 import { prepareOutput } from "./output-file.ts";
 import { type Content, type Plan, planTake, type Wishes } from "./plan-take.ts";
 import { printJson, printLines, trouble } from "./report.ts";
@@ -15,6 +17,7 @@ export interface ProduceOptions extends Wishes {
   out: string;
   yes?: boolean;
   json?: boolean;
+  refresh?: boolean;
 }
 
 export interface Work {
@@ -32,7 +35,7 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
   const { content, paths, save = (output, path) => client.save(output, path) } = work;
   for (const path of paths) prepareOutput(path);
   const record = new TakeRecord(options.out, content.kind);
-  const plan = await planTake(client, content, record.takes, options);
+  const plan = await refreshed(client, content, await planTake(client, content, record.takes, options), options);
 
   let job: Receipt;
   if (plan.existing) {
@@ -61,6 +64,28 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
     if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
   }
   conclude(job, files, options);
+}
+
+/** A job that exists may have been made with a voice that has changed since. It is kept unless the person says otherwise. */
+async function refreshed(client: Onetake, content: Content, plan: Plan, options: ProduceOptions): Promise<Plan> {
+  const { existing, take } = plan;
+  const remake = existing && (await quoteRemake(client, content, existing));
+  if (!existing || !remake) return plan;
+  if (options.refresh && options.requestId === undefined) {
+    const requestId = contentId(content.kind, { refreshes: existing.id });
+    return { take: { content: take.content, requestId }, bases: [existing] };
+  }
+  const { calls, cost, changedVoices } = remake;
+  const subject = changedVoices
+    ? `The voice ${changedVoices.join(", ")}`
+    : content.kind === "image"
+      ? "The model"
+      : "A voice, or how the text is read,";
+  const how = options.requestId === undefined ? "add --refresh" : "give it a new --request-id";
+  tell(
+    `${subject} has changed since this was made. To buy its ${calls} changed ${calls === 1 ? "call" : "calls"} again for ${formatMoney(cost.estimated, cost.currency)}, ${how}.`,
+  );
+  return plan;
 }
 
 async function resume(client: Onetake, { content }: Work, job: Receipt, wishes: Wishes): Promise<Receipt> {
@@ -95,6 +120,10 @@ async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOp
     ...(work.itemize?.(quote) ??
       (reusedCalls > 0 ? [`Keeping ${reusedCalls} of ${reusedCalls + calls} from earlier takes.`] : [])),
   );
+  if (quote.changedVoices && !options.refresh)
+    tell(
+      `The voice ${quote.changedVoices.join(", ")} has changed since the last take, so its unchanged lines are bought again too.`,
+    );
   await confirmSpend(quote.cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
   return request;
 }

@@ -42,7 +42,7 @@ export function trouble({ id, status, error, nextAction, settlesBy }: Receipt): 
     default:
       return [
         cause,
-        "It cannot be retried. Change the request, or give it a new --request-id. For its history:",
+        "You cannot retry it. Change the request, or give it a new --request-id. For its history:",
         `  onetake jobs show ${id}`,
       ];
   }

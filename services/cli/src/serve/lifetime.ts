@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { closeSync } from "node:fs";
+import { isatty } from "node:tty";
 import type { Logger } from "pino";
 
 /** npm passes on a Ctrl-C that the terminal has also sent, so a second signal this soon is the same one. */
@@ -37,6 +39,11 @@ export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => (Date.now() - (firstAt ??= Date.now()) > SAME_SIGNAL_MS ? hurry() : stop()));
   }
+  // At exit Node restores a terminal's settings, and aborts if the terminal has been closed.
+  const terminals = [0, 1, 2].filter((descriptor) => isatty(descriptor));
+  process.once("exit", () =>
+    terminals.filter((descriptor) => !isatty(descriptor)).forEach((descriptor) => closeSync(descriptor)),
+  );
   try {
     await start({
       onStop: (close) => void closers.push(close),

@@ -24,7 +24,7 @@ interface State {
   storage: Storage;
 }
 
-async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
+export async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
   const redis = createRedis(redisUrl, whenDown);
   onStop(() => redis.disconnect());
   let fault: Error | undefined;
@@ -44,8 +44,14 @@ async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): P
 
 export async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
   const redis = await connect(wiring, whenDown);
-  checkRedis(await readDurability(redis), wiring, wiring.log);
-  checkFormat(await claimFormat(redis));
+  const remedy = "Give its user +info and +@scripting, and use a single Redis with no cluster proxy in front.";
+  const refusing =
+    (command: string) =>
+    (error: Error): never => {
+      throw new SetupError(`The Redis at REDIS_URL refuses ${command} (${error.message.split("\n")[0]}). ${remedy}`);
+    };
+  checkRedis(await readDurability(redis).catch(refusing("INFO")), wiring, wiring.log);
+  checkFormat(await claimFormat(redis).catch(refusing("Onetake's scripts")));
   const queues = new Queues(redis, wiring.log);
   wiring.onStop(() => queues.close());
   const ledger = new Ledger(redis, { handOff: queues.handOff, timeZone: wiring.catalogue.timeZone });

@@ -1,5 +1,4 @@
 import { RESULT_PATIENCE_MS } from "@onetake/ledger";
-import { AddressGuard } from "@onetake/net";
 import { FINISH_QUEUE, type Queues } from "@onetake/queue";
 import { type Duty, startWorkers, type WorkerRole } from "@onetake/worker";
 import type { Redis } from "ioredis";
@@ -40,8 +39,7 @@ async function takeWork(
 ): Promise<{ redis: Redis; queues: Queues }> {
   const { catalogue, webhookGuard, log, onStop, hurrying } = wiring;
   const { redis, ...state } = await openState(wiring, "wait");
-  const downloadGuard = new AddressGuard({ allow: wiring.environment.ONETAKE_WEBHOOK_ALLOW });
-  const workers = await startWorkers({ ...state, catalogue, webhookGuard, downloadGuard, log }, redis, roles, duty);
+  const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles, duty);
   hurrying.addEventListener("abort", workers.hangUp);
   onStop(async () => {
     const { calls, until } = workers.held();

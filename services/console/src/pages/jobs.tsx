@@ -21,7 +21,13 @@ export function JobsPage(): ReactNode {
   const page = useJobs({ ...filter, cursor: cursors.at(-1) });
   const tenants = useLive<{ tenants: Tenant[] }>("admin/tenants").data?.tenants ?? [];
   const [order, setOrder] = useState<BulkRequest>();
-  const retryable = page.data?.jobs.flatMap(({ id, nextAction }) => (nextAction === "retry" ? id : [])) ?? [];
+  const [ticked, setTicked] = useState<string[]>([]);
+  const retryable =
+    (filter.status === "Failed" && page.data?.jobs.filter(({ nextAction }) => nextAction === "retry")) || [];
+  const ids = retryable.map(({ id }) => id).filter((id) => ticked.includes(id));
+  const toggle = (id: string): void => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+  // Somebody decided against a canceled job, so it is picked only by hand.
+  const tickFailed = (): void => setTicked(retryable.flatMap(({ id, isCanceled }) => (isCanceled ? [] : id)));
   const choices = [
     { name: "status", label: t.status, names: t.statuses },
     { name: "kind", label: t.kind, names: t.kinds },
@@ -60,15 +66,32 @@ export function JobsPage(): ReactNode {
             ) : (
               <ul className="card">
                 {jobs.map((job) => (
-                  <JobRow key={job.id} job={job} after={<Status job={job} />} />
+                  <JobRow
+                    key={job.id}
+                    job={job}
+                    before={
+                      retryable.includes(job) && (
+                        <input
+                          type="checkbox"
+                          aria-label={t.select(job.requestId)}
+                          checked={ids.includes(job.id)}
+                          onChange={() => toggle(job.id)}
+                        />
+                      )
+                    }
+                    after={<Status job={job} />}
+                  />
                 ))}
               </ul>
             )}
             <div className="buttons end">
-              {filter.status === "Failed" && retryable.length > 0 && (
-                <button onClick={() => setOrder({ action: "retry", ids: retryable })}>
-                  {t.actions.retry} {t.jobCount(retryable.length)}
-                </button>
+              {retryable.length > 0 && (
+                <>
+                  <button onClick={tickFailed}>{t.selectFailed}</button>
+                  <button disabled={ids.length === 0} onClick={() => setOrder({ action: "retry", ids })}>
+                    {t.actions.retry} {t.jobCount(ids.length)}
+                  </button>
+                </>
               )}
               {cursors.length > 0 && <button onClick={() => turnTo(cursors.slice(0, -1))}>{t.newer}</button>}
               {nextCursor && <button onClick={() => turnTo([...cursors, nextCursor])}>{t.older}</button>}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { request, useKeys, useLive, useModels } from "../api.ts";
 import { budgetText, money } from "../format.ts";
 import { Card, Dialog, DialogButtons, Loaded, Page } from "../parts/basics.tsx";
-import { BudgetFields, budgetIn, FormDialog } from "../parts/forms.tsx";
+import { BudgetFields, budgetIn, changesIn, FormDialog } from "../parts/forms.tsx";
 import { KeyDialog } from "../parts/key-dialog.tsx";
 import { t } from "../words/index.ts";
 
@@ -46,7 +46,9 @@ export function KeysPage(): ReactNode {
                 </ul>
               </Card>
             )}
-            {isCreating && <KeyDialog models={models} onCreate={setCreated} onClose={() => setCreating(false)} />}
+            {isCreating && (
+              <KeyDialog models={models} tenants={tenants} onCreate={setCreated} onClose={() => setCreating(false)} />
+            )}
           </>
         )}
       </Loaded>
@@ -114,28 +116,35 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
           title={`${t.revoke} ${info.name}`}
           hint={t.revokeHint}
           verb={t.revoke}
-          onSubmit={() => request("DELETE", `admin/keys/${info.id}`)}
+          onSubmit={(form) => request("DELETE", `admin/keys/${info.id}?keepJobs=${form.has("keepJobs")}`)}
           onClose={close}
-        />
+        >
+          <label className="check">
+            <input type="checkbox" name="keepJobs" />
+            {t.keepJobs}
+          </label>
+        </FormDialog>
       )}
     </li>
   );
 }
 
 function TenantRow({ tenant: { name, budget }, currency }: { tenant: Tenant; currency: string }): ReactNode {
-  const [isEditing, setEditing] = useState(false);
-  const save = (form: FormData): Promise<unknown> =>
-    request("PUT", `admin/tenants/${encodeURIComponent(name)}`, { budget: budgetIn(form) });
+  const [shown, setShown] = useState<Pick<Tenant, "budget">>();
+  async function save(form: FormData): Promise<void> {
+    const changes = changesIn({ budget: budgetIn(form) }, shown ?? {});
+    if ("budget" in changes) await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, changes);
+  }
   return (
     <li className="row">
       <div className="grow">
         <strong>{name}</strong>
         <p className="muted">{budget ? budgetText(budget, currency) : t.noLimit}</p>
       </div>
-      <button onClick={() => setEditing(true)}>{t.budget}</button>
-      {isEditing && (
-        <FormDialog title={name} hint={t.amountsIn(currency)} onSubmit={save} onClose={() => setEditing(false)}>
-          <BudgetFields budget={budget} />
+      <button onClick={() => setShown({ budget })}>{t.budget}</button>
+      {shown && (
+        <FormDialog title={name} hint={t.amountsIn(currency)} onSubmit={save} onClose={() => setShown(undefined)}>
+          <BudgetFields budget={shown.budget} />
         </FormDialog>
       )}
     </li>

@@ -6,7 +6,7 @@ import { Alert, Card, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
 import { Causes } from "../parts/doubts.tsx";
 import { JobRow } from "../parts/job-parts.tsx";
-import { isWaiting, type Provider, ProviderRow } from "../parts/provider-row.tsx";
+import { isWaiting, MissingProviderRow, type Provider, ProviderRow } from "../parts/provider-row.tsx";
 import { t } from "../words/index.ts";
 
 /** The most that the API gives in one page. */
@@ -17,6 +17,7 @@ interface Needs {
   reviews?: AdminJobPage;
   uncertain?: AdminJobPage;
   waiting: Provider[];
+  missing: ProviderList["missing"];
   count: number;
   isLoaded: boolean;
   error?: Error;
@@ -31,19 +32,21 @@ export function useNeeds(): Needs {
   const providers = useLive<ProviderList>("admin/providers");
   const [approvals, reviews, uncertain] = lists.map(({ data }) => data);
   const waiting = providers.data?.providers.filter(isWaiting) ?? [];
+  const missing = providers.data?.missing ?? [];
   return {
+    missing,
     approvals,
     reviews,
     uncertain,
     waiting,
-    count: lists.reduce((sum, { data }) => sum + (data?.jobs.length ?? 0), waiting.length),
+    count: lists.reduce((sum, { data }) => sum + (data?.jobs.length ?? 0), waiting.length + missing.length),
     isLoaded: [...lists, providers].every(({ data }) => data),
     error: [...lists, providers].find(({ error }) => error)?.error,
   };
 }
 
 export function NeedsYouPage(): ReactNode {
-  const { approvals, reviews, uncertain, waiting, count, isLoaded, error } = useNeeds();
+  const { approvals, reviews, uncertain, waiting, missing, count, isLoaded, error } = useNeeds();
   const doubts = useLive<UncertainJobs>("uncertain").data;
   const [order, setOrder] = useState<BulkRequest>();
   return (
@@ -55,9 +58,12 @@ export function NeedsYouPage(): ReactNode {
           {t.allClearHint}
         </div>
       )}
-      {waiting.length > 0 && (
+      {waiting.length + missing.length > 0 && (
         <Card title={t.waitingProviders}>
           <ul>
+            {missing.map((each) => (
+              <MissingProviderRow key={each.name} {...each} />
+            ))}
             {waiting.map((provider) => (
               <ProviderRow key={provider.name} provider={provider} />
             ))}

@@ -2,7 +2,7 @@ import type { ProviderList } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request, useChange, useLive } from "../api.ts";
 import { Alert, Card, Loaded, Page } from "../parts/basics.tsx";
-import { ProviderRow } from "../parts/provider-row.tsx";
+import { MissingProviderRow, ProviderRow } from "../parts/provider-row.tsx";
 import { t } from "../words/index.ts";
 
 export function ProvidersPage(): ReactNode {
@@ -19,9 +19,12 @@ export function ProvidersPage(): ReactNode {
     <Page title={t.pages.providers} hint={t.switchHint}>
       <Alert error={error} />
       <Loaded from={useLive<ProviderList>("admin/providers")}>
-        {({ providers, kinds }) => (
+        {({ providers, missing, kinds }) => (
           <>
             <ul className="card">
+              {missing.map((each) => (
+                <MissingProviderRow key={each.name} {...each} />
+              ))}
               {providers.map((provider) => (
                 <ProviderRow key={provider.name} provider={provider}>
                   {toggle(provider.name, `admin/providers/${encodeURIComponent(provider.name)}`, provider.enabled)}

@@ -7,6 +7,15 @@ import { Alert, Field, Loaded, Options, Page } from "../parts/basics.tsx";
 import { FormDialog, textIn } from "../parts/forms.tsx";
 import { t } from "../words/index.ts";
 
+/** The last job that was confirmed with no answer. It outlasts a reload of the page. */
+const UNANSWERED = "onetake.unanswered";
+
+/** The same wish gets the same requestId until its answer has come, so a new quote finds the job that it made. */
+function withUnansweredId(job: JobRequestInput): JobRequestInput {
+  const last = JSON.parse(sessionStorage.getItem(UNANSWERED) ?? "null") as JobRequestInput | null;
+  return last && JSON.stringify({ ...job, requestId: last.requestId }) === JSON.stringify(last) ? last : job;
+}
+
 function jobIn(form: FormData): JobRequestInput {
   // `randomUUID` is missing from pages served over plain HTTP.
   const requestId = `try-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
@@ -33,7 +42,9 @@ export function TryItPage(): ReactNode {
 
   /** The quoted requestId is kept, so confirming again after a lost reply cannot buy twice. */
   async function confirm(job: JobRequestInput): Promise<void> {
+    sessionStorage.setItem(UNANSWERED, JSON.stringify(job));
     const { id } = await request<Receipt>("POST", "admin/jobs", { ...job, confirmExecution: job.requestId });
+    sessionStorage.removeItem(UNANSWERED);
     navigate(`/jobs/${id}`);
   }
 
@@ -45,7 +56,7 @@ export function TryItPage(): ReactNode {
             className="card stack padded"
             onSubmit={(event) => {
               event.preventDefault();
-              run(() => quote(jobIn(new FormData(event.currentTarget))));
+              run(() => quote(withUnansweredId(jobIn(new FormData(event.currentTarget)))));
             }}
           >
             <Field label={t.kind}>

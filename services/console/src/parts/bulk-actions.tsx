@@ -45,11 +45,15 @@ export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: 
   // The ID keeps an earlier dialog's quote from being shown again.
   const quote = useSWRImmutable<BulkResults, Error>([useId(), terms], () => send(terms));
   const ids = quote.data ? allowedIds(quote.data) : [];
+  const spends = order.action === "retry" || order.action === "resend";
   const hasty = quote.data?.results.filter(({ warning }) => warning).length ?? 0;
   const title = `${t.actions[order.action]} ${t.jobCount(order.ids.length)}`;
 
   async function confirm(): Promise<void> {
-    const done = await send({ ...terms, ids, confirm: true });
+    // If the answer is lost and this is pressed again, the jobs have moved on, and nothing is bought twice.
+    const seen = spends ? quote.data?.results.filter(({ problem }) => !problem) : undefined;
+    const revisions = seen && Object.fromEntries(seen.map(({ id, revision = 0 }) => [id, revision]));
+    const done = await send({ ...terms, ids, revisions, confirm: true });
     if (allowedIds(done).length === ids.length) onClose();
     else setOutcome(done);
   }
@@ -70,6 +74,12 @@ export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: 
             <p className="figure" role="status">
               {t.costOfAction} <strong>{money(quoted.cost.estimated, quoted.cost.currency)}</strong>
             </p>
+            {quoted.cost.newSpending > 0 && quoted.cost.lostAttempts > 0 && (
+              <p className="muted">
+                {t.newSpending} {money(quoted.cost.newSpending, quoted.cost.currency)} · {t.lostAttempts}{" "}
+                {money(quoted.cost.lostAttempts, quoted.cost.currency)}
+              </p>
+            )}
             <Refusals of={quoted} lead={t.leftOut} />
             {hasty > 0 && (
               <p className="notice" role="alert">

@@ -5,8 +5,33 @@ import { t } from "../words/index.ts";
 import { Alert, Dialog, DialogButtons, Field, Options } from "./basics.tsx";
 
 export const textIn = (form: FormData, name: string): string => (form.get(name) as string | null) ?? "";
-export const numberIn = (form: FormData, name: string): number | undefined =>
-  textIn(form, name) === "" ? undefined : Number(form.get(name));
+
+type Limit = "maxCost" | "maxJobs" | "maxCostPerJob" | "approveAbove";
+
+/** A browser's number field drops a comma unseen, so 1,50 would become 150. */
+export function numberIn(form: FormData, name: Limit): number | undefined {
+  const typed = textIn(form, name).normalize("NFKC").trim();
+  if (typed === "") return undefined;
+  const isCount = name === "maxJobs";
+  if ((isCount ? /^\d+$/ : /^(\d+\.?\d*|\.\d+)$/).test(typed)) return Number(typed);
+  throw new Error((isCount ? t.notACount : t.notAnAmount)(t[name], typed));
+}
+
+/** The fields that differ from what the form first showed. Someone else may have changed the others meanwhile. */
+export const changesIn = <Fields extends object>(
+  typed: Fields,
+  shown: Partial<Record<keyof Fields, unknown>>,
+): Partial<Fields> => {
+  const textOf = (value: unknown): string =>
+    JSON.stringify(value === false ? null : Array.isArray(value) ? value.toSorted() : (value ?? null), [
+      "period",
+      "maxCost",
+      "maxJobs",
+    ]);
+  return Object.fromEntries(
+    Object.entries(typed).filter(([name, value]) => textOf(value) !== textOf(shown[name as keyof Fields])),
+  ) as Partial<Fields>;
+};
 
 interface FormDialogProps {
   title: string;
@@ -25,7 +50,8 @@ export function FormDialog({ title, hint, verb = t.save, onSubmit, onClose, chil
         className="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          run(() => onSubmit(new FormData(event.currentTarget)).then(onClose));
+          const form = new FormData(event.currentTarget);
+          run(async () => onSubmit(form).then(onClose));
         }}
       >
         {children}
@@ -40,20 +66,12 @@ export function FormDialog({ title, hint, verb = t.save, onSubmit, onClose, chil
   );
 }
 
-export function LimitField({
-  name,
-  value,
-}: {
-  name: "maxCost" | "maxJobs" | "maxCostPerJob" | "approveAbove";
-  value?: number | null;
-}): ReactNode {
+export function LimitField({ name, value }: { name: Limit; value?: number | null }): ReactNode {
   return (
     <Field label={t[name]}>
       <input
-        type="number"
         name={name}
-        min={0}
-        step={name === "maxJobs" ? 1 : "any"}
+        inputMode={name === "maxJobs" ? "numeric" : "decimal"}
         placeholder={t.noLimit}
         defaultValue={value ?? ""}
       />

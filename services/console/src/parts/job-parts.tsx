@@ -65,6 +65,12 @@ export function JobRow({
           {job.status === "Uncertain" && job.isCanceled && ` · ${t.events.canceled}`}
           <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
         </p>
+        {job.stage === "awaiting_approval" &&
+          job.warnings.map(({ message }) => (
+            <p key={message} className="muted">
+              {message}
+            </p>
+          ))}
         {full && <Outputs job={job} />}
       </div>
       <div className="trailing">

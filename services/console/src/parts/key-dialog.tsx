@@ -1,18 +1,36 @@
-import type { CreatedKey, KeyChanges, KeyInfo, ModelList } from "@onetake/contracts";
-import type { ReactNode } from "react";
+import type { CreatedKey, KeyChanges, KeyInfo, ModelList, Tenant } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
 import { t } from "../words/index.ts";
 import { Field } from "./basics.tsx";
-import { AllowList, allowListIn, BudgetFields, budgetIn, FormDialog, LimitField, numberIn, textIn } from "./forms.tsx";
+import {
+  AllowList,
+  allowListIn,
+  BudgetFields,
+  budgetIn,
+  changesIn,
+  FormDialog,
+  LimitField,
+  numberIn,
+  textIn,
+} from "./forms.tsx";
+
+/** No tenant's name is a space. */
+const NEW_TENANT = " ";
 
 interface Props {
   existing?: KeyInfo;
   models: ModelList;
+  tenants?: Tenant[];
   onCreate?: (key: CreatedKey) => void;
   onClose: () => void;
 }
 
-export function KeyDialog({ existing, models, onCreate, onClose }: Props): ReactNode {
+export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: Props): ReactNode {
+  // The list goes on refreshing behind the dialog.
+  const [existing] = useState(live.existing);
+  const [isNewTenant, setNewTenant] = useState(false);
+
   async function save(form: FormData): Promise<void> {
     const settings: KeyChanges = {
       name: textIn(form, "name"),
@@ -24,7 +42,7 @@ export function KeyDialog({ existing, models, onCreate, onClose }: Props): React
       budget: budgetIn(form),
       review: form.has("review"),
     };
-    if (existing) return request("PATCH", `admin/keys/${existing.id}`, settings);
+    if (existing) return request("PATCH", `admin/keys/${existing.id}`, changesIn(settings, existing));
     const created = await request<CreatedKey>("POST", "admin/keys", {
       ...settings,
       tenant: textIn(form, "tenant").trim(),
@@ -44,9 +62,31 @@ export function KeyDialog({ existing, models, onCreate, onClose }: Props): React
           <input name="name" required defaultValue={existing?.name} />
         </Field>
         <Field label={t.tenant}>
-          <input name="tenant" required disabled={Boolean(existing)} defaultValue={existing?.tenant} />
+          {existing ? (
+            <input disabled value={existing.tenant} />
+          ) : (
+            <select
+              name={isNewTenant ? undefined : "tenant"}
+              required
+              defaultValue=""
+              onChange={({ target }) => setNewTenant(target.value === NEW_TENANT)}
+            >
+              <option value="" />
+              {tenants.map(({ name }) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+              <option value={NEW_TENANT}>{t.newTenant}</option>
+            </select>
+          )}
         </Field>
       </div>
+      {isNewTenant && (
+        <Field label={t.newTenantName}>
+          <input name="tenant" required />
+        </Field>
+      )}
       <BudgetFields budget={existing?.budget} />
       <div className="pair">
         <LimitField name="maxCostPerJob" value={existing?.maxCostPerJob} />

@@ -44,3 +44,16 @@ export function ProviderRow({ provider, children }: { provider: Provider; childr
     </li>
   );
 }
+
+export function MissingProviderRow({ name, backlog }: ProviderList["missing"][number]): ReactNode {
+  return (
+    <li className="row">
+      <div className="grow">
+        <strong>{name}</strong>
+        <p className="muted">
+          {t.backlog(backlog)} · {t.missingProvider}
+        </p>
+      </div>
+    </li>
+  );
+}

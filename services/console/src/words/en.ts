@@ -47,6 +47,13 @@ export const en = {
   keptReply: "Download the reply that could not be read",
   adopt: "Adopt",
   adoptHint: "Compare it with the provider's own history first: the caller gets whatever it holds.",
+  newSpending: "New spending",
+  lostAttempts: "Attempts that gave nothing",
+  selectFailed: "Select all but the canceled",
+  keepJobs: "Let its unsent jobs run, as when a key is replaced",
+  newTenant: "A new tenant…",
+  newTenantName: "The new tenant's name",
+  missingProvider: "Not in the catalogue. Put it back, or list its name under another provider's formerNames.",
   findByRequestId: "Find by requestId",
   noJobs: "No jobs match.",
   noJobsYet: "No match so far. Older jobs have not been searched.",
@@ -72,7 +79,7 @@ export const en = {
   name: "Name",
   revoke: "Revoke",
   revoked: "Revoked",
-  revokeHint: "The key stops working at once. This cannot be undone.",
+  revokeHint: "The key stops working at once, and its unsent jobs await your approval. This cannot be undone.",
   shownOnce: "Copy this key now. It is shown only once.",
   tenants: "Tenants",
   budget: "Budget",
@@ -108,6 +115,9 @@ export const en = {
   atOnce: (count: number): string => `${count} at once`,
   perMinute: (count: number): string => `${count} a minute`,
   amountsIn: (currency: string): string => `Amounts are in ${currency}.`,
+  notAnAmount: (label: string, typed: string): string =>
+    `${label} is “${typed}”. Write it as 1500 or 1.50, with no commas.`,
+  notACount: (label: string, typed: string): string => `${label} is “${typed}”. Write a whole number, with no commas.`,
   settlesBy: (time: string): string =>
     `Onetake is listening or looking for the result until ${time}. Nothing needs doing yet.`,
   stillSettling: (jobs: string, sum: string): string =>
