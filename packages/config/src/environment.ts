@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { isAllowEntry } from "@onetake/net";
-import { parse as parseDotenv } from "dotenv";
 import { z } from "zod";
 import { baseUrl } from "./base-url.ts";
+import { readDotenvFile } from "./dotenv-file.ts";
 import { parseS3, type S3Settings } from "./s3-settings.ts";
 import { parseSettings } from "./setup-error.ts";
-import { readTextFile } from "./text-file.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -50,7 +49,7 @@ export type Environment = z.output<typeof Environment> & { s3?: S3Settings };
 
 /** The process's variables over those in `.env`. One that is blank counts as unset. */
 export function readVariables(): Variables {
-  const fromFile = existsSync(".env") ? parseDotenv(readTextFile(".env")) : {};
+  const fromFile = existsSync(".env") ? readDotenvFile(".env") : {};
   const entries = [...Object.entries(fromFile), ...Object.entries(process.env)];
   return Object.fromEntries(entries.flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])));
 }

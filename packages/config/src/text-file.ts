@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { kindOfFile } from "./file-kind.ts";
 import { SetupError } from "./setup-error.ts";
+
+export { unfence } from "./code-fence.ts";
 
 /**
  * Reads text as a browser would: a byte order mark wins, else it is in `encoding`, else UTF-8.
@@ -8,13 +11,30 @@ import { SetupError } from "./setup-error.ts";
  */
 export function readTextFile(path: string, encoding?: string): string {
   const label = encoding ?? "UTF-8";
+  const bytes = readBytes(path);
+  const kind = kindOfFile(path, bytes);
+  if (kind) throw new SetupError(`${path} is ${kind}, not plain text. Copy what it holds into a plain text file.`);
   let text: string;
   try {
-    text = legacyHookDecode(readFileSync(path), label);
+    text = legacyHookDecode(bytes, label);
   } catch (error) {
     throw new SetupError(`Cannot read ${path} as ${label} text: ${(error as Error).message}`);
   }
-  if (!/[\uFFFD\0]/.test(text)) return text;
+  const at = text.search(/[\uFFFD\0]/);
+  if (at < 0) return text;
+  const line = text.slice(0, at).split(/\r\n?|\n/).length;
   const option = encoding ? ", or name its encoding with --encoding (such as gb18030, utf-16le or windows-1252)" : "";
-  throw new SetupError(`${path} is not ${label.toUpperCase()} text. Save it as UTF-8${option}.`);
+  throw new SetupError(
+    text[at] === "\0"
+      ? `${path} has a NUL character on line ${line}. Remove it. If the file is UTF-16, save it as UTF-8${option}.`
+      : `${path} is not ${label.toUpperCase()} text, or has a damaged character (\uFFFD), on line ${line}. Save it as UTF-8${option}.`,
+  );
+}
+
+function readBytes(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new SetupError(`Cannot read ${path}: ${(error as Error).message}`);
+  }
 }
