@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
+import { workbookOf } from "../../services/cli/test/workbook-support.ts";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ONETAKE } from "../support/processes.ts";
@@ -22,12 +24,12 @@ afterAll(async () => {
 async function creator(of = service, policy = {}) {
   const cwd = mkdtempSync(join(root, "creator-"));
   const env = { ONETAKE_URL: of.url, ONETAKE_KEY: (await of.caller(policy)).key };
-  function start(sheet: string, ...flags: string[]) {
+  function start(sheet: string | Uint8Array, ...flags: string[]) {
     writeFileSync(join(cwd, "lines.csv"), sheet);
     const args = [ONETAKE, "batch", "lines.csv", "--out", "out", ...flags];
     return execa(process.execPath, args, { cwd, env, extendEnv: false, reject: false, stdin: "ignore" });
   }
-  async function run(sheet: string, ...flags: string[]) {
+  async function run(sheet: string | Uint8Array, ...flags: string[]) {
     const before = studio.bills.length;
     const result = await start(sheet, ...flags);
     const bought = studio.bills.slice(before).map(({ text }) => text);
@@ -86,6 +88,27 @@ it("keeps the paid picture and speech when the title and format change, and repl
 
   rmSync(out(), { recursive: true });
   expect(JSON.parse((await run(sheet("mp3", "Second"), "--json")).stdout)).toMatchObject({ newJobs: 0, rows });
+});
+
+it("saves a picture in the format that its row asks for, from the one that was bought", async () => {
+  const { run, out } = await creator();
+  expect((await run("name,prompt\nA0,red shoe", "--yes")).bought).toEqual(["red shoe"]);
+  const { stdout, bought } = await run("name,prompt,format\nA0.jpg,red shoe,jpg\nA1,red shoe,webp", "--json");
+  const jpeg = readFileSync(out("A0.jpg"));
+  expect(bought).toEqual([]);
+  expect(jpeg.toString("hex", 0, 3)).toBe("ffd8ff");
+  expect(readFileSync(out("A1.webp")).toString("latin1", 8, 12)).toBe("WEBP");
+  const sha256 = createHash("sha256").update(jpeg).digest("hex");
+  expect(JSON.parse(stdout).rows).toMatchObject([{ file: "A0.jpg", sha256 }, { file: "A1.webp" }]);
+});
+
+it("buys no hidden row, and says so in the summary", async () => {
+  const { run } = await creator();
+  const workbook = workbookOf([{ rows: [["text"], ["Shown"], ["Hidden"]], marks: { 3: 'hidden="1"' } }]);
+  expect(await run(workbook, "--yes")).toMatchObject({
+    bought: ["Shown"],
+    stdout: "1 of 1 file ready, 1 new job. Left out: hidden row 3. See out/manifest.csv",
+  });
 });
 
 it("retries failed rows when told to, and never an uncertain one", async () => {

@@ -1,28 +1,11 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import { afterAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
-import { itemsOf } from "../src/batch/items.ts";
 import { manifestPath, readEarlierJobs, writeManifest } from "../src/batch/manifest.ts";
-import { readSheet } from "../src/batch/read-sheet.ts";
+import { folder, read } from "./sheet-support.ts";
 
-const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-const models = {
-  voices: [{ id: "narrator" }, { id: "guest" }],
-  imageModels: [{ id: "cover", default: true, defaultSize: { width: 1024, height: 1024 } }],
-};
-
-async function read(content, extension = "csv", encoding = undefined) {
-  const path = join(folder, `sheet.${extension}`);
-  writeFileSync(path, content);
-  const { items, problems } = itemsOf((await readSheet(path, encoding)).rows, { voice: "narrator" }, models);
-  return { items, problems: problems.map(({ row, message }) => `${row}: ${message}`) };
-}
 const jobsOf = ({ items, problems }) => [...problems, ...items.map(({ stem, request }) => ({ stem, request }))];
 const workbook = (...sheets) => writeXlsx(sheets.map((data, at) => ({ sheet: `Tab ${at + 1}`, data }))).toBuffer();
 
@@ -91,6 +74,7 @@ describe("sheets as people save them", () => {
     ['name,text\na,"Hello\nb,"World"', /^2: a quote/],
     ["name,text,prompt\na,Hi,fog", /^2: there is both/],
     ["name,text\na,", /^2: there is no text/],
+    ["name,text\na,\u001B[31mHi", /^2: text holds a control character/],
     ["name,text\na,#N/A", /^2: text is a formula/],
     ["prompt,width,height\nfog,10.5,1024", /^2: width is "10.5"/],
     ["prompt,width\nfog,512", /^2: height is required/],
@@ -136,7 +120,7 @@ describe("workbooks", () => {
     await expect(read(await workbook(rows, rows), "xlsx")).rejects.toThrow('"Tab 1", "Tab 2"');
   });
 
-  it("takes whole numbers and formulas' results, and nothing that it would have to guess", async () => {
+  it("takes numbers, dates and formulas' results, and refuses a formula without one", async () => {
     const date = { value: new Date(0), format: "mm/dd/yyyy" };
     const parts = unzipSync(await workbook([["text"], [42], [0.5], [date], [5], [6], [7]]));
     const formulas = { A5: ' t="str"><f>B1</f><v>Hi</v>', A6: ' t="e"><f>B1</f><v>#REF!</v>', A7: "><f>B1</f><v/>" };
@@ -146,8 +130,8 @@ describe("workbooks", () => {
       (_, at) => `<c r="${at}"${formulas[at]}</c>`,
     );
     const { items, problems } = await read(zipSync({ ...parts, [part]: strToU8(xml) }), "xlsx");
-    expect(items.map(({ request }) => request.text)).toEqual(["42", "Hi"]);
-    expect(problems.join("\n")).toMatch(/^3: .*0\.5.*\n4: .*a date.*\n6: .*#REF!.*\n7: .*formula without a result/);
+    expect(items.map(({ request }) => request.text)).toEqual(["42", "0.5", "01/01/1970", "Hi"]);
+    expect(problems.join("\n")).toMatch(/^6: .*#REF!.*\n7: .*formula without a result/);
   });
 
   it("refuses a file that is no workbook", () => expect(read(PLAIN, "xlsx")).rejects.toThrow("as a workbook"));

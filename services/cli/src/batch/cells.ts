@@ -1,16 +1,26 @@
 import type { Column, SheetRow } from "./table.ts";
+import { NumberCell } from "./workbook/shown.ts";
 
 /** Something wrong with one row. Its message follows "Row 7: ". */
 export class RowError extends Error {}
 
-const FORMULA_ERROR = /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR)!|NAME\?)$/;
+const FORMULA_ERROR =
+  /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|PYTHON)!|GETTING_DATA|NAME\?)$/;
 
-function textOf(column: Column, cell: unknown): string {
+function shownIn(column: Column, cell: NumberCell): string {
+  const shown = column === "width" || column === "height" ? String(cell.value) : cell.shown;
+  if (shown !== undefined) return shown;
+  throw new RowError(
+    `${column} is ${cell.value} in the format ${cell.code.slice(0, 60)}, which Onetake cannot show as a spreadsheet would. Enter it as text.`,
+  );
+}
+
+function textOf(column: Column, stored: unknown): string {
+  const cell = stored instanceof NumberCell ? shownIn(column, stored) : stored;
   if (Number.isSafeInteger(cell)) return String(cell);
   if (typeof cell !== "string") {
-    // A workbook stores 50% as 0.5, and 3/4 as a day of some year.
-    const stored = cell instanceof Date ? "a date or time" : JSON.stringify(cell).slice(0, 40);
-    throw new RowError(`${column} is stored as ${stored}, which can be written several ways. Enter it as text.`);
+    const value = typeof cell === "object" ? "a list or an object" : JSON.stringify(cell);
+    throw new RowError(`${column} is stored as ${value}, which can be written several ways. Enter it as text.`);
   }
   const text = cell
     .replace(/\r\n?/g, "\n")
@@ -18,13 +28,20 @@ function textOf(column: Column, cell: unknown): string {
     .replace(/^[\s\u200B]+/, "")
     .trimEnd()
     .normalize("NFC");
+  if (/[^\P{Cc}\s]/u.test(text)) {
+    throw new RowError(`${column} holds a control character, such as a terminal's colour code. Remove it.`);
+  }
   if (!FORMULA_ERROR.test(text)) return text;
   throw new RowError(`${column} is a formula without a result (${text}). Mend it in a spreadsheet program and save.`);
 }
 
 /** A row's cells as text that is the same however the sheet was saved, since job IDs are made from it. */
 export const textsOf = (cells: SheetRow["cells"]): Partial<Record<Column, string>> =>
-  Object.fromEntries(Object.entries(cells).map(([column, cell]) => [column, textOf(column as Column, cell)]));
+  Object.fromEntries(
+    Object.entries(cells)
+      .map(([column, cell]) => [column, textOf(column as Column, cell)] as const)
+      .filter(([, text]) => text),
+  );
 
 /** Pixels are whole and no picture is one pixel wide, so `1.024` and `1,024` can only be 1024. */
 export function pixelsOf(column: Column, text: string | undefined): number | undefined {

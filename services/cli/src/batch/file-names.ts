@@ -12,9 +12,12 @@ export const EXTENSIONS: Record<string, string> = {
   "image/webp": "webp",
 };
 
+/** A name that ends in one of these asks for that format, whether or not Onetake can write it. */
+const MEDIA_NAME = /^(.+)\.(wav|mp3|png|jpe?g|webp|gif|bmp|tiff?|svg|avif|heic|ogg|opus|flac|aac|m4a|aiff?|wma|mp4)$/is;
+
 /** Parts a name into a media extension, if it has one, and a stem that is one visible file on any system. */
 export function splitName(name: string): { stem: string; extension?: string } {
-  const [, base = name, extension] = /^(.+)\.(wav|mp3|png|jpe?g|webp)$/is.exec(name) ?? [];
+  const [, base = name, extension] = MEDIA_NAME.exec(name) ?? [];
   if (Buffer.byteLength(base) > MAX_STEM_BYTES) {
     throw new RowError(`name is too long for a file. Shorten it to ${MAX_STEM_BYTES} bytes (80 Chinese characters).`);
   }

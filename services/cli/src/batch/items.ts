@@ -1,14 +1,25 @@
 /** Turns rows into requests, and finds what can be found wrong without the service. */
-import { check, ImageRequest, type JobRequestInput, type ModelList, SpeechRequest } from "@onetake/contracts";
+import {
+  AudioFormat,
+  check,
+  ImageRequest,
+  type JobRequestInput,
+  type ModelList,
+  SpeechRequest,
+} from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
+import { IMAGE_FORMATS, type ImageFormat } from "../remote/picture-format.ts";
 import { pixelsOf, RowError, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";
+import { findRepeats } from "./repeats.ts";
 import type { Column, SheetRow } from "./table.ts";
 
 export interface Item {
   row: number;
   /** The file's name without its extension. */
   stem: string;
+  /** How a picture is to be saved. It is no part of the request, so that changing it buys nothing. */
+  picture?: { extension: string; format: ImageFormat };
   request: Exclude<JobRequestInput, { kind: "dialogue" }>;
 }
 
@@ -37,6 +48,8 @@ function spelledAs(offered: { id: string }[], id: string): string {
   return match && !another ? match.id : id;
 }
 
+const bare = (format: string): string => format.toLowerCase().replace(/^(\.|image\/)/, "");
+
 function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefaults, { voices }: ModelList): object {
   const voice = texts.voice ?? defaults.voice ?? (voices.length === 1 ? voices[0]?.id : undefined);
   if (!voice) {
@@ -45,7 +58,7 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
       `there is no voice. Fill in the voice column or add --voice; choose from ${offered.join(", ")}.`,
     );
   }
-  const format = (texts.format ?? extension ?? defaults.format ?? "wav").toLowerCase().replace(/^\./, "");
+  const format = bare(texts.format ?? extension ?? defaults.format ?? "wav");
   if (extension && extension !== format) {
     throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
   }
@@ -65,6 +78,27 @@ function imageOf(texts: Texts, defaults: RowDefaults, { imageModels }: ModelList
   return { requestId: requestIdOf(paid, { title: texts.title }), ...paid, title: texts.title };
 }
 
+function pictureOf(texts: Texts, ending: string | undefined): Item["picture"] {
+  // In a sheet of both kinds, an audio format is often filled down the whole column.
+  const named = texts.format && !AudioFormat.safeParse(bare(texts.format)).success ? bare(texts.format) : undefined;
+  const [ofName, ofColumn] = [ending, named].map((extension) => {
+    if (!extension) return undefined;
+    const format = Object.entries(IMAGE_FORMATS).find(([known]) => known === `.${extension}`)?.[1];
+    if (!format) throw new RowError(`a picture cannot be saved as ${extension}. Choose png, jpg or webp.`);
+    return { extension, format };
+  });
+  if (ofName && ofColumn && ofName.format !== ofColumn.format) {
+    throw new RowError(`name ends in .${ending}, but format is ${named}. Change one of them.`);
+  }
+  return ofName ?? ofColumn;
+}
+
+/** The formats that an item's file may have. A picture that asks for none gets the model's. */
+function formatsOf({ request, picture }: Item): (string | undefined)[] {
+  if (request.kind === "speech") return [request.format];
+  return picture ? [picture.format] : Object.values(IMAGE_FORMATS);
+}
+
 function itemOf(row: number, texts: Texts, defaults: RowDefaults, models: ModelList): Item {
   if (texts.text && texts.prompt) throw new RowError("there is both a text and a prompt. Give each a row of its own.");
   if (!texts.text && !texts.prompt) throw new RowError("there is no text or prompt. Fill one in, or clear the row.");
@@ -74,14 +108,15 @@ function itemOf(row: number, texts: Texts, defaults: RowDefaults, models: ModelL
     : (["image", ImageRequest, imageOf(texts, defaults, models)] as const);
   const { errors } = check(schema, body);
   if (errors) throw new RowError(errors.map(({ path, message }) => `${path} ${message}.`).join(" "));
-  return { row, stem, request: { kind, ...body } as Item["request"] };
+  const picture = kind === "image" ? pictureOf(texts, extension) : undefined;
+  return { row, stem, picture, request: { kind, ...body } as Item["request"] };
 }
 
 export function itemsOf(
   rows: SheetRow[],
   defaults: RowDefaults,
   models: ModelList,
-): { items: Item[]; problems: RowProblem[] } {
+): { items: Item[]; problems: RowProblem[]; notes: string[] } {
   const items: Item[] = [];
   const problems: RowProblem[] = [];
   const owners = new Map<string, number>();
@@ -97,13 +132,13 @@ export function itemsOf(
       const name = texts.name ?? String(row);
       claim(row, name, `name/${name}`);
       const item = itemOf(row, texts, defaults, models);
-      // A picture's extension is known only once it is drawn.
-      claim(row, name, `${item.request.kind === "speech" ? item.request.format : "image"}/${item.stem}`);
+      for (const format of formatsOf(item)) claim(row, name, `${format}/${item.stem}`);
       items.push(item);
     } catch (error) {
       if (!(error instanceof RowError)) throw error;
       problems.push({ row, message: error.message });
     }
   }
-  return { items, problems };
+  const repeats = findRepeats(rows, items);
+  return { items, problems: [...problems, ...repeats.problems], notes: repeats.notes };
 }

@@ -1,42 +1,83 @@
-import { readFile } from "node:fs/promises";
 import { SetupError } from "@onetake/config";
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import readXlsx from "read-excel-file/node";
 import { printable } from "../remote/printable.ts";
-import { findHeader, noHeader, type Sheet, sheetOf } from "./table.ts";
+import { type Allowance, type Grid, isBlank, lettersOf } from "./grid.ts";
+import { listOf } from "./report.ts";
+import { findHeader, type Header, noHeader, type Sheet, sheetOf } from "./table.ts";
+import { Archive } from "./workbook/archive.ts";
+import { readBook } from "./workbook/book.ts";
+import { spreadMerges } from "./workbook/merges.ts";
+import { readWorksheet, type Worksheet } from "./workbook/worksheet.ts";
 
-/** A formula as scripts write it, with no result beside it. */
-const UNCALCULATED = /<c((?: (?:r|s)="\w+")*)(?: t="n")?><f\b[^<]*(?:<\/f>)?(?:<v ?\/>|<v><\/v>)?<\/c>/g;
-
-/** The reader gives a formula without a good result as an empty cell, which would pass for "no title". */
-function withErrorsAsText(workbook: Uint8Array): Buffer {
-  const parts = unzipSync(workbook, { filter: ({ name }) => /\.(xml|rels)$/.test(name) });
-  for (const [name, bytes] of Object.entries(parts)) {
-    if (!name.includes("worksheets/")) continue;
-    const xml = strFromU8(bytes).replace(UNCALCULATED, '<c$1 t="e"><v>#CALC!</v></c>');
-    parts[name] = strToU8(xml.replace(/(<c [^<>]*\bt=)"e"/g, '$1"str"'));
+/** Reads the one visible worksheet that has a header. */
+export async function readWorkbook(path: string, allowance: Allowance): Promise<Sheet> {
+  const { visible, hidden } = await readWorksheets(path, allowance);
+  const leftOut = hidden.length > 0 ? [listOf("hidden worksheet", hidden)] : [];
+  const headed = visible.flatMap((sheet) => {
+    const header = findHeader(sheet.grid);
+    return header ? { ...sheet, header } : [];
+  });
+  const tables = headed.filter(({ grid, header }) => header.index < grid.length - 1);
+  if (tables.length > 1) {
+    const names = tables.map(({ name }) => name).join(", ");
+    throw new SetupError(`${path} has rows on several worksheets: ${names}. Hide all but the one to run.`);
   }
-  return Buffer.from(zipSync(parts, { level: 0 }));
+  const table = tables[0] ?? headed[0];
+  if (!table) {
+    const grids = visible.map(({ grid }) => grid);
+    const { message } = noHeader(path, grids);
+    throw new SetupError([message, ...leftOut.map((what) => `Left out: ${what}.`)].join(" "));
+  }
+
+  const doubts = spreadMerges(table, table.header, allowance);
+  const { header, columnNames } = withoutHiddenColumns(table, table.header);
+  if (columnNames.length > 0) leftOut.push(listOf("hidden column", columnNames));
+  const { rows, ignoredColumns } = sheetOf(table.grid, header, (index) => doubts.get(index));
+  const hiddenRows = rows.map(({ row }) => row).filter((row) => table.hiddenRows.has(row - 1));
+  if (hiddenRows.length > 0) leftOut.push(listOf("hidden row", hiddenRows));
+  return { rows: rows.filter(({ row }) => !table.hiddenRows.has(row - 1)), ignoredColumns, leftOut };
 }
 
-/** Reads the one worksheet that has a header. */
-export async function readWorkbook(path: string): Promise<Sheet> {
-  const worksheets = await readFile(path)
-    .then((bytes) => readXlsx(withErrorsAsText(bytes)))
-    .catch((error: Error) => {
-      throw new SetupError(
-        `Cannot read ${path} as a workbook (${printable(error.message)}). Save it again as .xlsx without a password, or as CSV.`,
-      );
+async function readWorksheets(
+  path: string,
+  allowance: Allowance,
+): Promise<{ visible: (Worksheet & { name: string })[]; hidden: string[] }> {
+  try {
+    return await Archive.read(path, allowance, async (archive) => {
+      const book = await readBook(path, archive, allowance);
+      const [visible, hidden]: [(Worksheet & { name: string })[], string[]] = [[], []];
+      for (const worksheet of book.worksheets) {
+        const name = `"${printable(worksheet.name)}"`;
+        if (worksheet.isHidden) hidden.push(name);
+        else visible.push({ name, ...(await readWorksheet(archive, worksheet.part, book, allowance)) });
+      }
+      return { visible, hidden };
     });
-  const tables = worksheets.flatMap(({ sheet, data }) => {
-    const header = findHeader(data);
-    return header && header.index < data.length - 1 ? { name: sheet, data, header } : [];
-  });
-  const [table, another] = tables;
-  if (!table) throw noHeader(path);
-  if (another) {
-    const names = tables.map(({ name }) => `"${printable(name)}"`).join(", ");
-    throw new SetupError(`${path} has rows on several worksheets: ${names}. Save the one to run as a file of its own.`);
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    const cause = printable((error as Error).message).slice(0, 200);
+    throw new SetupError(`${path} is a damaged or incomplete workbook (${cause}). Save or download it again.`);
   }
-  return sheetOf(table.data, table.header);
+}
+
+/** Empties the hidden columns in `grid`, and names those that held something. */
+function withoutHiddenColumns(
+  { grid, hiddenColumns }: { grid: Grid; hiddenColumns: Set<number> },
+  header: Header,
+): { header: Header; columnNames: string[] } {
+  const columns = header.columns.map((column, at) => (hiddenColumns.has(at) ? undefined : column));
+  const filled = new Set<number>();
+  grid.forEach((cells, index) =>
+    cells.forEach((cell, at) => {
+      if (!hiddenColumns.has(at) || isBlank(cell)) return;
+      if (index > header.index) filled.add(at);
+      cells[at] = undefined;
+    }),
+  );
+  for (const at of filled) {
+    const column = header.columns[at];
+    if (!column || columns.includes(column)) continue;
+    // It may be hidden to be out of the way or to be out of use, and a wrong guess would buy every row wrongly.
+    throw new SetupError(`Column ${lettersOf(at)} (${column}) is hidden. Unhide it to use it, or delete it.`);
+  }
+  return { header: { ...header, columns }, columnNames: [...filled].sort((a, b) => a - b).map(lettersOf) };
 }

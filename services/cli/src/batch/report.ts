@@ -5,6 +5,12 @@ import type { RowResult } from "./results.ts";
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
+/** Says "row 3" or "12 rows (3, 4, …)". */
+export function listOf(noun: string, names: (string | number)[]): string {
+  if (names.length === 1) return `${noun} ${names[0]}`;
+  return `${count(names.length, noun)} (${names.slice(0, 10).join(", ")}${names.length > 10 ? ", …" : ""})`;
+}
+
 export function reportProblems(problems: RowProblem[]): void {
   for (const { row, message } of problems) console.error(printable(`Row ${row}: ${message}`));
   console.error(`Nothing was bought. Mend ${count(problems.length, "row")} and run this again.`);
@@ -17,7 +23,7 @@ function adviceFor({ status, nextAction, jobId }: RowResult): string | undefined
   if (nextAction === "fix_and_resubmit") return "Next: change the row and run this again.";
 }
 
-export function reportResults(results: RowResult[], newJobs: number, folder: string): void {
+export function reportResults(results: RowResult[], newJobs: number, folder: string, leftOut: string[]): void {
   for (const result of results) {
     const { row, name, status, message } = result;
     if (message) console.error(printable(`Row ${row} (${name}): ${status}. ${message}`));
@@ -26,5 +32,6 @@ export function reportResults(results: RowResult[], newJobs: number, folder: str
   }
   const saved = results.filter(({ file }) => file).length;
   const summary = `${saved} of ${count(results.length, "file")} ready, ${count(newJobs, "new job")}`;
-  console.log(printable(`${summary}. See ${manifestPath(folder)}`));
+  const omitted = leftOut.length > 0 ? ` Left out: ${leftOut.join("; ")}.` : "";
+  console.log(printable(`${summary}.${omitted} See ${manifestPath(folder)}`));
 }

@@ -33,7 +33,7 @@ export interface Outcome {
 }
 
 /** What became of one row's file. */
-export type Delivery = { file: string } | { status: "Failed"; message: string };
+export type Delivery = { file: string; sha256?: string } | { status: "Failed"; message: string };
 
 export function resultsOf(items: Item[], outcomes: Map<string, Outcome>, deliveries: Map<Item, Delivery>): RowResult[] {
   const counted = new Set<string>();
@@ -50,7 +50,6 @@ export function resultsOf(items: Item[], outcomes: Map<string, Outcome>, deliver
       status: receipt?.status ?? "Failed",
       message: notes.filter(Boolean).join(" ") || undefined,
       nextAction: refusal ? undefined : receipt?.nextAction,
-      ...deliveries.get(item),
       duration,
       width,
       height,
@@ -59,6 +58,8 @@ export function resultsOf(items: Item[], outcomes: Map<string, Outcome>, deliver
       jobId: receipt?.id,
       requestId: request.requestId,
       sha256,
+      // A converted picture has a hash of its own.
+      ...deliveries.get(item),
       ...(request.kind === "speech"
         ? { text: request.text, voice: request.voiceId }
         : { prompt: request.prompt, title: request.title }),

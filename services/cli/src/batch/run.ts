@@ -8,6 +8,8 @@ import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
 import { EXIT } from "../remote/exit.ts";
 import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
+import { replaceFile } from "../remote/output-file.ts";
+import { downloadAs } from "../remote/picture-format.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
 import { writeManifest } from "./manifest.ts";
@@ -73,7 +75,7 @@ export async function collectFiles(
       outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal, onProgress });
     }
     if (outcome?.receipt?.status === "Succeeded") {
-      deliveries.set(item, await deliver(client, outcome.receipt, item.stem, folder));
+      deliveries.set(item, await deliver(client, outcome.receipt, item, folder));
     }
     bar.increment();
   };
@@ -95,15 +97,26 @@ export async function collectFiles(
   return record();
 }
 
-async function deliver(client: Onetake, { outputs }: Receipt, stem: string, folder: string): Promise<Delivery> {
+const hashOf = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
+
+async function deliver(
+  client: Onetake,
+  { outputs }: Receipt,
+  { stem, picture }: Item,
+  folder: string,
+): Promise<Delivery> {
   const [output] = outputs;
   if (!output) return { status: "Failed", message: "Its job was deleted. Change the row to buy it anew." };
-  const file = `${stem}.${EXTENSIONS[output.mediaType] ?? "bin"}`;
+  const file = `${stem}.${picture?.extension ?? EXTENSIONS[output.mediaType] ?? "bin"}`;
   const path = join(folder, file);
   const present = await readFile(path).catch(() => undefined);
-  if (present && createHash("sha256").update(present).digest("hex") === output.sha256) return { file };
   try {
-    await client.save(output, path);
+    if (picture && output.mediaType !== `image/${picture.format}`) {
+      const converted = await downloadAs(client, output, picture.format);
+      if (!present?.equals(converted)) replaceFile(path, converted);
+      return { file, sha256: hashOf(converted) };
+    }
+    if (!present || hashOf(present) !== output.sha256) await client.save(output, path);
     return { file };
   } catch (error) {
     return { status: "Failed", message: `Made but not saved; running again is free. ${(error as Error).message}` };

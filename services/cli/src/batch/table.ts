@@ -1,5 +1,7 @@
 /** What the readers share: the columns of a sheet, and how its header is found. */
 import { SetupError } from "@onetake/config";
+import { printable } from "../remote/printable.ts";
+import { type Grid, isBlank, lettersOf } from "./grid.ts";
 
 const HEADINGS = {
   name: ["name", "filename", "file", "名称", "文件名", "名稱", "檔名"],
@@ -21,6 +23,8 @@ export interface SheetRow {
   /** As a spreadsheet program shows it. */
   row: number;
   cells: Partial<Record<Column, unknown>>;
+  /** The cells of the other columns, by heading. */
+  unused?: Record<string, unknown>;
   /** Why the row cannot be read with certainty. */
   problem?: string;
 }
@@ -28,6 +32,8 @@ export interface SheetRow {
 export interface Sheet {
   rows: SheetRow[];
   ignoredColumns: string[];
+  /** What is hidden in a workbook, in words. */
+  leftOut: string[];
 }
 
 export interface Header {
@@ -35,9 +41,6 @@ export interface Header {
   columns: (Column | undefined)[];
   known: number;
 }
-
-export const isBlank = (cell: unknown): boolean =>
-  cell === null || cell === undefined || (typeof cell === "string" && /^[\s\u200B\u2060]*$/.test(cell));
 
 /** Takes `Voice ID`, `voice_id` and `Width (px)` alike. */
 export function columnOf(heading: unknown): Column | undefined {
@@ -50,19 +53,43 @@ export function columnOf(heading: unknown): Column | undefined {
 }
 
 /** The row that names the most columns, since a title above it may be the word 台词 too. */
-export function findHeader(grid: unknown[][]): Header | undefined {
+export function findHeader(grid: Grid): Header | undefined {
   return grid
     .slice(0, HEADER_ROWS)
     .map((cells, index) => {
-      const columns = cells.map(columnOf);
+      const columns = Array.from(cells, columnOf);
       return { index, columns, known: new Set(columns.filter(Boolean)).size };
     })
     .filter(({ columns }) => columns.includes("text") || columns.includes("prompt"))
     .sort((a, b) => b.known - a.known)[0];
 }
 
-export const noHeader = (path: string): SetupError =>
-  new SetupError(`${path} has no header. Add a row that names the columns, such as name,text,voice or name,prompt.`);
+/** The first few of some headings, in quotes. */
+export const namesOf = (headings: string[]): string =>
+  headings
+    .slice(0, 12)
+    .map((heading) => `"${printable(heading.trim().slice(0, 30))}"`)
+    .join(", ") + (headings.length > 12 ? " and more" : "");
+
+export function noHeader(path: string, grids: Grid[]): SetupError {
+  const [likeliest] = grids
+    .flatMap((grid) =>
+      grid.slice(0, HEADER_ROWS).flatMap((cells, index) => {
+        const headings = cells.filter((cell): cell is string => typeof cell === "string" && !isBlank(cell));
+        return headings.length > 0 ? { index, headings, known: headings.filter(columnOf).length } : [];
+      }),
+    )
+    .sort((a, b) => b.known - a.known || Math.min(b.headings.length, 2) - Math.min(a.headings.length, 2));
+  if (!likeliest)
+    return new SetupError(`${path} has nothing in its first ${HEADER_ROWS} rows, where the header belongs.`);
+  const found = `Row ${likeliest.index + 1} has ${namesOf(likeliest.headings)}.`;
+  const rename = "the column that holds the words";
+  return new SetupError(
+    likeliest.known > 0
+      ? `${path} has no text or prompt column. ${found} Add one, or rename ${rename}.`
+      : `${path} has no header with a text or prompt column in its first ${HEADER_ROWS} rows. ${found} Rename ${rename}, or add a row such as name,text,voice.`,
+  );
+}
 
 export function repeatedColumn(columns: (Column | undefined)[]): string | undefined {
   const repeated = columns.find((column, at) => column && columns.indexOf(column) < at);
@@ -72,18 +99,27 @@ export function repeatedColumn(columns: (Column | undefined)[]): string | undefi
 export const cellsOf = (columns: (Column | undefined)[], cells: unknown[]): SheetRow["cells"] =>
   Object.fromEntries(columns.flatMap((column, at) => (column && !isBlank(cells[at]) ? [[column, cells[at]]] : [])));
 
-export function sheetOf(grid: unknown[][], header: Header, problemAt?: (index: number) => string | undefined): Sheet {
+export function sheetOf(grid: Grid, header: Header, problemAt?: (index: number) => string | undefined): Sheet {
   const { columns } = header;
   const repeated = repeatedColumn(columns);
   if (repeated) throw new SetupError(`Row ${header.index + 1}: ${repeated}`);
   // Sheets that were pasted together repeat their header.
   const isHeader = (cells: unknown[]): boolean =>
     header.known > 1 && columns.every((column, at) => !column || column === columnOf(cells[at]));
-  const rows = grid.flatMap((cells, index) =>
-    index <= header.index || isHeader(cells)
-      ? []
-      : { row: index + 1, cells: cellsOf(columns, cells), problem: problemAt?.(index) },
+  const headings = Array.from(grid[header.index] ?? [], (heading) =>
+    isBlank(heading) ? "" : typeof heading === "string" ? heading.trim() : JSON.stringify(heading),
   );
-  const ignored = grid[header.index]?.filter((heading, at) => !columns[at] && !isBlank(heading)) ?? [];
-  return { rows, ignoredColumns: ignored.map(String) };
+  const labels = headings.map((heading, at) => (headings.indexOf(heading) === at ? heading : ""));
+  const unusedOf = (cells: unknown[]): SheetRow["unused"] =>
+    Object.fromEntries(
+      cells.flatMap((cell, at) =>
+        columns[at] || isBlank(cell) ? [] : [[labels[at] || `column ${lettersOf(at)}`, cell]],
+      ),
+    );
+  const rows = grid.flatMap((line, index) => {
+    if (index <= header.index || isHeader(line)) return [];
+    const [cells, problem] = [cellsOf(columns, line), problemAt?.(index)];
+    return problem || Object.keys(cells).length > 0 ? { row: index + 1, cells, unused: unusedOf(line), problem } : [];
+  });
+  return { rows, ignoredColumns: headings.filter((heading, at) => heading && !columns[at]), leftOut: [] };
 }

@@ -22,11 +22,13 @@ export interface BatchOptions extends RowDefaults {
 
 export async function batch(sheet: string, options: BatchOptions): Promise<void> {
   const { out, json } = options;
-  const { rows, ignoredColumns } = await readSheet(sheet, options.encoding);
+  const { rows, ignoredColumns, leftOut } = await readSheet(sheet, options.encoding);
   if (ignoredColumns.length > 0) console.error(printable(`Columns not used: ${ignoredColumns.join(", ")}`));
+  if (leftOut.length > 0) console.error(`Left out: ${leftOut.join("; ")}.`);
   const client = connect();
   const models = await client.models();
-  const { items, problems: localProblems } = itemsOf(rows, options, models);
+  const { items, problems: localProblems, notes } = itemsOf(rows, options, models);
+  for (const note of notes) console.error(note);
   const plan = await planItems(client, items, readEarlierJobs(out));
 
   const problems = [...localProblems, ...plan.problems].sort((a, b) => a.row - b.row);
@@ -45,8 +47,8 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const outcomes = await startJobs(client, plan, retries);
   const newJobs = plan.purchases.filter(({ request }) => outcomes.get(request.requestId)?.receipt).length;
   const results = await collectFiles(client, items, outcomes, out);
-  if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, rows: results }, null, 2));
-  else reportResults(results, newJobs, out);
+  if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, leftOut, rows: results }, null, 2));
+  else reportResults(results, newJobs, out, leftOut);
   process.exitCode = exitCodeFor(results);
 }
 

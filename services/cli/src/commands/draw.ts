@@ -2,6 +2,7 @@ import { SetupError } from "@onetake/config";
 import type { Output } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
 import { formatOf, replaceFile } from "../remote/output-file.ts";
+import { downloadAs, IMAGE_FORMATS } from "../remote/picture-format.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 
 interface DrawOptions extends ProduceOptions {
@@ -11,23 +12,15 @@ interface DrawOptions extends ProduceOptions {
   title?: string;
 }
 
-const IMAGE_FORMATS = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" } as const;
-
-/** High enough to leave no fringe around a title's letters. */
-const LOSSY_QUALITY = 92;
-
 export async function draw(prompt: string, options: DrawOptions): Promise<void> {
   const { out, model, size, seed, title } = options;
   const format = formatOf(out, IMAGE_FORMATS);
   const content = { kind: "image", prompt, model, seed, title, ...(size !== undefined && parseSize(size)) } as const;
   const client = connect();
 
-  // Each model answers in a format of its own choosing.
   async function save(output: Output, path: string): Promise<void> {
     if (output.mediaType === `image/${format}`) return client.save(output, path);
-    const { default: sharp } = await import("sharp");
-    const picture = sharp(await client.download(output)).flatten(format === "jpeg" && { background: "white" });
-    replaceFile(path, await picture.toFormat(format, format === "png" ? {} : { quality: LOSSY_QUALITY }).toBuffer());
+    replaceFile(path, await downloadAs(client, output, format));
   }
 
   await produce(client, { content, paths: [out], save }, options);

@@ -1,0 +1,42 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseCatalogue, readTextFile, readVariables } from "@onetake/config";
+import { expect, it } from "vitest";
+import { folder } from "./sheet-support.ts";
+import { zipOf } from "./workbook-support.ts";
+
+const YAML = "providers:\n  local:\n    type: builtin\n";
+
+it.for([`\`\`\`yaml\n${YAML}\`\`\`\n`, `Example:\n\n~~~\n${YAML}~~~\nThat is all.`, `${YAML}\`\`\``])(
+  "reads the catalogue in %j",
+  (text) => expect(parseCatalogue(text)).toEqual(parseCatalogue(YAML)),
+);
+
+it("numbers a fenced catalogue's lines as an editor does", () => {
+  expect(() => parseCatalogue("Here:\n```\nproviders:\n\tlocal: {}\n```")).toThrow("line 4");
+});
+
+it("blames a full-width colon only where one follows a key", () => {
+  expect(() => parseCatalogue(`currency：USD\n${YAML}`)).toThrow("full-width colon");
+  expect(() => parseCatalogue(`# 说明：声音\n${YAML}${YAML}`)).toThrow(/^Map keys must be unique[^.]*\.$/);
+});
+
+it.for([
+  ["script.docx", zipOf({ "word/document.xml": "<document/>" }), "is a Word document"],
+  ["onetake.yaml", "{\\rtf1\\ansi providers:}", "is a rich text (RTF) document"],
+])("says what %s is when it is not text", ([name, content, cause]) => {
+  writeFileSync(join(folder, name), content);
+  expect(() => readTextFile(join(folder, name))).toThrow(cause);
+});
+
+it("reads a fenced .env, and names a line that sets nothing", ({ onTestFinished }) => {
+  const before = process.cwd();
+  process.chdir(folder);
+  onTestFinished(() => process.chdir(before));
+  writeFileSync(".env", "```env\nSTUDIO_KEY=abc\n```\n");
+  expect(readVariables().STUDIO_KEY).toBe("abc");
+  for (const line of ["STUDIO_KEY＝abc", "set STUDIO_KEY=abc", '$env:STUDIO_KEY = "abc"']) {
+    writeFileSync(".env", `# Keys\n${line}`);
+    expect(readVariables).toThrow("Line 2 of .env does not set STUDIO_KEY");
+  }
+});

@@ -1,0 +1,28 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+import { itemsOf } from "../src/batch/items.ts";
+import { readSheet } from "../src/batch/read-sheet.ts";
+
+export const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const models = {
+  voices: [{ id: "narrator" }, { id: "guest" }],
+  imageModels: [{ id: "cover", default: true, defaultSize: { width: 1024, height: 1024 } }],
+};
+
+export async function read(content, extension = "csv", encoding = undefined) {
+  const path = join(folder, `sheet.${extension}`);
+  writeFileSync(path, content);
+  const { rows, leftOut } = await readSheet(path, encoding);
+  const { items, problems, notes } = itemsOf(rows, { voice: "narrator" }, models);
+  return {
+    items,
+    notes,
+    leftOut,
+    texts: items.map(({ request }) => request.text),
+    problems: problems.map(({ row, message }) => `${row}: ${message}`),
+  };
+}
