@@ -7,14 +7,14 @@ import { startSimulator } from "../simulator/index.ts";
 import { tone } from "../simulator/media.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { startCluster } from "../support/cluster.ts";
-import { download, Http, times } from "../support/http.ts";
-import { Deployment } from "../support/processes.ts";
+import { ADMIN_KEY, download, Http, newCaller, times } from "../support/http.ts";
+import { Deployment, ONETAKE } from "../support/processes.ts";
 import { startRedisProcess } from "../support/redis.ts";
 import { startService } from "../support/service.ts";
 
-it("restores a backup that was taken while running, by the manual's own commands", async () => {
-  const manual = readFileSync(join(import.meta.dirname, "../../docs/operations.md"), "utf8");
-  const [, commands] = /^## Data and backups$.*?```sh\n(.*?)```/ms.exec(manual);
+const onetake = ({ folder }, words: string[]) => execa(process.execPath, [ONETAKE, ...words], { cwd: folder });
+
+it("restores a backup that was taken while running", async () => {
   const deployment = new Deployment();
   onTestFinished(() => deployment.stop("SIGTERM"));
   const first = await deployment.up();
@@ -23,11 +23,12 @@ it("restores a backup that was taken while running, by the manual's own commands
   const { id, outputs } = await new Http(first.url, key).run("speech", request);
   const audio = await download(outputs[0].url);
 
-  await execa("sh", ["-ec", commands], { cwd: deployment.folder });
+  await onetake(deployment, ["backup", "saved"]);
   await first.stop();
   rmSync(join(deployment.folder, ".onetake"), { recursive: true });
 
-  const restored = await deployment.up({ ONETAKE_DATA_DIR: "backup" });
+  await onetake(deployment, ["restore", "saved"]);
+  const restored = await deployment.up();
   const replay = await new Http(restored.url, key).submit("speech", request);
   expect(replay).toMatchObject({ id, status: "Succeeded" });
   expect(await download(replay.outputs[0].url)).toEqual(audio);
@@ -73,4 +74,32 @@ it.for([0, 25])("finishes a whole file, and doubts a damaged one, %i hours after
   await service.startWorkers();
   const ended = await Promise.all(ids.map((id) => caller.settled(id)));
   expect([...ended.map(({ status }) => status), studio.bills.length]).toEqual(["Succeeded", "Uncertain", 0]);
+});
+
+it("buys no call from a restored backup until a person agrees, and says which files are gone", async () => {
+  const simulator = await startSimulator();
+  const studio = simulator.account("openai");
+  const { catalogue, variables } = catalogueOf({ studio: [studio, { concurrency: 1 }] });
+  const deployment = new Deployment({ ...variables, ONETAKE_ADMIN_KEY: ADMIN_KEY }, catalogue);
+  onTestFinished(() => deployment.stop("SIGTERM").then(simulator.stop));
+  const first = await deployment.up();
+  const caller = await newCaller(first.url);
+  const speak = (text: string) => caller.submit("speech", { voiceId: "studio", text });
+  const done = await caller.settled((await speak("Done.")).id);
+  const release = studio.hold();
+  await speak("Out.");
+  await expect.poll(() => studio.bills).toHaveLength(2);
+  const queued = await speak("Canceled after the backup.");
+  await onetake(deployment, ["backup", "saved"]);
+  await caller.post(`/v1/jobs/${queued.id}/cancel`);
+  await caller.request("DELETE", `/v1/jobs/${done.id}`);
+  release();
+  await first.stop();
+  rmSync(join(deployment.folder, "saved/files"), { recursive: true });
+
+  await onetake(deployment, ["restore", "saved"]);
+  const again = new Http((await deployment.up()).url, caller.key);
+  await expect.poll(() => again.job(queued.id)).toMatchObject({ stage: "awaiting_approval" });
+  expect(await again.job(done.id)).toMatchObject({ warnings: [{ code: "deleted" }] });
+  expect(studio.bills).toHaveLength(2);
 });

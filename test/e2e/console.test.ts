@@ -148,7 +148,8 @@ it("makes a key with a budget, revokes it, and switches a kind off", async () =>
   await go(page, "Keys");
   await button(page, "New key").click();
   await page.getByLabel("Name").fill("night agent");
-  await page.getByLabel("Tenant", { exact: true }).fill("podcast");
+  await page.getByRole("dialog").getByRole("combobox", { name: "Tenant" }).selectOption({ label: "A new tenant…" });
+  await page.getByLabel("The new tenant's name").fill("podcast");
   await page.getByLabel("Job limit").fill("10");
   await button(page, "Save").click();
   const caller = new Http(direct.url, await page.getByRole("textbox", { name: "Key" }).inputValue());
@@ -215,6 +216,7 @@ it("retries a page of failed jobs at once", async () => {
   await go(page, "Jobs");
   await page.getByLabel("Tenant").selectOption(caller.tenant);
   await page.getByLabel("Status").selectOption("Failed");
+  await button(page, "Select all but the canceled").click();
   await button(page, "Retry 2 jobs").click();
   await confirm(page, "Retry 2 jobs");
   for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });

@@ -2,6 +2,7 @@ import { AddressGuard } from "@onetake/net";
 import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished } from "vitest";
 import { Http, newCaller, times } from "../support/http.ts";
+import { serveOnLoopback } from "../support/loopback.ts";
 import { Deployment } from "../support/processes.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { startRedisProcess } from "../support/redis.ts";
@@ -115,4 +116,36 @@ it("refuses a private address at submission, and again on the address dialled", 
     .poll(() => caller.events(id, "webhook_failed"))
     .toMatchObject([{ message: expect.stringContaining("127.0.0.1") }]);
   expect(receiver.requests).toEqual([]);
+});
+
+it("gives up on a receiver that answers 410", async () => {
+  const { receiver, caller } = await setUp();
+  receiver.answer = 410;
+  const { id } = await caller.run("speech", { ...hello, webhookUrl: receiver.url });
+  await expect.poll(() => caller.events(id, "webhook_failed")).toMatchObject([{ httpStatus: 410 }]);
+  expect((await caller.events(id, "webhook_failed"))[0].retryAt).toBeFalsy();
+});
+
+it("waits out a receiver's Retry-After", async () => {
+  const { caller } = await setUp();
+  const busy = await serveOnLoopback((_, response) => void response.writeHead(429, { "retry-after": "600" }).end());
+  onTestFinished(busy.stop);
+  const { id } = await caller.run("speech", { ...hello, webhookUrl: busy.url });
+  await expect.poll(() => caller.events(id, "webhook_failed")).toHaveLength(1);
+  const [{ at, retryAt }] = await caller.events(id, "webhook_failed");
+  expect(Date.parse(retryAt) - Date.parse(at)).toBeGreaterThan(599_000);
+});
+
+it("erases a deleted job's webhook URL and metadata", async () => {
+  const { service, receiver, caller } = await setUp();
+  const { id } = await caller.run("speech", {
+    ...hello,
+    webhookUrl: `${receiver.url}/private`,
+    metadata: { a: "private" },
+  });
+  await expect.poll(() => caller.events(id, "webhook_delivered")).toHaveLength(1);
+  const stored = async () => JSON.stringify(await service.ledger.jobs.get(id));
+  expect(await stored()).toContain("private");
+  await caller.request("DELETE", `/v1/jobs/${id}`);
+  expect(await stored()).not.toContain("private");
 });

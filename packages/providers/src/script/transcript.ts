@@ -28,7 +28,7 @@ export class Transcript {
   /** Those that came before the first turn, which gets them. */
   private readonly early: ScriptTurn["directions"] = [];
   /** Null after a mistake, whose words are nobody's until it is mended. */
-  private speaker?: { turn: ScriptTurn; isSkipped: boolean; lastLine?: number } | null;
+  private speaker?: { turn: ScriptTurn; isSkipped: boolean; lastLine?: number; lastWords?: string } | null;
 
   get hasSpeaker(): boolean {
     return this.speaker !== undefined;
@@ -60,11 +60,12 @@ export class Transcript {
         "has words before the first turn; begin the line with its speaker, as in [role] or role:, or remove it",
       );
     }
-    const { turn, lastLine } = speaker;
+    const { turn, lastLine, lastWords = "" } = speaker;
     // Where a direction has been taken out, the words close up as their script would have them.
-    const isTight = /^[\p{P}\p{sc=Han}]/u.test(text) || /[\p{sc=Han}，。！？]$/u.test(turn.text.slice(-1));
+    const isTight = /^[\p{P}\p{sc=Han}]/u.test(text) || /[\p{sc=Han}，。！？]$/u.test(lastWords.slice(-1));
     turn.text += (lastLine === undefined ? "" : lastLine !== line ? "\n" : isTight ? "" : " ") + words;
     speaker.lastLine = line;
+    speaker.lastWords = words;
     if (speaker.isSkipped) this.leaveOut(line, words, "skipped");
   }
 

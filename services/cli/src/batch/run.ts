@@ -28,7 +28,7 @@ export async function startJobs(client: Onetake, plan: Plan, retries: Receipt[])
   }
   const retry = async (receipt: Receipt): Promise<void> => {
     try {
-      outcomes.set(receipt.requestId, { receipt: await client.retry(receipt.id) });
+      outcomes.set(receipt.requestId, { receipt: await client.retry(receipt.id, receipt) });
     } catch (error) {
       if (!(error instanceof OnetakeError && error.problem)) throw error;
       outcomes.set(receipt.requestId, { receipt, refusal: error.message });

@@ -5,17 +5,20 @@ import { itemsOf, type RowDefaults } from "../batch/items.ts";
 import { manifestPath, readEarlierJobs } from "../batch/manifest.ts";
 import { planItems, type Purchase } from "../batch/plan.ts";
 import { readSheet } from "../batch/read-sheet.ts";
+import { followRemakes } from "../batch/remakes.ts";
 import { count, reportProblems, reportResults } from "../batch/report.ts";
 import { collectFiles, startJobs } from "../batch/run.ts";
 import { confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
+import { formatMoney } from "../remote/money.ts";
 import { printable } from "../remote/printable.ts";
 
 export interface BatchOptions extends RowDefaults {
   out: string;
   encoding?: string;
   retry?: boolean;
+  refresh?: boolean;
   yes?: boolean;
   json?: boolean;
 }
@@ -27,9 +30,16 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   if (leftOut.length > 0) console.error(`Left out: ${leftOut.join("; ")}.`);
   const client = connect();
   const models = await client.models();
-  const { items, problems: localProblems, notes } = itemsOf(rows, options, models);
+  const { items: typed, problems: localProblems, notes } = itemsOf(rows, options, models);
   for (const note of notes) console.error(note);
-  const plan = await planItems(client, items, readEarlierJobs(out));
+  const planned = await planItems(client, typed, readEarlierJobs(out));
+  const { items, plan, outdated } = await followRemakes(client, typed, planned, options.refresh);
+  if (outdated.length > 0) {
+    const price = formatMoney(priceOf(outdated, []), models.currency);
+    console.error(
+      `The voice or model has changed for ${count(outdated.length, "row")} since. To buy those again for ${price}, add --refresh.`,
+    );
+  }
 
   const problems = [...localProblems, ...plan.problems].sort((a, b) => a.row - b.row);
   if (problems.length > 0) {

@@ -13,7 +13,9 @@ interface DrawOptions extends ProduceOptions {
 }
 
 export async function draw(prompt: string, options: DrawOptions): Promise<void> {
-  const { out, model, size, seed, title } = options;
+  const { out, model, size, seed } = options;
+  // A shell passes the two characters on as they are.
+  const title = options.title?.replace(/\\([n\\])/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
   const format = formatOf(out, IMAGE_FORMATS);
   const content = { kind: "image", prompt, model, seed, title, ...(size !== undefined && parseSize(size)) } as const;
   const client = connect();

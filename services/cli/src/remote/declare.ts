@@ -9,6 +9,7 @@ Exit codes: 0 done, 1 failed, 2 refused or mistyped, 3 uncertain (it may have be
 
 const YES = new Option("-y, --yes", "agree to the price without being asked");
 const ADMIN = new Option("--admin", "use the admin key: any tenant's job, and no limit on retries");
+const REFRESH = new Option("--refresh", "buy again what a changed voice or model would now make differently");
 const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -30,7 +31,7 @@ const producing = (command: Command, extensions: string): Command =>
   command
     .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
     .option("--request-id <id>", "name the job yourself; by default its content names it")
-    .option("--refresh", "buy again what a changed voice or model would now make differently")
+    .addOption(REFRESH)
     .addOption(YES);
 
 export function declareClientCommands(program: Command): void {
@@ -66,7 +67,7 @@ function declareMedia(program: Command): void {
   );
   runs(
     producing(program.command("draw <prompt>").description("generate a picture"), ".png, .jpg or .webp")
-      .option("--title <text>", "typeset over the picture; changing it keeps the picture")
+      .option("--title <text>", "typeset over the picture, with \\n for a new line; changing it keeps the picture")
       .option("--size <WxH>", "such as 1200x1600")
       .option("--model <id>", "the image model, if not the default")
       .option("--seed <number>", "for models that take one", toNumber),
@@ -94,6 +95,7 @@ function declareMedia(program: Command): void {
       .option("--model <id>", "for rows that name no image model")
       .addOption(new Option("--format <format>", "for rows that name no audio format").choices(AudioFormat.options))
       .option("--retry", "retry the rows whose jobs failed")
+      .addOption(REFRESH)
       .addOption(YES),
     async () => (await import("../commands/batch.ts")).batch,
   );

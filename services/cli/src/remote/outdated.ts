@@ -3,7 +3,7 @@ import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
 import type { Content } from "./plan-take.ts";
 
 /** The same request, under a new name and based on its own job. Whatever that would buy, the catalogue has changed. */
-export const remakeOf = (content: Content, { id }: Receipt): JobRequestInput => ({
+const remakeOf = (content: Content, { id }: Receipt): JobRequestInput => ({
   ...content,
   requestId: `remake-${crypto.randomUUID()}`,
   basedOn: id,

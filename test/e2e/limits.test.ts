@@ -1,0 +1,66 @@
+import { afterAll, expect, it } from "vitest";
+import { startSimulator } from "../simulator/index.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { startService } from "../support/service.ts";
+
+const simulator = await startSimulator();
+const { catalogue, variables } = catalogueOf({ studio: simulator.account("openai") });
+const service = await startService({ catalogue: { ...catalogue, limits: { openCalls: 5 } }, variables, idle: true });
+afterAll(() => service.stop().then(simulator.stop));
+
+const dialogue = (turns: number) => ({ script: "Ana: Hello.\n".repeat(turns), voiceMapping: { Ana: "studio" } });
+const roles = (count: number) =>
+  Object.fromEntries(Array.from({ length: count }, (_, at) => [at ? `r${at}` : "Ana", "studio"]));
+
+it.for([
+  ["500", { voiceMapping: roles(500) }, { voiceMapping: roles(501) }],
+  ["2,000", {}, { voiceMapping: roles(40_000) }],
+  ["1,000", dialogue(1_000), dialogue(1_001)],
+  ["gapSeconds", { ...dialogue(361), gapSeconds: 10 }, { ...dialogue(1_000), gapSeconds: 10 }],
+  ["script", {}, { script: `[a${"\u0301".repeat(49_950)}] Hello.` }],
+])("quotes a dialogue within a limit, and names %s past it", async ([named, inside, outside]) => {
+  const caller = await service.caller();
+  const quote = (fields) => caller.post("/v1/jobs/dialogue", { requestId: "r", ...dialogue(1), ...fields });
+  expect((await quote(inside)).body).toMatchObject({ dryRun: true });
+  const { status, body } = await quote(outside);
+  expect([Math.floor(status / 100), JSON.stringify(body)]).toEqual([4, expect.stringContaining(named)]);
+});
+
+it("caps one tenant's open calls, and frees them when its job ends", async () => {
+  const [busy, other] = [await service.caller(), await service.caller()];
+  const submit = (caller, requestId: string) =>
+    caller.post("/v1/jobs/dialogue", { requestId, confirmExecution: requestId, ...dialogue(4) });
+  const first = await submit(busy, "a");
+  expect([first.status, (await submit(busy, "b")).status, (await submit(other, "b")).status]).toEqual([202, 429, 202]);
+  await busy.post(`/v1/jobs/${first.body.id}/cancel`);
+  expect((await submit(busy, "b")).status).toBe(202);
+});
+
+it("refuses only the item of a batch that is nested too deep", async () => {
+  const caller = await service.caller();
+  const item = (id: string, rest = "") =>
+    `{"kind":"speech","requestId":"${id}","confirmExecution":"${id}","voiceId":"studio","text":"Hi."${rest}}`;
+  const deep = `,"metadata":{"a":${"[".repeat(10_000)}${"]".repeat(10_000)}}`;
+  const reply = await fetch(`${service.url}/v1/jobs/batch`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${caller.key}` },
+    body: `{"jobs":[${item("a")},${item("b", deep)},${item("c")}]}`,
+  });
+  expect(await reply.text()).toContain("32");
+  expect((await caller.get("/v1/jobs")).body.jobs.map(({ requestId }) => requestId).sort()).toEqual(["a", "c"]);
+});
+
+it("revokes and switches off while Redis is full, and says that it is not ready", async ({ onTestFinished }) => {
+  const { keyId } = await service.caller();
+  await service.redis.config("SET", "maxmemory", "1");
+  onTestFinished(async () => void (await service.redis.config("SET", "maxmemory", "0")));
+  const revoked = await service.admin.request("DELETE", `/v1/admin/keys/${keyId}`);
+  const switched = await service.admin.request("PUT", "/v1/admin/kinds/image", { enabled: false });
+  const ready = await fetch(`${service.url}/readyz`);
+  expect([revoked.status < 300, switched.status, ready.status, await ready.text()]).toEqual([
+    true,
+    200,
+    503,
+    expect.stringContaining("full"),
+  ]);
+});
