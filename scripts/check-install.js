@@ -41,6 +41,7 @@ async function check(name, source) {
   await mkdir(cwd);
   await writeFile(join(cwd, "package.json"), "{}");
   await execa("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", source], { cwd });
+  await checkVersions(cwd);
 
   const up = execa(join(cwd, "node_modules/.bin/onetake"), ["up"], {
     cwd,
@@ -66,6 +67,20 @@ async function check(name, source) {
   const { exitCode, all } = await up;
   assert.equal(exitCode, 0, `onetake up did not stop cleanly:\n${all}`);
   console.log(`Installed from ${name}: speech, a titled image, the typed client and the console work.`);
+}
+
+// The package carries its dependencies, since npm ignores a dependency's lock file. Only sharp is pinned instead,
+// because its build is for one platform.
+async function checkVersions(cwd) {
+  const lockOf = async (folder) => JSON.parse(await readFile(join(folder, "package-lock.json"), "utf8")).packages;
+  const idOf = ([path, { version }]) => `${path.split("node_modules/").at(-1)}@${version}`;
+  const tested = new Set(Object.entries(await lockOf(root)).map(idOf));
+  const installed = Object.entries(await lockOf(cwd)).filter(([path]) => /onetake\/node_modules\/|\/sharp$/.test(path));
+  assert.ok(installed.length > 100, "the package does not carry its dependencies");
+  assert.deepEqual(
+    installed.map(idOf).filter((id) => !tested.has(id)),
+    [],
+  );
 }
 
 async function printedCurl(up) {

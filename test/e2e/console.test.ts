@@ -109,8 +109,13 @@ describe.for([
     await go(page, "Queues");
     await page.getByRole("link", { name: "finish" }).first().waitFor();
     await page.goto(`${url}/admin`);
+    const cookie = (await page.context().cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
+    const listKeys = () =>
+      page.request.get(`${url}/v1/admin/keys`, { headers: { cookie, "sec-fetch-site": "same-origin" } });
+    expect((await listKeys()).status()).toBe(200);
     await button(page, "Sign out").click();
     await page.getByLabel("Admin key").waitFor();
+    expect((await listKeys()).status()).toBe(401);
     expect(await page.context().cookies()).toEqual([]);
   });
 });
@@ -220,4 +225,18 @@ it("retries a page of failed jobs at once", async () => {
   await button(page, "Retry 2 jobs").click();
   await confirm(page, "Retry 2 jobs");
   for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
+});
+
+it("changes only the name of a key that someone else restricts meanwhile", async () => {
+  const { admin } = direct.service;
+  const { keyId } = await direct.service.caller({ name: "old name" });
+  const page = await signIn(direct.url);
+  await go(page, "Keys");
+  await button(page.getByRole("listitem").filter({ hasText: "old name" }), "Edit").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("new name");
+  const policy = { kinds: ["speech"], budget: { period: "day", maxCost: 1 } };
+  await admin.request("PATCH", `/v1/admin/keys/${keyId}`, policy);
+  await confirm(page, "Save");
+  const { keys } = (await admin.get("/v1/admin/keys")).body;
+  expect(keys.find(({ id }) => id === keyId)).toMatchObject({ name: "new name", ...policy });
 });

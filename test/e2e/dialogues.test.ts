@@ -29,7 +29,7 @@ async function buy(kind: string, body: Record<string, unknown>) {
 
 it("joins voices from two providers, with subtitles that end when the audio does", async () => {
   const request = {
-    script: "【旁白】夜深了 <b>。\n【音效】雨声\n【客人】……\n【客人】有人吗？",
+    script: "【旁白】夜深了 <v>。\n【音效】雨声\n【客人】……\n【客人】有人吗？",
     voiceMapping,
     format: "mp3",
   };
@@ -48,7 +48,7 @@ it("joins voices from two providers, with subtitles that end when the audio does
     encoding: "buffer",
   });
   const subtitles = String(await download(outputs[1].url));
-  expect(subtitles).toMatch(/^WEBVTT.*夜深了 &lt;b.*有人吗/s);
+  expect(subtitles).toMatch(/^WEBVTT.*夜深了 &lt;v.*有人吗/s);
   const lastEnd = Number([...subtitles.matchAll(/--> [\d:]*:([\d.]+)/g)].at(-1)![1]);
   for (const seconds of [outputs[0].duration, lastEnd])
     expect(Math.abs(decoded.stdout.length / 8000 - seconds)).toBeLessThan(0.1);

@@ -5,7 +5,11 @@ import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
 const { catalogue, variables } = catalogueOf({ studio: simulator.account("openai") });
-const service = await startService({ catalogue: { ...catalogue, limits: { openCalls: 5 } }, variables, idle: true });
+const service = await startService({
+  catalogue: { ...catalogue, limits: { openCalls: 1_000 } },
+  variables,
+  idle: true,
+});
 afterAll(() => service.stop().then(simulator.stop));
 
 const dialogue = (turns: number) => ({ script: "Ana: Hello.\n".repeat(turns), voiceMapping: { Ana: "studio" } });
@@ -16,6 +20,7 @@ it.for([
   ["500", { voiceMapping: roles(500) }, { voiceMapping: roles(501) }],
   ["2,000", {}, { voiceMapping: roles(40_000) }],
   ["1,000", dialogue(1_000), dialogue(1_001)],
+  ["10,000", { script: `Ana: ${"a\n".repeat(9_999)}` }, { script: `Ana: ${"a\n".repeat(24_000)}` }],
   ["gapSeconds", { ...dialogue(361), gapSeconds: 10 }, { ...dialogue(1_000), gapSeconds: 10 }],
   ["script", {}, { script: `[a${"\u0301".repeat(49_950)}] Hello.` }],
 ])("quotes a dialogue within a limit, and names %s past it", async ([named, inside, outside]) => {
@@ -29,7 +34,7 @@ it.for([
 it("caps one tenant's open calls, and frees them when its job ends", async () => {
   const [busy, other] = [await service.caller(), await service.caller()];
   const submit = (caller, requestId: string) =>
-    caller.post("/v1/jobs/dialogue", { requestId, confirmExecution: requestId, ...dialogue(4) });
+    caller.post("/v1/jobs/dialogue", { requestId, confirmExecution: requestId, ...dialogue(600) });
   const first = await submit(busy, "a");
   expect([first.status, (await submit(busy, "b")).status, (await submit(other, "b")).status]).toEqual([202, 429, 202]);
   await busy.post(`/v1/jobs/${first.body.id}/cancel`);
@@ -46,7 +51,7 @@ it("refuses only the item of a batch that is nested too deep", async () => {
     headers: { authorization: `Bearer ${caller.key}` },
     body: `{"jobs":[${item("a")},${item("b", deep)},${item("c")}]}`,
   });
-  expect(await reply.text()).toContain("32");
+  expect((await reply.json()).results[1]).toMatchObject({ status: 400 });
   expect((await caller.get("/v1/jobs")).body.jobs.map(({ requestId }) => requestId).sort()).toEqual(["a", "c"]);
 });
 

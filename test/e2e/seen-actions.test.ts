@@ -27,7 +27,7 @@ it("confirms by a quote's ID only what was quoted", async () => {
   const { request_id } = await speak({ text: quoted.text });
   await speak({ text: other.text, request_id, confirm_execution: request_id });
   expect(await speak({ text: quoted.text, request_id, confirm_execution: request_id })).toMatchObject({
-    status: "succeeded",
+    status: "success",
   });
   expect([billsOf(quoted), billsOf(other)]).toEqual([1, 0]);
 });

@@ -4,6 +4,7 @@ export const LIMITS = {
   defaultSpeechChars: 2_000,
   maxSpeechChars: 100_000,
   scriptChars: 50_000,
+  scriptLines: 10_000,
   turns: 1_000,
   roles: 500,
   pauseSeconds: 3_600,

@@ -242,3 +242,17 @@ it("names every mistake at once", () => {
 it("refuses a script of too many turns", () => {
   expect(() => read("【旁白】好。\n".repeat(LIMITS.turns + 1))).toThrow("line 1001 goes past 1,000 turns");
 });
+
+it("finds a name inside a terminal's colour codes", () => {
+  const { turns } = parseScript(
+    "Ana: Hello.\n\u001b[1mBen:\u001b[0m Hi.",
+    new Map([
+      ["Ana", "a"],
+      ["Ben", "b"],
+    ]),
+  );
+  expect(turns).toMatchObject([
+    { role: "Ana", text: "Hello." },
+    { role: "Ben", text: "Hi." },
+  ]);
+});
