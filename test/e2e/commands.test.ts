@@ -160,3 +160,8 @@ describe.concurrent("commands", () => {
     expect((await run("jobs list")).stderr).toContain("Run `onetake up`");
   });
 });
+
+it("breaks a title at a typed \\n", async ({ expect }) => {
+  const { job } = await workspace().json("draw rain -o a.png --model studio --title a\\nb --yes");
+  expect((await client.get(job.id)).input.title).toBe("a\nb");
+});

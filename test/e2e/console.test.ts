@@ -156,10 +156,16 @@ it("makes a key with a budget, revokes it, and switches a kind off", async () =>
   await page.getByRole("dialog").getByRole("combobox", { name: "Tenant" }).selectOption({ label: "A new tenant…" });
   await page.getByLabel("The new tenant's name").fill("podcast");
   await page.getByLabel("Job limit").fill("10");
+  await page.getByLabel("Cost limit", { exact: true }).fill("1,50");
+  await button(page, "Save").click();
+  await page.getByRole("dialog").getByText("1,50").waitFor();
+  await page.getByLabel("Cost limit", { exact: true }).fill("1.50");
   await button(page, "Save").click();
   const caller = new Http(direct.url, await page.getByRole("textbox", { name: "Key" }).inputValue());
   await confirm(page, "Close");
-  expect((await caller.get("/v1/usage")).body.budgets).toMatchObject([{ budget: { period: "month", maxJobs: 10 } }]);
+  expect((await caller.get("/v1/usage")).body.budgets).toMatchObject([
+    { budget: { period: "month", maxJobs: 10, maxCost: 1.5 } },
+  ]);
   await button(page.getByRole("listitem").filter({ hasText: "night agent" }), "Revoke").click();
   await confirm(page, "Revoke");
   expect((await caller.get("/v1/usage")).status).toBe(401);
@@ -212,10 +218,14 @@ it("keeps the cookie from scripts, and refuses a POST from another origin", asyn
   expect(reply.status()).toBe(403);
 });
 
-it("retries a page of failed jobs at once", async () => {
+it("retries a page of failed jobs at once, but not one that was canceled", async () => {
   const caller = await direct.service.caller();
   direct.account.fail("no_credit", { times: 2 });
   const jobs = await times(2, () => caller.run("speech", { voiceId: "studio", text: "Out of credit." }));
+
+  const held = await direct.service.caller({ tenant: caller.tenant, approveAbove: 0 });
+  const unapproved = await held.submit("speech", { voiceId: "studio", text: "Never approved." });
+  await held.post(`/v1/jobs/${unapproved.id}/cancel`);
 
   const page = await signIn(direct.url);
   await go(page, "Jobs");
@@ -224,6 +234,7 @@ it("retries a page of failed jobs at once", async () => {
   await button(page, "Select all but the canceled").click();
   await button(page, "Retry 2 jobs").click();
   await confirm(page, "Retry 2 jobs");
+  expect((await caller.job(unapproved.id)).status).toBe("Failed");
   for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
 });
 
@@ -239,4 +250,26 @@ it("changes only the name of a key that someone else restricts meanwhile", async
   await confirm(page, "Save");
   const { keys } = (await admin.get("/v1/admin/keys")).body;
   expect(keys.find(({ id }) => id === keyId)).toMatchObject({ name: "new name", ...policy });
+});
+
+it("buys once in Try it when the answer is lost and a new quote is confirmed", async () => {
+  const prompt = "Asked twice";
+  const page = await signIn(direct.url);
+  await go(page, "Try it");
+  const ask = async () => {
+    await page.getByLabel("Kind").selectOption("Cover");
+    await page.getByLabel("Prompt").fill(prompt);
+    await button(page, "Get a quote").click();
+    await page.getByRole("dialog").waitFor();
+  };
+  const bills = () => direct.account.bills.filter(({ text }) => text === prompt);
+  await ask();
+  await page.route("**/admin/jobs", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(page.getByRole("dialog"), "Make it").click();
+  await expect.poll(bills).toHaveLength(1);
+  await page.reload();
+  await ask();
+  await button(page.getByRole("dialog"), "Make it").click();
+  await page.getByAltText(prompt).waitFor();
+  expect(bills()).toHaveLength(1);
 });

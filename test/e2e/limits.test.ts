@@ -51,7 +51,7 @@ it("refuses only the item of a batch that is nested too deep", async () => {
     headers: { authorization: `Bearer ${caller.key}` },
     body: `{"jobs":[${item("a")},${item("b", deep)},${item("c")}]}`,
   });
-  expect((await reply.json()).results[1]).toMatchObject({ status: 400 });
+  expect((await reply.json()).results[1].problem.status).toBe(400);
   expect((await caller.get("/v1/jobs")).body.jobs.map(({ requestId }) => requestId).sort()).toEqual(["a", "c"]);
 });
 

@@ -107,3 +107,10 @@ it("shows in a quote every word of a script that will not be spoken", async () =
   const { unspoken } = (await caller.post("/v1/jobs/dialogue", request)).body;
   expect(unspoken.map(({ text }) => text)).toEqual(["Part two", "sad"]);
 });
+
+it("keeps the history short of a call that is put off again and again", async () => {
+  const [caller, line] = [await service.caller(), newLine()];
+  studio.fail("rate_limit", { match: line.text, times: 6 });
+  const { id, status } = await caller.run("speech", line);
+  expect([status, (await caller.events(id, "sent")).length]).toEqual(["Succeeded", 4]);
+});

@@ -1,5 +1,5 @@
 /** Reads each line of a script by itself, and then what the lines together show of how the script is written. */
-import { isSpeakable } from "@onetake/contracts";
+import { formatCount, isSpeakable, LIMITS, Problem } from "@onetake/contracts";
 import { type Cast, tidy } from "./cast.ts";
 import { SCENE } from "./directions.ts";
 import { type Label, readLabel } from "./labels.ts";
@@ -39,9 +39,15 @@ export const formOf = ({ level, wholly, label }: Line): string =>
 
 /** Leaves out the blank lines. */
 export function readLines(script: string, cast: Cast): Line[] {
+  const savedLines = script.split(LINE_BREAK);
+  if (savedLines.length > LIMITS.scriptLines)
+    throw Problem.ofField(
+      "script",
+      `has more than ${formatCount(LIMITS.scriptLines)} lines; split it into shorter ones`,
+    );
   const lines: Line[] = [];
   let followsGap = false;
-  for (const [index, saved] of script.split(LINE_BREAK).entries()) {
+  for (const [index, saved] of savedLines.entries()) {
     const plain = readMarkdown(tidy(saved));
     const text = tidy(plain.text);
     if (text === "" && plain.shape === "text" && plain.hidden.length === 0) {

@@ -1,6 +1,6 @@
 /** Every word of a script is spoken once by its own role, or is listed as not spoken, or is under a mistake. */
 import { stripVTControlCharacters } from "node:util";
-import { formatCount, isSpeakable, LIMITS, Problem } from "@onetake/contracts";
+import { isSpeakable } from "@onetake/contracts";
 import { castOf } from "./cast.ts";
 import { isManner, isPlainlyDirection, SCENE } from "./directions.ts";
 import { isLikeAName, type Label, ONLY_TIME } from "./labels.ts";
@@ -12,11 +12,6 @@ const ENDS_AS_SPEECH = /[.!?…。！？]["”」]?$/;
 
 /** `mapping` gives each role's voice, or null for a role that is skipped. */
 export function parseScript(script: string, mapping: ReadonlyMap<string, string | null>): Script {
-  if (script.split(/\r\n|[\n\r\u2028\u2029]/).length > LIMITS.scriptLines)
-    throw Problem.ofField(
-      "script",
-      `has more than ${formatCount(LIMITS.scriptLines)} lines; split it into shorter ones`,
-    );
   const cast = castOf(mapping);
   // Text that was saved from a terminal has colour codes, which would hide a name.
   const lines = readLines(stripVTControlCharacters(script), cast);

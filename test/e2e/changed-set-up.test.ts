@@ -1,0 +1,124 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import sharp from "sharp";
+import { expect, it, onTestFinished } from "vitest";
+import { stringify } from "yaml";
+import { startSimulator } from "../simulator/index.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { startCluster } from "../support/cluster.ts";
+import { ADMIN_KEY, Http, newCaller } from "../support/http.ts";
+import { serveOnLoopback } from "../support/loopback.ts";
+import { Deployment, ONETAKE } from "../support/processes.ts";
+import { startRedisProcess } from "../support/redis.ts";
+import { startService } from "../support/service.ts";
+
+const open = (simulator) => ({ studio: simulator.account("openai") });
+
+it("says that a queued job's provider is gone, and goes on under formerNames", async () => {
+  const { accounts, deployment, worker, caller } = await startCluster(onTestFinished, open);
+  await worker.stop();
+  const { id } = await caller.submit("speech", { voiceId: "studio", text: "Queued." });
+  const rename = (settings) => {
+    const { catalogue } = catalogueOf({ renamed: [accounts.studio, settings] });
+    writeFileSync(join(deployment.folder, "onetake.yaml"), stringify(catalogue));
+  };
+  rename({});
+  const [api, stranger] = await Promise.all([deployment.api(), deployment.worker()]);
+  const again = new Http(api.url, caller.key);
+  await expect.poll(async () => JSON.stringify((await again.job(id)).warnings)).toContain("studio");
+  await stranger.stop();
+  rename({ formerNames: ["studio"] });
+  await deployment.worker();
+  expect([(await again.settled(id)).status, accounts.studio.bills.length]).toEqual(["Succeeded", 1]);
+});
+
+it("says that a voice has changed, and buys its lines again only when told to", async () => {
+  const { accounts, deployment, api, caller } = await startCluster(onTestFinished, open);
+  const say = (url: string, ...flags: string[]) =>
+    execa(process.execPath, [ONETAKE, "say", "Hello.", "-o", "a.wav", "--yes", ...flags], {
+      cwd: deployment.folder,
+      env: { ONETAKE_URL: url, ONETAKE_KEY: caller.key },
+    });
+  await say(api.url);
+  const { catalogue } = catalogueOf(accounts);
+  catalogue.voices.studio.version = "2";
+  writeFileSync(join(deployment.folder, "onetake.yaml"), stringify(catalogue));
+  const { url } = await deployment.api();
+  expect([(await say(url)).stderr, accounts.studio.bills.length]).toEqual([expect.stringContaining("--refresh"), 1]);
+  await say(url, "--refresh");
+  expect([accounts.studio.bills.length, readFileSync(join(deployment.folder, "a.wav")).length > 0]).toEqual([2, true]);
+});
+
+it.for([
+  ["-@dangerous", "+info"],
+  ["-@scripting", "script"],
+])("gives the remedy for a Redis user with %s", async ([rule, remedy]) => {
+  const redis = await startRedisProcess(["--user", "limited", "on", ">secret", "~*", "&*", "+@all", rule]);
+  const deployment = new Deployment({ REDIS_URL: redis.url.replace("//", "//limited:secret@") });
+  onTestFinished(() => deployment.stop().then(redis.stop));
+  const worker = deployment.start(["worker"]);
+  expect(await worker.exited).not.toBe(0);
+  expect(worker.output()).toContain(remedy);
+  expect(worker.output()).not.toMatch(/^\s+at /m);
+});
+
+it("goes on at its rate when the clock is set back", async () => {
+  const simulator = await startSimulator();
+  const service = await startService(
+    catalogueOf({ studio: [simulator.account("openai"), { requestsPerMinute: 600 }] }),
+  );
+  onTestFinished(() => service.stop().then(simulator.stop));
+  const caller = await service.caller();
+  service.clock.aheadMs = 3_600_000;
+  await caller.run("speech", { voiceId: "studio", text: "Before." });
+  service.clock.aheadMs = 0;
+  expect((await caller.run("speech", { voiceId: "studio", text: "After." })).status).toBe("Succeeded");
+});
+
+it("erases a deleted job's text from the files of `up`'s own Redis", async () => {
+  const deployment = new Deployment({ ONETAKE_ADMIN_KEY: ADMIN_KEY });
+  onTestFinished(() => deployment.stop("SIGTERM"));
+  const first = await deployment.up();
+  const caller = await newCaller(first.url);
+  const isOnDisk = async () =>
+    !(await execa("grep", ["-rq", "A private line", ".onetake/redis"], { cwd: deployment.folder, reject: false }))
+      .failed;
+  const { id } = await caller.run("speech", { voiceId: "narrator", text: "A private line." });
+  await caller.request("DELETE", `/v1/jobs/${id}`);
+  expect(await isOnDisk()).toBe(true);
+  await first.stop();
+  await deployment.up();
+  await expect.poll(isOnDisk).toBe(false);
+});
+
+it.for([
+  [[], "Failed"],
+  [["127.0.0.1"], "Succeeded"],
+])(
+  "downloads from a private server by downloadHosts %j, whatever webhooks may reach",
+  async ([downloadHosts, status]) => {
+    const picture = await sharp({ create: { width: 1024, height: 1024, channels: 3, background: "red" } })
+      .png()
+      .toBuffer();
+    const files = await serveOnLoopback((_, response) => void response.end(picture));
+    const provider = await serveOnLoopback(
+      (_, response) => void response.end(JSON.stringify({ data: [{ url: files.url }] })),
+    );
+    const catalogue = {
+      providers: { own: { type: "openai", baseUrl: provider.url, downloadHosts } },
+      imageModels: { own: { provider: "own", model: "any", pricePerImage: 0.01 } },
+    };
+    const service = await startService({ catalogue });
+    onTestFinished(() => service.stop().then(files.stop).then(provider.stop));
+    expect((await (await service.caller()).run("image", { prompt: "Red." })).status).toBe(status);
+  },
+);
+
+it("lists the common keys beside a provider's unknown one", async () => {
+  const deployment = new Deployment({}, { providers: { local: { type: "builtin", concurency: 2 } } });
+  onTestFinished(() => deployment.stop());
+  const up = deployment.start(["up"]);
+  await up.exited;
+  expect(up.output()).toMatch(/concurency.*requestsPerMinute/s);
+});
