@@ -122,3 +122,23 @@ it("lists the common keys beside a provider's unknown one", async () => {
   await up.exited;
   expect(up.output()).toMatch(/concurency.*requestsPerMinute/s);
 });
+
+// `script` lends a terminal, and takes other options on macOS.
+it.runIf(process.platform === "linux")("exits cleanly when its terminal has been closed", async () => {
+  const deployment = new Deployment();
+  onTestFinished(() => deployment.stop());
+  const note = (name: string) => readFileSync(join(deployment.folder, name), "utf8").trim();
+  const command = `trap '' HUP; "$NODE" "$ONETAKE" up & echo $! > pid; wait $!; echo $? > code`;
+  const env = { PATH: process.env.PATH, PORT: "0", NODE: process.execPath, ONETAKE };
+  const terminal = execa("script", ["-qc", command, "/dev/null"], {
+    cwd: deployment.folder,
+    env,
+    extendEnv: false,
+    reject: false,
+  });
+  await expect.poll(() => note(".onetake/url")).toContain("http");
+  terminal.kill("SIGKILL");
+  await terminal;
+  process.kill(Number(note("pid")), "SIGHUP");
+  await expect.poll(() => note("code")).toBe("0");
+});

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
@@ -68,4 +69,23 @@ it("revokes and switches off while Redis is full, and says that it is not ready"
     503,
     expect.stringContaining("full"),
   ]);
+});
+
+it("leaves no copies behind when a full Redis refuses a retake", async ({ onTestFinished }) => {
+  const working = await startService();
+  onTestFinished(working.stop);
+  const caller = await working.caller();
+  const line = { text: "Hello.", voiceId: "narrator" };
+  const { id } = await caller.run("speech", line);
+  const files = () => readdirSync(working.folder, { recursive: true }).filter((name) => name.endsWith(".wav"));
+  const before = files();
+  await working.redis.config("SET", "maxmemory", "1");
+  const { status } = await caller.post("/v1/jobs/speech", {
+    ...line,
+    basedOn: id,
+    requestId: "r",
+    confirmExecution: "r",
+  });
+  await working.redis.config("SET", "maxmemory", "0");
+  expect([status, before.length, files()]).toEqual([503, 1, before]);
 });

@@ -87,3 +87,13 @@ it("caps a tenant's pending jobs, whether they come new or by retry", async () =
   expect(outcomes(await queue(a, "a", 2))).toEqual(["Pending", FULL]);
   expect((await a.post(`/v1/jobs/${id}/retry`)).status).toBe(429);
 });
+
+it("gives a tenant back the turns of the jobs that it canceled", async () => {
+  const { service, a, b, queue, order } = await setUp(1);
+  await queue(b, "b", 8);
+  for (const { id } of await queue(a, "x", 8)) await a.post(`/v1/jobs/${id}/cancel`);
+  await queue(a, "a", 1);
+  await service.startWorkers();
+  await expect.poll(order).toHaveLength(9);
+  expect(order().indexOf("a")).toBeLessThan(3);
+});
