@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MissingProviders } from "./diagnosis.ts";
 import { LIMITS } from "./limits.ts";
 import { ProblemDocument } from "./problems.ts";
 import { JobError, JobQuery, JobStage, JobStatus, Receipt } from "./receipt.ts";
@@ -179,9 +180,7 @@ export const ProviderList = z.object({
       ),
     }),
   ),
-  missing: z
-    .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
-    .describe("Providers that calls are waiting for, and that the catalogue no longer has"),
+  missing: MissingProviders,
   kinds: z.array(z.object({ kind: JobKind, enabled: z.boolean() })),
 });
 export type ProviderList = z.infer<typeof ProviderList>;

@@ -1,5 +1,9 @@
 import { z } from "zod";
 
+export const MissingProviders = z
+  .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
+  .describe("Providers that calls are waiting for, and that the catalogue no longer has");
+
 /** What only the service can see of itself. It holds no address, path or key. */
 export const Diagnosis = z.object({
   hasPrices: z.boolean().describe("Whether anything in the catalogue costs money"),
@@ -10,10 +14,7 @@ export const Diagnosis = z.object({
     isFull: z.boolean().default(false).describe("It is at its maxmemory, and takes no new job"),
     fsync: z.string().optional().describe("Absent where Redis does not tell"),
   }),
-  missingProviders: z
-    .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
-    .default([])
-    .describe("Providers that calls are waiting for, and that the catalogue no longer has"),
+  missingProviders: MissingProviders.default([]),
   storageFault: z.string().nullable().describe("Null if a file was written and read back"),
   queues: z.array(
     z.object({ name: z.string(), workers: z.int().min(0).nullable().describe("Null where Redis does not tell") }),

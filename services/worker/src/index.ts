@@ -1,4 +1,3 @@
-export { removeAbandonedCopies } from "./abandoned-copies.ts";
 export type { WorkerContext } from "./context.ts";
 export * from "./start-workers.ts";
 export { auditOnce, sweepOnce } from "./sweeper.ts";

@@ -1,7 +1,7 @@
 import { fromMicros, type Quote } from "@onetake/contracts";
 import type { Job } from "@onetake/ledger";
 
-export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
+type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
 
 export function quoteNew(
   { requestId, currency, estimated, tally, needsApproval = false }: Job,

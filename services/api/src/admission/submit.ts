@@ -1,12 +1,12 @@
 import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
-import { isRedisFull, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
+import { isRedisFull, type JobWithInput, newFileSecret, type NewJob, type Snapshot, type Terms } from "@onetake/ledger";
 import { StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { planJob } from "./plan.ts";
+import { type Plan, planJob } from "./plan.ts";
 import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
-import { quoteExisting, quoteNew, type QuoteNotes } from "./quotes.ts";
+import { quoteExisting, quoteNew } from "./quotes.ts";
 import { changedVoices, copyReusedFiles, loadBases } from "./retakes.ts";
 
 export interface Caller {
@@ -28,7 +28,8 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
-    const { job, terms, notes } = await vet(context, caller, request);
+    const { job, terms, reading, bases } = await vet(context, caller, request);
+    const notes = { ...reading, changedVoices: changedVoices(job.calls, bases) };
     return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), notes) };
   }
 
@@ -47,7 +48,8 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 interface Vetted {
   job: NewJob;
   terms: Terms;
-  notes: QuoteNotes;
+  reading: Plan["reading"];
+  bases: Snapshot[];
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
@@ -84,7 +86,7 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: standing.terms, notes: { ...plan.reading, changedVoices: changedVoices(plan.calls, bases) } };
+  return { job, terms: standing.terms, reading: plan.reading, bases };
 }
 
 async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {

@@ -92,3 +92,6 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
     });
   }
 }
+
+/** What the admin's routes have in common. */
+export const admin = { tag: "Admin", access: "admin" } as const;

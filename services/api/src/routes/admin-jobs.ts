@@ -3,13 +3,11 @@ import { z } from "zod";
 import { parseJob } from "../admission/parse-job.ts";
 import { CONSOLE } from "../admission/policy.ts";
 import { actInBulk } from "../bulk.ts";
-import { type Route, route } from "../http/route.ts";
+import { admin, type Route, route } from "../http/route.ts";
 import { decide, findJob } from "../job-actions.ts";
 import { adminJobOf } from "../receipts.ts";
 import { listTenants } from "../tenants.ts";
 import { answerSubmission } from "./submit.ts";
-
-const admin = { tag: "Admin", access: "admin" } as const;
 
 const verdictRoute = (action: "approve" | "reject", summary: string): Route =>
   route({

@@ -12,11 +12,10 @@ import {
 import { laneQueue } from "@onetake/queue";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
-import { route } from "../http/route.ts";
+import { admin, route } from "../http/route.ts";
 import { waitOf } from "../lane-waits.ts";
 import { listTenants, refuseLookAlike } from "../tenants.ts";
 
-const admin = { tag: "Admin", access: "admin" } as const;
 const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
   number,
   [string, z.ZodType]

@@ -1,11 +1,9 @@
 import { AdminJob, Adoption, Evidence } from "@onetake/contracts";
 import { adopt } from "@onetake/ledger";
 import { evidenceOf, storedReplyOf } from "../doubts.ts";
-import { route } from "../http/route.ts";
+import { admin, route } from "../http/route.ts";
 import { findJob } from "../job-actions.ts";
 import { adminJobOf } from "../receipts.ts";
-
-const admin = { tag: "Admin", access: "admin" } as const;
 
 export const evidenceRoutes = [
   route({

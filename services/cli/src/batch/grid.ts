@@ -1,5 +1,6 @@
 /** A table's filled cells, and the limits that keep a small file from taking all memory. */
 import { SetupError } from "@onetake/config";
+import { formatCount } from "@onetake/contracts";
 
 export const SHEET_LIMITS = {
   textMegabytes: 50,
@@ -39,9 +40,7 @@ export class Allowance {
 
   refuse(limit: keyof typeof SHEET_LIMITS, fault = "is over", remedy = "Split it."): never {
     const unit = limit.endsWith("Megabytes") ? "MB" : limit;
-    throw new SetupError(
-      `${this.path} ${fault} the limit of ${SHEET_LIMITS[limit].toLocaleString("en")} ${unit}. ${remedy}`,
-    );
+    throw new SetupError(`${this.path} ${fault} the limit of ${formatCount(SHEET_LIMITS[limit])} ${unit}. ${remedy}`);
   }
 }
 
