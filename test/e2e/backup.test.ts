@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileStem } from "@onetake/ledger";
+import { auditOnce } from "@onetake/worker";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
@@ -74,6 +75,18 @@ it.for([0, 25])("finishes a whole file, and doubts a damaged one, %i hours after
   await service.startWorkers();
   const ended = await Promise.all(ids.map((id) => caller.settled(id)));
   expect([...ended.map(({ status }) => status), studio.bills.length]).toEqual(["Succeeded", "Uncertain", 0]);
+});
+
+it("holds a restored job for approval even when it is over a day old", async () => {
+  const simulator = await startSimulator();
+  const service = await startService({ ...catalogueOf({ studio: simulator.account("openai") }), idle: true });
+  onTestFinished(() => service.stop().then(simulator.stop));
+  const caller = await service.caller();
+  const { id } = await caller.submit("speech", { voiceId: "studio", text: "From an old backup." });
+  service.clock.aheadMs = 25 * 3_600_000;
+  await service.ledger.halts.haltForRestore();
+  await auditOnce(service);
+  expect(await caller.job(id)).toMatchObject({ status: "Pending", stage: "awaiting_approval" });
 });
 
 it("buys no call from a restored backup until a person agrees, and says which files are gone", async () => {

@@ -27,10 +27,42 @@ it("says that a queued job's provider is gone, and goes on under formerNames", a
   const [api, stranger] = await Promise.all([deployment.api(), deployment.worker()]);
   const again = new Http(api.url, caller.key);
   await expect.poll(async () => JSON.stringify((await again.job(id)).warnings)).toContain("studio");
+  const doctor = await execa(process.execPath, [ONETAKE, "doctor"], {
+    cwd: deployment.folder,
+    env: { ONETAKE_URL: api.url, ONETAKE_KEY: caller.key },
+    reject: false,
+  });
+  expect(doctor.stdout).toMatch(/lacks: studio.*formerNames/);
+  expect(stranger.output()).toContain("formerNames");
   await stranger.stop();
   rename({ formerNames: ["studio"] });
   await deployment.worker();
   expect([(await again.settled(id)).status, accounts.studio.bills.length]).toEqual(["Succeeded", 1]);
+});
+
+it("keeps a renamed provider's switch, and reuses what was bought under its former name", async () => {
+  const { accounts, deployment, api, worker, caller } = await startCluster(onTestFinished, open);
+  const line = { voiceId: "studio", text: "Bought." };
+  const bought = await caller.run("speech", line);
+  await worker.stop();
+  const queued = await caller.submit("speech", { ...line, text: "Queued." });
+  await new Http(api.url, ADMIN_KEY).request("PUT", "/v1/admin/providers/studio", { enabled: false });
+
+  const { catalogue } = catalogueOf(accounts);
+  catalogue.providers = { renamed: { ...catalogue.providers.studio, formerNames: ["studio"] } };
+  for (const entry of [catalogue.voices.studio, catalogue.imageModels.studio]) entry.provider = "renamed";
+  writeFileSync(join(deployment.folder, "onetake.yaml"), stringify(catalogue));
+  const [{ url }] = await Promise.all([deployment.api(), deployment.worker()]);
+  const [again, admin] = [new Http(url, caller.key), new Http(url, ADMIN_KEY)];
+  await expect
+    .poll(async () => (await admin.get("/v1/admin/providers")).body.providers)
+    .toMatchObject([{ name: "renamed", enabled: false, queues: [{ backlog: 1 }, { backlog: 0 }] }]);
+  const retake = (text, basedOn) => again.post("/v1/jobs/speech", { ...line, requestId: "retake", text, basedOn });
+  expect((await retake("Bought.", bought.id)).body).toMatchObject({ calls: 0, reusedCalls: 1 });
+  expect([(await retake("Queued.", queued.id)).status, accounts.studio.bills.length]).toEqual([409, 1]);
+
+  await admin.request("PUT", "/v1/admin/providers/renamed", { enabled: true });
+  expect([(await again.settled(queued.id)).status, accounts.studio.bills.length]).toEqual(["Succeeded", 2]);
 });
 
 it("says that a voice has changed, and buys its lines again only when told to", async () => {

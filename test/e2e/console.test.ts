@@ -1,4 +1,5 @@
 import { request as forward } from "node:http";
+import { auditOnce } from "@onetake/worker";
 import { chromium, type Page } from "playwright-core";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { findChromium } from "../../scripts/browser.js";
@@ -272,4 +273,16 @@ it("buys once in Try it when the answer is lost and a new quote is confirmed", a
   await button(page.getByRole("dialog"), "Make it").click();
   await page.getByAltText(prompt).waitFor();
   expect(bills()).toHaveLength(1);
+});
+
+it("names a provider that calls wait for and the catalogue lacks", async () => {
+  const service = await startService({ ...catalogueOf({ retired: simulator.account("openai") }), idle: true });
+  onTestFinished(service.stop);
+  await (await service.caller()).submit("speech", { voiceId: "retired", text: "Queued." });
+  service.catalogue.providers.delete("retired");
+  service.clock.aheadMs = 60_000;
+  await auditOnce(service);
+  const page = await signIn(service.url);
+  await go(page, "Providers");
+  await expect.poll(() => page.getByRole("main").innerText()).toMatch(/retired.*formerNames/s);
 });

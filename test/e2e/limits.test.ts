@@ -1,7 +1,12 @@
 import { readdirSync } from "node:fs";
+import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
+import { tone } from "../simulator/media.ts";
 import { catalogueOf } from "../support/catalogue.ts";
+import { ADMIN_KEY } from "../support/http.ts";
+import { serveOnLoopback } from "../support/loopback.ts";
+import { ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
@@ -63,6 +68,11 @@ it("revokes and switches off while Redis is full, and says that it is not ready"
   const revoked = await service.admin.request("DELETE", `/v1/admin/keys/${keyId}`);
   const switched = await service.admin.request("PUT", "/v1/admin/kinds/image", { enabled: false });
   const ready = await fetch(`${service.url}/readyz`);
+  const doctor = await execa(process.execPath, [ONETAKE, "doctor"], {
+    env: { ONETAKE_URL: service.url, ONETAKE_KEY: ADMIN_KEY },
+    reject: false,
+  });
+  expect(doctor.stdout).toContain("maxmemory");
   expect([revoked.status < 300, switched.status, ready.status, await ready.text()]).toEqual([
     true,
     200,
@@ -88,4 +98,28 @@ it("leaves no copies behind when a full Redis refuses a retake", async ({ onTest
   });
   await working.redis.config("SET", "maxmemory", "0");
   expect([status, before.length, files()]).toEqual([503, 1, before]);
+});
+
+it("refuses reused audio of over 12 hours, and loses no new audio that proves so long", async ({ onTestFinished }) => {
+  const audio = await tone({ format: "wav", seconds: 500, sampleRate: 8_000 });
+  let calls = 0;
+  const provider = await serveOnLoopback((_, response) => void response.end(audio, () => calls++));
+  const working = await startService({
+    catalogue: {
+      providers: { own: { type: "openai", baseUrl: provider.url } },
+      voices: { studio: { provider: "own", model: "any", voice: "any", pricePerMillionChars: 1 } },
+    },
+  });
+  onTestFinished(() => working.stop().then(provider.stop));
+  const caller = await working.caller();
+  const base = await caller.run("speech", { voiceId: "studio", text: "Hello." });
+  const quote = (fields) => caller.post("/v1/jobs/dialogue", { requestId: "r", basedOn: base.id, ...fields });
+  expect((await quote(dialogue(86))).body).toMatchObject({ reusedCalls: 86 });
+  expect((await quote(dialogue(87))).body.detail).toContain("12 hours");
+
+  const { script, voiceMapping } = dialogue(86);
+  const long = await caller.run("dialogue", { script: `${script}Ana: More.`, voiceMapping, basedOn: base.id });
+  expect(long).toMatchObject({ nextAction: "fix_and_resubmit", error: { message: expect.stringContaining(long.id) } });
+  const part = await caller.run("speech", { voiceId: "studio", text: "More.", basedOn: long.id });
+  expect([part.status, calls]).toEqual(["Succeeded", 2]);
 });

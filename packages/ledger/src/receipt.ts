@@ -36,6 +36,7 @@ export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextA
     case "Uncertain":
       return "recover";
     case "Failed": {
+      if (failure?.code === "result_unavailable" && failure.layer === "request") return "fix_and_resubmit";
       const isFree = failure?.code === "result_unavailable" && !tally.dropped && (tally.failed ?? 0) <= 1;
       const mayRetry = isAdmin || isFree || !job.retryUsed;
       return mayRetry && !(failure && NEEDS_A_NEW_REQUEST.includes(failure.code)) ? "retry" : "fix_and_resubmit";

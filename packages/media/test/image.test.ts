@@ -42,3 +42,15 @@ it.for([
 ])("refuses %j", async ([body, message]) => {
   await expect(inspectImage(Buffer.from(body))).rejects.toThrow(message);
 });
+
+it("leaves a thread for reading files while large pictures are checked", async () => {
+  const large = await sharp({ create: { width: 4096, height: 4096, channels: 3, background: "red" } })
+    .png()
+    .toBuffer();
+  let busiest = 0;
+  const watch = () => (busiest = Math.max(busiest, sharp.counters().process + sharp.counters().queue));
+  const timer = setInterval(watch, 1);
+  await Promise.all(Array.from({ length: 6 }, () => inspectImage(large)));
+  clearInterval(timer);
+  expect(busiest).toBe(1);
+});

@@ -19,6 +19,7 @@ export class Catalogue {
   readonly imageModels: ReadonlyMap<string, ImageModel>;
   /** The one marked `default`, or the only one. */
   readonly defaultImageModel?: ImageModel;
+  private readonly presentNames: ReadonlyMap<string, string>;
 
   constructor(file: CatalogueFile, variables: Variables = {}) {
     this.currency = file.currency;
@@ -26,7 +27,8 @@ export class Catalogue {
     this.speechChars = file.limits.speechChars;
     const { openJobs, openCalls, openMegabytes } = file.limits;
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
-    this.providers = mapOf(withFormerNames(file.providers), (name, entry) => new Provider(name, entry, variables));
+    this.presentNames = presentNamesOf(file.providers);
+    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
 
@@ -38,6 +40,16 @@ export class Catalogue {
       );
     }
     this.defaultImageModel = defaults[0];
+  }
+
+  /** What a provider is called now, given the name that a stored call has for it. */
+  presentName(name: string): string {
+    return this.presentNames.get(name) ?? name;
+  }
+
+  /** The provider that has this name, or had it before. */
+  providerNamed(name: string): Provider | undefined {
+    return this.providers.get(this.presentName(name));
   }
 
   get hasPrices(): boolean {
@@ -83,16 +95,17 @@ export class Catalogue {
   }
 }
 
-/** Calls keep the name that their provider had at admission, so a former name is served as a provider of its own. */
-function withFormerNames(providers: CatalogueFile["providers"]): CatalogueFile["providers"] {
-  const entries = new Map(Object.entries(providers));
-  for (const [name, entry] of Object.entries(providers)) {
-    for (const former of entry.formerNames) {
-      if (entries.has(former)) throw new SetupError(`providers.${name}.formerNames has ${former}, which is in use.`);
-      entries.set(former, entry);
+/** From each former name to its provider's present one. */
+function presentNamesOf(providers: CatalogueFile["providers"]): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const [name, { formerNames }] of Object.entries(providers)) {
+    for (const former of formerNames) {
+      if (names.has(former) || Object.hasOwn(providers, former))
+        throw new SetupError(`providers.${name}.formerNames has ${former}, which is in use.`);
+      names.set(former, name);
     }
   }
-  return Object.fromEntries(entries);
+  return names;
 }
 
 function mapOf<Entry, Value>(

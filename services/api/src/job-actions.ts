@@ -8,6 +8,7 @@ import {
   cancel,
   erase,
   expectRevision,
+  filePrefix,
   type JobWithInput,
   redeliver,
   reject,
@@ -17,9 +18,9 @@ import {
   type Terms,
   writeOff,
 } from "@onetake/ledger";
+import { removeAll } from "@onetake/storage";
 import { checkAllowed, CONSOLE, type Payer, standingOf } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
-import { removeFiles } from "./job-files.ts";
 
 /** A check is done by a worker. If none has answered by then, the job is given as it stands. */
 const CHECK_WAIT_MS = 20_000;
@@ -49,7 +50,8 @@ export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: 
 async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
   const payer = by === "admin" ? ((await context.ledger.keys.get(job.account.keyId)) ?? CONSOLE) : by;
   const standing = await standingOf(context, payer);
-  if (input) checkAllowed(standing, { ...job, input });
+  const providers = job.providers.map((name) => context.catalogue.presentName(name));
+  if (input) checkAllowed(standing, { kind: job.kind, input, providers });
   return by === "admin" ? { ...standing.terms, approveAbove: undefined } : standing.terms;
 }
 
@@ -102,7 +104,7 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
     case "resend": {
       const terms = await readmit(context, found, decision.by);
       const deduplicates = (name: string): boolean =>
-        context.catalogue.providers.get(name)?.adapter.deduplicates ?? false;
+        context.catalogue.providerNamed(name)?.adapter.deduplicates ?? false;
       return (draft) => resend(draft, by, terms, reckoning, deduplicates);
     }
   }
@@ -112,7 +114,7 @@ export async function decide(context: ApiContext, found: JobWithInput, decision:
   const { job } = await context.ledger.jobs.change(found.job.id, "all", await ruleFor(context, found, decision));
   if (!job.deletedAt) return { job, input: found.input };
   // Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next.
-  await removeFiles(context.storage, job);
+  await removeAll(context.storage, filePrefix(job));
   return { job, input: null };
 }
 

@@ -57,7 +57,7 @@ export class LaneWaits {
         },
       ];
     const causes = new Set<string>();
-    for (const provider of providers) {
+    for (const provider of providers.map((name) => this.parts.catalogue.presentName(name))) {
       const [lane, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
       const reason = parkedFor?.provider === provider ? parkedFor.reason : lane?.throttledUntil && "rate_limited";

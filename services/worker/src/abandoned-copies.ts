@@ -1,4 +1,5 @@
 import { filePrefix } from "@onetake/ledger";
+import { removeAll } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
 
 const AT_A_TIME = 100;
@@ -7,8 +8,7 @@ const AT_A_TIME = 100;
 export async function removeAbandonedCopies({ ledger, storage }: WorkerContext): Promise<void> {
   for (const copying of await ledger.copies.unended(AT_A_TIME)) {
     const holder = await ledger.jobs.findByRequestId(copying.tenant, copying.requestId);
-    if (holder?.job.secret !== copying.secret)
-      for (const name of await storage.list(filePrefix(copying))) await storage.remove(name);
+    if (holder?.job.secret !== copying.secret) await removeAll(storage, filePrefix(copying));
     await ledger.copies.end(copying);
   }
 }

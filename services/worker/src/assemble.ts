@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { Problem } from "@onetake/contracts";
 import {
   beginLateTry,
   failAssembly,
@@ -48,7 +49,7 @@ async function makeAndReport(context: WorkerContext, task: TaskOf<"assemble">): 
     outputs = await makeOutputs(storage, snapshot, found.input);
   } catch (error) {
     noteStorageFault(context, task.jobId, error);
-    const layer = error instanceof StorageError ? "storage" : "service";
+    const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
     log.warn({ jobId: task.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
     await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, task.ticket, { layer, message }));

@@ -70,7 +70,7 @@ export class CallReport {
   }
 
   async failed(setback: Setback): Promise<void> {
-    const provider = this.context.catalogue.providers.get(this.call.order.provider);
+    const provider = this.context.catalogue.providerNamed(this.call.order.provider);
     const policy = provider ? retryPolicyFor(provider, this.call) : NEVER_AGAIN;
     const rule: Rule = (draft) => sufferSetback(draft, this.call, setback, policy);
     await this.inTurn(() => (setback.kind === "unknown" ? this.changeOrResend(rule) : this.changeAll(rule)));

@@ -4,7 +4,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { extname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type AudioFormat, LIMITS } from "@onetake/contracts";
+import { type AudioFormat, LIMITS, Problem } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type JobInput, type Snapshot, type StoredFile } from "@onetake/ledger";
 import {
   convertAudio,
@@ -53,9 +53,13 @@ function joinCalls(
   { format, gapSeconds }: { format: AudioFormat; gapSeconds: number },
 ): Promise<StoredFile[]> {
   const parts = calls.flatMap(({ files = [] }) => files);
-  const seconds = parts.reduce((sum, { duration = 0 }) => sum + duration + gapSeconds, 0);
-  if (seconds > LIMITS.audioSeconds)
-    throw new Error(`The audio would be longer than ${LIMITS.audioSeconds / 3_600} hours, which is the limit.`);
+  const pauses = new Set(calls.map(({ turn }) => turn)).size - 1;
+  const seconds = parts.reduce((sum, { duration = 0 }) => sum + duration, pauses * gapSeconds);
+  if (seconds > LIMITS.audioSeconds) {
+    const limit = `${LIMITS.audioSeconds / 3_600} hours, which is the limit for one file`;
+    const remedy = `Submit it in shorter parts, each with basedOn set to ${job.id}, and nothing is bought again`;
+    throw new Problem("too_large", `The audio came to over ${limit}. ${remedy}.`);
+  }
   return inScratch(async (folder) => {
     await requireRoom(
       folder,

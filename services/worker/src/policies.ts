@@ -27,7 +27,7 @@ export function retryPolicyFor(provider: Provider, call: Call): RetryPolicy {
 /** Undefined if an uncertain call is for a person to decide. */
 export async function resendRuleFor(context: WorkerContext, job: Job, call: Call): Promise<ResendRule | undefined> {
   const { ledger, catalogue } = context;
-  const { onUncertain = "hold", maxRetries = 0 } = catalogue.providers.get(call.order.provider)?.entry ?? {};
+  const { onUncertain = "hold", maxRetries = 0 } = catalogue.providerNamed(call.order.provider)?.entry ?? {};
   if (onUncertain === "hold") return undefined;
   const sums = onUncertain === "resend" ? undefined : onUncertain;
   if (sums && estimateOf(call) > toMicros(sums.resendUpTo)) return undefined;

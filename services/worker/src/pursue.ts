@@ -34,7 +34,7 @@ export async function pursue(context: WorkerContext, report: CallReport): Promis
   const stored = await findTake(storage, snapshot.job, call, names);
   if (stored) return pursuit.succeed(stored, checkpoint);
 
-  const provider = catalogue.providers.get(order.provider);
+  const provider = catalogue.providerNamed(order.provider);
   if (!provider || (checkpoint.taskId && !provider.adapter.poll)) {
     return {
       kind: "not_ours",

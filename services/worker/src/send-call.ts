@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { barrierTo, expire, halt, isOverdue, park, type TaskOf } from "@onetake/ledger";
+import { barrierTo, park, type TaskOf } from "@onetake/ledger";
 import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import { attempt } from "./attempt.ts";
@@ -7,7 +7,7 @@ import type { WorkerContext } from "./context.ts";
 import { readGate, subjectOf } from "./lane-gate.ts";
 import type { Shift } from "./shift.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
-import { settleFromStorage, stopJob } from "./stored-takes.ts";
+import { settleFromStorage, stopIfBarred } from "./stored-takes.ts";
 
 /** How soon a call that waits for a rate limit notices a switch, a breaker or a shutdown. */
 const LOOK_AGAIN_MS = 500;
@@ -34,9 +34,7 @@ export async function sendCall(context: WorkerContext, shift: Shift, task: TaskO
   const subject = subjectOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
-    const cause = await ledger.halts.of(seen.job);
-    if (cause) return stopJob(context, jobId, (draft) => halt(draft, cause));
-    if (isOverdue(seen.job, ledger.now())) return stopJob(context, jobId, expire);
+    if (await stopIfBarred(context, seen.job)) return;
     const reason = gate.crowded.has(subject.target) ? "late_replies" : barrierTo(gate.breaker, subject);
     if (reason ?? gate.isSwitchedOff(seen.job.kind)) {
       await ledger.jobs.change(seen, index, (draft) =>

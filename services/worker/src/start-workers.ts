@@ -5,6 +5,7 @@ import { assemble, assemblySlots } from "./assemble.ts";
 import { doChores } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
 import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
+import { retireFormerNames } from "./former-names.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
 import { Shift } from "./shift.ts";
@@ -54,7 +55,7 @@ export async function startWorkers(
   for (const { adapter } of context.catalogue.providers.values()) {
     if (adapter.token) adapter.token.store = context.ledger.providerTokens;
   }
-  await applyConcurrency(context);
+  await Promise.all([applyConcurrency(context), retireFormerNames(context)]);
   const queues: { role: WorkerRole; queue: string; concurrency: number; isPaid?: boolean }[] = [
     ...context.catalogue.lanes.map((lane) => ({
       role: lane.medium,

@@ -1,4 +1,14 @@
-import { type Call, filePrefix, replyName, type Rule, type Snapshot, sufferSetback } from "@onetake/ledger";
+import {
+  type Call,
+  expire,
+  filePrefix,
+  halt,
+  isOverdue,
+  type Job,
+  replyName,
+  type Snapshot,
+  sufferSetback,
+} from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
@@ -37,12 +47,21 @@ export async function settleFromStorage(context: WorkerContext, snapshot: Snapsh
   return foundAny;
 }
 
-/** Applies a rule that stops a job's unsent calls, after settling those that storage shows to be bought already. */
-export async function stopJob(context: WorkerContext, id: string, rule: Rule): Promise<void> {
-  const snapshot = await context.ledger.jobs.load(id, "all");
-  if (!snapshot) return;
+/**
+ * Stops a job's unsent calls if they may no longer be bought, and gives whether it did. A halt comes first: a job that
+ * expired instead could be retried by its caller, with no approval.
+ */
+export async function stopIfBarred(context: WorkerContext, job: Job): Promise<boolean> {
+  const { ledger } = context;
+  const cause = job.tally.unsent && !job.needsApproval ? await ledger.halts.of(job) : undefined;
+  if (!cause && !isOverdue(job, ledger.now())) return false;
+  const snapshot = await ledger.jobs.load(job.id, "all");
+  if (!snapshot) return true;
   const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");
   // If storage cannot be asked now, a retry will ask before it sends.
-  await settleFromStorage(context, snapshot, unsent).catch((error: unknown) => noteStorageFault(context, id, error));
-  await context.ledger.jobs.change(id, "all", rule);
+  await settleFromStorage(context, snapshot, unsent).catch((error: unknown) =>
+    noteStorageFault(context, job.id, error),
+  );
+  await ledger.jobs.change(job.id, "all", cause ? (draft) => halt(draft, cause) : expire);
+  return true;
 }

@@ -1,8 +1,9 @@
-import { expire, isOverdue, park, type Snapshot, type Task, taskId, tasksOf } from "@onetake/ledger";
+import { park, type Snapshot, type Task, taskId, tasksOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
-import { stopJob } from "./stored-takes.ts";
+import { followRenames } from "./former-names.ts";
+import { stopIfBarred } from "./stored-takes.ts";
 
 const TASKS_PER_SWEEP = 200;
 const JOBS_PER_AUDIT = 200;
@@ -36,7 +37,7 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
     if (!snapshot) return;
     const now = ledger.now();
     callsRead += snapshot.calls.size;
-    if (isOverdue(snapshot.job, now)) return stopJob(context, id, expire);
+    if ((await stopIfBarred(context, snapshot.job)) || (await followRenames(context, snapshot))) return;
     await parkStranded(context, snapshot);
     const due = tasksOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
     const missing = await queues.restore(

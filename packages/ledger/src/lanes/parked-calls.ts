@@ -27,9 +27,9 @@ function nameOf({ id, kind, tenant }: Job, { order, index }: Call): string {
 
 export function writeParked(commands: Commands, before: Snapshot, after: Snapshot): void {
   for (const [index, call] of after.calls) {
-    const wasParked = before.calls.get(index)?.isParked;
-    if (call.isParked && !wasParked) commands.join("ZADD", KEYS.parked, "0", nameOf(after.job, call));
-    if (wasParked && !call.isParked) commands.join("ZREM", KEYS.parked, nameOf(after.job, call));
+    const old = before.calls.get(index);
+    if (call.isParked && !old?.isParked) commands.join("ZADD", KEYS.parked, "0", nameOf(after.job, call));
+    if (old?.isParked && !call.isParked) commands.join("ZREM", KEYS.parked, nameOf(before.job, old));
   }
 }
 

@@ -33,13 +33,14 @@ export function finishAssembly({ job }: Draft, outputs: StoredFile[]): void {
   job.outputs = outputs;
 }
 
+/** A fault of the request itself would only come again, so it fails the job at once. */
 export function failAssembly(draft: Draft, ticket: number, fault: Omit<JobError, "code">): void {
   const { job, now } = draft;
   if (job.assembly?.ticket !== ticket) return;
   const { since, lateTries = 0 } = job.assembly;
   const failures = job.assembly.failures + 1;
   draft.record({ type: "attempt_failed", code: "result_unavailable", message: fault.message });
-  if (lateTries < LATE_TRIES) {
+  if (lateTries < LATE_TRIES && fault.layer !== "request") {
     job.assembly = { ticket: ticket + 1, failures, since, lateTries, notBefore: now + backoffMs(failures) };
   } else {
     job.assembly = undefined;

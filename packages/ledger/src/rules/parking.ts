@@ -15,3 +15,12 @@ export function park(draft: Draft, { index, ticket }: Pick<Claim, "index" | "tic
 export function unpark(draft: Draft, index: number, { isProbe = false } = {}): void {
   if (draft.calls.get(index)?.isParked) draft.update(index, { notBefore: isProbe ? draft.now : undefined });
 }
+
+/** Gives the unsent calls their providers' present names, which puts them in those providers' queues. */
+export function renameProviders(draft: Draft, presentName: (name: string) => string): void {
+  for (const { index, order } of draft.callsIn("unsent")) {
+    const provider = presentName(order.provider);
+    if (provider !== order.provider) draft.update(index, { order: { ...order, provider } });
+  }
+  draft.job.providers = [...new Set(draft.job.providers.map(presentName))];
+}

@@ -65,7 +65,8 @@ function namesSomeone({ habits }: Reader, line: Line, label: Label, next?: Line)
   if (role) return true;
   if (isHeading(line) && !habits.headingLevels.has(line.level ?? "")) return false;
   if (SCENE.test(line.text) || !hasColon) return false;
-  const standsOut = line.boldStart !== undefined || hasTime;
+  const standsOut =
+    line.boldStart !== undefined || hasTime || label.directions.some(isManner) || habits.strangers.has(name);
   return (habits.namesByColon || standsOut || habits.lastLabelled === 0) && isLikeAName(name);
 }
 

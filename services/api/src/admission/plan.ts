@@ -35,6 +35,7 @@ export function planJob(catalogue: Catalogue, policy: KeyPolicy, request: JobReq
       const calls = reuse(orders, bases, request.retake);
       const spoken = new Set(calls.map(({ turn }) => turn));
       checkPauses(spoken.size - 1, request.gapSeconds);
+      checkKnownLength(calls, (spoken.size - 1) * request.gapSeconds);
       const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
       const actionOf = (turn: number): QuotedTurn["action"] =>
         bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
@@ -60,4 +61,12 @@ function checkPauses(count: number, seconds: number): void {
   if (count * seconds <= LIMITS.pauseSeconds) return;
   const total = `${formatCount(Math.round(count * seconds))} s of pauses, and the limit is ${formatCount(LIMITS.pauseSeconds)} s`;
   throw Problem.ofField("gapSeconds", `makes ${total}; lower it, or split the script`);
+}
+
+/** The length of reused turns is known already, and nothing is paid for it. */
+function checkKnownLength(calls: Plan["calls"], pauseSeconds: number): void {
+  const files = calls.flatMap(({ files = [] }) => files);
+  if (files.reduce((sum, { duration = 0 }) => sum + duration, pauseSeconds) <= LIMITS.audioSeconds) return;
+  const limit = `${LIMITS.audioSeconds / 3_600} hours of audio, which is the limit`;
+  throw Problem.ofField("script", `would make over ${limit}; split it into shorter ones`);
 }

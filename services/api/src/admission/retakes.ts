@@ -1,21 +1,24 @@
 import { extname } from "node:path";
 import { type Order, type PricedOrder, Problem, type SpeechOrder } from "@onetake/contracts";
 import { type Call, fileStem, type Job, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
-import type { Storage } from "@onetake/storage";
+import { FILES_AT_ONCE, type Storage } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
-import { FILES_AT_ONCE } from "../job-files.ts";
 import { canonicalJson } from "./fingerprint.ts";
 
 export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[]): Promise<Snapshot[]> =>
   Promise.all([basedOn].flat().map((id) => loadBase(context, tenant, id)));
 
-async function loadBase({ ledger }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
+async function loadBase({ ledger, catalogue }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
   const base = await ledger.jobs.load(id, "all");
   if (base?.job.tenant !== tenant) throw Problem.ofField("basedOn", "names no job of yours", "not_found");
   if (base.job.deletedAt)
     throw Problem.ofField("basedOn", "names a job that was deleted; leave it out to buy everything anew", "not_found");
-  return base;
+  const renamed = (call: Call): Call => ({
+    ...call,
+    order: { ...call.order, provider: catalogue.presentName(call.order.provider) },
+  });
+  return { ...base, calls: new Map([...base.calls].map(([index, call]) => [index, renamed(call)])) };
 }
 
 const OPEN_STATES: readonly Call["state"][] = ["unsent", "sending", "accepted", "uncertain"];

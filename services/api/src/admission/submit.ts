@@ -1,8 +1,15 @@
 import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
-import { isRedisFull, type JobWithInput, newFileSecret, type NewJob, type Snapshot, type Terms } from "@onetake/ledger";
-import { StorageError } from "@onetake/storage";
+import {
+  filePrefix,
+  isRedisFull,
+  type JobWithInput,
+  newFileSecret,
+  type NewJob,
+  type Snapshot,
+  type Terms,
+} from "@onetake/ledger";
+import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
-import { removeFiles } from "../job-files.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { type Plan, planJob } from "./plan.ts";
 import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
@@ -102,7 +109,7 @@ async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): P
     if (error instanceof Problem || error instanceof StorageError || isRedisFull(error)) outcome = "turned away";
     throw error;
   } finally {
-    if (outcome === "turned away") await removeFiles(storage, job);
+    if (outcome === "turned away") await removeAll(storage, filePrefix(job));
     if (outcome) await ledger.copies.end(job).catch(() => undefined);
   }
 }

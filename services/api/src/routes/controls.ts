@@ -79,7 +79,10 @@ export const controlRoutes = [
     body: Switch,
     responses: PROVIDERS,
     async handle({ context, params, body }) {
-      await context.ledger.controls.setSwitch(`provider ${knownProvider(context, params.name)}`, body.enabled);
+      const name = knownProvider(context, params.name);
+      // A worker that starts would otherwise carry a former name's switch over again.
+      for (const each of [...(context.catalogue.providers.get(name)?.entry.formerNames ?? []), name])
+        await context.ledger.controls.setSwitch(`provider ${each}`, body.enabled);
       return listProviders(context);
     },
   }),
