@@ -7,7 +7,7 @@ import { bundling, root } from "./bundling.js";
 
 // Node 20 cannot import TypeScript.
 const outfile = join(root, "node_modules/.cache/onetake/prerequisites.mjs");
-await build({ ...bundling, entryPoints: ["./services/cli/src/local/prerequisites.ts"], outfile });
+await build({ ...bundling, entryPoints: ["./services/server/src/local/prerequisites.ts"], outfile });
 const { ensurePrograms } = await import(pathToFileURL(outfile).href);
 
 try {

@@ -1,5 +1,7 @@
 /** What kept jobs cost, in memory and in time. */
-import { Ledger, succeed, type Task, taskId } from "@onetake/ledger";
+import { type Step, stepId } from "@onetake/contracts";
+import { Ledger, succeed } from "@onetake/ledger";
+import { Meters } from "@onetake/meters";
 import { Queues } from "@onetake/queue";
 import { auditOnce } from "@onetake/worker";
 import pMap from "p-map";
@@ -45,8 +47,9 @@ export const footprint: Measure = () =>
 async function fill({ caller, redis, queue }: Stage, count: number) {
   let aheadMs = 0;
   const log = pino({ level: "error" });
-  const queues = new Queues(redis, log);
-  const ledger = new Ledger(redis, { handOff() {}, timeZone: "UTC", now: () => Date.now() + aheadMs });
+  const queues = new Queues(redis, Date.now);
+  const [meters, now] = [new Meters(redis), () => Date.now() + aheadMs];
+  const ledger = new Ledger(redis, { meters, timeZone: "UTC", now });
   const files = [{ name: `${"0".repeat(40)}.wav`, mediaType: "audio/wav", bytes: 1, sha256: "0".repeat(64) }];
   const finish = (id: string) =>
     ledger.jobs.change(id, 0, (draft) => succeed(draft, 0, { take: 1, files, warnings: [] }));
@@ -67,7 +70,13 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
   return {
     audit() {
       aheadMs += 5_000;
-      return auditOnce({ ledger, queues, log, catalogue: { providers: new Map([["studio", {}]]) } });
+      return auditOnce({
+        ledger,
+        queues,
+        log,
+        now,
+        catalogue: { providers: new Map([["studio", {}]]), presentName: String },
+      });
     },
     get: () => caller.request(`/v1/jobs/${someId()}`),
     list: () => caller.request(`/v1/jobs?limit=20&cursor=${someId()}`),
@@ -101,8 +110,9 @@ export const recovery: Measure = (runs) =>
   onStage({ limits: { timeoutSeconds: 3_600 } }, async ({ caller, redis, queue, account }) => {
     account.hold();
     const [id] = await caller.submitInBatches(100_000);
-    let lost: Task[] = [];
-    const ledger = new Ledger(redis, { handOff: (tasks) => (lost = tasks), timeZone: "UTC" });
+    let lost: Step[] = [];
+    const scheduler = { add: (steps) => new Promise(() => (lost = steps)) };
+    const ledger = new Ledger(redis, { scheduler, meters: new Meters(redis), timeZone: "UTC", now: Date.now });
     const { job, calls } = (await ledger.jobs.load(id, "all"))!;
     const terms = { ...job.account, budgets: [] };
     const times: number[] = [];
@@ -111,7 +121,7 @@ export const recovery: Measure = (runs) =>
         { ...job, tenant: "other", requestId: `${run}`, input: {}, calls: [...calls.values()] },
         terms,
       );
-      times.push(await timeOf(() => soon(() => queue.getDeduplicationJobId(taskId(lost[0])))));
+      times.push(await timeOf(() => soon(() => queue.getDeduplicationJobId(stepId(lost[0])))));
     }
     const longest = Math.max(...times);
     return [

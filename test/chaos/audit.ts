@@ -1,8 +1,8 @@
 /** Compares what callers were told with what the provider billed and the receiver heard. */
 import type { Account } from "../simulator/index.ts";
+import { until } from "../support/until.ts";
 import { type Client, inParallel } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
-import { until } from "../support/until.ts";
 
 /** Well past a dead worker's locks and deadlines: a service that is silent for this long has stopped. */
 const QUIET_MS = 45_000;

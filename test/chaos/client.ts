@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { download, Http } from "../support/http.ts";
-import type { Supervisor } from "./supervisor.ts";
 import { until } from "../support/until.ts";
+import type { Supervisor } from "./supervisor.ts";
 
 const CONNECTIONS = 8;
 const TRY_AGAIN_MS = 100;

@@ -2,11 +2,11 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { startProcess } from "../support/processes.ts";
-import type { RedisProcess } from "../support/redis.ts";
 import type { Installed } from "../support/programs.ts";
+import type { RedisProcess } from "../support/redis.ts";
+import { until } from "../support/until.ts";
 import type { Victim } from "./plan.ts";
 import { Supervisor } from "./supervisor.ts";
-import { until } from "../support/until.ts";
 
 /** Long enough for the living worker to finish the calls that it had, and far shorter than a dead worker's locks. */
 const SURVIVOR_MS = 1_000;

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { type Account, startSimulator } from "../simulator/index.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { startRedisProcess } from "../support/redis.ts";
+import { until } from "../support/until.ts";
 import { audit, type Finding } from "./audit.ts";
 import { checkBooks } from "./books.ts";
 import { Client, inParallel } from "./client.ts";
 import { Cluster } from "./cluster.ts";
 import type { Contender } from "./contenders.ts";
 import type { Order, Wave } from "./plan.ts";
-import { until } from "../support/until.ts";
 
 const PROVIDER = { latencyMs: 150, taskMs: 300, dropRate: 0.02, lateRate: 0.02, lateMs: 12_000 };
 /** Listening and looking are cut from their 900 s, so that a run does not wait that long for a reply that is lost. */

@@ -57,7 +57,7 @@ it("counts outcomes, latency, spend and webhook failures, and keeps a tenant's n
 it("shows a waiting provider's backlog and its age, until they are gone", async () => {
   const caller = await service.caller();
   const lane = { provider: "studio", medium: "tts" } as const;
-  await service.ledger.lanes.throttle(lane, 60_000);
+  await service.queues.lanes.throttle(lane, 60_000);
   await times(3, () => caller.submit("speech", { voiceId: "studio", text: "Waiting." }));
   await expect.poll(scrape).toMatchObject({
     'queue_backlog{queue="tts-studio"}': 3,
@@ -85,7 +85,7 @@ it("keeps its counts, and answers replays, while Redis is full", async () => {
   expect((await caller.post("/v1/jobs/speech", { ...request, requestId: "s", confirmExecution: "s" })).status).toBe(
     503,
   );
-  await service.ledger.meters.flush();
+  await service.meters.flush();
 
   await service.redis.config("SET", "maxmemory", "0");
   await expect.poll(scrape).toMatchObject({ 'charged_total{tenant="while-full",currency="USD"}': 0.015 });

@@ -26,9 +26,8 @@ async function setUp(onTestFinished, account: object, settings: object) {
 
 /** Moves the clock on to the next probe unless one is out, and gives how long the circuit waits between them. */
 const hurryProbe = (service) => async () => {
-  const open = (await service.ledger.lanes.read({ provider: "studio", medium: "tts" })).breaker.circuits[0]?.open;
-  if (open && !open.probe && open.waitMs < 32_000)
-    service.clock.aheadMs += Math.max(open.probeAt - service.ledger.now(), 0);
+  const open = (await service.queues.lanes.read({ provider: "studio", medium: "tts" })).breaker.circuits[0]?.open;
+  if (open && !open.probe && open.waitMs < 32_000) service.clock.aheadMs += Math.max(open.probeAt - service.now(), 0);
   return open?.waitMs;
 };
 

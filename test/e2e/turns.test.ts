@@ -1,4 +1,4 @@
-import { TURNS_PER_ROUND } from "@onetake/ledger";
+import { PRIORITIES_PER_ROUND } from "@onetake/queue";
 import { afterAll, expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
@@ -23,7 +23,7 @@ async function setUp(concurrency: number, rest = {}) {
       text,
     }));
     const { results } = (await caller.post("/v1/jobs/batch", { jobs })).body;
-    await service.queues.handedOff();
+    await service.ledger.handOff.flush();
     return results;
   }
   return { service, studio, a, b, queue, order: () => studio.bills.map(({ text }) => text).join("") };
@@ -61,7 +61,7 @@ it("fills the provider's concurrency from one tenant", async () => {
 
 it("numbers the turns anew before BullMQ's priorities run out, and loses no call", async () => {
   const { service, studio, a, b, queue, order } = await setUp(1);
-  await service.redis.zadd("onetake:turns:tts:studio", TURNS_PER_ROUND - 1, "");
+  await service.redis.zadd("onetake:turns:tts:studio", PRIORITIES_PER_ROUND - 1, "");
   await queue(a, "a", 5);
   const release = studio.hold();
   await service.startWorkers();

@@ -1,5 +1,5 @@
 import { serveOnLoopback } from "../support/loopback.ts";
-import { Account, type AccountOptions } from "./account.ts";
+import { Account, AccountOptions } from "./account.ts";
 import { control } from "./control.ts";
 import { page } from "./protocol.ts";
 import { elevenlabs } from "./protocols/elevenlabs.ts";

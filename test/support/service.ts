@@ -3,10 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { CatalogueFile } from "@onetake/config";
-import { createRedis, Ledger } from "@onetake/ledger";
+import { Ledger } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/providers";
-import { Queues } from "@onetake/queue";
+import { createRedis } from "@onetake/redis";
+import { closeStores, openStores } from "@onetake/server/wiring/stores";
 import { DiskStorage } from "@onetake/storage";
 import { startWorkers, WORKER_ROLES } from "@onetake/worker";
 import { pino } from "pino";
@@ -37,21 +38,19 @@ export async function startService(options: Options = {}) {
   const log = pino({ level: "error" });
   const clock = { aheadMs: 0 };
   const now = () => Date.now() + clock.aheadMs;
-  const queues = new Queues(redis, log, now);
   const catalogue = new Catalogue(
     options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
     options.variables,
   );
   const { timeZone } = catalogue;
   const context = {
-    ledger: new Ledger(redis, { handOff: queues.handOff, now, timeZone }),
-    queues,
+    ...openStores(redis, { timeZone, log, now }),
     catalogue,
     storage: new DiskStorage(folder),
     webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
     log,
   };
-  const ledger = options.loseHandOffs ? new Ledger(redis, { handOff() {}, now, timeZone }) : context.ledger;
+  const ledger = options.loseHandOffs ? new Ledger(redis, { meters: context.meters, now, timeZone }) : context.ledger;
   const watcher = ledger.watch();
   const { publicUrl } = options;
   const http = await serveOnLoopback(
@@ -74,7 +73,7 @@ export async function startService(options: Options = {}) {
       watcher.close();
       workers?.hangUp();
       await Promise.all([http.stop(), workers?.close()]);
-      await queues.close();
+      await closeStores(context);
       redis.disconnect();
       await Promise.all([server.stop(), rm(folder, { recursive: true, force: true })]);
     },

@@ -3,3 +3,4 @@ export * from "./catalogue-schema.ts";
 export * from "./environment.ts";
 export * from "./setup-error.ts";
 export * from "./text-file.ts";
+export * from "./find-program.ts";

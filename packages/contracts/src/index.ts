@@ -14,3 +14,5 @@ export * from "./text.ts";
 export * from "./tools/definitions.ts";
 export * from "./tools/listing.ts";
 export * from "./usage.ts";
+export * from "./steps.ts";
+export * from "./time.ts";

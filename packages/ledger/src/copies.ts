@@ -1,5 +1,6 @@
+import type { Clock } from "@onetake/contracts";
 import type { Redis } from "ioredis";
-import type { Instant, Job } from "./records.ts";
+import type { Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
 
 /** Far longer than an admission takes, or than a command that timed out can still run. */
@@ -13,7 +14,7 @@ const encode = ({ tenant, requestId, secret }: Copying): string => JSON.stringif
 export class Copies {
   constructor(
     private readonly redis: Redis,
-    private readonly now: () => Instant,
+    private readonly now: Clock,
   ) {}
 
   async begin(job: Copying): Promise<void> {

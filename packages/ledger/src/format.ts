@@ -1,6 +1,6 @@
 import type { Redis } from "ioredis";
 import { KEYS } from "./redis-keys.ts";
-import { defineScripts } from "./scripts/index.ts";
+import { SCRIPTS } from "./scripts/index.ts";
 
 /**
  * Of all that is stored, in Redis and as files. It rises when an older release could misread or damage newer data.
@@ -9,5 +9,5 @@ import { defineScripts } from "./scripts/index.ts";
 export const FORMAT_VERSION = 2;
 
 /** Marks an empty or older Redis as having our format, which keeps older releases out. Gives the format that it then has. */
-export const claimFormat = (redis: Redis): Promise<number> =>
-  defineScripts(redis).raiseFormat(KEYS.format, [FORMAT_VERSION, KEYS.halts]);
+export const raiseFormat = (redis: Redis): Promise<number> =>
+  SCRIPTS.raiseFormat(redis, KEYS.format, [FORMAT_VERSION, KEYS.halts]);

@@ -1,9 +1,8 @@
+import type { Clock } from "@onetake/contracts";
+import { oncePerTick, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import { oncePerTick } from "./per-tick.ts";
-import type { Halt, Instant, Job } from "./records.ts";
+import type { Halt, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
-import { writeEvenWhenFull } from "./scripts/commands.ts";
-import type { Scripts } from "./scripts/index.ts";
 
 const RESTORE = "restore";
 
@@ -13,12 +12,11 @@ export class Halts {
 
   constructor(
     private readonly redis: Redis,
-    private readonly scripts: Scripts,
-    private readonly now: () => Instant,
+    private readonly now: Clock,
   ) {}
 
   haltKey(keyId: string): Promise<void> {
-    return writeEvenWhenFull(this.scripts, KEYS.halts, (commands) =>
+    return writeEvenWhenFull(this.redis, KEYS.halts, (commands) =>
       commands.join("HSET", KEYS.halts, keyId, `${this.now()}`),
     );
   }

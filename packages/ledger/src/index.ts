@@ -1,39 +1,54 @@
-export { generateKey } from "./api-keys.ts";
-export * from "./connection.ts";
-export { blockingSwitch, type SwitchName, type TenantControls } from "./controls.ts";
-export * from "./copy-ledger.ts";
-export * from "./durability.ts";
-export * from "./erasures.ts";
-export * from "./file-names.ts";
-export { DueTasks } from "./due-tasks.ts";
-export * from "./lanes/breaker.ts";
-export { LATE_LEASE_MS, type LateCall } from "./lanes/late-calls.ts";
-export type { ParkedGroup } from "./lanes/parked-calls.ts";
-export type { JobFilter } from "./jobs/indexes.ts";
-export type { Scope } from "./jobs/job-reader.ts";
+export { copyLedger, holdsJobs } from "./copy-data.ts";
+export { purgeErased } from "./erasures.ts";
+export { filePrefix, fileStem, newFileSecret, replyName } from "./file-names.ts";
+export { FORMAT_VERSION, raiseFormat } from "./format.ts";
 export type { Rule } from "./jobs/job-store.ts";
-export type { JobWatcher } from "./jobs/job-watcher.ts";
-export { type NewJob, type PlannedCall } from "./jobs/new-job.ts";
-export * from "./ledger.ts";
+export { JobWatcher } from "./jobs/job-watcher.ts";
+export type { NewJob, PlannedCall } from "./jobs/new-job.ts";
+export type { ParkedGroup } from "./jobs/parked-calls.ts";
+export { Ledger } from "./ledger.ts";
 export { countDays, startOf } from "./money/calendar.ts";
 export type { OwnedBudget } from "./money/caps.ts";
 export type { UsageRow } from "./money/usage.ts";
-export * from "./provider-tokens.ts";
-export * from "./receipt.ts";
-export * from "./records.ts";
+export { hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
+export {
+  type Call,
+  type Delivery,
+  type Halt,
+  isHeld,
+  type Job,
+  type JobInput,
+  type JobWithInput,
+  type Offer,
+  type Snapshot,
+  type StoredFile,
+  type WaitReason,
+} from "./records.ts";
 export { type Terms, termsFor } from "./rules/admission.ts";
 export { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue } from "./rules/assembly.ts";
-export * from "./rules/attempts.ts";
-export * from "./rules/decisions.ts";
+export { extendMark, keepCheckpoint, markSending, succeed } from "./rules/attempts.ts";
+export {
+  abandon,
+  ADMIN,
+  approve,
+  askForCheck,
+  cancel,
+  erase,
+  expectRevision,
+  expire,
+  halt,
+  isOverdue,
+  loseFiles,
+  reject,
+  resend,
+  retry,
+} from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
 export { estimateOf } from "./rules/draft.ts";
-export * from "./rules/looks.ts";
-export * from "./rules/parking.ts";
+export { adopt, endLook, type Finding, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
+export { park, renameProviders, unpark } from "./rules/parking.ts";
 export { type Miss, missResult, type RetryPolicy, type Setback, sufferSetback } from "./rules/setbacks.ts";
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
 export { writeOff } from "./rules/write-off.ts";
 export type { Rivals } from "./sends.ts";
-export { type Task, taskId, type TaskOf, tasksOf } from "./tasks.ts";
-export * from "./format.ts";
-export { ATTEMPT_SECONDS, type Readings } from "./meters.ts";
-export { Turns, TURNS_PER_ROUND } from "./turns.ts";
+export { stepsOf } from "./steps.ts";

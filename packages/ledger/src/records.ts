@@ -2,6 +2,7 @@ import type {
   AudioFormat,
   Candidate,
   Checkpoint,
+  Instant,
   JobError,
   JobEvent,
   JobKind,
@@ -10,20 +11,11 @@ import type {
   Micros,
   Output,
   PricedOrder,
+  Scheduled,
   Warning,
 } from "@onetake/contracts";
 
-/** Times in records are milliseconds since the epoch. */
-export type Instant = number;
-
 export type StoredFile = Omit<Output, "url"> & { name: string };
-
-/** What a record needs in order to be scheduled. */
-export interface Scheduled {
-  /** Rises with each step. A delivery from BullMQ that carries an older one is stale, and is ignored. */
-  ticket: number;
-  notBefore?: Instant;
-}
 
 /**
  * - `unsent`: waiting for a first or a further attempt.

@@ -3,11 +3,12 @@
  * like it, under its own name while its result is unknown, and under the result's trace ID once that is known.
  */
 import { hash } from "node:crypto";
+import type { Instant } from "@onetake/contracts";
+import type { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import type { Call, Instant, Job } from "./records.ts";
+import type { Call, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
 import type { Draft } from "./rules/draft.ts";
-import type { Commands } from "./scripts/commands.ts";
 
 /** After this, a call's search can only offer what it finds. */
 const KEEP_MS = 7 * 24 * 60 * 60_000;

@@ -1,7 +1,7 @@
 import { firstSnapshot } from "../src/jobs/new-job.ts";
+import { markSending, succeed } from "../src/rules/attempts.ts";
 import { conclude } from "../src/rules/conclude.ts";
 import { Draft } from "../src/rules/draft.ts";
-import { markSending, succeed } from "../src/rules/attempts.ts";
 import { sufferSetback } from "../src/rules/setbacks.ts";
 
 export const PRICE = 1_000;

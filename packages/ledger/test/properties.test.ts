@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import * as rules from "../src/index.ts";
 import { postingsFor } from "../src/money/postings.ts";
-import { hasWork } from "../src/tasks.ts";
+import { hasWork } from "../src/steps.ts";
 import { POLICY, PRICE, setback, TERMS, TestJob } from "./job.ts";
 
 const WORKERS = ["send", "send", "send", "late", "rescue", "look", "park", "unpark"];
@@ -103,7 +103,7 @@ it("buys a call by rule at most maxRetries more times", () => {
   });
 });
 
-it("keeps a job's counts, money and tasks in step with its calls", () => {
+it("keeps a job's counts, money and steps in step with its calls", () => {
   const check = ({ snapshot }, billed) => {
     const { job } = snapshot;
     const calls = [...snapshot.calls.values()];
@@ -128,7 +128,7 @@ it("keeps a job's counts, money and tasks in step with its calls", () => {
     if (job.status === "Pending" || job.settlesBy) {
       expect(hasWork(snapshot)).toBe(true);
       expect(
-        rules.tasksOf(snapshot).filter(({ type }) => type !== "deliver").length + (job.parked ?? 0),
+        rules.stepsOf(snapshot).filter(({ type }) => type !== "deliver").length + (job.parked ?? 0),
       ).toBeGreaterThan(0);
     }
   };

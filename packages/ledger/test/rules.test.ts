@@ -1,15 +1,9 @@
 import { describe, expect, it } from "vitest";
-import {
-  abandon,
-  beginLateTry,
-  cancel,
-  endLook,
-  failAssembly,
-  keepCheckpoint,
-  loseListener,
-  resend,
-  writeOff,
-} from "../src/index.ts";
+import { beginLateTry, failAssembly } from "../src/rules/assembly.ts";
+import { keepCheckpoint } from "../src/rules/attempts.ts";
+import { abandon, cancel, resend } from "../src/rules/decisions.ts";
+import { endLook, loseListener } from "../src/rules/looks.ts";
+import { writeOff } from "../src/rules/write-off.ts";
 import { PRICE, TERMS, TestJob } from "./job.ts";
 
 const PAYS = { charged: true, writeOff: false };

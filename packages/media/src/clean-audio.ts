@@ -1,11 +1,11 @@
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type AudioFormat, type InspectedAudio, inspectAudio, surveyAudio } from "./audio.ts";
+import { type AudioFormat, inspectAudio, type InspectedAudio, surveyAudio } from "./audio.ts";
 import { BrokenMediaError } from "./broken-media.ts";
 import { convertAudio } from "./convert-audio.ts";
 import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
-import { inScratch } from "./scratch.ts";
 import type { Encoded } from "./parts.ts";
+import { inScratch } from "./scratch.ts";
 
 /** 93 minutes of mono at 24 kHz. A few kB of FLAC can stand for gigabytes of silence. */
 const MAX_DECODED_BYTES = 256 * 1024 * 1024;

@@ -1,12 +1,12 @@
-export { type AudioFormat, inspectAudio, isHeavyAudio } from "./audio.ts";
+export { inspectAudio, isHeavyAudio } from "./audio.ts";
 export { BrokenMediaError } from "./broken-media.ts";
 export { cleanAudio } from "./clean-audio.ts";
 export { convertAudio } from "./convert-audio.ts";
 export { inspectImage } from "./image.ts";
-export { typesetTitle } from "./title.ts";
-export { hasChineseFont } from "./title-font.ts";
-export { undrawnCharacters } from "./title-coverage.ts";
+export { joinAudio } from "./join.ts";
 export { inTurn } from "./picture-turns.ts";
 export { inScratch, removeAbandonedScratch, requireRoom } from "./scratch.ts";
-export { joinAudio } from "./join.ts";
 export { toWebVtt } from "./subtitles.ts";
+export { undrawnCharacters } from "./title-coverage.ts";
+export { hasChineseFont } from "./title-font.ts";
+export { typesetTitle } from "./title.ts";

@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { BrokenMediaError, convertAudio, inspectAudio } from "../src/index.ts";
+import { inspectAudio } from "../src/audio.ts";
+import { BrokenMediaError } from "../src/broken-media.ts";
+import { convertAudio } from "../src/convert-audio.ts";
 
 const ENCODINGS = {
   "mono.wav": "-ar 22050",

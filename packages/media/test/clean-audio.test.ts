@@ -3,7 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { BrokenMediaError, cleanAudio, isHeavyAudio } from "../src/index.ts";
+import { isHeavyAudio } from "../src/audio.ts";
+import { BrokenMediaError } from "../src/broken-media.ts";
+import { cleanAudio } from "../src/clean-audio.ts";
 import { chunk, madeMp3, madeWav } from "./made-audio.ts";
 
 const ENCODINGS = {

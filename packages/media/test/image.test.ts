@@ -1,6 +1,7 @@
 import sharp from "sharp";
 import { describe, expect, it } from "vitest";
-import { BrokenMediaError, inspectImage } from "../src/index.ts";
+import { BrokenMediaError } from "../src/broken-media.ts";
+import { inspectImage } from "../src/image.ts";
 
 const pixels = Buffer.from(Array.from({ length: 96 * 64 * 3 }, (_, index) => (index * index) % 251));
 const picture = () => sharp(pixels, { raw: { width: 96, height: 64, channels: 3 } });

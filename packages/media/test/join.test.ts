@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { inspectAudio, joinAudio } from "../src/index.ts";
+import { inspectAudio } from "../src/audio.ts";
+import { joinAudio } from "../src/join.ts";
 
 const RATE = 44_100;
 const tone = (size, seconds = 1) => `${size}*sin(2*PI*440*t):d=${seconds}`;

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { toWebVtt } from "../src/index.ts";
+import { toWebVtt } from "../src/subtitles.ts";
 
 it("writes cues in which markup, arrows and blank lines stay text", () => {
   const cues = [

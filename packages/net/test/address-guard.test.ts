@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { AddressGuard, isAllowEntry } from "../src/index.ts";
+import { AddressGuard } from "../src/address-guard.ts";
+import { isAllowEntry } from "../src/allow-list.ts";
 
 const DNS = {
   "public.test": ["93.184.216.34", "2606:2800:220:1::1"],

@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
-import { decompress, isCompressed } from "../src/index.ts";
+import { decompress, isCompressed } from "../src/decompress.ts";
 
 const plain = Buffer.from("Doors closing. ".repeat(20));
 const replyOf = (coding, body) => ({ status: 200, headers: { "content-encoding": coding }, body });

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
-import { AddressGuard, download } from "../src/index.ts";
+import { AddressGuard } from "../src/address-guard.ts";
+import { download } from "../src/download.ts";
 import { startReceiver } from "./receiver.ts";
 
 const guard = new AddressGuard({ allow: ["127.0.0.1"] });

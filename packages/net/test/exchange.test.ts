@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { AddressGuard, exchange } from "../src/index.ts";
+import { AddressGuard } from "../src/address-guard.ts";
+import { exchange } from "../src/exchange.ts";
 import { startReceiver } from "./receiver.ts";
 
 const post = (url, options = {}) =>

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from "vitest";
-import { retryAfterMs } from "../src/index.ts";
+import { retryAfterMs } from "../src/retry-after.ts";
 
 it.for([
   [{ "retry-after": "7" }, 7000],

@@ -1,6 +1,8 @@
 import { parseCatalogue } from "@onetake/config";
 import { expect, it } from "vitest";
-import { Catalogue, starterCatalogue, VENDOR_NAMES } from "../src/index.ts";
+import { Catalogue } from "../src/catalogue.ts";
+import { starterCatalogue } from "../src/starter.ts";
+import { VENDOR_NAMES } from "../src/vendors.ts";
 
 const open = (yaml: string) => new Catalogue(parseCatalogue(yaml));
 const fillIn = (yaml: string) =>

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { closeCutJson } from "../src/http/cut-json.ts";
 import { aspectRatioOf } from "../src/microi/aspect-ratio.ts";
-import { progressOf, Prediction } from "../src/replicate/prediction.ts";
+import { Prediction, progressOf } from "../src/replicate/prediction.ts";
 import { VENDORS } from "../src/vendors.ts";
 
 /** Reading a reply makes no request, so the address is never dialled. */

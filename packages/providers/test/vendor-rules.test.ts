@@ -1,6 +1,6 @@
 import { CatalogueFile } from "@onetake/config";
 import { describe, expect, it } from "vitest";
-import { Catalogue } from "../src/index.ts";
+import { Catalogue } from "../src/catalogue.ts";
 import { allowsSize } from "../src/sizes.ts";
 
 const LOCAL = "http://127.0.0.1:1";

@@ -1,8 +1,8 @@
-import type { Task } from "@onetake/ledger";
+import type { Step } from "@onetake/contracts";
 import { DelayedError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
-import type { TakenTurns } from "./taken-turns.ts";
+import type { FairPriorities } from "./fairness/fair-priorities.ts";
 
 /** A dead worker holds its share of a provider's concurrency until its locks run out, so they are short. */
 const LOCK_MS = 10_000;
@@ -10,7 +10,7 @@ const STALL_CHECK_MS = 2_500;
 
 const AFTER_FAULT_MS = 3_000;
 
-/** A handler's answer when the same task should come again later. */
+/** A handler's answer when the same step should come again later. */
 export interface Postponed {
   postponeMs: number;
 }
@@ -19,24 +19,25 @@ export interface ConsumerOptions {
   queue: string;
   concurrency: number;
   redis: Redis;
-  takenTurns: TakenTurns;
+  priorities: FairPriorities;
   log: Logger;
-  handle: (task: Task) => Promise<Postponed | void>;
+  handle: (step: Step) => Promise<Postponed | void>;
 }
 
 export interface Consumer {
-  /** Takes no more tasks, and waits for those in hand. */
+  /** Takes no more steps, and waits for those in hand. */
   close: () => Promise<void>;
 }
 
-/** The taking end of BullMQ. A task whose handler throws comes again a little later. */
-export function consume({ queue, concurrency, redis, takenTurns, log, handle }: ConsumerOptions): Consumer {
-  const worker = new Worker<Task>(
+/** The taking end of BullMQ. A step whose handler throws comes again a little later. */
+export function consume({ queue, concurrency, redis, priorities, log, handle }: ConsumerOptions): Consumer {
+  const worker = new Worker<Step>(
     queue,
     async (delivery, token) => {
-      takenTurns.note(delivery.data);
+      if (delivery.data.type === "send" && delivery.opts.priority)
+        priorities.noteServed(delivery.data.lane, delivery.opts.priority);
       const answer = await handle(delivery.data).catch((error: unknown): Postponed => {
-        log.error({ jobId: delivery.data.jobId, err: error }, "task failed");
+        log.error({ jobId: delivery.data.jobId, err: error }, "step failed");
         return { postponeMs: AFTER_FAULT_MS };
       });
       if (!answer) return;
@@ -48,12 +49,12 @@ export function consume({ queue, concurrency, redis, takenTurns, log, handle }: 
       concurrency,
       lockDuration: LOCK_MS,
       stalledInterval: STALL_CHECK_MS,
-      // A second delivery is harmless, so there is no reason to give up on a task whose workers keep dying.
+      // A second delivery is harmless, so there is no reason to give up on a step whose workers keep dying.
       maxStalledCount: 1_000,
       runRetryDelay: 1_000,
     },
   );
-  worker.on("failed", (delivery, error) => log.error({ jobId: delivery?.data.jobId, err: error }, "task failed"));
+  worker.on("failed", (delivery, error) => log.error({ jobId: delivery?.data.jobId, err: error }, "step failed"));
   worker.on("error", (error) => log.debug({ queue, reason: error.message }, "queue fault"));
   return { close: () => worker.close() };
 }

@@ -1,3 +1,16 @@
-export * from "./consumer.ts";
-export * from "./names.ts";
-export * from "./queues.ts";
+export { consume, type Postponed } from "./consumer.ts";
+export { PRIORITIES_PER_ROUND } from "./fairness/fair-priorities.ts";
+export {
+  blockingError,
+  type Breaker,
+  type Circuit,
+  circuitOf,
+  failProbe,
+  noteAnswer,
+  noteFault,
+  startProbe,
+  tenantToProbe,
+} from "./lanes/breaker.ts";
+export { LATE_LEASE_MS, type LateCall } from "./lanes/late-calls.ts";
+export { FINISH_QUEUE, laneQueue, queueNames, WEBHOOK_QUEUE } from "./names.ts";
+export { Queues } from "./queues.ts";

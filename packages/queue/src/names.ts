@@ -1,5 +1,4 @@
-import type { Lane } from "@onetake/contracts";
-import type { Task } from "@onetake/ledger";
+import type { Lane, Step } from "@onetake/contracts";
 
 /** Resumes what is already paid for, so it is never paused or limited. */
 export const FINISH_QUEUE = "finish";
@@ -7,9 +6,9 @@ export const WEBHOOK_QUEUE = "webhook";
 
 export const laneQueue = ({ medium, provider }: Lane): string => `${medium}-${provider}`;
 
-export function queueFor(task: Task): string {
-  if (task.type === "send") return laneQueue(task.lane);
-  return task.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
+export function queueFor(step: Step): string {
+  if (step.type === "send") return laneQueue(step.lane);
+  return step.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
 }
 
 export const queueNames = (lanes: readonly Lane[]): string[] => [...lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];

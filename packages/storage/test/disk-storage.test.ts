@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { DiskStorage, StorageError } from "../src/index.ts";
+import { DiskStorage } from "../src/disk-storage.ts";
+import { StorageError } from "../src/storage.ts";
 import { nameOf, storageSuite } from "./storage-suite.ts";
 
 const name = nameOf("abc");

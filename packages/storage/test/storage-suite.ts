@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { buffer, text } from "node:stream/consumers";
 import { expect, it } from "vitest";
-import { StorageError } from "../src/index.ts";
+import { StorageError } from "../src/storage.ts";
 
 export const nameOf = (prefix, extension = "wav") => `${prefix.padEnd(40, "0")}.${extension}`;
 

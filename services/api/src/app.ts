@@ -43,7 +43,7 @@ export function createApp(parts: ApiParts): Express {
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
     .get("/readyz", async (_request, response) => {
       if (context.stopping?.aborted) throw new Problem("unavailable", "This process is stopping.");
-      if (await context.ledger.isFull())
+      if (await context.redisHealth.isFull())
         throw new Problem("unavailable", "Redis is full, so it takes no new job. Raise its maxmemory, or delete jobs.");
       response.json({ status: "ready" });
     })

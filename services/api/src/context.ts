@@ -1,7 +1,11 @@
+import type { Access } from "@onetake/access";
+import type { Clock } from "@onetake/contracts";
 import type { JobWatcher, Ledger } from "@onetake/ledger";
+import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
 import type { Catalogue } from "@onetake/providers";
 import type { Queues } from "@onetake/queue";
+import type { RedisHealth } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Logger } from "pino";
 import type { LaneWaits } from "./lane-waits.ts";
@@ -9,6 +13,10 @@ import type { LaneWaits } from "./lane-waits.ts";
 /** What the API is given. */
 export interface ApiParts {
   ledger: Ledger;
+  access: Access;
+  meters: Meters;
+  redisHealth: RedisHealth;
+  now: Clock;
   watcher: JobWatcher;
   queues: Queues;
   catalogue: Catalogue;

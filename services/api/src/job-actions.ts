@@ -48,7 +48,7 @@ export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: 
 
 /** Going again is paid for by the key that asks, so that no key can spend under another's limits. */
 async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
-  const payer = by === "admin" ? ((await context.ledger.keys.get(job.account.keyId)) ?? CONSOLE) : by;
+  const payer = by === "admin" ? ((await context.access.keys.get(job.account.keyId)) ?? CONSOLE) : by;
   const standing = await standingOf(context, payer);
   const providers = job.providers.map((name) => context.catalogue.presentName(name));
   if (input) checkAllowed(standing, { kind: job.kind, input, providers });

@@ -1,6 +1,7 @@
 /** Why calls are waiting: for a job's caller, and for the admin. */
+import { blockingSwitch, type SwitchName } from "@onetake/access";
 import type { Lane, Warning } from "@onetake/contracts";
-import { blockingSwitch, type Halt, type Job, type SwitchName, type WaitReason } from "@onetake/ledger";
+import type { Halt, Job, WaitReason } from "@onetake/ledger";
 import type { ApiParts } from "./context.ts";
 
 /** Every pending receipt asks, so an answer is shared for a moment rather than read each time. */
@@ -25,17 +26,17 @@ export interface LaneWait {
   targets: string[];
 }
 
-export async function waitOf({ ledger, catalogue }: ApiParts, lane: Lane): Promise<LaneWait | undefined> {
+export async function waitOf({ now, queues, catalogue }: ApiParts, lane: Lane): Promise<LaneWait | undefined> {
   const provider = catalogue.providers.get(lane.provider);
   const [{ throttledUntil, breaker }, crowded] = await Promise.all([
-    ledger.lanes.read(lane),
-    ledger.lateCalls.crowdedTargets(lane, provider?.maxLateCalls ?? Infinity),
+    queues.lanes.read(lane),
+    queues.lateCalls.crowdedTargets(lane, provider?.maxLateCalls ?? Infinity),
   ]);
   const open = breaker.circuits.flatMap(({ target, code, open }) => (open ? { target, code, ...open } : []));
   const [next] = open.sort((a, b) => a.probeAt - b.probeAt);
   if (next) return { reason: next.code, until: next.probeAt, targets: open.map(({ target }) => target) };
   if (crowded.size > 0)
-    return { reason: "late_replies", until: ledger.now() + (provider?.lateReplyMs ?? 0), targets: [...crowded] };
+    return { reason: "late_replies", until: now() + (provider?.lateReplyMs ?? 0), targets: [...crowded] };
   if (throttledUntil) return { reason: "rate_limited", until: throttledUntil, targets: [] };
 }
 
@@ -45,7 +46,7 @@ type LaneState = [lane?: { throttledUntil?: number }, switchedOff?: ReadonlySet<
 export class LaneWaits {
   private readonly recent = new Map<string, { at: number; state: Promise<LaneState> }>();
 
-  constructor(private readonly parts: Pick<ApiParts, "ledger" | "catalogue">) {}
+  constructor(private readonly parts: Pick<ApiParts, "queues" | "access" | "catalogue">) {}
 
   async warningsFor({ kind, providers, tally, parkedFor, haltedBy }: Job): Promise<Warning[]> {
     if (!tally.unsent) return [];
@@ -76,8 +77,8 @@ export class LaneWaits {
     const key = `${lane.medium} ${lane.provider}`;
     const known = this.recent.get(key);
     if (known && Date.now() - known.at <= FRESH_MS) return known.state;
-    const { lanes, controls } = this.parts.ledger;
-    const state = Promise.all([lanes.read(lane), controls.switchedOff()]).catch((): LaneState => []);
+    const { queues, access } = this.parts;
+    const state = Promise.all([queues.lanes.read(lane), access.controls.switchedOff()]).catch((): LaneState => []);
     this.recent.set(key, { at: Date.now(), state });
     return state;
   }

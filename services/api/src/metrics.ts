@@ -1,6 +1,6 @@
 /** Prometheus metrics. All of them are read from Redis, so every API process gives the same answer. */
 import { fromMicros } from "@onetake/contracts";
-import { ATTEMPT_SECONDS, type Readings } from "@onetake/ledger";
+import { ATTEMPT_SECONDS, type Readings } from "@onetake/meters";
 import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
 import type { ApiContext } from "./context.ts";
@@ -82,8 +82,8 @@ async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
 }
 
 async function providerMetrics(context: ApiContext): Promise<Metric[]> {
-  const { catalogue, ledger } = context;
-  const off = await ledger.controls.switchedOff();
+  const { catalogue, access } = context;
+  const off = await access.controls.switchedOff();
   const waits = catalogue.lanes.map(async (lane) => {
     const reason = off.has(`provider ${lane.provider}`) ? "disabled" : (await waitOf(context, lane))?.reason;
     return { labels: { queue: laneQueue(lane), reason: reason ?? "" }, value: Number(reason !== undefined) };
@@ -93,7 +93,7 @@ async function providerMetrics(context: ApiContext): Promise<Metric[]> {
 
 async function counters(context: ApiContext): Promise<Metric[]> {
   const { currency } = context.catalogue;
-  const [readings, tenants] = await Promise.all([context.ledger.meters.read(), listTenants(context)]);
+  const [readings, tenants] = await Promise.all([context.meters.read(), listTenants(context)]);
   // Prometheus would miss the first rise of a series that it had not seen at 0. These are added to the counts.
   const zeros = (label: string, values: string[], more = {}): Sample[] =>
     values.map((value) => ({ labels: { [label]: value, ...more }, value: 0 }));

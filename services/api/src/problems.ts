@@ -1,5 +1,5 @@
 import { Problem } from "@onetake/contracts";
-import { isRedisOutage } from "@onetake/ledger";
+import { isRedisOutage } from "@onetake/redis";
 import { StorageError } from "@onetake/storage";
 import type { Logger } from "pino";
 

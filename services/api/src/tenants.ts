@@ -2,8 +2,8 @@ import { Problem } from "@onetake/contracts";
 import { CONSOLE } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 
-export async function listTenants({ ledger }: ApiContext): Promise<string[]> {
-  const [keys, withSettings] = await Promise.all([ledger.keys.list(), ledger.controls.tenantsWithSettings()]);
+export async function listTenants({ access }: ApiContext): Promise<string[]> {
+  const [keys, withSettings] = await Promise.all([access.keys.list(), access.controls.tenantsWithSettings()]);
   return [...new Set([...keys.map(({ tenant }) => tenant), ...withSettings, CONSOLE.tenant])].sort();
 }
 

@@ -7,7 +7,7 @@ import { listTenants } from "./tenants.ts";
 const MAX_DAYS = 366;
 
 export async function reportUsage(context: ApiContext, principal: Principal, query: UsageQuery): Promise<Usage> {
-  const { ledger, catalogue } = context;
+  const { ledger, access, catalogue } = context;
   const { to = ledger.usage.today(), from = startOf("month", to) } = query;
   if (from > to || countDays(from, to) > MAX_DAYS)
     throw Problem.ofField("from", `must be within the ${MAX_DAYS} days up to ${to}`);
@@ -15,13 +15,13 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
     throw new Problem("forbidden", "A caller key sees only its own tenant's usage.");
   }
   const only = principal === "admin" ? query.tenant : principal.tenant;
-  const keys = principal === "admin" ? await ledger.keys.list() : [principal];
+  const keys = principal === "admin" ? await access.keys.list() : [principal];
 
   const rows: UsageRow[] = [];
   const budgets: Usage["budgets"] = [];
   for (const tenant of only ? [only] : await listTenants(context)) {
     rows.push(...(await ledger.usage.rows(tenant, from, to)));
-    const own = await ledger.controls.tenantBudget(tenant);
+    const own = await access.controls.tenantBudget(tenant);
     const owned: OwnedBudget[] = [
       ...(own ? [{ budget: own }] : []),
       ...keys.flatMap((key) =>

@@ -1,9 +1,10 @@
 import { SetupError } from "@onetake/config";
+import { VERSION } from "@onetake/server/version";
 import { Command, Option } from "commander";
 import { declareClientCommands } from "./remote/declare.ts";
 import { EXIT } from "./remote/exit.ts";
 import { explainFailure } from "./remote/failure.ts";
-import { VERSION } from "./version.ts";
+import { printLines } from "./remote/report.ts";
 
 // Each command is imported when it runs, so that none pays for loading the others' libraries.
 const program = new Command("onetake")
@@ -16,12 +17,12 @@ program
   .command("up")
   .description("run the API and the workers, and a Redis of their own unless REDIS_URL is set")
   .option("--install", "install missing programs with apt-get or brew")
-  .action(async (options: { install?: boolean }) => (await import("./commands/up.ts")).up(options));
+  .action(async (options: { install?: boolean }) => (await import("@onetake/server/processes/up")).up(options));
 
 program
   .command("api")
   .description("run the API alone; needs REDIS_URL and ONETAKE_ADMIN_KEY")
-  .action(async () => (await import("./commands/api.ts")).api());
+  .action(async () => (await import("@onetake/server/processes/api")).api());
 
 program
   .command("worker")
@@ -29,14 +30,14 @@ program
   .option("--only <queues>", "some of tts,image,finish,webhook")
   .option("--health-port <port>", "answer health checks on this port")
   .option("--no-sender", "leave the calls to providers to an `onetake sender` that runs elsewhere")
-  .action(async (options: { sender: boolean }) => (await import("./commands/worker.ts")).worker(options));
+  .action(async (options: { sender: boolean }) => (await import("@onetake/server/processes/worker")).worker(options));
 
 program
   .command("sender")
   .description("hold the calls to providers, and do nothing else; needs REDIS_URL")
   .option("--health-port <port>", "answer health checks on this port")
   .addOption(new Option("--child").hideHelp())
-  .action(async (options: { child?: boolean }) => (await import("./commands/sender.ts")).sender(options));
+  .action(async (options: { child?: boolean }) => (await import("@onetake/server/processes/sender")).sender(options));
 
 program
   .command("init")
@@ -48,13 +49,17 @@ program
   .command("backup")
   .description("copy Redis and the files into a new folder, while the service runs")
   .argument("<folder>")
-  .action((folder: string) => explainFailure(async () => (await import("./commands/backup.ts")).backup(folder)));
+  .action((folder: string) =>
+    explainFailure(async () => printLines(await (await import("@onetake/server/backup/backup")).backup(folder))),
+  );
 
 program
   .command("restore")
   .description("put a backup in place, while the service is stopped; its unsent jobs then await approval")
   .argument("<folder>")
-  .action((folder: string) => explainFailure(async () => (await import("./commands/restore.ts")).restore(folder)));
+  .action((folder: string) =>
+    explainFailure(async () => printLines(await (await import("@onetake/server/backup/restore")).restore(folder))),
+  );
 
 declareClientCommands(program);
 

@@ -1,13 +1,6 @@
 import { availableParallelism } from "node:os";
-import { Problem } from "@onetake/contracts";
-import {
-  beginLateTry,
-  failAssembly,
-  finishAssembly,
-  isAssemblyOverdue,
-  type StoredFile,
-  type TaskOf,
-} from "@onetake/ledger";
+import { Problem, type StepOf } from "@onetake/contracts";
+import { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue, type StoredFile } from "@onetake/ledger";
 import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
@@ -27,32 +20,32 @@ export const assemblySlots = (): Record<"tenants" | "all", Slots> => ({
 export async function assemble(
   context: WorkerContext,
   slots: ReturnType<typeof assemblySlots>,
-  task: TaskOf<"assemble">,
+  step: StepOf<"assemble">,
 ): Promise<Postponed | void> {
-  const { job } = (await context.ledger.jobs.load(task.jobId, "none")) ?? {};
-  if (job?.assembly?.ticket !== task.ticket) return;
-  return slots.tenants.run(job.tenant, () => slots.all.run("", () => makeAndReport(context, task)));
+  const { job } = (await context.ledger.jobs.load(step.jobId, "none")) ?? {};
+  if (job?.assembly?.ticket !== step.ticket) return;
+  return slots.tenants.run(job.tenant, () => slots.all.run("", () => makeAndReport(context, step)));
 }
 
-async function makeAndReport(context: WorkerContext, task: TaskOf<"assemble">): Promise<void> {
-  const { ledger, storage, log } = context;
-  const [snapshot, found] = await Promise.all([ledger.jobs.load(task.jobId, "all"), ledger.jobs.get(task.jobId)]);
-  if (snapshot?.job.assembly?.ticket !== task.ticket || !found?.input) return;
+async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): Promise<void> {
+  const { ledger, now, storage, log } = context;
+  const [snapshot, found] = await Promise.all([ledger.jobs.load(step.jobId, "all"), ledger.jobs.get(step.jobId)]);
+  if (snapshot?.job.assembly?.ticket !== step.ticket || !found?.input) return;
 
-  if (isAssemblyOverdue(snapshot.job.assembly, ledger.now())) {
-    const { job } = await ledger.jobs.change(snapshot, "none", (draft) => beginLateTry(draft, task.ticket));
-    if (job.assembly?.ticket !== task.ticket) return;
+  if (isAssemblyOverdue(snapshot.job.assembly, now())) {
+    const { job } = await ledger.jobs.change(snapshot, "none", (draft) => beginLateTry(draft, step.ticket));
+    if (job.assembly?.ticket !== step.ticket) return;
   }
 
   let outputs: StoredFile[];
   try {
     outputs = await makeOutputs(storage, snapshot, found.input);
   } catch (error) {
-    noteStorageFault(context, task.jobId, error);
+    noteStorageFault(context, step.jobId, error);
     const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
-    log.warn({ jobId: task.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
-    await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, task.ticket, { layer, message }));
+    log.warn({ jobId: step.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
+    await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, step.ticket, { layer, message }));
     return;
   }
   const { job } = await ledger.jobs.change(snapshot, "none", (draft) => finishAssembly(draft, outputs));

@@ -42,13 +42,13 @@ async function markAndSend(
   { seen, unsent, provider }: Errand,
   { deadline, ...listening }: { deadline: number; until: number; hangUp: AbortSignal; onTold: () => void },
 ): Promise<void> {
-  const { ledger } = context;
+  const { ledger, meters, now } = context;
   const { index, ticket, order, take } = unsent;
   const jobId = seen.job.id;
   const timeoutMs = provider.timeoutMs(order.medium);
   const mark = {
     token: randomUUID(),
-    rescueAt: ledger.now() + timeoutMs + REPORT_GRACE_MS,
+    rescueAt: now() + timeoutMs + REPORT_GRACE_MS,
     clientRequestId: `${jobId}.${index + 1}.${ticket}`,
     likeness: provider.likenessOf(order),
   };
@@ -68,7 +68,7 @@ async function markAndSend(
     const idempotencyKey = `${jobId}.${index}.${take}`;
     const sent = await provider.send(order, { deadline, idempotencyKey, clientRequestId: mark.clientRequestId, late });
     const ms = Date.now() - sentAt;
-    const count = (outcome: string): void => ledger.meters.countAttempt(order.provider, order.medium, outcome, ms);
+    const count = (outcome: string): void => meters.countAttempt(order.provider, order.medium, outcome, ms);
     const wasHungUp = sent.kind === "unknown" && listening.hangUp.aborted;
     await keepReply(context, report, provider, wasHungUp ? { ...sent, cause: "worker_stopped" } : sent, count);
   } finally {

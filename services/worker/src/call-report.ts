@@ -3,7 +3,6 @@ import {
   type Call,
   endLook,
   type Finding,
-  isRedisOutage,
   keepCheckpoint,
   type Miss,
   missResult,
@@ -16,6 +15,7 @@ import {
   sufferSetback,
 } from "@onetake/ledger";
 import type { Failure } from "@onetake/providers";
+import { isRedisOutage } from "@onetake/redis";
 import pRetry from "p-retry";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./media-files.ts";

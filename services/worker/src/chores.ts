@@ -23,7 +23,7 @@ const CHORES: Record<string, (context: WorkerContext, shift: Shift) => Promise<n
   unparking: async (context) => ((await unparkOnce(context)) > 0 ? 0 : SHORT_REST_MS),
   async lapses(context, shift) {
     // A read that waited out an outage would be ahead of the senders' renewals.
-    await context.ledger.ping();
+    await context.redisHealth.ping();
     if (shift.graceLeftMs === 0) await endLapsedCalls(context);
     return REST_MS;
   },
@@ -38,9 +38,10 @@ const CHORES: Record<string, (context: WorkerContext, shift: Shift) => Promise<n
     await Promise.all([removeAbandonedScratch(), removeAbandonedCopies(context)]);
     return LONG_REST_MS;
   },
-  async renumbering({ catalogue, queues }) {
-    const removed = await Promise.all(catalogue.lanes.map((lane) => queues.removeOldTurns(lane)));
-    return removed.some((count) => count > 0) ? 0 : REST_MS;
+  async renumbering({ catalogue, ledger, queues }) {
+    const removed = (await Promise.all(catalogue.lanes.map((lane) => queues.removeFromLastRound(lane)))).flat();
+    await ledger.dueSteps.add(removed);
+    return removed.length > 0 ? 0 : REST_MS;
   },
 };
 

@@ -1,4 +1,5 @@
-import { type Delivery, type DeliveryOutcome, recordDelivery, type TaskOf } from "@onetake/ledger";
+import type { StepOf } from "@onetake/contracts";
+import { type Delivery, type DeliveryOutcome, recordDelivery } from "@onetake/ledger";
 import { exchange, type HttpResult, retryAfterMs } from "@onetake/net";
 import type { Postponed } from "@onetake/queue";
 import { Webhook } from "standardwebhooks";
@@ -16,24 +17,24 @@ export const webhookSlots = (): Record<"tenants" | "receivers", Slots> => ({
 export async function deliverWebhook(
   context: WorkerContext,
   slots: ReturnType<typeof webhookSlots>,
-  task: TaskOf<"deliver">,
+  step: StepOf<"deliver">,
 ): Promise<Postponed | void> {
-  const { ledger, webhookGuard: guard, log } = context;
-  const snapshot = await ledger.jobs.load(task.jobId, "none");
-  const delivery = snapshot?.deliveries.find(({ id, ticket }) => id === task.webhookId && ticket === task.ticket);
+  const { ledger, access, webhookGuard: guard, log } = context;
+  const snapshot = await ledger.jobs.load(step.jobId, "none");
+  const delivery = snapshot?.deliveries.find(({ id, ticket }) => id === step.webhookId && ticket === step.ticket);
   if (!snapshot?.job.webhook || !delivery) return;
   const { tenant, requestId, webhook } = snapshot.job;
   const url = new URL(webhook.url);
 
   const deliver = async (): Promise<void> => {
-    const headers = signedHeaders(delivery, await ledger.webhookSecrets.active(tenant));
+    const headers = signedHeaders(delivery, await access.webhookSecrets.active(tenant));
     const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
     const outcome = toOutcome(
       await exchange({ method: "POST", url, headers, body: delivery.body, deadline, maxBytes: 0, guard }),
     );
     await ledger.jobs.change(snapshot, "none", (draft) => recordDelivery(draft, delivery, outcome));
     log.info(
-      { jobId: task.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
+      { jobId: step.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
       "webhook tried",
     );
   };

@@ -4,11 +4,11 @@ import { laneQueue } from "@onetake/queue";
 import type { WorkerContext } from "./context.ts";
 
 /** Runs before a worker takes any call, so that a provider which was switched off stays off under its new name. */
-export async function retireFormerNames({ catalogue, ledger, queues }: WorkerContext): Promise<void> {
-  const off = await ledger.controls.switchedOff();
+export async function retireFormerNames({ catalogue, access, queues }: WorkerContext): Promise<void> {
+  const off = await access.controls.switchedOff();
   for (const { provider, medium } of catalogue.lanes) {
     for (const former of catalogue.providers.get(provider)?.entry.formerNames ?? []) {
-      if (off.has(`provider ${former}`)) await ledger.controls.setSwitch(`provider ${provider}`, false);
+      if (off.has(`provider ${former}`)) await access.controls.setSwitch(`provider ${provider}`, false);
       // The audit queues these calls again, under the new name.
       await queues.get(laneQueue({ provider: former, medium })).drain(true);
     }

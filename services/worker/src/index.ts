@@ -1,3 +1,2 @@
-export type { WorkerContext } from "./context.ts";
-export * from "./start-workers.ts";
+export { type Duty, startWorkers, WORKER_ROLES, type WorkerRole } from "./start-workers.ts";
 export { auditOnce, sweepOnce } from "./sweeper.ts";

@@ -1,17 +1,9 @@
 /** What stands between a call and its provider, and what each attempt teaches of the provider's health. */
-import { type JobKind, type Lane, targetOf } from "@onetake/contracts";
-import {
-  blockingSwitch,
-  type Breaker,
-  type Call,
-  circuitOf,
-  type Job,
-  noteAnswer,
-  noteFault,
-  type Setback,
-  type Subject,
-} from "@onetake/ledger";
+import { blockingSwitch } from "@onetake/access";
+import { type CallRef, type JobKind, type Lane, targetOf } from "@onetake/contracts";
+import type { Call, Job, Setback } from "@onetake/ledger";
 import type { Failure, Provider } from "@onetake/providers";
+import { type Breaker, circuitOf, noteAnswer, noteFault } from "@onetake/queue";
 import { toSetback } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 
@@ -26,17 +18,17 @@ export interface Gate {
   crowded: ReadonlySet<string>;
 }
 
-export async function readGate({ ledger }: WorkerContext, provider: Provider, lane: Lane): Promise<Gate> {
+export async function readGate({ queues, access }: WorkerContext, provider: Provider, lane: Lane): Promise<Gate> {
   const [off, { throttledUntil, breaker }, crowded] = await Promise.all([
-    ledger.controls.switchedOff(),
-    ledger.lanes.read(lane),
-    ledger.lateCalls.crowdedTargets(lane, provider.maxLateCalls),
+    access.controls.switchedOff(),
+    queues.lanes.read(lane),
+    queues.lateCalls.crowdedTargets(lane, provider.maxLateCalls),
   ]);
   const isSwitchedOff = (kind: JobKind): boolean => blockingSwitch(off, kind, [lane.provider]) !== undefined;
   return { isSwitchedOff, isThrottled: throttledUntil !== undefined, breaker, crowded };
 }
 
-export const subjectOf = ({ id, tenant }: Job, { order, index }: Call): Subject => ({
+export const refOf = ({ id, tenant }: Job, { order, index }: Call): CallRef => ({
   target: targetOf(order),
   tenant,
   jobId: id,
@@ -47,7 +39,7 @@ export const subjectOf = ({ id, tenant }: Job, { order, index }: Call): Subject 
 const advise = <T>(writing: Promise<T>): Promise<T | undefined> => writing.catch(() => undefined);
 
 /** Nobody waits for this. A task that has only been created shows nothing yet, and is judged when it ends. */
-export function judgeAnswer({ ledger: { lanes } }: WorkerContext, { order }: Call): void {
+export function judgeAnswer({ queues: { lanes } }: WorkerContext, { order }: Call): void {
   const target = targetOf(order);
   const clear = async (): Promise<void> => {
     const { breaker } = await lanes.read(order);
@@ -59,7 +51,7 @@ export function judgeAnswer({ ledger: { lanes } }: WorkerContext, { order }: Cal
 
 /** Tells the lane of a failure, and gives what it means for the call. */
 export async function judgeFailure(context: WorkerContext, job: Job, call: Call, failure: Failure): Promise<Setback> {
-  const { lanes } = context.ledger;
+  const { lanes } = context.queues;
   const setback = toSetback(failure);
   const { code } = setback.error;
   if (failure.kind === "throttled") {
@@ -68,7 +60,7 @@ export async function judgeFailure(context: WorkerContext, job: Job, call: Call,
     judgeAnswer(context, call);
   } else {
     const wasKnown = await advise(
-      lanes.changeBreaker(call.order, (breaker, now) => noteFault(breaker, subjectOf(job, call), code, now)),
+      lanes.changeBreaker(call.order, (breaker, now) => noteFault(breaker, refOf(job, call), code, now)),
     );
     const neverBegan = failure.kind === "refused" || (failure.kind === "unavailable" && failure.neverBegan);
     if (wasKnown && neverBegan) return { ...setback, kind: "not_tried" };

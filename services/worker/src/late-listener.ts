@@ -1,6 +1,7 @@
 import { targetOf } from "@onetake/contracts";
-import { LATE_LEASE_MS, type LateCall, loseListener } from "@onetake/ledger";
+import { loseListener } from "@onetake/ledger";
 import type { LateListening } from "@onetake/net";
+import { LATE_LEASE_MS, type LateCall } from "@onetake/queue";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 
@@ -27,10 +28,10 @@ export class LateListener implements LateListening {
   }
 
   readonly onLate = (): void => {
-    const { ledger, log } = this.context;
+    const { now, queues, log } = this.context;
     const { order } = this.report.call;
     // A lease that cannot be written only ends the job's wait early. The reply still counts.
-    const lease = (): void => void ledger.lateCalls.lease(order, this.lateCall).catch(() => undefined);
+    const lease = (): void => void queues.lateCalls.lease(order, this.lateCall).catch(() => undefined);
     lease();
     this.renewal = setInterval(lease, RENEW_EVERY_MS);
     const message = `${order.provider} did not answer within its timeoutSeconds.`;
@@ -38,7 +39,7 @@ export class LateListener implements LateListening {
       .failed({
         kind: "unknown",
         error: { code: "outcome_unknown", layer: "network", message, cause: "timeout" },
-        listenUntil: ledger.now() + this.until - Date.now(),
+        listenUntil: now() + this.until - Date.now(),
       })
       .catch((error: unknown) => log.error({ jobId: this.lateCall.jobId, err: error }, "timeout not recorded"))
       .then(this.options.onTold);
@@ -49,16 +50,16 @@ export class LateListener implements LateListening {
     if (!this.telling) return;
     clearInterval(this.renewal);
     await this.telling;
-    await this.context.ledger.lateCalls.release(this.report.call.order, this.lateCall).catch(() => undefined);
+    await this.context.queues.lateCalls.release(this.report.call.order, this.lateCall).catch(() => undefined);
   }
 }
 
 /** Stops waiting for the late calls whose senders have died. */
-export async function endLapsedCalls({ ledger, catalogue }: WorkerContext): Promise<void> {
+export async function endLapsedCalls({ ledger, queues, catalogue }: WorkerContext): Promise<void> {
   const lanes = catalogue.lanes.map(async (lane) => {
-    for (const call of await ledger.lateCalls.lapsed(lane)) {
+    for (const call of await queues.lateCalls.lapsed(lane)) {
       await ledger.jobs.change(call.jobId, "all", (draft) => loseListener(draft, call));
-      await ledger.lateCalls.release(lane, call);
+      await queues.lateCalls.release(lane, call);
     }
   });
   await Promise.all(lanes);

@@ -26,14 +26,14 @@ export function retryPolicyFor(provider: Provider, call: Call): RetryPolicy {
 
 /** Undefined if an uncertain call is for a person to decide. */
 export async function resendRuleFor(context: WorkerContext, job: Job, call: Call): Promise<ResendRule | undefined> {
-  const { ledger, catalogue } = context;
+  const { ledger, access, catalogue } = context;
   const { onUncertain = "hold", maxRetries = 0 } = catalogue.providerNamed(call.order.provider)?.entry ?? {};
   if (onUncertain === "hold") return undefined;
   const sums = onUncertain === "resend" ? undefined : onUncertain;
   if (sums && estimateOf(call) > toMicros(sums.resendUpTo)) return undefined;
 
   const { keyId } = job.account;
-  const [key, tenantBudget] = await Promise.all([ledger.keys.get(keyId), ledger.controls.tenantBudget(job.tenant)]);
+  const [key, tenantBudget] = await Promise.all([access.keys.get(keyId), access.controls.tenantBudget(job.tenant)]);
   if (key?.revokedAt) return undefined;
   // The console pays with no key.
   const terms = termsFor(key ?? { id: keyId }, {

@@ -1,4 +1,5 @@
-import { type Finding, SEND_WITHIN_MS, type TaskOf } from "@onetake/ledger";
+import type { StepOf } from "@onetake/contracts";
+import { type Finding, SEND_WITHIN_MS } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
@@ -15,13 +16,13 @@ const TRY_ANOTHER_WORKER_MS = 2_000;
 export async function resumeCall(
   context: WorkerContext,
   shift: Shift,
-  task: TaskOf<"resume">,
+  step: StepOf<"resume">,
 ): Promise<Postponed | void> {
-  const { ledger, log } = context;
-  const { jobId } = task;
-  const snapshot = await ledger.jobs.load(jobId, task.call);
-  const call = snapshot?.calls.get(task.call);
-  if (!snapshot || call?.ticket !== task.ticket) return;
+  const { ledger, now, log } = context;
+  const { jobId } = step;
+  const snapshot = await ledger.jobs.load(jobId, step.call);
+  const call = snapshot?.calls.get(step.call);
+  if (!snapshot || call?.ticket !== step.ticket) return;
   if (call.state === "sending" && shift.graceLeftMs > 0) return { postponeMs: shift.graceLeftMs };
   // Without the sender's token, these reports count only if the call has not moved since it was read.
   const report = new CallReport(context, snapshot, { ...call, token: undefined });
@@ -37,7 +38,7 @@ export async function resumeCall(
   });
   if (!shortfall) return;
   // A worker with a newer catalogue may know the provider, and the work is none the worse for waiting.
-  if (shortfall.kind === "not_ours" && !call.checking && ledger.now() - (call.sentAt ?? 0) < SEND_WITHIN_MS) {
+  if (shortfall.kind === "not_ours" && !call.checking && now() - (call.sentAt ?? 0) < SEND_WITHIN_MS) {
     log.warn({ jobId, provider: call.order.provider }, "left to a worker whose catalogue has the provider");
     return { postponeMs: TRY_ANOTHER_WORKER_MS };
   }

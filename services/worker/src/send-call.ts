@@ -1,10 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { barrierTo, park, type TaskOf } from "@onetake/ledger";
-import type { Postponed } from "@onetake/queue";
+import type { StepOf } from "@onetake/contracts";
+import { park } from "@onetake/ledger";
+import { blockingError, type Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import { attempt } from "./attempt.ts";
 import type { WorkerContext } from "./context.ts";
-import { readGate, subjectOf } from "./lane-gate.ts";
+import { readGate, refOf } from "./lane-gate.ts";
 import type { Shift } from "./shift.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
 import { settleFromStorage, stopIfBarred } from "./stored-takes.ts";
@@ -13,9 +14,9 @@ import { settleFromStorage, stopIfBarred } from "./stored-takes.ts";
 const LOOK_AGAIN_MS = 500;
 
 /** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
-export async function sendCall(context: WorkerContext, shift: Shift, task: TaskOf<"send">): Promise<Postponed | void> {
-  const { ledger, catalogue } = context;
-  const { jobId, lane, call: index, ticket } = task;
+export async function sendCall(context: WorkerContext, shift: Shift, step: StepOf<"send">): Promise<Postponed | void> {
+  const { ledger, queues, catalogue } = context;
+  const { jobId, lane, call: index, ticket } = step;
   const provider = catalogue.providers.get(lane.provider);
   if (!provider) return;
   const [seen, firstGate] = await Promise.all([ledger.jobs.load(jobId, index), readGate(context, provider, lane)]);
@@ -31,11 +32,11 @@ export async function sendCall(context: WorkerContext, shift: Shift, task: TaskO
     }
   }
 
-  const subject = subjectOf(seen.job, call);
+  const subject = refOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
     if (await stopIfBarred(context, seen.job)) return;
-    const reason = gate.crowded.has(subject.target) ? "late_replies" : barrierTo(gate.breaker, subject);
+    const reason = gate.crowded.has(subject.target) ? "late_replies" : blockingError(gate.breaker, subject);
     if (reason ?? gate.isSwitchedOff(seen.job.kind)) {
       await ledger.jobs.change(seen, index, (draft) =>
         park(draft, call, reason && { provider: lane.provider, reason }),
@@ -44,7 +45,7 @@ export async function sendCall(context: WorkerContext, shift: Shift, task: TaskO
     }
     if (!gate.isThrottled && !requestsPerMinute) break;
     // Waiting here holds the queue's concurrency, and so the whole queue, without spending an attempt.
-    const { hasPlace, afterMs } = await ledger.lanes.enter(lane, requestsPerMinute);
+    const { hasPlace, afterMs } = await queues.lanes.enter(lane, requestsPerMinute);
     if (afterMs > 0) await delay(hasPlace ? afterMs : Math.min(afterMs, LOOK_AGAIN_MS));
     if (hasPlace) break;
     if (shift.stopping.signal.aborted) return { postponeMs: 0 };

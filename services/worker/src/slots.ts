@@ -1,6 +1,6 @@
 import type { Postponed } from "@onetake/queue";
 
-/** Keeps one tenant's or one receiver's tasks from filling a queue's concurrency, which would delay all others. */
+/** Keeps one tenant's or one receiver's steps from filling a queue's concurrency, which would delay all others. */
 export class Slots {
   private readonly holders = new Map<string, { busy: number; turnedAway: number }>();
 

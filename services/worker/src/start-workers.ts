@@ -1,4 +1,4 @@
-import type { Task } from "@onetake/ledger";
+import type { Step } from "@onetake/contracts";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble, assemblySlots } from "./assemble.ts";
@@ -39,21 +39,21 @@ export async function startWorkers(
   const shift = new Shift(redis);
   const slots = { assembly: assemblySlots(), webhook: webhookSlots() };
 
-  function handle(task: Task): Promise<Postponed | void> {
-    switch (task.type) {
+  function handle(step: Step): Promise<Postponed | void> {
+    switch (step.type) {
       case "send":
-        return sendCall(context, shift, task);
+        return sendCall(context, shift, step);
       case "resume":
-        return resumeCall(context, shift, task);
+        return resumeCall(context, shift, step);
       case "assemble":
-        return assemble(context, slots.assembly, task);
+        return assemble(context, slots.assembly, step);
       case "deliver":
-        return deliverWebhook(context, slots.webhook, task);
+        return deliverWebhook(context, slots.webhook, step);
     }
   }
 
   for (const { adapter } of context.catalogue.providers.values()) {
-    if (adapter.token) adapter.token.store = context.ledger.providerTokens;
+    if (adapter.token) adapter.token.store = context.access.providerTokens;
   }
   await Promise.all([applyConcurrency(context), retireFormerNames(context)]);
   const queues: { role: WorkerRole; queue: string; concurrency: number; isPaid?: boolean }[] = [
@@ -69,7 +69,7 @@ export async function startWorkers(
   const consumers = queues
     .filter(({ role, isPaid }) => roles.includes(role) && duty !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"))
     .map(({ queue, concurrency }) =>
-      consume({ queue, concurrency, redis, takenTurns: context.queues.takenTurns, log: context.log, handle }),
+      consume({ queue, concurrency, redis, priorities: context.queues.priorities, log: context.log, handle }),
     );
   const chores = duty === "only_paid_calls" ? undefined : doChores(context, shift);
 

@@ -52,9 +52,9 @@ export async function settleFromStorage(context: WorkerContext, snapshot: Snapsh
  * expired instead could be retried by its caller, with no approval.
  */
 export async function stopIfBarred(context: WorkerContext, job: Job): Promise<boolean> {
-  const { ledger } = context;
+  const { ledger, now } = context;
   const cause = job.tally.unsent && !job.needsApproval ? await ledger.halts.of(job) : undefined;
-  if (!cause && !isOverdue(job, ledger.now())) return false;
+  if (!cause && !isOverdue(job, now())) return false;
   const snapshot = await ledger.jobs.load(job.id, "all");
   if (!snapshot) return true;
   const unsent = [...snapshot.calls.values()].filter(({ state }) => state === "unsent");

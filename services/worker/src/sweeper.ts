@@ -1,32 +1,33 @@
-import { park, type Snapshot, type Task, taskId, tasksOf } from "@onetake/ledger";
+import { type Step, stepId } from "@onetake/contracts";
+import { park, type Snapshot, stepsOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
 import { followRenames } from "./former-names.ts";
 import { stopIfBarred } from "./stored-takes.ts";
 
-const TASKS_PER_SWEEP = 200;
+const STEPS_PER_SWEEP = 200;
 const JOBS_PER_AUDIT = 200;
 const AUDIT_AGAIN_MS = 3_000;
 
 /** A job may have a thousand calls, and reading many such at once would hold up the calls in flight. */
 const READS_AT_ONCE = 25;
 
-/** Gives BullMQ the deadlines that have come, and the tasks that were lost on their way to it. Says if there are more. */
+/** Gives BullMQ the deadlines that have come, and the steps that were lost on their way to it. Says if there are more. */
 export async function sweepOnce({ ledger, queues }: WorkerContext): Promise<boolean> {
-  const due = await ledger.dueTasks.claim(TASKS_PER_SWEEP);
-  const find = async ({ id, jobId, scope }: (typeof due)[number]): Promise<Task[]> => {
+  const due = await ledger.dueSteps.lease(STEPS_PER_SWEEP);
+  const find = async ({ id, jobId, scope }: (typeof due)[number]): Promise<Step[]> => {
     const snapshot = await ledger.jobs.load(jobId, scope);
-    return snapshot ? tasksOf(snapshot).filter((task) => taskId(task) === id) : [];
+    return snapshot ? stepsOf(snapshot).filter((step) => stepId(step) === id) : [];
   };
   await queues.restore((await pMap(due, find, { concurrency: READS_AT_ONCE })).flat());
-  await ledger.dueTasks.strike(due.map(({ id }) => id));
-  return due.length === TASKS_PER_SWEEP;
+  await ledger.dueSteps.strike(due.map(({ id }) => id));
+  return due.length === STEPS_PER_SWEEP;
 }
 
 /**
- * Reads open jobs in rotation, for what has no deadline to be found by: a task that BullMQ took and has since lost, or
- * a job that has waited a day. Counts the calls read and the tasks restored.
+ * Reads open jobs in rotation, for what has no deadline to be found by: a step that BullMQ took and has since lost, or
+ * a job that has waited a day. Counts the calls read and the steps restored.
  */
 export async function auditOnce(context: WorkerContext): Promise<{ callsRead: number; restored: number }> {
   const { ledger, queues, log } = context;
@@ -35,21 +36,21 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
   async function auditJob(id: string): Promise<void> {
     const snapshot = await ledger.jobs.load(id, "all");
     if (!snapshot) return;
-    const now = ledger.now();
+    const now = context.now();
     callsRead += snapshot.calls.size;
     if ((await stopIfBarred(context, snapshot.job)) || (await followRenames(context, snapshot))) return;
     await parkStranded(context, snapshot);
-    const due = tasksOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
+    const due = stepsOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
     const missing = await queues.restore(
-      due.filter((task) => task.type !== "send" || providers.has(task.lane.provider)),
+      due.filter((step) => step.type !== "send" || providers.has(step.lane.provider)),
     );
     restored += missing.length;
   }
-  await pMap(await ledger.jobs.claimForAudit(JOBS_PER_AUDIT, AUDIT_AGAIN_MS), auditJob, { concurrency: READS_AT_ONCE });
+  await pMap(await ledger.jobs.leaseForAudit(JOBS_PER_AUDIT, AUDIT_AGAIN_MS), auditJob, { concurrency: READS_AT_ONCE });
   if (restored > 0) {
-    // If BullMQ lost the tasks, it may have lost its settings with them.
+    // If BullMQ lost the steps, it may have lost its settings with them.
     await applyConcurrency(context);
-    log.info({ tasks: restored }, "audit restored tasks");
+    log.info({ steps: restored }, "audit restored steps");
   }
   return { callsRead, restored };
 }

@@ -1,16 +1,8 @@
 /** Puts parked calls back in their queues: all that may go on, and one at a time to probe an open circuit. */
-import {
-  type Circuit,
-  circuitOf,
-  failProbe,
-  type ParkedGroup,
-  startProbe,
-  type Subject,
-  tenantToProbe,
-  unpark,
-} from "@onetake/ledger";
+import type { CallRef } from "@onetake/contracts";
+import { type ParkedGroup, unpark } from "@onetake/ledger";
 import type { Provider } from "@onetake/providers";
-import { laneQueue } from "@onetake/queue";
+import { type Circuit, circuitOf, failProbe, laneQueue, startProbe, tenantToProbe } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
 import { type Gate, readGate } from "./lane-gate.ts";
@@ -44,14 +36,14 @@ export async function unparkOnce(context: WorkerContext): Promise<number> {
   return count;
 }
 
-async function putBack({ ledger }: WorkerContext, { jobId, index }: Subject, isProbe = false): Promise<void> {
+async function putBack({ ledger }: WorkerContext, { jobId, index }: CallRef, isProbe = false): Promise<void> {
   await ledger.jobs.change(jobId, index, (draft) => unpark(draft, index, { isProbe }));
 }
 
 async function probe(context: WorkerContext, circuit: Circuit, groups: ParkedGroup[]): Promise<void> {
-  const { ledger, catalogue, log } = context;
+  const { ledger, queues, now, catalogue, log } = context;
   const tenants = [...new Set(groups.map(({ tenant }) => tenant))];
-  const tenant = tenantToProbe(circuit, tenants, ledger.now());
+  const tenant = tenantToProbe(circuit, tenants, now());
   if (tenant === undefined) return;
   // A tenant's calls take turns too, since the fault may be in one call's text.
   const round = Math.floor((circuit.open?.probes ?? 0) / tenants.length);
@@ -61,7 +53,7 @@ async function probe(context: WorkerContext, circuit: Circuit, groups: ParkedGro
   const [call] = await ledger.parked.callsOf(group, { skip, limit: 1 });
   if (!call) return;
 
-  const way = await ledger.lanes.changeBreaker(group, (breaker, now) => startProbe(breaker, circuit, call, now));
+  const way = await queues.lanes.changeBreaker(group, (breaker, now) => startProbe(breaker, circuit, call, now));
   if (way === "send") await putBack(context, call, true);
   // A ping may hang, and nothing else is to wait for it.
   if (way === "ping_first") {
@@ -76,8 +68,8 @@ async function pingThenProbe(
   context: WorkerContext,
   provider: Provider,
   group: ParkedGroup,
-  call: Subject,
+  call: CallRef,
 ): Promise<void> {
   if ((await provider.ping())?.kind !== "unavailable") return putBack(context, call, true);
-  await context.ledger.lanes.changeBreaker(group, (breaker, now) => failProbe(breaker, call, now));
+  await context.queues.lanes.changeBreaker(group, (breaker, now) => failProbe(breaker, call, now));
 }

@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { assemblySlots } from "../src/assemble.ts";
 import { webhookSlots } from "../src/deliver-webhook.ts";
 
-/** Starts tasks that do not end, until one is put off, and gives how many were started. */
+/** Starts steps that do not end, until one is put off, and gives how many were started. */
 function fill(slots, holder: string) {
   for (let started = 0, tried = 1; ; tried++) {
     void slots.run(holder, () => new Promise(() => started++));

@@ -1,4 +1,4 @@
-import type { Meters } from "../meters.ts";
+import type { Meters } from "@onetake/meters";
 import { errorOf } from "../receipt.ts";
 import type { Draft } from "../rules/draft.ts";
 

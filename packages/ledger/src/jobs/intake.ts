@@ -1,13 +1,13 @@
+import type { Step } from "@onetake/contracts";
+import { Commands, perTick } from "@onetake/redis";
+import type { Redis } from "ioredis";
+import type { HandOff } from "../hand-off.ts";
 import { capsFor, refusalOf } from "../money/caps.ts";
 import { postingsFor } from "../money/postings.ts";
-import { perTick } from "../per-tick.ts";
 import type { JobInput } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import type { Terms } from "../rules/admission.ts";
-import { Commands } from "../scripts/commands.ts";
-import type { Scripts } from "../scripts/index.ts";
-import type { Task } from "../tasks.ts";
-import { TurnNeeds } from "../turns.ts";
+import { SCRIPTS } from "../scripts/index.ts";
 import { type Change, writeChange, writeOpenWork, writePostings } from "./writes.ts";
 
 /** Redis does nothing else while it runs a script, so a group is closed once it has this many calls. */
@@ -19,7 +19,7 @@ export interface Arrival extends Change {
 }
 
 /** For each arrival, the ID of the job that holds its requestId, which may be its own, or why it is refused. */
-type Verdicts = Map<Arrival, string | Error>;
+type Answers = Map<Arrival, string | Error>;
 
 /**
  * Writes new jobs. Those that arrive in one tick on the same terms go in one script, which is several times cheaper a
@@ -28,26 +28,26 @@ type Verdicts = Map<Arrival, string | Error>;
  */
 export class Intake {
   constructor(
-    private readonly scripts: Scripts,
-    private readonly handOff: (tasks: Task[]) => void,
+    private readonly redis: Redis,
+    private readonly handOff: HandOff,
   ) {}
 
   /** Gives the ID of the job that holds the arrival's requestId. */
   readonly admit = perTick(async (arrivals: readonly Arrival[]) => {
-    const verdicts: Verdicts = new Map();
+    const answers: Answers = new Map();
     const admitInOrder = async (groups: Arrival[][]): Promise<void> => {
       try {
-        for (const group of groups) await this.admitGroup(group, verdicts);
+        for (const group of groups) await this.admitGroup(group, answers);
       } catch (error) {
         // The rest would each wait out the same outage.
-        for (const arrival of groups.flat()) if (!verdicts.has(arrival)) verdicts.set(arrival, error as Error);
+        for (const arrival of groups.flat()) if (!answers.has(arrival)) answers.set(arrival, error as Error);
       }
     };
     await Promise.all(byTerms(arrivals).map((line) => admitInOrder(groupsOf(line))));
-    return arrivals.map((arrival) => verdicts.get(arrival) as string | Error);
+    return arrivals.map((arrival) => answers.get(arrival) as string | Error);
   });
 
-  private async admitGroup(group: Arrival[], verdicts: Verdicts): Promise<void> {
+  private async admitGroup(group: Arrival[], answers: Answers): Promise<void> {
     const [first] = group;
     if (!first) return;
     const { tenant } = first.after.job;
@@ -60,37 +60,29 @@ export class Intake {
     for (const arrival of group) writeChange(commands, arrival);
     writePostings(commands, tenant, postings);
     writeOpenWork(commands, tenant, [], jobs);
-    const tasks = tasksFor(group);
-    const turns = new TurnNeeds(tasks);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
-    const reply = await this.scripts.admit(requests, [
-      requestIds,
-      JSON.stringify(caps),
-      commands.toJson(),
-      turns.toJson(),
-    ]);
+    const reply = await SCRIPTS.admit(this.redis, requests, [requestIds, JSON.stringify(caps), commands.toJson()]);
 
     if (typeof reply === "number") {
-      if (group.length === 1) verdicts.set(first, refusalOf(caps, reply));
-      else await Promise.all(group.map((arrival) => this.admitGroup([arrival], verdicts)));
-    } else if (reply[0] === "admitted") {
-      for (const arrival of group) verdicts.set(arrival, arrival.after.job.id);
-      turns.meet(reply[1]);
-      this.handOff(tasks);
+      if (group.length === 1) answers.set(first, refusalOf(caps, reply));
+      else await Promise.all(group.map((arrival) => this.admitGroup([arrival], answers)));
+    } else if (reply === "admitted") {
+      for (const arrival of group) answers.set(arrival, arrival.after.job.id);
+      this.handOff.add(stepsFor(group));
     } else {
-      const holders = reply[1];
-      group.forEach((arrival, at) => holders[at] && verdicts.set(arrival, holders[at]));
+      const holders = reply;
+      group.forEach((arrival, at) => holders[at] && answers.set(arrival, holders[at]));
       // A script that ioredis sends twice finds the requestIds held by its own jobs.
-      this.handOff(tasksFor(group.filter(({ after }, at) => holders[at] === after.job.id)));
+      this.handOff.add(stepsFor(group.filter(({ after }, at) => holders[at] === after.job.id)));
       await this.admitGroup(
         group.filter((_, at) => !holders[at]),
-        verdicts,
+        answers,
       );
     }
   }
 }
 
-const tasksFor = (arrivals: Arrival[]): Task[] => arrivals.flatMap(({ tasks }) => tasks.added);
+const stepsFor = (arrivals: Arrival[]): Step[] => arrivals.flatMap(({ steps }) => steps.added);
 
 /** The terms name the key, and so the tenant. */
 function byTerms(arrivals: readonly Arrival[]): Arrival[][] {

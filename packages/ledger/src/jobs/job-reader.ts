@@ -37,7 +37,7 @@ export function toSnapshot({ version, fields, events }: Stored): Snapshot {
 }
 
 export class JobReader {
-  constructor(private readonly redis: Redis) {}
+  constructor(protected readonly redis: Redis) {}
 
   async get(id: string): Promise<JobWithInput | undefined> {
     const { job, input } = (await this.readFields(id, ["job", "input"]))?.fields ?? {};

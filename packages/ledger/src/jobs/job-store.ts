@@ -1,6 +1,9 @@
+import { type Clock, type Step, stepId } from "@onetake/contracts";
+import type { Meters } from "@onetake/meters";
+import { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import type { TaskChanges } from "../due-tasks.ts";
-import type { Meters } from "../meters.ts";
+import type { StepChanges } from "../due-steps.ts";
+import type { HandOff } from "../hand-off.ts";
 import { type Cap, capsFor, dailyResendCap, refusalOf } from "../money/caps.ts";
 import { type Posting, postingsFor } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
@@ -8,10 +11,9 @@ import { KEYS } from "../redis-keys.ts";
 import { applyTerms, type Terms } from "../rules/admission.ts";
 import { conclude } from "../rules/conclude.ts";
 import { Draft } from "../rules/draft.ts";
-import { Commands } from "../scripts/commands.ts";
-import type { Scripts } from "../scripts/index.ts";
+import { SCRIPTS } from "../scripts/index.ts";
 import { writeSends } from "../sends.ts";
-import { isDeadline, type Task, taskId, tasksOf } from "../tasks.ts";
+import { isDeadline, stepsOf, withdrawnSends } from "../steps.ts";
 import { countChange } from "./counts.ts";
 import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
@@ -21,9 +23,8 @@ import { writeChange, writeOpenWork, writePostings, writeRuledResend } from "./w
 export type Rule = (draft: Draft) => void;
 
 export interface JobStoreOptions {
-  /** Told of each new task once it is committed. It may lose them: the sweeper finds those again. */
-  handOff: (tasks: Task[]) => void;
-  now: () => number;
+  handOff: HandOff;
+  now: Clock;
   meters: Meters;
 }
 
@@ -35,11 +36,10 @@ export class JobStore extends JobReader {
 
   constructor(
     redis: Redis,
-    private readonly scripts: Scripts,
     private readonly options: JobStoreOptions,
   ) {
     super(redis);
-    this.intake = new Intake(scripts, options.handOff);
+    this.intake = new Intake(redis, options.handOff);
   }
 
   /** The job that admission would make, or its refusal. Stores nothing. */
@@ -66,7 +66,7 @@ export class JobStore extends JobReader {
       after,
       input,
       events,
-      tasks: { added: tasksOf(after), ended: [] },
+      steps: { added: stepsOf(after), ended: [] },
       now,
       terms,
     });
@@ -88,19 +88,19 @@ export class JobStore extends JobReader {
     const ahead = this.lines.get(id);
     const known = typeof target === "string" || ahead ? undefined : target;
     const run = (): Promise<Snapshot> => this.commit(id, scope, rule, known);
-    const turn = ahead ? ahead.then(run, run) : run();
-    this.lines.set(id, turn);
+    const queued = ahead ? ahead.then(run, run) : run();
+    this.lines.set(id, queued);
     try {
-      return await turn;
+      return await queued;
     } finally {
-      if (this.lines.get(id) === turn) this.lines.delete(id);
+      if (this.lines.get(id) === queued) this.lines.delete(id);
     }
   }
 
   /** Open jobs that nobody has looked at lately. They are not offered again for `againInMs`. */
-  claimForAudit(limit: number, againInMs: number): Promise<string[]> {
+  leaseForAudit(limit: number, againInMs: number): Promise<string[]> {
     const now = this.options.now();
-    return this.scripts.claimDue(KEYS.open, [now, now + againInMs, limit]);
+    return SCRIPTS.leaseDue(this.redis, KEYS.open, [now, now + againInMs, limit]);
   }
 
   private firstDraft(newJob: NewJob, terms: Terms): Draft {
@@ -121,7 +121,8 @@ export class JobStore extends JobReader {
   private async rehearse(draft: Draft, before?: Job, taken = new Map<string, number>()): Promise<Job> {
     const nameOf = ({ keys, field }: Cap): string => `${field} ${keys.join()}`;
     const caps = moneyOf(draft, before).caps.map((cap) => ({ ...cap, room: cap.room - (taken.get(nameOf(cap)) ?? 0) }));
-    const broken = caps.length > 0 && (await this.scripts.checkCaps(KEYS.job(draft.job.id), [JSON.stringify(caps)]));
+    const broken =
+      caps.length > 0 && (await SCRIPTS.checkCaps(this.redis, KEYS.job(draft.job.id), [JSON.stringify(caps)]));
     if (broken) throw refusalOf(caps, broken);
     for (const cap of caps) taken.set(nameOf(cap), (taken.get(nameOf(cap)) ?? 0) + cap.added);
     return draft.job;
@@ -150,13 +151,13 @@ export class JobStore extends JobReader {
       if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
       const { postings, caps } = moneyOf(draft, before.job);
       const commands = new Commands();
-      const tasks = taskChanges(before, after);
-      writeChange(commands, { before, after, events, tasks, replacesHistory, now });
+      const steps = stepChanges(before, after);
+      writeChange(commands, { before, after, events, steps, replacesHistory, now });
       writeSends(commands, draft.sendChanges, now);
       writePostings(commands, job.tenant, postings);
       writeOpenWork(commands, job.tenant, [before.job], [job]);
       if (draft.ruledResend) writeRuledResend(commands, draft.ruledResend);
-      const reply = await this.scripts.commit(KEYS.job(id), [
+      const reply = await SCRIPTS.commit(this.redis, KEYS.job(id), [
         before.version,
         after.version,
         JSON.stringify(caps),
@@ -165,17 +166,18 @@ export class JobStore extends JobReader {
       if (reply === "stale") continue;
       if (reply !== "committed") throw refusalOf(caps, reply);
       countChange(this.options.meters, draft);
-      this.options.handOff(tasks.added.filter((task) => !isDeadline(task)));
+      this.options.handOff.add(steps.added.filter((step) => !isDeadline(step)));
+      this.options.handOff.withdraw(withdrawnSends(steps.ended, after));
       return after;
     }
   }
 }
 
-function taskChanges(before: Snapshot, after: Snapshot): TaskChanges {
-  const [old, current] = [tasksOf(before), tasksOf(after)];
-  const missingFrom = (others: Task[], tasks: Task[]): Task[] => {
-    const ids = new Set(others.map(taskId));
-    return tasks.filter((task) => !ids.has(taskId(task)));
+function stepChanges(before: Snapshot, after: Snapshot): StepChanges {
+  const [old, current] = [stepsOf(before), stepsOf(after)];
+  const missingFrom = (others: Step[], steps: Step[]): Step[] => {
+    const ids = new Set(others.map(stepId));
+    return steps.filter((step) => !ids.has(stepId(step)));
   };
   return { added: missingFrom(old, current), ended: missingFrom(current, old) };
 }

@@ -1,7 +1,7 @@
 /** Jobs are kept for good, and Redis keeps them in memory. So one that is over is folded, history and all, into one value. */
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Snapshot, Unpacked } from "../records.ts";
-import { hasWork } from "../tasks.ts";
+import { hasWork } from "../steps.ts";
 
 /** Reading a packed job's receipt unpacks all of it, so a long job is left as it is. */
 const MOST_CALLS = 20;

@@ -1,15 +1,14 @@
 import type { JobEvent } from "@onetake/contracts";
-import { type TaskChanges, writeDueTasks } from "../due-tasks.ts";
-import { writeParked } from "../lanes/parked-calls.ts";
+import type { Commands } from "@onetake/redis";
+import { type StepChanges, writeDueSteps } from "../due-steps.ts";
 import { openWorkOf, type RuledResend } from "../money/caps.ts";
 import type { Posting } from "../money/postings.ts";
 import { isHeld, type Job, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import type { Commands } from "../scripts/commands.ts";
-import { hasWork } from "../tasks.ts";
-import { writeReturnedTurns } from "../turns.ts";
+import { hasWork } from "../steps.ts";
 import { indexesOf } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
+import { writeParked } from "./parked-calls.ts";
 
 /** Most jobs are over by then, and cost the audit nothing. */
 const FIRST_AUDIT_AFTER_MS = 2_000;
@@ -25,7 +24,7 @@ export interface Change {
   after: Snapshot;
   input?: JobInput;
   events: JobEvent[];
-  tasks: TaskChanges;
+  steps: StepChanges;
   /** The events take the place of the history so far. */
   replacesHistory?: boolean;
   now: number;
@@ -37,8 +36,7 @@ export function writeChange(commands: Commands, change: Change): void {
   const { job } = after;
   const jobJson = JSON.stringify(job);
   writeRecords(commands, change, jobJson);
-  writeDueTasks(commands, change.tasks, now);
-  if (job.failure ?? job.needsApproval) writeReturnedTurns(commands, change.tasks.ended, after);
+  writeDueSteps(commands, change.steps, now);
   if (job.deletedAt) commands.add("INCRBY", KEYS.erasures, "1");
   if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
 

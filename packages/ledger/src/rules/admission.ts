@@ -1,7 +1,7 @@
 /** What a job must pass when it is submitted, and again whenever it is set going anew. */
 import { type Budget, fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
-import type { Allowance } from "../money/caps.ts";
 import type { Day } from "../money/calendar.ts";
+import type { Allowance } from "../money/caps.ts";
 import type { Draft } from "./draft.ts";
 
 /** Who pays, and under which limits. */

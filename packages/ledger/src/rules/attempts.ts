@@ -1,6 +1,6 @@
 /** What a worker's good news does to a call. Each rule is safe to apply twice, and ignores a report that is stale. */
-import { type Checkpoint, priceOf, type Warning } from "@onetake/contracts";
-import type { Call, Instant, StoredFile } from "../records.ts";
+import { type Checkpoint, type Instant, priceOf, type Warning } from "@onetake/contracts";
+import type { Call, StoredFile } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { type Claim, claimed, isClosed } from "./claims.ts";
 import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";

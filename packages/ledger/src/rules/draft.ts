@@ -1,6 +1,6 @@
-import { type JobEvent, type Micros, priceOf } from "@onetake/contracts";
+import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
 import type { Allowance, RuledResend } from "../money/caps.ts";
-import type { Call, CallState, Delivery, Instant, Job, Snapshot } from "../records.ts";
+import type { Call, CallState, Delivery, Job, Snapshot } from "../records.ts";
 import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);

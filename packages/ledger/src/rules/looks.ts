@@ -1,6 +1,6 @@
 /** What follows a look for an uncertain call's result, and the end of its watch. Each rule needs all of the job's calls. */
-import { type JobError, Problem, toMicros } from "@onetake/contracts";
-import type { Instant, Offer, Watch } from "../records.ts";
+import { type Instant, type JobError, Problem, toMicros } from "@onetake/contracts";
+import type { Offer, Watch } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { keepCheckpoint } from "./attempts.ts";
 import { type Claim, claimed } from "./claims.ts";

@@ -1,6 +1,6 @@
 /** What a worker's bad news does to a call. Each rule needs all of the job's calls, and ignores a report that is stale. */
-import { type JobError, priceOf } from "@onetake/contracts";
-import type { Call, Instant } from "../records.ts";
+import { type Instant, type JobError, priceOf } from "@onetake/contracts";
+import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { type Claim, claimed } from "./claims.ts";
 import { type Draft, lastTakeOf } from "./draft.ts";

@@ -23,6 +23,3 @@ export function webhookWaitMs(triesBefore: number, status = 0, askedMs?: number)
 /** Doubles from one second up to a minute. Jitter keeps calls that failed together from returning together. */
 export const backoffMs = (failures: number): number =>
   Math.round(Math.min(1_000 * 2 ** (failures - 1), MINUTE) * (1 + Math.random() / 4));
-
-/** Whether the clock has been set back since `instant`, so that a wait which began then would last too long. */
-export const isFromTheFuture = (instant: number, now: number): boolean => instant > now + 5_000;

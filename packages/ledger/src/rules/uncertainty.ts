@@ -1,6 +1,6 @@
 /** How a call becomes uncertain, and for how long it is then watched. */
-import type { DoubtCause, JobError } from "@onetake/contracts";
-import type { Call, Instant, Watch } from "../records.ts";
+import type { DoubtCause, Instant, JobError } from "@onetake/contracts";
+import type { Call, Watch } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import type { Draft } from "./draft.ts";
 

@@ -1,7 +1,17 @@
 import { dateRules, TIMES } from "./english-dates.ts";
 import { CURRENCIES, CURRENCY, type Name, UNIT, UNITS } from "./measures.ts";
-import { DASH, END, GROUPED_DIGITS, NUMBER, START } from "./notation.ts";
-import { inPlainForms, isInSum, isLocalPhone, rises, valueOf } from "./notation.ts";
+import {
+  DASH,
+  END,
+  GROUPED_DIGITS,
+  inPlainForms,
+  isInSum,
+  isLocalPhone,
+  NUMBER,
+  rises,
+  START,
+  valueOf,
+} from "./notation.ts";
 import { pattern, rewrite, type Rule } from "./rewrite.ts";
 
 const CODE_WORD = String.raw`\b(?:[Pp]hone|[Tt]el|[Ff]ax|[Dd]ial|[Cc]ode|PIN|ID|ZIP|[Zz]ip|[Ee]xt|[Ee]xtension|ending in|(?:[Oo]rder|[Aa]ccount|[Tt]racking|[Ss]erial|[Cc]ard|[Pp]hone|[Ff]light|ID) (?:number|[Nn]o\.|#))`;

@@ -3,12 +3,12 @@ import { LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../adapter.ts";
 import { Nothing } from "../http/fields.ts";
-import { BUILTIN_STARTER } from "./starter.ts";
 import { drawCover } from "./cover/draw-cover.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { withoutMarkdown } from "./markdown.ts";
 import { scriptObjection } from "./scripts.ts";
 import { spokenText } from "./spoken-text.ts";
+import { BUILTIN_STARTER } from "./starter.ts";
 
 const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),

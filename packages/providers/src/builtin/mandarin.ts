@@ -1,7 +1,21 @@
 import { digitByDigit, isCounted, MEASURE, plainNumber, SPELL_NUMBERS } from "./mandarin-numbers.ts";
 import { CURRENCIES, CURRENCY, UNIT, UNITS } from "./measures.ts";
-import { CLOCK, DASH, DAY, END, GROUPED_DIGITS, MONTH, NUMBER, START, YEAR } from "./notation.ts";
-import { inPlainForms, isInSum, isLocalPhone, rises, valueOf } from "./notation.ts";
+import {
+  CLOCK,
+  DASH,
+  DAY,
+  END,
+  GROUPED_DIGITS,
+  inPlainForms,
+  isInSum,
+  isLocalPhone,
+  MONTH,
+  NUMBER,
+  rises,
+  START,
+  valueOf,
+  YEAR,
+} from "./notation.ts";
 import { pattern, type Place, rewrite, type Rule } from "./rewrite.ts";
 
 const CODE_WORD =

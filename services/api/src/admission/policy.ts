@@ -1,12 +1,6 @@
+import { blockingSwitch, type SwitchName, type TenantControls } from "@onetake/access";
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem } from "@onetake/contracts";
-import {
-  blockingSwitch,
-  type JobInput,
-  type SwitchName,
-  type TenantControls,
-  type Terms,
-  termsFor,
-} from "@onetake/ledger";
+import { type JobInput, type Terms, termsFor } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** Whoever a job is charged to: a caller's key, or the console. */
@@ -26,8 +20,8 @@ export interface Standing {
   switchedOff: ReadonlySet<SwitchName>;
 }
 
-export async function standingOf({ ledger, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
-  const { budget: tenantBudget, switchedOff } = payer.controls ?? (await ledger.controls.of(payer.tenant));
+export async function standingOf({ ledger, access, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
+  const { budget: tenantBudget, switchedOff } = payer.controls ?? (await access.controls.of(payer.tenant));
   const terms = termsFor(payer, { tenantBudget, day: ledger.usage.today(), openLimits: catalogue.openLimits });
   return { payer, switchedOff, terms };
 }

@@ -1,13 +1,6 @@
 import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
-import {
-  filePrefix,
-  isRedisFull,
-  type JobWithInput,
-  newFileSecret,
-  type NewJob,
-  type Snapshot,
-  type Terms,
-} from "@onetake/ledger";
+import { filePrefix, type JobWithInput, newFileSecret, type NewJob, type Snapshot, type Terms } from "@onetake/ledger";
+import { isRedisFull } from "@onetake/redis";
 import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { fingerprintOf } from "./fingerprint.ts";

@@ -20,7 +20,7 @@ export async function authenticate(context: ApiContext, request: Request): Promi
     return "admin";
   }
   if (isAdminKey(context, presented)) return "admin";
-  const key = await context.ledger.findCaller(presented);
+  const key = await context.access.findCaller(presented);
   if (!key) throw new Problem("unauthorized", "This key is not known here. Check it, or ask the admin for one.");
   if (key.revokedAt) throw new Problem("unauthorized", "This key was revoked. Ask the admin for a new one.");
   return key;

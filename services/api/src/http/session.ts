@@ -38,11 +38,11 @@ function signedToken(context: ApiContext, request: Request): string | undefined 
 
 export async function endSession(context: ApiContext, request: Request, response: Response): Promise<void> {
   const token = signedToken(context, request);
-  if (token) await context.ledger.sessions.end(token, Number.parseInt(token));
+  if (token) await context.access.sessions.end(token, Number.parseInt(token));
   response.clearCookie(COOKIE, cookieOptions(context));
 }
 
 export async function hasSession(context: ApiContext, request: Request): Promise<boolean> {
   const token = signedToken(context, request);
-  return token !== undefined && !(await context.ledger.sessions.hasEnded(token));
+  return token !== undefined && !(await context.access.sessions.hasEnded(token));
 }

@@ -34,7 +34,7 @@ export const accountRoutes = [
     access: "caller",
     responses: { 200: ["The secret", WebhookSecret] },
     handle: async ({ context, principal }) => ({
-      secret: (await context.ledger.webhookSecrets.active(principal.tenant))[0],
+      secret: (await context.access.webhookSecrets.active(principal.tenant))[0],
     }),
   }),
   route({
@@ -46,7 +46,7 @@ export const accountRoutes = [
     access: "caller",
     responses: { 200: ["The new secret", WebhookSecret] },
     handle: async ({ context, principal }) => ({
-      secret: await context.ledger.webhookSecrets.rotate(principal.tenant),
+      secret: await context.access.webhookSecrets.rotate(principal.tenant),
     }),
   }),
 ];

@@ -22,8 +22,8 @@ const PROVIDERS = { 200: ["All providers and kinds, as they now stand", Provider
 >;
 
 async function listProviders(context: ApiContext): Promise<ProviderList> {
-  const { catalogue, ledger, queues } = context;
-  const off = await ledger.controls.switchedOff();
+  const { catalogue, ledger, access, queues } = context;
+  const off = await access.controls.switchedOff();
   const providers = [...catalogue.providers.values()].map(async ({ name, entry, concurrency }) => {
     const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
     const described = lanes.map(async (lane) => {
@@ -82,7 +82,7 @@ export const controlRoutes = [
       const name = knownProvider(context, params.name);
       // A worker that starts would otherwise carry a former name's switch over again.
       for (const each of [...(context.catalogue.providers.get(name)?.entry.formerNames ?? []), name])
-        await context.ledger.controls.setSwitch(`provider ${each}`, body.enabled);
+        await context.access.controls.setSwitch(`provider ${each}`, body.enabled);
       return listProviders(context);
     },
   }),
@@ -95,7 +95,7 @@ export const controlRoutes = [
     responses: PROVIDERS,
     async handle({ context, params }) {
       const name = knownProvider(context, params.name);
-      for (const lane of context.catalogue.lanes) if (lane.provider === name) await context.ledger.lanes.probeNow(lane);
+      for (const lane of context.catalogue.lanes) if (lane.provider === name) await context.queues.lanes.probeNow(lane);
       return listProviders(context);
     },
   }),
@@ -108,7 +108,7 @@ export const controlRoutes = [
     body: Switch,
     responses: PROVIDERS,
     async handle({ context, params, body }) {
-      await context.ledger.controls.setSwitch(`kind ${parse(z.object({ kind: JobKind }), params).kind}`, body.enabled);
+      await context.access.controls.setSwitch(`kind ${parse(z.object({ kind: JobKind }), params).kind}`, body.enabled);
       return listProviders(context);
     },
   }),
@@ -122,7 +122,7 @@ export const controlRoutes = [
     async handle({ context }) {
       const describe = async (name: string): Promise<Tenant> => ({
         name,
-        budget: await context.ledger.controls.tenantBudget(name),
+        budget: await context.access.controls.tenantBudget(name),
       });
       return { tenants: await Promise.all((await listTenants(context)).map(describe)) };
     },
@@ -138,7 +138,7 @@ export const controlRoutes = [
     async handle({ context, params, body: { budget } }): Promise<Tenant> {
       const { name } = parse(z.object({ name: TenantName }), params);
       await refuseLookAlike(context, name, "Use that name, or make a key for this one first");
-      await context.ledger.controls.setTenantBudget(name, budget);
+      await context.access.controls.setTenantBudget(name, budget);
       return { name, budget };
     },
   }),

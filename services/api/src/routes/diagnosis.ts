@@ -21,12 +21,12 @@ export const diagnosisRoute = route({
   summary: "Check Redis's settings, the storage and the workers",
   access: "either",
   responses: { 200: ["What was found, good or bad", Diagnosis] },
-  async handle({ context: { catalogue, ledger, queues, storage } }): Promise<Diagnosis> {
-    const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await queues.durability();
+  async handle({ context: { catalogue, ledger, redisHealth, queues, storage } }): Promise<Diagnosis> {
+    const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await redisHealth.durability();
     const names = queueNames(catalogue.lanes);
     return {
       hasPrices: catalogue.hasPrices,
-      redis: { majorVersion, evictionPolicy, isAppendOnly, fsync, isFull: await ledger.isFull() },
+      redis: { majorVersion, evictionPolicy, isAppendOnly, fsync, isFull: await redisHealth.isFull() },
       missingProviders: await ledger.parked.missingProviders(catalogue.providers),
       storageFault: await storageFault(storage),
       queues: await Promise.all(

@@ -53,7 +53,7 @@ export const keyRoutes = [
     async handle({ context, body, response }) {
       if (!body.newTenant) await refuseLookAlike(context, body.tenant, "Use that name, or set newTenant to true");
       response.status(201);
-      return context.ledger.keys.create(checked(context, body));
+      return context.access.keys.create(checked(context, body));
     },
   }),
   route({
@@ -64,7 +64,7 @@ export const keyRoutes = [
     summary: "List caller keys",
     access: "admin",
     responses: { 200: ["All keys, revoked ones too", KeyList] },
-    handle: async ({ context }) => ({ keys: await context.ledger.keys.list() }),
+    handle: async ({ context }) => ({ keys: await context.access.keys.list() }),
   }),
   route({
     id: "change_key",
@@ -76,7 +76,7 @@ export const keyRoutes = [
     body: KeyChanges,
     responses: { 200: ["The changed key", KeyInfo] },
     handle: async ({ context, params, body }) =>
-      found(await context.ledger.keys.change(params.id ?? "", checked(context, body))),
+      found(await context.access.keys.change(params.id ?? "", checked(context, body))),
   }),
   route({
     id: "revoke_key",
@@ -88,7 +88,7 @@ export const keyRoutes = [
     query: RevocationQuery,
     responses: { 200: ["The revoked key", KeyInfo] },
     async handle({ context, params, query }) {
-      const key = found(await context.ledger.keys.revoke(params.id ?? ""));
+      const key = found(await context.access.keys.revoke(params.id ?? ""));
       if (!query.keepJobs) await haltJobsOf(context, key);
       return key;
     },

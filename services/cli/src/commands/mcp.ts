@@ -4,8 +4,8 @@ import { createMcpServer } from "@onetake/api/mcp-server";
 import { OnetakeError } from "@onetake/client";
 import { parseEnvironment, readVariables, SetupError } from "@onetake/config";
 import { type ListedTool, TOOL_WAIT_SECONDS, ToolList, ToolResult } from "@onetake/contracts";
+import { VERSION } from "@onetake/server/version";
 import { connect } from "../remote/connect.ts";
-import { VERSION } from "../version.ts";
 
 function explain(error: unknown): string {
   if (!(error instanceof OnetakeError || error instanceof SetupError)) throw error;

@@ -1,7 +1,7 @@
 import { SetupError } from "@onetake/config";
 import type { Catalogue } from "@onetake/providers";
-import { missingPrograms } from "../local/prerequisites.ts";
-import { readSettings } from "../serve/settings.ts";
+import { missingPrograms } from "@onetake/server/local/prerequisites";
+import { readSettings } from "@onetake/server/wiring/settings";
 import { type Check, outcomes, waitsFor } from "./check.ts";
 import { NOT_DESCRIBED, type Target } from "./target.ts";
 

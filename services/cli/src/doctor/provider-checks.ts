@@ -1,7 +1,8 @@
+import { ProviderTokens } from "@onetake/access";
 import type { Environment } from "@onetake/config";
-import { createRedis, ProviderTokens } from "@onetake/ledger";
 import type { Catalogue, Provider } from "@onetake/providers";
-import { reachRedis } from "../local/reach-redis.ts";
+import { createRedis } from "@onetake/redis";
+import { reachRedis } from "@onetake/server/local/reach-redis";
 import { type Check, outcomes } from "./check.ts";
 import { NOT_DESCRIBED, type Target } from "./target.ts";
 

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Onetake, OnetakeError } from "@onetake/client";
-import { VERSION } from "../version.ts";
+import { VERSION } from "@onetake/server/version";
 import { type Check, isFault, outcomes, waitsFor } from "./check.ts";
 import type { Target } from "./target.ts";
 

@@ -1,6 +1,6 @@
 import { Onetake } from "@onetake/client";
 import { parseEnvironment, readVariables, SetupError } from "@onetake/config";
-import { findService } from "../local/find-service.ts";
+import { findService } from "./find-service.ts";
 
 const VARIABLES = { caller: "ONETAKE_KEY", admin: "ONETAKE_ADMIN_KEY" };
 

@@ -1,4 +1,5 @@
 import type { AdminJob, Receipt } from "@onetake/contracts";
+import { audio } from "@onetake/providers";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { fileAddress } from "../api.ts";

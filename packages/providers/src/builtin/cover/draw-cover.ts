@@ -2,7 +2,7 @@ import { inTurn } from "@onetake/media";
 import sharp from "sharp";
 import { cycle, Dice } from "./dice.ts";
 import { choosePalette } from "./palettes.ts";
-import { svg, type Style } from "./shapes.ts";
+import { type Style, svg } from "./shapes.ts";
 import { arcs } from "./styles/arcs.ts";
 import { flow } from "./styles/flow.ts";
 import { orbits } from "./styles/orbits.ts";

@@ -1,5 +1,5 @@
 import { relief } from "../palettes.ts";
-import { circle, fill, rectangle, times, type Point, type Scene } from "../shapes.ts";
+import { circle, fill, type Point, rectangle, type Scene, times } from "../shapes.ts";
 
 /** Overlapping fans of concentric bands, with a disc rising behind them. */
 export function arcs({ width, height, unit, palette, dice }: Scene): string[] {

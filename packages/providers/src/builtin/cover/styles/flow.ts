@@ -1,5 +1,5 @@
 import { relief } from "../palettes.ts";
-import { circle, curve, fade, fill, rectangle, stroke, times, wave, type Scene } from "../shapes.ts";
+import { circle, curve, fade, fill, rectangle, type Scene, stroke, times, wave } from "../shapes.ts";
 
 /** A ribbon of fine lines that twists across a disc. */
 export function flow(scene: Scene): string[] {

@@ -1,5 +1,5 @@
 import { relief } from "../palettes.ts";
-import { circle, fill, rectangle, stroke, svg, times, type Point, type Scene } from "../shapes.ts";
+import { circle, fill, type Point, rectangle, type Scene, stroke, svg, times } from "../shapes.ts";
 
 /** Broken rings and small planets around a disc, like the grooves of a record. */
 export function orbits({ width, height, unit, palette, dice }: Scene): string[] {

@@ -1,5 +1,5 @@
 import { tone } from "../palettes.ts";
-import { below, fade, times, wave, type Scene } from "../shapes.ts";
+import { below, fade, type Scene, times, wave } from "../shapes.ts";
 import { sky } from "./sky.ts";
 
 /** Ranges of hills that darken as they come nearer, under a low sun. */

@@ -1,5 +1,5 @@
 import { mix, tone } from "../palettes.ts";
-import { circle, fade, fill, rectangle, times, type Point, type Scene } from "../shapes.ts";
+import { circle, fade, fill, type Point, rectangle, type Scene, times } from "../shapes.ts";
 
 /** A sky down to `horizon`, with a haloed sun; on a dark palette it is a moon among stars. */
 export function sky({ width, unit, palette, dice }: Scene, horizon: number, sun: Point, radius: number): string[] {

@@ -1,5 +1,5 @@
 import { mix, tone } from "../palettes.ts";
-import { fade, rectangle, stroke, svg, times, type Scene } from "../shapes.ts";
+import { fade, rectangle, type Scene, stroke, svg, times } from "../shapes.ts";
 import { sky } from "./sky.ts";
 
 /** A sun on the horizon and its broken reflection in still water. */

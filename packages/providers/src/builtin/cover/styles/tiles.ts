@@ -1,5 +1,5 @@
 import { cycle } from "../dice.ts";
-import { circle, fill, rectangle, svg, times, type Scene } from "../shapes.ts";
+import { circle, fill, rectangle, type Scene, svg, times } from "../shapes.ts";
 
 const QUARTER = "M0 0H1A1 1 0 0 1 0 1z";
 const LEAF = "M0 0A1 1 0 0 1 1 1A1 1 0 0 1 0 0z";

@@ -1,0 +1,63 @@
+import { hash as digest, randomBytes } from "node:crypto";
+import type { Clock, CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts";
+import { writeEvenWhenFull } from "@onetake/redis";
+import type { Redis } from "ioredis";
+import { ulid } from "ulid";
+import { KEYS } from "./redis-keys.ts";
+
+export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(24).toString("hex")}`;
+
+/** A plain hash will do: keys are random, so there is no dictionary to try. */
+export const hashOf = (key: string): string => digest("sha256", key);
+
+/** A field to each setting, so that two changes at once, such as an edit and a revocation, cannot undo each other. */
+const encode = (settings: object): string[] =>
+  Object.entries(settings).flatMap(([name, value]) => (value === undefined ? [] : [name, JSON.stringify(value)]));
+
+export const decodeKey = (fields: [name: string, value: string][]): KeyInfo =>
+  Object.fromEntries(fields.map(([name, value]) => [name, JSON.parse(value) as unknown])) as KeyInfo;
+
+/** Caller keys, as the admin manages them. */
+export class ApiKeys {
+  constructor(
+    private readonly redis: Redis,
+    private readonly now: Clock,
+  ) {}
+
+  async create({ newTenant, ...details }: NewKey): Promise<CreatedKey> {
+    const key = generateKey();
+    const createdAt = new Date(this.now()).toISOString();
+    const info = { id: `key_${ulid()}`, ...details, hint: `otk_***${key.slice(-4)}`, createdAt, revokedAt: null };
+    // In this order, so that no key can work without being listed.
+    await this.redis.hset(KEYS.apiKeyHashes, info.id, hashOf(key));
+    await this.redis.hset(KEYS.apiKey(hashOf(key)), ...encode(info));
+    return { ...info, key };
+  }
+
+  async get(id: string): Promise<KeyInfo | undefined> {
+    const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
+    return hash ? this.read(hash) : undefined;
+  }
+
+  async list(): Promise<KeyInfo[]> {
+    const keys = await Promise.all((await this.redis.hvals(KEYS.apiKeyHashes)).map((hash) => this.read(hash)));
+    return keys.filter((key) => key !== undefined).sort((a, b) => a.id.localeCompare(b.id));
+  }
+
+  async change(id: string, changes: KeyChanges | Pick<KeyInfo, "revokedAt">): Promise<KeyInfo | undefined> {
+    const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
+    if (!hash) return undefined;
+    const key = KEYS.apiKey(hash);
+    await writeEvenWhenFull(this.redis, key, (commands) => commands.join("HSET", key, ...encode({ ...changes, id })));
+    return this.read(hash);
+  }
+
+  async revoke(id: string): Promise<KeyInfo | undefined> {
+    return this.change(id, { revokedAt: (await this.get(id))?.revokedAt ?? new Date(this.now()).toISOString() });
+  }
+
+  private async read(hash: string): Promise<KeyInfo | undefined> {
+    const fields = Object.entries(await this.redis.hgetall(KEYS.apiKey(hash)));
+    if (fields.length > 0) return decodeKey(fields);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Lane } from "./orders.ts";
+import type { Instant } from "./time.ts";
+
+/** What a record needs in order to be scheduled. */
+export interface Scheduled {
+  /** Rises with each step. A delivery from BullMQ that carries an older one is stale, and is ignored. */
+  ticket: number;
+  notBefore?: Instant;
+}
+
+/** One piece of a job for a worker to do. It carries only IDs, and may be delivered twice or lost without harm. */
+export type Step = Scheduled & { jobId: string } & (
+    | { type: "send"; call: number; lane: Lane; tenant: string }
+    // Most deadlines are never reached, so one is given to BullMQ only when it is.
+    | { type: "resume"; call: number; isDeadline?: boolean }
+    | { type: "assemble" }
+    | { type: "deliver"; webhookId: string }
+  );
+
+export type StepOf<T extends Step["type"]> = Extract<Step, { type: T }>;
+
+export function stepId(step: Step): string {
+  const subject = "call" in step ? step.call : "webhookId" in step ? step.webhookId : step.type;
+  return `${step.jobId}.${subject}.${step.ticket}`;
+}
+
+/** What the ledger tells of its steps. The queue is the one scheduler, and neither package imports the other. */
+export interface Scheduler {
+  /** Resolves once the steps are queued. */
+  add: (steps: Step[]) => Promise<void>;
+  /** These calls will not be sent after all, so their tenant's later calls need not wait behind their places. */
+  withdraw: (steps: StepOf<"send">[]) => Promise<void>;
+}
+
+/** One call, as lists and breakers name it. `target` is its voice or model. */
+export interface CallRef {
+  target: string;
+  tenant: string;
+  jobId: string;
+  index: number;
+}

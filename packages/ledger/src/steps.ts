@@ -1,0 +1,46 @@
+import type { Step, StepOf } from "@onetake/contracts";
+import { isHeld, type Snapshot } from "./records.ts";
+import { wakeOf } from "./rules/uncertainty.ts";
+
+export const isDeadline = (step: Step): boolean => step.type === "resume" && step.isDeadline === true;
+
+/** The steps that a job is waiting for, as far as its loaded calls show. */
+export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
+  const steps: Step[] = [];
+  const { id: jobId, tenant, assembly } = job;
+  for (const { index: call, state, order, isParked, checking, watch, ticket, notBefore } of calls.values()) {
+    if (state === "unsent" && !isParked && !job.needsApproval) {
+      const lane = { provider: order.provider, medium: order.medium };
+      steps.push({ type: "send", jobId, call, lane, tenant, ticket, notBefore });
+    } else if (state === "accepted" || checking) {
+      steps.push({ type: "resume", jobId, call, ticket, notBefore });
+    } else if (state === "sending" || watch) {
+      steps.push({
+        type: "resume",
+        jobId,
+        call,
+        ticket,
+        notBefore: watch ? wakeOf(watch) : notBefore,
+        isDeadline: true,
+      });
+    }
+  }
+  if (assembly) steps.push({ type: "assemble", jobId, ticket: assembly.ticket, notBefore: assembly.notBefore });
+  for (const { id: webhookId, pending, ticket, notBefore } of deliveries) {
+    if (pending) steps.push({ type: "deliver", jobId, webhookId, ticket, notBefore });
+  }
+  return steps;
+}
+
+export const hasWork = ({ job, deliveries }: Snapshot): boolean =>
+  (job.status === "Pending" && !isHeld(job.stage)) ||
+  Boolean(job.checks ?? job.watches) ||
+  deliveries.some(({ pending }) => pending);
+
+/** Of the steps that a change has ended, those that were waiting for a first attempt and will now not get one. */
+export const withdrawnSends = (ended: Step[], { job, calls }: Snapshot): StepOf<"send">[] =>
+  ended.flatMap((step) => {
+    if (step.type !== "send" || step.notBefore !== undefined) return [];
+    const state = calls.get(step.call)?.state;
+    return state === "dropped" || (state === "unsent" && job.needsApproval) ? step : [];
+  });

@@ -1,0 +1,1 @@
+export { ATTEMPT_SECONDS, Meters, type Readings } from "./meters.ts";

@@ -1,0 +1,91 @@
+/**
+ * Numbers a lane's calls so that tenants alternate, since BullMQ serves the lowest priority first. Each tenant's calls
+ * are numbered on from its last. A tenant with none waiting begins just after the number being served, so it neither
+ * waits behind another's backlog nor saves up credit.
+ */
+
+import type { Lane, Step } from "@onetake/contracts";
+import { EVEN_WHEN_FULL, script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
+import type { Redis } from "ioredis";
+import { KEYS } from "../redis-keys.ts";
+import givePrioritiesLua from "./give-priorities.lua?raw";
+import noteServedLua from "./note-served.lua?raw";
+
+/** The numbers begin again here. BullMQ's priorities end at 2,097,151, and a backlog needs the rest. */
+export const PRIORITIES_PER_ROUND = 1_000_000;
+
+/** The number being served is written this late. That lets a newcomer go a few places further forward, and saves a write a call. */
+const REPORT_AFTER_MS = 100;
+
+// While Redis is full BullMQ could not take the steps, and their numbers would be lost.
+const givePriorities = script<number[]>("givePriorities", UNLESS_FULL, givePrioritiesLua);
+const noteServed = script<null>("noteServed", EVEN_WHEN_FULL, noteServedLua);
+
+interface TenantCalls {
+  key: string;
+  tenant: string;
+  steps: Step[];
+}
+
+/** A call that is being tried again has waited once already. It gets no number, and BullMQ serves it first. */
+function byLaneAndTenant(steps: Step[]): TenantCalls[] {
+  const groups = new Map<string, TenantCalls>();
+  for (const step of steps) {
+    if (step.type !== "send" || step.notBefore !== undefined) continue;
+    const [key, { tenant }] = [KEYS.priorities(step.lane), step];
+    const group = groups.get(`${key} ${tenant}`) ?? { key, tenant, steps: [] };
+    group.steps.push(step);
+    groups.set(`${key} ${tenant}`, group);
+  }
+  return [...groups.values()];
+}
+
+export class FairPriorities {
+  private readonly unreported = new Map<string, { served: number; timer: NodeJS.Timeout }>();
+
+  constructor(private readonly redis: Redis) {}
+
+  async give(steps: Step[]): Promise<Map<Step, number>> {
+    const groups = byLaneAndTenant(steps);
+    const priorities = new Map<Step, number>();
+    if (!groups[0]) return priorities;
+    const needs = groups.map(({ key, tenant, steps }) => ({ key, tenant, count: steps.length }));
+    const firsts = await givePriorities(this.redis, groups[0].key, [JSON.stringify(needs)]);
+    firsts.forEach((first, group) => groups[group]?.steps.forEach((step, at) => priorities.set(step, first + at)));
+    return priorities;
+  }
+
+  async takeBack(steps: Step[]): Promise<void> {
+    const writes = byLaneAndTenant(steps).map(({ key, tenant, steps }) =>
+      writeEvenWhenFull(this.redis, key, (commands) =>
+        commands.add("ZADD", key, "XX", "INCR", `${-steps.length}`, tenant),
+      ),
+    );
+    await Promise.all(writes);
+  }
+
+  /** A worker has taken a call of this priority. */
+  noteServed(lane: Lane, priority: number): void {
+    const key = KEYS.priorities(lane);
+    const known = this.unreported.get(key);
+    if (known) known.served = Math.max(known.served, priority);
+    else this.unreported.set(key, { served: priority, timer: setTimeout(() => this.report(key), REPORT_AFTER_MS) });
+  }
+
+  /** The highest priority given since the numbers last began again. */
+  async last(lane: Lane): Promise<number> {
+    const [, priority = 0] = await this.redis.zrange(KEYS.priorities(lane), "-1", "-1", "WITHSCORES");
+    return Number(priority);
+  }
+
+  close(): void {
+    for (const { timer } of this.unreported.values()) clearTimeout(timer);
+  }
+
+  /** A report that fails needs no repeating, since the next one says all that it did. */
+  private report(key: string): void {
+    const served = this.unreported.get(key)?.served ?? 0;
+    this.unreported.delete(key);
+    noteServed(this.redis, key, [served, PRIORITIES_PER_ROUND]).catch(() => undefined);
+  }
+}

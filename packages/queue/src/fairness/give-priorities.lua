@@ -1,0 +1,11 @@
+-- Gives each tenant the next `count` priorities in a lane: after those that it has, and after the last that a worker took.
+--   ARGV     a JSON list of {key, tenant, count}
+--   Replies  the first priority of each
+local firsts = {}
+for at, need in ipairs(cjson.decode(ARGV[1])) do
+  local scores = redis.call("ZMSCORE", need.key, "", need.tenant)
+  local last = math.max(tonumber(scores[1]) or 0, tonumber(scores[2]) or 0)
+  redis.call("ZADD", need.key, last + need.count, need.tenant)
+  firsts[at] = last + 1
+end
+return firsts

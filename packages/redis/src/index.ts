@@ -1,0 +1,6 @@
+export { APPLY_LUA, Commands, writeEvenWhenFull } from "./commands.ts";
+export { createRedis, isRedisFull, isRedisOutage, type WhenDown } from "./connection.ts";
+export { type Durability, readDurability } from "./durability.ts";
+export { RedisHealth } from "./health.ts";
+export { oncePerTick, perTick } from "./per-tick.ts";
+export { EVEN_WHEN_FULL, READ_ONLY, script, UNLESS_FULL } from "./script.ts";

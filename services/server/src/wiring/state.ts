@@ -1,0 +1,57 @@
+/** What every role needs: Redis, the ledger, the queues and the storage. */
+import { SetupError } from "@onetake/config";
+import { raiseFormat } from "@onetake/ledger";
+import type { AddressGuard } from "@onetake/net";
+import { createRedis, readDurability, type WhenDown } from "@onetake/redis";
+import type { Storage } from "@onetake/storage";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+import type { Lifetime } from "./lifetime.ts";
+import { checkFormat, checkRedis } from "./redis-checks.ts";
+import type { Settings } from "./settings.ts";
+import { openStorage } from "./storage.ts";
+import { closeStores, openStores, type Stores } from "./stores.ts";
+
+export interface Wiring extends Settings, Lifetime {
+  redisUrl: string;
+  webhookGuard: AddressGuard;
+  log: Logger;
+}
+
+interface State extends Stores {
+  redis: Redis;
+  storage: Storage;
+}
+
+export async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
+  const redis = createRedis(redisUrl, whenDown);
+  onStop(() => redis.disconnect());
+  let fault: Error | undefined;
+  redis.on("error", (error: Error) => (fault ??= error));
+  await redis.connect().catch((error: Error) => {
+    throw new SetupError(`Cannot use the Redis at REDIS_URL: ${(fault ?? error).message}`);
+  });
+  const reportOutage = (): void => {
+    log.warn("Redis is away");
+    redis.once("ready", () => {
+      log.info("Redis is back");
+      redis.once("reconnecting", reportOutage);
+    });
+  };
+  return redis.once("reconnecting", reportOutage);
+}
+
+export async function openState(wiring: Wiring, whenDown: WhenDown): Promise<State> {
+  const redis = await connect(wiring, whenDown);
+  const remedy = "Give its user +info and +@scripting, and use a single Redis with no cluster proxy in front.";
+  const refusing =
+    (command: string) =>
+    (error: Error): never => {
+      throw new SetupError(`The Redis at REDIS_URL refuses ${command} (${error.message.split("\n")[0]}). ${remedy}`);
+    };
+  checkRedis(await readDurability(redis).catch(refusing("INFO")), wiring, wiring.log);
+  checkFormat(await raiseFormat(redis).catch(refusing("Onetake's scripts")));
+  const stores = openStores(redis, { timeZone: wiring.catalogue.timeZone, log: wiring.log });
+  wiring.onStop(() => closeStores(stores));
+  return { redis, ...stores, storage: await openStorage(wiring.environment) };
+}

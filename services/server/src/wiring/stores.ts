@@ -1,0 +1,33 @@
+import { Access } from "@onetake/access";
+import type { Clock } from "@onetake/contracts";
+import { Ledger } from "@onetake/ledger";
+import { Meters } from "@onetake/meters";
+import { Queues } from "@onetake/queue";
+import { RedisHealth } from "@onetake/redis";
+import type { Redis } from "ioredis";
+import type { Logger } from "pino";
+
+/** All that Onetake keeps in Redis, by the package that owns it. */
+export interface Stores {
+  ledger: Ledger;
+  queues: Queues;
+  access: Access;
+  meters: Meters;
+  redisHealth: RedisHealth;
+  now: Clock;
+}
+
+/** This is where the ledger meets its scheduler, and where all of them get their one clock. */
+export function openStores(
+  redis: Redis,
+  { timeZone, log, now = Date.now }: { timeZone: string; log: Logger; now?: Clock },
+): Stores {
+  const [queues, meters] = [new Queues(redis, now), new Meters(redis)];
+  const ledger = new Ledger(redis, { scheduler: queues, meters, timeZone, now, log });
+  return { ledger, queues, access: new Access(redis, now), meters, redisHealth: new RedisHealth(redis), now };
+}
+
+export async function closeStores({ ledger, queues, meters }: Stores): Promise<void> {
+  await Promise.all([meters.flush(), ledger.handOff.flush()]);
+  await queues.close();
+}
