@@ -52,7 +52,7 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
   const ledger = new Ledger(redis, { meters, timeZone: "UTC", now });
   const files = [{ name: `${"0".repeat(40)}.wav`, mediaType: "audio/wav", bytes: 1, sha256: "0".repeat(64) }];
   const finish = (id: string) =>
-    ledger.jobs.change(id, 0, (draft) => succeed(draft, 0, { take: 1, files, warnings: [] }));
+    ledger.jobs.change(id, 0, (edit) => succeed(edit, 0, { take: 1, files, warnings: [] }));
   const ids: string[] = [];
   while (ids.length < count) {
     const added = await caller.submitInBatches(5_000);

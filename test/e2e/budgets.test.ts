@@ -96,7 +96,7 @@ it("settles a job that crosses midnight in the day where it reserved", async () 
   await expect.poll(() => caller.events(id, "sent")).toHaveLength(1);
   const { to: reservedOn } = await usage(caller);
   // The call's own deadline must not pass with the day.
-  await service.ledger.jobs.change(id, 0, (draft) => draft.update(0, { notBefore: Date.now() + 2 * 86_400_000 }));
+  await service.ledger.jobs.change(id, 0, (edit) => edit.update(0, { notBefore: Date.now() + 2 * 86_400_000 }));
   service.clock.aheadMs = 86_400_000;
   release();
   await caller.settled(id);

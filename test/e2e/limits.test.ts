@@ -119,7 +119,10 @@ it("refuses reused audio of over 12 hours, and loses no new audio that proves so
 
   const { script, voiceMapping } = dialogue(86);
   const long = await caller.run("dialogue", { script: `${script}Ana: More.`, voiceMapping, basedOn: base.id });
-  expect(long).toMatchObject({ nextAction: "fix_and_resubmit", error: { message: expect.stringContaining(long.id) } });
+  expect(long).toMatchObject({
+    nextAction: "fix_and_resubmit",
+    error: { message: expect.stringContaining("basedOn") },
+  });
   const part = await caller.run("speech", { voiceId: "studio", text: "More.", basedOn: long.id });
   expect([part.status, calls]).toEqual(["Succeeded", 2]);
 });

@@ -12,7 +12,7 @@ async function setUp(onTestFinished, account: object, settings: object) {
   const service = await startService({ ...catalogueOf({ studio: [studio, settings], other }), idle: true });
   onTestFinished(() => service.stop().then(simulator.stop));
   const caller = await service.caller();
-  const count = async (status: string) => (await service.ledger.jobs.census({ status })).count;
+  const count = async (status: string) => (await service.ledger.jobs.countAndOldest({ status })).count;
   async function queue(jobs: number) {
     const ids: string[] = [];
     await times(10, async (lane) => {

@@ -138,7 +138,7 @@ it("stores a picture's reply before it decodes it, and removes the reply afterwa
 it("keeps a reply that it cannot read, for the admin alone, and reads it again in a check", async () => {
   const adapter = service.catalogue.providers.get("minimax").adapter;
   const unreadable = { kind: "unknown", cause: "unreadable_reply", message: "A new shape." };
-  const read = vi.spyOn(adapter.speech, "read").mockReturnValue(unreadable);
+  const read = vi.spyOn(adapter.tts, "read").mockReturnValue(unreadable);
   const { id, input, error } = await caller.run("speech", line("minimax"));
   expect(error.cause).toBe("unreadable_reply");
   expect(await recover(id)).toMatchObject({ status: "Uncertain" });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MissingProviders } from "./diagnosis.ts";
 import { LIMITS } from "./limits.ts";
+import { Medium } from "./orders.ts";
 import { ProblemDocument } from "./problems.ts";
 import { JobError, JobQuery, JobStage, JobStatus, Receipt } from "./receipt.ts";
 import { JobId, JobKind } from "./requests.ts";
@@ -167,7 +168,7 @@ export const ProviderList = z.object({
       requestsPerMinute: z.number().nullable(),
       queues: z.array(
         z.object({
-          medium: z.enum(["tts", "image"]),
+          medium: Medium,
           backlog: z.int().min(0).describe("Calls that are queued, held back or out"),
           waiting: z
             .object({

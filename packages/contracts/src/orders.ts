@@ -1,7 +1,11 @@
+import { z } from "zod";
 import type { Micros } from "./money.ts";
+import type { Output } from "./receipt.ts";
 import type { AudioFormat } from "./requests.ts";
 
-export type Medium = "tts" | "image";
+/** What a provider makes. Several kinds of job may use one medium. */
+export const Medium = z.enum(["tts", "image"]);
+export type Medium = z.infer<typeof Medium>;
 
 /** One provider's work in one medium: the unit that has a queue and limits. */
 export interface Lane {
@@ -19,7 +23,7 @@ export interface SpeechOrder extends OrderBase {
   voice: string;
   voiceVersion: string;
   text: string;
-  /** A wish. What a provider answers in another format is converted. */
+  /** If the provider answers in another format, its file is converted. */
   format: AudioFormat;
 }
 
@@ -34,6 +38,8 @@ export interface ImageOrder extends OrderBase {
 
 /** All that one call asks of a provider. It is fixed at admission, so editing the catalogue changes no queued job. */
 export type Order = SpeechOrder | ImageOrder;
+
+export type OrderOf<M extends Medium> = Extract<Order, { medium: M }>;
 
 export interface PricedOrder {
   order: Order;
@@ -50,11 +56,43 @@ export interface PricedOrder {
 export const priceOf = (units: number, unitPrice: number): Micros =>
   Math.ceil(Math.round(units * unitPrice * 1e6) / 1e6);
 
+/** A file in storage, as a receipt will describe it. */
+export type StoredFile = Omit<Output, "url"> & { name: string };
+
+/** A call that comes with its files is reused from another job, and costs nothing. */
+export type PlannedCall = PricedOrder & { files?: StoredFile[] };
+
+interface OrderFacts<Ordered extends Order> {
+  target(order: Ordered): string;
+  fileCount(order: Ordered): number;
+  /** The first files of a reply that is too large may then still be whole. */
+  hasSeveralFiles: boolean;
+  /** Unless the vendor or the catalogue sets another. */
+  timeoutSeconds: number;
+}
+
+/** What the packages below `kinds` need to know of each medium's orders. */
+export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
+  tts: {
+    target: ({ voiceVersion, model, voice }) => `${voiceVersion} (${[model, voice].filter(Boolean).join(", ")})`,
+    fileCount: () => 1,
+    hasSeveralFiles: false,
+    timeoutSeconds: 120,
+  },
+  image: {
+    target: ({ model = "" }) => model,
+    fileCount: ({ count }) => count,
+    hasSeveralFiles: true,
+    timeoutSeconds: 300,
+  },
+};
+
+const factsOf = ({ medium }: Order): OrderFacts<Order> => ORDER_FACTS[medium];
+
 /** The voice or model that an order uses, as people read it. A provider can fail for one and work for the rest. */
-export const targetOf = (order: Order): string =>
-  order.medium === "tts"
-    ? `${order.voiceVersion} (${[order.model, order.voice].filter(Boolean).join(", ")})`
-    : (order.model ?? "");
+export const targetOf = (order: Order): string => factsOf(order).target(order);
+
+export const fileCountOf = (order: Order): number => factsOf(order).fileCount(order);
 
 /** Where paid work can be picked up again without generating. With no task and no links, it is the stored reply. */
 export interface Checkpoint {

@@ -2,9 +2,6 @@ import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
 
-export const JobKind = z.enum(["speech", "dialogue", "image"]);
-export type JobKind = z.infer<typeof JobKind>;
-
 export const AudioFormat = z.enum(["wav", "mp3"]);
 export type AudioFormat = z.infer<typeof AudioFormat>;
 
@@ -120,9 +117,17 @@ export const ImageRequest = z
   .meta({ example: { requestId: "cover-1", prompt: "雨夜的旧书店", title: "第一集", confirmExecution: "cover-1" } });
 export type ImageRequest = z.output<typeof ImageRequest>;
 
+/** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */
 export const JOB_REQUESTS = { speech: SpeechRequest, dialogue: DialogueRequest, image: ImageRequest } as const;
 
-export type JobRequest = { [K in JobKind]: { kind: K } & z.output<(typeof JOB_REQUESTS)[K]> }[JobKind];
+export type JobKind = keyof typeof JOB_REQUESTS;
+export const JobKind = z.enum(Object.keys(JOB_REQUESTS) as JobKind[]);
+
+export const forEachKind = <T>(make: (kind: JobKind) => T): Record<JobKind, T> =>
+  Object.fromEntries(JobKind.options.map((kind) => [kind, make(kind)])) as Record<JobKind, T>;
+
+export type RequestOf<K extends JobKind> = z.output<(typeof JOB_REQUESTS)[K]>;
+export type JobRequest = { [K in JobKind]: { kind: K } & RequestOf<K> }[JobKind];
 
 /** A request as it is sent, with its defaults left out. */
 export type JobRequestInput = { [K in JobKind]: { kind: K } & z.input<(typeof JOB_REQUESTS)[K]> }[JobKind];

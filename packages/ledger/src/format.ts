@@ -4,7 +4,7 @@ import { SCRIPTS } from "./scripts/index.ts";
 
 /**
  * Of all that is stored, in Redis and as files. It rises when an older release could misread or damage newer data.
- * Format 2 only adds to format 1, so nothing is migrated.
+ * Format 2 only adds to format 1, and `migrations.ts` fills in what older jobs lack.
  */
 export const FORMAT_VERSION = 2;
 

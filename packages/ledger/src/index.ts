@@ -4,9 +4,10 @@ export { filePrefix, fileStem, newFileSecret, replyName } from "./file-names.ts"
 export { FORMAT_VERSION, raiseFormat } from "./format.ts";
 export type { Rule } from "./jobs/job-store.ts";
 export { JobWatcher } from "./jobs/job-watcher.ts";
-export type { NewJob, PlannedCall } from "./jobs/new-job.ts";
+export type { NewJob } from "./jobs/new-job.ts";
 export type { ParkedGroup } from "./jobs/parked-calls.ts";
 export { Ledger } from "./ledger.ts";
+export { recipeOf } from "./migrations.ts";
 export { countDays, startOf } from "./money/calendar.ts";
 export type { OwnedBudget } from "./money/caps.ts";
 export type { UsageRow } from "./money/usage.ts";
@@ -21,7 +22,6 @@ export {
   type JobWithInput,
   type Offer,
   type Snapshot,
-  type StoredFile,
   type WaitReason,
 } from "./records.ts";
 export { type Terms, termsFor } from "./rules/admission.ts";
@@ -44,11 +44,13 @@ export {
   retry,
 } from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
-export { estimateOf } from "./rules/draft.ts";
-export { adopt, endLook, type Finding, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
+export { AFTER_FAILURE, jobErrorOf } from "./rules/failure-table.ts";
+export { type FailureContext, type FetchFailure, recordFetchFailure, recordSendFailure } from "./rules/failures.ts";
+export { estimateOf } from "./rules/job-edit.ts";
+export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
-export { type Miss, missResult, type RetryPolicy, type Setback, sufferSetback } from "./rules/setbacks.ts";
+export { listenMs, NO_RETRIES, resendLimitsOf, throttleMs } from "./rules/retry-policy.ts";
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
 export { writeOff } from "./rules/write-off.ts";
-export type { Rivals } from "./sends.ts";
+export type { SimilarSends } from "./sends.ts";
 export { stepsOf } from "./steps.ts";

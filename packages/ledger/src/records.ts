@@ -9,13 +9,11 @@ import type {
   JobStage,
   JobStatus,
   Micros,
-  Output,
   PricedOrder,
   Scheduled,
+  StoredFile,
   Warning,
 } from "@onetake/contracts";
-
-export type StoredFile = Omit<Output, "url"> & { name: string };
 
 /**
  * - `unsent`: waiting for a first or a further attempt.
@@ -126,7 +124,9 @@ export interface Job {
   inputBytes?: number;
   /** How many calls are in each state. */
   tally: Partial<Record<CallState, number>>;
-  /** The audio format asked for. */
+  /** What its kind is to make of the finished calls. Read it with `recipeOf`, since jobs of format 1 have none. */
+  recipe?: Record<string, unknown>;
+  /** The format that the outputs must be in. */
   format?: AudioFormat;
   /** The calls' files are never the outputs as they are. */
   alwaysAssemble?: boolean;

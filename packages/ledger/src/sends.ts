@@ -8,7 +8,7 @@ import type { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Call, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
-import type { Draft } from "./rules/draft.ts";
+import type { JobEdit } from "./rules/job-edit.ts";
 
 /** After this, a call's search can only offer what it finds. */
 const KEEP_MS = 7 * 24 * 60 * 60_000;
@@ -24,26 +24,26 @@ export interface SendChange {
 }
 
 /** What is known of the calls that look like one call. */
-export interface Rivals {
+export interface SimilarSends {
   /** False if the call itself is not listed, so that others of its time may be missing too. */
   isComplete: boolean;
   /** The other calls whose results are unknown. A twin is the same tenant's, with the very same order. */
-  open: { sentAt: Instant; kin: "twin" | "tenant" | "stranger"; isAhead: boolean }[];
+  open: { sentAt: Instant; relation: "twin" | "tenant" | "stranger"; isAhead: boolean }[];
   /** The trace IDs that have owners, and when each owner was sent. */
   owned: Map<string, Instant>;
 }
 
 const prefixOf = (job: Job, call: Call): string => `${job.id}.${call.index}.`;
 const digest = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 12);
-const kinOf = ({ tenant }: Job, { order }: Call): string[] => [digest(tenant), digest(order)];
+const identityOf = ({ tenant }: Job, { order }: Call): string[] => [digest(tenant), digest(order)];
 
 /** `open` says whether the take may still have a result that nobody can name. */
-export function noteSend(draft: Draft, call: Call, take: number, news: { open: boolean; traceId?: string }): void {
-  const { likeness, sentAt = draft.now } = call;
+export function noteSend(edit: JobEdit, call: Call, take: number, news: { open: boolean; traceId?: string }): void {
+  const { likeness, sentAt = edit.now } = call;
   if (!likeness) return;
-  const name = [prefixOf(draft.job, call) + take, ...kinOf(draft.job, call)].join(" ");
-  draft.sendChanges.push({ likeness, sentAt, [news.open ? "add" : "remove"]: name });
-  if (news.traceId) draft.sendChanges.push({ likeness, sentAt, add: `#${news.traceId}` });
+  const name = [prefixOf(edit.job, call) + take, ...identityOf(edit.job, call)].join(" ");
+  edit.sendChanges.push({ likeness, sentAt, [news.open ? "add" : "remove"]: name });
+  if (news.traceId) edit.sendChanges.push({ likeness, sentAt, add: `#${news.traceId}` });
 }
 
 export function writeSends(commands: Commands, changes: SendChange[], now: Instant): void {
@@ -61,20 +61,20 @@ export class Sends {
   constructor(private readonly redis: Redis) {}
 
   /** Read this after the history: a call is listed before it is sent, so every result's owner is then here. */
-  async rivalsOf(job: Job, call: Call, likeness: string): Promise<Rivals> {
+  async similarTo(job: Job, call: Call, likeness: string): Promise<SimilarSends> {
     const from = (call.sentAt ?? 0) - LONGEST_CALL_MS;
     const listed = await this.redis.zrangebyscore(KEYS.sends(likeness), from, "+inf", "WITHSCORES");
-    const rivals: Rivals = { isComplete: false, open: [], owned: new Map() };
-    const [ownName, [ownTenant, ownOrder]] = [prefixOf(job, call), kinOf(job, call)];
+    const similar: SimilarSends = { isComplete: false, open: [], owned: new Map() };
+    const [ownName, [ownTenant, ownOrder]] = [prefixOf(job, call), identityOf(job, call)];
     for (let at = 0; at < listed.length; at += 2) {
       const [name = "", sentAt] = [listed[at], Number(listed[at + 1])];
       const [, tenant, order] = name.split(" ");
-      const kin = tenant !== ownTenant ? "stranger" : order === ownOrder ? "twin" : "tenant";
-      if (name.startsWith("#")) rivals.owned.set(name.slice(1), sentAt);
+      const relation = tenant !== ownTenant ? "stranger" : order === ownOrder ? "twin" : "tenant";
+      if (name.startsWith("#")) similar.owned.set(name.slice(1), sentAt);
       // The result of the same call's earlier take would do as well.
-      else if (name.startsWith(ownName)) rivals.isComplete = true;
-      else rivals.open.push({ sentAt, kin, isAhead: name < ownName });
+      else if (name.startsWith(ownName)) similar.isComplete = true;
+      else similar.open.push({ sentAt, relation, isAhead: name < ownName });
     }
-    return rivals;
+    return similar;
   }
 }

@@ -1,29 +1,18 @@
 import { firstSnapshot } from "../src/jobs/new-job.ts";
 import { markSending, succeed } from "../src/rules/attempts.ts";
-import { conclude } from "../src/rules/conclude.ts";
-import { Draft } from "../src/rules/draft.ts";
-import { sufferSetback } from "../src/rules/setbacks.ts";
+import { deriveStatus } from "../src/rules/derive-status.ts";
+import { recordSendFailure } from "../src/rules/failures.ts";
+import { JobEdit } from "../src/rules/job-edit.ts";
 
 export const PRICE = 1_000;
 export const TERMS = { keyId: "key_1", day: "2026-12-30", budgets: [] };
-export const POLICY = { maxRetries: 1, deduplicates: false, resendsAtOnce: false };
+export const SETTINGS = { maxRetries: 1, deduplicates: false, lateReplyMs: 0 };
 
-const CODES = {
-  not_tried: "provider_unavailable",
-  unavailable: "provider_unavailable",
-  refused: "provider_rejected",
-  unknown: "outcome_unknown",
-};
-
-export const setback = (kind, more = {}) => ({
+export const failureOf = (kind, waitMs?) => ({
   kind,
-  error: {
-    code: CODES[kind],
-    layer: "provider",
-    message: "It went wrong.",
-    cause: kind === "unknown" ? "timeout" : undefined,
-  },
-  ...more,
+  message: "It went wrong.",
+  cause: kind === "unknown" ? "timeout" : undefined,
+  waitMs,
 });
 
 /** One job in memory, changed as the store changes it: through JSON, and not at all by a rule that throws. */
@@ -32,9 +21,9 @@ export class TestJob {
   events = [];
   #sends = 0;
 
-  constructor(callCount = 1) {
+  constructor(callCount = 1, unitPrice = PRICE) {
     const order = { medium: "tts", provider: "studio", voice: "v", voiceVersion: "v", text: "Hi", format: "wav" };
-    const calls = Array.from({ length: callCount }, (_, at) => ({ order, units: 1, unitPrice: PRICE, turn: at + 1 }));
+    const calls = Array.from({ length: callCount }, (_, at) => ({ order, units: 1, unitPrice, turn: at + 1 }));
     const job = { tenant: "t", requestId: "r", kind: "speech", fingerprint: "f", secret: "s", currency: "USD" };
     const webhook = { url: "https://example.com", baseUrl: "" };
     this.snapshot = firstSnapshot({ ...job, webhook, input: {}, calls }, TERMS, this.now);
@@ -48,28 +37,29 @@ export class TestJob {
   call = (index = 0) => this.snapshot.calls.get(index);
 
   apply(rule) {
-    const draft = new Draft(this.snapshot, this.now);
-    rule(draft);
-    conclude(draft);
-    const [job, calls, deliveries] = JSON.parse(JSON.stringify([draft.job, [...draft.calls], draft.deliveries]));
+    const edit = new JobEdit(this.snapshot, this.now);
+    rule(edit);
+    deriveStatus(edit);
+    const [job, calls, deliveries] = JSON.parse(JSON.stringify([edit.job, [...edit.calls], edit.deliveries]));
     this.snapshot = { version: "", job, calls: new Map(calls), deliveries };
-    this.events.push(...draft.events);
+    this.events.push(...edit.events);
   }
 
-  /** Gives the sender's claim, if the call could be marked. */
+  /** Gives the sender's fence, if the call could be marked. */
   send(index = 0) {
     const token = `token ${++this.#sends}`;
-    this.apply((draft) =>
-      markSending(draft, this.call(index), { token, rescueAt: this.now + 1, clientRequestId: token }),
+    this.apply((edit) =>
+      markSending(edit, this.call(index), { token, rescueAt: this.now + 1, clientRequestId: token }),
     );
     return this.call(index).token === token ? this.call(index) : undefined;
   }
 
-  fail(claim, kind, { policy, ...more } = {}) {
-    this.apply((draft) => sufferSetback(draft, claim, setback(kind, more), { ...POLICY, ...policy }));
+  fail(fence, kind, { settings, waitMs, ...more } = {}) {
+    const context = { settings: { ...SETTINGS, ...settings }, ...more };
+    this.apply((edit) => recordSendFailure(edit, fence, failureOf(kind, waitMs), context));
   }
 
   deliver({ index, take }) {
-    this.apply((draft) => succeed(draft, index, { take, files: [{ name: `${take}.wav` }], warnings: [] }));
+    this.apply((edit) => succeed(edit, index, { take, files: [{ name: `${take}.wav` }], warnings: [] }));
   }
 }

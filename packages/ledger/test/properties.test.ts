@@ -2,19 +2,24 @@
 import { Problem } from "@onetake/contracts";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import * as rules from "../src/index.ts";
 import { postingsFor } from "../src/money/postings.ts";
-import { hasWork } from "../src/steps.ts";
-import { POLICY, PRICE, setback, TERMS, TestJob } from "./job.ts";
+import { keepCheckpoint, succeed } from "../src/rules/attempts.ts";
+import { abandon, askForCheck, cancel, resend, retry } from "../src/rules/decisions.ts";
+import { recordSendFailure } from "../src/rules/failures.ts";
+import { endLook, resendByRule } from "../src/rules/looks.ts";
+import { park, unpark } from "../src/rules/parking.ts";
+import { writeOff } from "../src/rules/write-off.ts";
+import { hasWork, stepsOf } from "../src/steps.ts";
+import { failureOf, PRICE, SETTINGS, TERMS, TestJob } from "./job.ts";
 
 const WORKERS = ["send", "send", "send", "late", "rescue", "look", "park", "unpark"];
-const REPLIES = ["delivered", "accepted", "not_tried", "unavailable", "refused", "unknown"];
+const REPLIES = ["delivered", "accepted", "throttled", "unavailable", "provider_rejected", "unknown"];
 const PEOPLE = ["cancel", "check", "retry", "resend", "abandon", "writeOff"];
 
 const runs = (actions) =>
   fc.record({
     callCount: fc.integer({ min: 1, max: 3 }),
-    lookMs: fc.constantFrom(undefined, 5_000),
+    hasHistory: fc.boolean(),
     steps: fc.array(fc.record({ action: fc.constantFrom(...actions), pick: fc.nat(5), twice: fc.boolean() }), {
       maxLength: 40,
       size: "max",
@@ -22,53 +27,53 @@ const runs = (actions) =>
   });
 
 /** Plays the steps, calls `check` after each, and gives the takes of each call that the provider billed or may have. */
-function play({ callCount, lookMs, steps }, check = () => {}, resendRule = undefined) {
+function play({ callCount, hasHistory, steps }, check = () => {}, resendRule = undefined) {
   const job = new TestJob(callCount);
   const out = [];
   const billed = Array.from({ length: callCount }, () => new Set());
-  const policy = { ...POLICY, lookMs };
-  const orResend = (index, rule) => (draft) => {
-    rule(draft);
-    if (resendRule) rules.resendByRule(draft, index, resendRule);
+  const settings = { ...SETTINGS, hasHistory, canPoll: hasHistory };
+  const orResend = (index, rule) => (edit) => {
+    rule(edit);
+    if (resendRule) resendByRule(edit, index, resendRule);
   };
-  const fail = (claim, ...details) =>
-    orResend(claim.index, (draft) => rules.sufferSetback(draft, claim, setback(...details), policy));
+  const fail = (fence, kind, more?) =>
+    orResend(fence.index, (edit) => recordSendFailure(edit, fence, failureOf(kind), { settings, ...more }));
 
   function ruleFor(action, pick) {
     const call = { ...job.call(pick % callCount), token: undefined };
     if (REPLIES.includes(action)) {
-      const claim = out.splice(pick % out.length, 1)[0] ?? (call.state === "accepted" && call);
-      if (!claim) return;
-      const { index, take } = claim;
+      const fence = out.splice(pick % out.length, 1)[0] ?? (call.state === "accepted" && call);
+      if (!fence) return;
+      const { index, take } = fence;
       if (!["delivered", "accepted", "unknown"].includes(action)) billed[index].delete(take);
       if (action === "accepted")
-        return (draft) => rules.keepCheckpoint(draft, claim, { checkpoint: { taskId: "t" }, waitMs: 0 });
-      if (action !== "delivered") return fail(claim, action);
-      return (draft) => rules.succeed(draft, index, { take, files: [{ name: "a.wav" }], warnings: [] });
+        return (edit) => keepCheckpoint(edit, fence, { checkpoint: { taskId: "t" }, waitMs: 0 });
+      if (action !== "delivered") return fail(fence, action);
+      return (edit) => succeed(edit, index, { take, files: [{ name: "a.wav" }], warnings: [] });
     }
-    const reckoning = { charged: true, writeOff: pick % 2 === 1 };
+    const lostAttempt = { charged: true, writeOff: pick % 2 === 1 };
     return {
       send() {
-        const claim = !call.isParked && job.send(call.index);
-        if (!claim) return;
-        expect(billed[call.index], "a take that may be billed is sent again").not.toContain(claim.take);
-        billed[call.index].add(claim.take);
-        out.push(claim);
+        const fence = !call.isParked && job.send(call.index);
+        if (!fence) return;
+        expect(billed[call.index], "a take that may be billed is sent again").not.toContain(fence.take);
+        billed[call.index].add(fence.take);
+        out.push(fence);
       },
       late: () => out.length > 0 && fail(out[pick % out.length], "unknown", { listenUntil: job.now + 9_000 }),
       rescue: () => call.state === "sending" && fail(call, "unknown"),
       look() {
         job.now += 10_000 * pick;
-        return orResend(call.index, (draft) => rules.endLook(draft, call, { message: "Nothing." }));
+        return orResend(call.index, (edit) => endLook(edit, call, { message: "Nothing." }));
       },
-      park: () => (draft) => rules.park(draft, call),
-      unpark: () => (draft) => rules.unpark(draft, call.index),
-      cancel: () => (draft) => rules.cancel(draft, "admin"),
-      check: () => rules.askForCheck,
-      retry: () => (draft) => rules.retry(draft, "admin", { ...TERMS, day: `2027-01-0${pick + 1}` }),
-      resend: () => (draft) => rules.resend(draft, "admin", TERMS, reckoning, () => false),
-      abandon: () => (draft) => rules.abandon(draft, "admin", reckoning),
-      writeOff: () => rules.writeOff,
+      park: () => (edit) => park(edit, call),
+      unpark: () => (edit) => unpark(edit, call.index),
+      cancel: () => (edit) => cancel(edit, "admin"),
+      check: () => askForCheck,
+      retry: () => (edit) => retry(edit, "admin", { ...TERMS, day: `2027-01-0${pick + 1}` }),
+      resend: () => (edit) => resend(edit, "admin", TERMS, lostAttempt, () => false),
+      abandon: () => (edit) => abandon(edit, "admin", lostAttempt),
+      writeOff: () => writeOff,
     }[action]();
   }
 
@@ -127,9 +132,7 @@ it("keeps a job's counts, money and steps in step with its calls", () => {
     expect(Boolean(job.settlesBy)).toBe(Boolean(job.watches));
     if (job.status === "Pending" || job.settlesBy) {
       expect(hasWork(snapshot)).toBe(true);
-      expect(
-        rules.stepsOf(snapshot).filter(({ type }) => type !== "deliver").length + (job.parked ?? 0),
-      ).toBeGreaterThan(0);
+      expect(stepsOf(snapshot).filter(({ type }) => type !== "deliver").length + (job.parked ?? 0)).toBeGreaterThan(0);
     }
   };
   holds([...WORKERS, ...REPLIES, ...PEOPLE], (run) => {

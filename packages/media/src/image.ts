@@ -1,7 +1,7 @@
 import sharp from "sharp";
 import { BrokenMediaError, unrecognised } from "./broken-media.ts";
 import { hasMark } from "./marks.ts";
-import { inTurn } from "./picture-turns.ts";
+import { oneAtATime } from "./picture-threads.ts";
 
 interface InspectedImage {
   bytes: Buffer;
@@ -32,7 +32,7 @@ export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
   try {
     // Every pixel is decoded, since a cut file still has good metadata.
     const image = sharp(bytes, { limitInputPixels: MAX_PIXELS, autoOrient: true });
-    const { info } = await inTurn.checking(() => image.raw().toBuffer({ resolveWithObject: true }));
+    const { info } = await oneAtATime.checking(() => image.raw().toBuffer({ resolveWithObject: true }));
     return { bytes, extension, mediaType, width: info.width, height: info.height };
   } catch (error) {
     const [complaint] = (error as Error).message.split("\n");

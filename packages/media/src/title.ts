@@ -1,5 +1,5 @@
 import sharp, { type OverlayOptions, type Region } from "sharp";
-import { inTurn } from "./picture-turns.ts";
+import { oneAtATime } from "./picture-threads.ts";
 import { LIGHT_INK, readGround, type Rgb } from "./title-ground.ts";
 import { layOutTitle, type Lettering } from "./title-layout.ts";
 
@@ -12,7 +12,8 @@ const VISIBLE_CHARACTER = /[^\s\u2800\p{Cc}\p{Default_Ignorable_Code_Point}]/u;
  * Sets a title on a picture and returns a PNG of the same size. The title goes straight on the picture, at the foot or
  * else the head, where it reads well there; otherwise it goes on a solid band at the foot.
  */
-export const typesetTitle = (image: Buffer, title: string): Promise<Buffer> => inTurn.titling(typeset, image, title);
+export const typesetTitle = (image: Buffer, title: string): Promise<Buffer> =>
+  oneAtATime.titling(typeset, image, title);
 
 async function typeset(image: Buffer, title: string): Promise<Buffer> {
   const picture = sharp(image, { autoOrient: true });

@@ -1,21 +1,18 @@
 import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
-import type { Checkpoint, DoubtCause, ImageOrder, JobError, Order, SizeRules, SpeechOrder } from "@onetake/contracts";
+import type {
+  Checkpoint,
+  DoubtCause,
+  Failure,
+  ImageOrder,
+  JobError,
+  Medium,
+  Order,
+  SizeRules,
+  SpeechOrder,
+} from "@onetake/contracts";
 import type { HttpReply, LateListening } from "@onetake/net";
 import type { z } from "zod";
 import type { RotatingToken } from "./rotating-token.ts";
-
-export type RefusalCode = Extract<
-  JobError["code"],
-  "provider_auth" | "provider_quota" | "provider_rejected" | "content_refused"
->;
-
-/** Adapters classify what happened; only the ledger decides what follows from it. */
-export type Failure = { message: string; layer?: "network"; traceId?: string } & (
-  | { kind: "unavailable"; neverBegan?: boolean; waitMs?: number } // It failed, and surely did not bill.
-  | { kind: "throttled"; waitMs?: number }
-  | { kind: "refused"; code: RefusalCode }
-  | { kind: "unknown"; cause: DoubtCause } // It may have done, and billed, the work.
-);
 
 /** At least one file. `billedUnits` is the provider's own count of characters, if it gave one. */
 export interface Delivered {
@@ -52,14 +49,14 @@ export interface Replied {
 export interface Unreachable {
   kind: "unreachable";
   message: string;
-  layer?: "network";
+  layer?: JobError["layer"];
 }
 
 /** News of work that may be paid for. Only `ended` can lead to a second purchase, so a failed look is never that. */
 export type Progress =
   | Delivered
   | Accepted
-  | { kind: "ended"; failure: Exclude<Failure, { kind: "throttled" }> } // The provider says that the task is over, with no result.
+  | { kind: "ended"; failure: Failure } // The provider says that the task is over, with no result.
   | Unreachable
   | { kind: "lost"; message: string }; // Paid for, and gone for good.
 
@@ -128,7 +125,7 @@ export interface ImageRules {
  * No method but `send` generates, and none rejects.
  */
 export interface Adapter {
-  speech?: Purchase<SpeechOrder> & { rules: (voice: VoiceEntry, at: string) => VoiceRules };
+  tts?: Purchase<SpeechOrder> & { rules: (voice: VoiceEntry, at: string) => VoiceRules };
   image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
   /** Asks after a task that `send` named, and takes at most `wanted` of its files. */
   poll?: (taskId: string, deadline: number, wanted?: number) => Promise<Progress>;
@@ -162,8 +159,8 @@ export interface Vendor {
   needsKey: (baseUrl: string) => boolean;
   /** The keys that it adds to a provider's entry. */
   settings?: z.ZodObject;
-  /** Overrides the default for speech. */
-  speechTimeoutSeconds?: number;
+  /** Overrides a medium's default. */
+  timeoutSeconds?: Partial<Record<Medium, number>>;
   open: (setup: AdapterSetup) => Adapter;
   /** Commented YAML for `onetake init`: the entries under each heading, not indented. */
   starter: { provider: string; voices?: string; imageModels?: string };

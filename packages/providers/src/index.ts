@@ -1,6 +1,6 @@
 export type {
   Delivered,
-  Failure,
+  ImageRules,
   Listing,
   Outcome,
   Progress,
@@ -8,14 +8,9 @@ export type {
   Replied,
   TimeSpan,
   Unreachable,
+  VoiceRules,
 } from "./adapter.ts";
-export { Catalogue } from "./catalogue.ts";
-export { audio, decompressReply } from "./http/vendor-api.ts";
-export { planDialogue } from "./plan-dialogue.ts";
-export { findImageModel, planImage } from "./plan-image.ts";
-export { findVoice, planSpeech } from "./plan-speech.ts";
+export { decompressReply } from "./http/vendor-api.ts";
 export { Provider } from "./provider.ts";
 export { decodeReply, encodeReply, isHeavy, isPacked } from "./raw-reply.ts";
-export { describeSizes } from "./sizes.ts";
-export { BUILTIN_CATALOGUE, starterCatalogue } from "./starter.ts";
-export { VENDOR_NAMES } from "./vendors.ts";
+export { VENDOR_NAMES, type VendorName, VENDORS } from "./registry.ts";

@@ -1,15 +1,24 @@
 import { hash } from "node:crypto";
 import { parseSettings, ProviderEntry, SetupError, type Variables } from "@onetake/config";
-import { type Checkpoint, LIMITS, type Medium, type Order } from "@onetake/contracts";
+import {
+  type Checkpoint,
+  type Failure,
+  fileCountOf,
+  LIMITS,
+  type Medium,
+  type Order,
+  ORDER_FACTS,
+  type RetrySettings,
+} from "@onetake/contracts";
 import { AddressGuard, download } from "@onetake/net";
 import { z } from "zod";
 import type {
   Adapter,
   Attempt,
-  Failure,
   Listing,
   Outcome,
   Progress,
+  Purchase,
   RawReply,
   Replied,
   TimeSpan,
@@ -17,10 +26,9 @@ import type {
   Vendor,
 } from "./adapter.ts";
 import { decodeInline, isDataUri } from "./http/results.ts";
-import { VENDOR_NAMES, VENDORS } from "./vendors.ts";
+import { VENDOR_NAMES, VENDORS } from "./registry.ts";
 
 const DEFAULT_CONCURRENCY = 4;
-const DEFAULT_TIMEOUT_SECONDS: Record<Medium, number> = { tts: 120, image: 300 };
 const LOOK_TIMEOUT_MS = 15_000;
 const DOWNLOAD_TIMEOUT_MS = 120_000;
 const MAX_MESSAGE_CHARS = 500;
@@ -28,8 +36,6 @@ const FEWEST_LATE_CALLS = 8;
 
 /** Allows for the provider's clock, and for times given in whole seconds. */
 const CLOCK_SLACK_MS = 5_000;
-
-const filesWanted = (order: Order): number => (order.medium === "image" ? order.count : 1);
 
 /** An entry under `providers`, joined to its vendor's adapter. */
 export class Provider {
@@ -76,6 +82,13 @@ export class Provider {
     return Math.round(1_000 * this.entry.lateReplySeconds);
   }
 
+  get retrySettings(): RetrySettings {
+    const { maxRetries, onUncertain } = this.entry;
+    const { deduplicates = false, poll, history } = this.adapter;
+    const { lateReplyMs } = this;
+    return { maxRetries, onUncertain, lateReplyMs, deduplicates, canPoll: Boolean(poll), hasHistory: Boolean(history) };
+  }
+
   /** What is wrong with the key's variable. Only a process that calls the provider needs it. */
   get keyFault(): string | undefined {
     const { apiKeyEnv } = this.entry;
@@ -86,23 +99,20 @@ export class Provider {
   }
 
   timeoutMs(medium: Medium): number {
-    const vendorDefault = medium === "tts" ? this.vendor.speechTimeoutSeconds : undefined;
-    return Math.round(1_000 * (this.entry.timeoutSeconds ?? vendorDefault ?? DEFAULT_TIMEOUT_SECONDS[medium]));
+    const vendorDefault = this.vendor.timeoutSeconds?.[medium];
+    return Math.round(1_000 * (this.entry.timeoutSeconds ?? vendorDefault ?? ORDER_FACTS[medium].timeoutSeconds));
   }
 
   /** Makes one request, and never a second. */
   async send(order: Order, attempt: Attempt): Promise<Replied | Outcome> {
-    const { speech, image, token } = this.adapter;
-    await token?.catchUp();
-    const sent = await (order.medium === "tts" ? speech?.send(order, attempt) : image?.send(order, attempt));
-    return this.withoutKey(
-      sent ?? { kind: "refused", code: "provider_rejected", message: `${this.name} no longer does this work.` },
-    );
+    await this.adapter.token?.catchUp();
+    const sent = await this.purchaseOf(order)?.send(order, attempt);
+    return this.withoutKey(sent ?? { kind: "provider_rejected", message: `${this.name} no longer does this work.` });
   }
 
   /** What a reply that `send` gave comes to, once it is decompressed. */
   read(order: Order, reply: RawReply): Outcome {
-    const outcome = this.adapter[order.medium === "tts" ? "speech" : "image"]?.read?.(reply, filesWanted(order));
+    const outcome = this.purchaseOf(order)?.read?.(reply, fileCountOf(order));
     const message = `${this.name} is now of a type that cannot read this reply.`;
     return this.withoutKey(outcome ?? { kind: "unknown", cause: "unreadable_reply", message });
   }
@@ -110,8 +120,8 @@ export class Provider {
   /** Takes paid work one step further. Never generates. */
   async resume(order: Order, { taskId, urls, billedUnits }: Checkpoint): Promise<Progress> {
     await this.adapter.token?.catchUp();
-    if (urls) return this.fetchAll(urls.slice(0, filesWanted(order)), billedUnits);
-    const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS, filesWanted(order)));
+    if (urls) return this.fetchAll(urls.slice(0, fileCountOf(order)), billedUnits);
+    const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS, fileCountOf(order)));
     if (!progress) return { kind: "unreachable", message: `${this.name} can no longer be asked after tasks.` };
     return progress.kind === "ended"
       ? { ...progress, failure: this.withoutKey(progress.failure) }
@@ -142,6 +152,11 @@ export class Provider {
     await this.adapter.token?.catchUp();
     const failure = await this.adapter.ping?.(Date.now() + LOOK_TIMEOUT_MS);
     return failure && this.withoutKey(failure);
+  }
+
+  /** The adapter has a part for each medium, which takes that medium's orders. */
+  private purchaseOf({ medium }: Order): Purchase<Order> | undefined {
+    return this.adapter[medium] as Purchase<Order> | undefined;
   }
 
   private async fetchAll(urls: string[], billedUnits?: number): Promise<Progress> {

@@ -1,7 +1,7 @@
 import { inspect } from "node:util";
 import { inspectAudio } from "@onetake/media";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { speak } from "../src/builtin/espeak.ts";
+import { speak } from "../src/vendors/builtin/espeak.ts";
 
 const MANDARIN = { voice: "cmn-latn-pinyin" };
 const say = (text, options = {}) => speak({ text, voice: "en-us", signal: new AbortController().signal, ...options });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { spokenText } from "../src/builtin/spoken-text.ts";
+import { spokenText } from "../src/vendors/builtin/spoken-text.ts";
 
 const reads = ([text, spoken]) => expect(spokenText(text, "cmn-latn-pinyin+f3")).toBe(spoken);
 

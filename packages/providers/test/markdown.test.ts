@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { withoutMarkdown } from "../src/builtin/markdown.ts";
+import { withoutMarkdown } from "../src/vendors/builtin/markdown.ts";
 
 it.for([
   ["**Pack** a coat", "Pack a coat"],

@@ -1,9 +1,9 @@
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { inputFor, speak } from "../src/builtin/espeak.ts";
-import { builtin } from "../src/builtin/index.ts";
-import { spokenText } from "../src/builtin/spoken-text.ts";
+import { inputFor, speak } from "../src/vendors/builtin/espeak.ts";
+import { builtin } from "../src/vendors/builtin/index.ts";
+import { spokenText } from "../src/vendors/builtin/spoken-text.ts";
 
 const ENGLISH = "en-us+f3";
 const MANDARIN = "cmn-latn-pinyin+f3";

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { closeCutJson } from "../src/http/cut-json.ts";
-import { aspectRatioOf } from "../src/microi/aspect-ratio.ts";
-import { Prediction, progressOf } from "../src/replicate/prediction.ts";
-import { VENDORS } from "../src/vendors.ts";
+import { VENDORS } from "../src/registry.ts";
+import { aspectRatioOf } from "../src/vendors/microi/aspect-ratio.ts";
+import { Prediction, progressOf } from "../src/vendors/replicate/prediction.ts";
 
 /** Reading a reply makes no request, so the address is never dialled. */
 function read(type, purchase, json, { status = 200, wanted = 1 } = {}) {
@@ -67,7 +67,7 @@ it.for([
 });
 
 describe("refusals", () => {
-  const verdictOf = ({ kind, code }) => code ?? kind;
+  const kindOf = ({ kind }) => kind;
 
   it.for([
     [400, { code: "billing_hard_limit_reached", type: "image_generation_user_error" }, "provider_quota"],
@@ -81,8 +81,8 @@ describe("refusals", () => {
     [400, { code: "invalid_value", message: 'Bad prompt: "billing hard limit"' }, "provider_rejected"],
     [500, { code: "billing_error" }, "unknown"],
     [408, { code: "server_busy" }, "unknown"],
-  ])("reads an OpenAI-style %i with %j as %s", ([status, error, verdict]) => {
-    expect(verdictOf(read("openai", "image", { error: { message: "No.", ...error } }, { status }))).toBe(verdict);
+  ])("reads an OpenAI-style %i with %j as %s", ([status, error, kind]) => {
+    expect(kindOf(read("openai", "image", { error: { message: "No.", ...error } }, { status }))).toBe(kind);
   });
 
   it.for([
@@ -92,8 +92,8 @@ describe("refusals", () => {
     [400, { status: "too_many_concurrent_requests", message: "Wait." }, "throttled"],
     [401, { status: "payment_issue", message: "Pay." }, "provider_quota"],
     [400, { code: "text_too_long", message: "No." }, "provider_rejected"],
-  ])("reads ElevenLabs' %i with %j as %s", ([status, detail, verdict]) => {
-    expect(verdictOf(read("elevenlabs", "speech", { detail }, { status }))).toBe(verdict);
+  ])("reads ElevenLabs' %i with %j as %s", ([status, detail, kind]) => {
+    expect(kindOf(read("elevenlabs", "speech", { detail }, { status }))).toBe(kind);
   });
 });
 

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { decodeReply, encodeReply } from "../src/raw-reply.ts";
-import { type VendorName, VENDORS } from "../src/vendors.ts";
+import { type VendorName, VENDORS } from "../src/registry.ts";
 
 type Canned = [body: unknown, status?: number, headers?: Record<string, string>];
 
@@ -20,7 +20,7 @@ async function answering(type: VendorName, ...replies: Canned[]) {
   const settings = type === "microi" ? { osClient: "t" } : {};
   const adapter = VENDORS[type].open({ baseUrl, apiKey: "first", settings, at: "p" });
   async function buy(order) {
-    const purchase = order.medium === "tts" ? adapter.speech : adapter.image;
+    const purchase = adapter[order.medium];
     const { reply } = await purchase.send(order, attempt);
     // By way of a file, as a check reads it.
     return purchase.read(decodeReply(encodeReply(reply)));
@@ -52,7 +52,7 @@ describe("minimax", () => {
 
   it("takes images that are all withheld as refused content", async () => {
     const { buy } = await answering("minimax", [{ ...ok, data: null, metadata: { failed_count: "1" } }]);
-    expect(await buy(IMAGE)).toMatchObject({ code: "content_refused" });
+    expect(await buy(IMAGE)).toMatchObject({ kind: "content_refused" });
   });
 
   it("decodes large files, and reads a count given as a string", async () => {
@@ -74,8 +74,8 @@ describe("minimax", () => {
 describe("openai", () => {
   it.for([
     [{ detail: { error: "processing_error", message: "oops" } }, 500, "unavailable"],
-    [{ detail: [{ loc: ["body", "voice"], msg: "oops" }] }, 422, "refused"],
-    [{ error: "oops" }, 400, "refused"],
+    [{ detail: [{ loc: ["body", "voice"], msg: "oops" }] }, 422, "provider_rejected"],
+    [{ error: "oops" }, 400, "provider_rejected"],
     [{ error: { code: 504, message: "oops", type: "" } }, 504, "unknown"],
   ] as const)("reads a compatible server's %j", async ([body, status, kind]) => {
     const { buy } = await answering("openai", [body, status]);
@@ -90,8 +90,8 @@ describe("openai", () => {
     ["Envoy", ["upstream connect error", 503], { kind: "unknown" }],
     ["OpenAI's 500", [broke(null, "server_error"), 500], { kind: "unknown" }],
     ["a 500 with Retry-After", ["", 500, { "retry-after": "7" }], { kind: "unknown" }],
-    ["a 503 with Retry-After", ["", 503, { "retry-after": "7" }], { neverBegan: true, waitMs: 7_000 }],
-    ["OpenAI's own 503", [broke("server_is_overloaded", null), 503], { kind: "unavailable", neverBegan: true }],
+    ["a 503 with Retry-After", ["", 503, { "retry-after": "7" }], { kind: "overloaded", waitMs: 7_000 }],
+    ["OpenAI's own 503", [broke("server_is_overloaded", null), 503], { kind: "overloaded" }],
   ])("believes only the vendor's own word: %s", async ([, reply, outcome]) => {
     expect(await (await answering("openai", reply)).buy(SPEECH)).toMatchObject(outcome);
   });
@@ -128,7 +128,7 @@ describe("microi", () => {
   it.for([
     [{ Code: 0, Data: { TaskId: "t", Status: "Failed" } }, { checkpoint: { taskId: "t" } }],
     [{ Code: 0, Data: { TaskId: "t", Status: "Unavailable" } }, { kind: "unknown" }],
-    [{ Code: 0, Data: { TaskId: "t", Status: "Conflict" } }, { code: "provider_rejected" }],
+    [{ Code: 0, Data: { TaskId: "t", Status: "Conflict" } }, { kind: "provider_rejected" }],
     [{ Code: 1, Data: { Images: [{ FilePath: "/k.jpg" }] } }, { checkpoint: { urls: ["/k.jpg"] } }],
   ])("reads a submit's %j", async ([body, outcome]) => {
     const { buy } = await answering("microi", [body]);
@@ -139,7 +139,7 @@ describe("microi", () => {
     [{}, "unknown"],
     [{ UpstreamHttpStatus: 200 }, "unknown"],
     [{ UpstreamHttpStatus: 503 }, "unknown"],
-    [{ UpstreamHttpStatus: 401 }, "refused"],
+    [{ UpstreamHttpStatus: 401 }, "provider_auth"],
     [{ UpstreamCode: 1024 }, "unavailable"],
   ])("reads a task that failed with %j as %s", async ([upstream, kind]) => {
     const { poll } = await answering("microi", [{ Code: 0, Data: { Status: "Failed", ...upstream } }]);

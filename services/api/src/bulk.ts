@@ -4,7 +4,7 @@ import pMap from "p-map";
 import type { ApiContext } from "./context.ts";
 import { decide, findJob, ruleFor } from "./job-actions.ts";
 import { toProblem } from "./problems.ts";
-import { hasteWarnings } from "./receipts.ts";
+import { earlyDecisionWarnings } from "./receipts.ts";
 
 const AT_ONCE = 32;
 
@@ -15,15 +15,15 @@ function newSpendingOf(before: Job, after: Job): Micros {
 
 /** Each job is decided by itself. Those that meet the budgets go in order, so a quote says which of them will fit. */
 export async function actInBulk(context: ApiContext, request: BulkRequest): Promise<BulkResults> {
-  const { ids, confirm, revisions, ...wish } = request;
+  const { ids, confirm, revisions, ...asked } = request;
   const preview = context.ledger.jobs.previewer();
   const total = { newSpending: 0, lostAttempts: 0 };
   const act = async (id: string): Promise<BulkResults["results"][number]> => {
     try {
-      const decision = { ...wish, by: "admin", revision: revisions?.[id] } as const;
+      const decision = { ...asked, by: "admin", revision: revisions?.[id] } as const;
       const found = await findJob(context, "admin", id);
       const { job } = found;
-      if (wish.action === "resend" && isCanceled(job))
+      if (asked.action === "resend" && isCanceled(job))
         throw new Problem(
           "wrong_state",
           "This job was canceled, so it is not resent with others. Recover it by itself.",
@@ -34,7 +34,7 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
       const [newSpending, lostAttempts] = [newSpendingOf(job, after), after.charged - job.charged];
       total.newSpending += newSpending;
       total.lostAttempts += lostAttempts;
-      const warning = hasteWarnings(job, wish.action)[0]?.message;
+      const warning = earlyDecisionWarnings(job, asked.action)[0]?.message;
       return {
         id,
         cost: fromMicros(newSpending + lostAttempts),
@@ -48,7 +48,7 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
       return { id, cost: 0, problem: problem.toDocument() };
     }
   };
-  const meetsBudgets = wish.action === "retry" || wish.action === "resend";
+  const meetsBudgets = asked.action === "retry" || asked.action === "resend";
   const results = await pMap(new Set(ids), act, { concurrency: meetsBudgets ? 1 : AT_ONCE });
   const cost = {
     currency: context.catalogue.currency,

@@ -1,9 +1,9 @@
 import type { Access } from "@onetake/access";
+import type { Catalogue } from "@onetake/catalogue";
 import type { Clock } from "@onetake/contracts";
 import type { JobWatcher, Ledger } from "@onetake/ledger";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
-import type { Catalogue } from "@onetake/providers";
 import type { Queues } from "@onetake/queue";
 import type { RedisHealth } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";

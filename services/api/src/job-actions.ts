@@ -19,7 +19,7 @@ import {
   writeOff,
 } from "@onetake/ledger";
 import { removeAll } from "@onetake/storage";
-import { checkAllowed, CONSOLE, type Payer, standingOf } from "./admission/policy.ts";
+import { checkAllowed, CONSOLE, limitsOf, type Payer } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 
 /** A check is done by a worker. If none has answered by then, the job is given as it stands. */
@@ -49,17 +49,17 @@ export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: 
 /** Going again is paid for by the key that asks, so that no key can spend under another's limits. */
 async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
   const payer = by === "admin" ? ((await context.access.keys.get(job.account.keyId)) ?? CONSOLE) : by;
-  const standing = await standingOf(context, payer);
+  const limits = await limitsOf(context, payer);
   const providers = job.providers.map((name) => context.catalogue.presentName(name));
-  if (input) checkAllowed(standing, { kind: job.kind, input, providers });
-  return by === "admin" ? { ...standing.terms, approveAbove: undefined } : standing.terms;
+  if (input) checkAllowed(limits, { kind: job.kind, input, providers });
+  return by === "admin" ? { ...limits.terms, approveAbove: undefined } : limits.terms;
 }
 
 export async function ruleFor(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {
   const rule = await actionRule(context, found, decision);
-  return (draft) => {
-    expectRevision(draft, decision.revision);
-    rule(draft);
+  return (edit) => {
+    expectRevision(edit, decision.revision);
+    rule(edit);
   };
 }
 
@@ -77,35 +77,35 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
   const by = decision.by === "admin" ? ADMIN : decision.by.id;
   if (!charged && by !== ADMIN)
     throw new Problem("forbidden", "Only the admin may say that an attempt was not charged.");
-  const reckoning = { charged, writeOff: decision.writeOff ?? false };
-  if (reckoning.writeOff && by !== ADMIN) throw new Problem("forbidden", "Only the admin may write an attempt off.");
+  const lostAttempt = { charged, writeOff: decision.writeOff ?? false };
+  if (lostAttempt.writeOff && by !== ADMIN) throw new Problem("forbidden", "Only the admin may write an attempt off.");
   switch (action) {
     case "approve":
       if (!stage) await refuseUnnamedReview(context, found);
-      return (draft) => approve(draft, stage ?? found.job.stage);
+      return (edit) => approve(edit, stage ?? found.job.stage);
     case "reject":
-      return (draft) => reject(draft, stage ?? found.job.stage);
+      return (edit) => reject(edit, stage ?? found.job.stage);
     case "cancel":
-      return (draft) => cancel(draft, by);
+      return (edit) => cancel(edit, by);
     case "check":
       return askForCheck;
     case "abandon":
-      return (draft) => abandon(draft, by, reckoning);
+      return (edit) => abandon(edit, by, lostAttempt);
     case "write_off":
       return writeOff;
     case "redeliver":
       return redeliver;
     case "delete":
-      return (draft) => erase(draft, by);
+      return (edit) => erase(edit, by);
     case "retry": {
       const terms = await readmit(context, found, decision.by);
-      return (draft) => retry(draft, by, terms);
+      return (edit) => retry(edit, by, terms);
     }
     case "resend": {
       const terms = await readmit(context, found, decision.by);
       const deduplicates = (name: string): boolean =>
         context.catalogue.providerNamed(name)?.adapter.deduplicates ?? false;
-      return (draft) => resend(draft, by, terms, reckoning, deduplicates);
+      return (edit) => resend(edit, by, terms, lostAttempt, deduplicates);
     }
   }
 }

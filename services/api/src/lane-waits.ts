@@ -1,6 +1,7 @@
 /** Why calls are waiting: for a job's caller, and for the admin. */
 import { blockingSwitch, type SwitchName } from "@onetake/access";
 import type { Lane, Warning } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import type { Halt, Job, WaitReason } from "@onetake/ledger";
 import type { ApiParts } from "./context.ts";
 
@@ -59,7 +60,7 @@ export class LaneWaits {
       ];
     const causes = new Set<string>();
     for (const provider of providers.map((name) => this.parts.catalogue.presentName(name))) {
-      const [lane, switchedOff] = await this.stateOf({ provider, medium: kind === "image" ? "image" : "tts" });
+      const [lane, switchedOff] = await this.stateOf({ provider, medium: KINDS[kind].medium });
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
       const reason = parkedFor?.provider === provider ? parkedFor.reason : lane?.throttledUntil && "rate_limited";
       if (!this.parts.catalogue.providers.has(provider))

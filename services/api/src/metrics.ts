@@ -70,7 +70,7 @@ async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
   const states = await Promise.all(
     Object.entries(STATES).map(async ([state, filter]) => ({
       labels: { state },
-      ...(await ledger.jobs.census(filter)),
+      ...(await ledger.jobs.countAndOldest(filter)),
     })),
   );
   const counts = states.map(({ labels, count }) => ({ labels, value: count }));

@@ -1,23 +1,17 @@
-import { AudioFormat, JobKind, type KeyPolicy, type ModelList } from "@onetake/contracts";
-import type { Catalogue } from "@onetake/providers";
-
-/** The catalogue's default or, for a key that may not use that, the first that it may. */
-export function defaultImageModelFor(catalogue: Catalogue, { imageModels }: KeyPolicy): string | undefined {
-  const id = catalogue.defaultImageModel?.id;
-  if (!imageModels || (id && imageModels.includes(id))) return id;
-  return imageModels.find((allowed) => catalogue.imageModels.has(allowed)) ?? id;
-}
+import { type Catalogue, defaultImageModelFor } from "@onetake/catalogue";
+import { AudioFormat, JobKind, type KeyPolicy, type Medium, type ModelList } from "@onetake/contracts";
+import { KINDS, MEDIUMS } from "@onetake/kinds";
 
 export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelList {
   const { kinds, voices, imageModels } = policy;
   const mayUse =
-    (names: string[] | null | undefined, ...uses: JobKind[]) =>
+    (names: string[] | null | undefined, medium: Medium) =>
     ({ id }: { id: string }): boolean =>
-      (!names || names.includes(id)) && (!kinds || uses.some((kind) => kinds.includes(kind)));
+      (!names || names.includes(id)) && (!kinds || kinds.some((kind) => KINDS[kind].medium === medium));
   return {
     currency: catalogue.currency,
     voices: [...catalogue.voices.values()]
-      .filter(mayUse(voices, "speech", "dialogue"))
+      .filter(mayUse(voices, "tts"))
       .map(({ id, provider, version, description, pricePerMillionChars }) => ({
         id,
         provider,
@@ -46,6 +40,6 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
 
 /** The kinds of job that a key may submit, and has something to use for. */
 export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): JobKind[] {
-  const { voices, imageModels } = listModels(catalogue, policy);
-  return (policy.kinds ?? JobKind.options).filter((kind) => (kind === "image" ? imageModels : voices).length > 0);
+  const models = listModels(catalogue, policy);
+  return (policy.kinds ?? JobKind.options).filter((kind) => MEDIUMS[KINDS[kind].medium].offeredIn(models).length > 0);
 }

@@ -1,4 +1,5 @@
 import { type AdminJob, type BulkAction, fromMicros, type Receipt, type Warning } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import {
   isCanceled,
   type Job,
@@ -8,11 +9,10 @@ import {
   settlesByOf,
   toReceipt,
 } from "@onetake/ledger";
-import { voicesIn } from "./admission/policy.ts";
 import type { ApiContext } from "./context.ts";
 
 /** For someone who gives up on a job's calls, as it was when they decided, while those may still deliver. */
-export function hasteWarnings(job: Job, action: BulkAction): Warning[] {
+export function earlyDecisionWarnings(job: Job, action: BulkAction): Warning[] {
   const settlesBy = settlesByOf(job);
   if (!settlesBy || (action !== "resend" && action !== "abandon")) return [];
   const loss = action === "resend" ? "A resend may then have paid twice." : "An abandoned job does not get it.";
@@ -36,7 +36,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     providers: job.providers,
     isCanceled: isCanceled(job),
     writtenOff: fromMicros(job.writtenOff ?? 0),
-    consents: voicesIn(input).map((voiceId) => ({
+    consents: (KINDS[job.kind].uses(input ?? {}).voices ?? []).map((voiceId) => ({
       voiceId,
       consent: context.catalogue.voices.get(voiceId)?.consent ?? null,
     })),

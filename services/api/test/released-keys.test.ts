@@ -1,13 +1,13 @@
 /** These values are in users' data. If one changes, a replay gets 409, or an edit buys its unchanged lines again. */
+import { Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
 import { SpeechRequest } from "@onetake/contracts";
-import { Catalogue } from "@onetake/providers";
+import { reuseKeyOf } from "@onetake/kinds";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { fingerprinterFor, fingerprintOf } from "../src/admission/fingerprint.ts";
 import { parseJob } from "../src/admission/parse-job.ts";
 import { planJob } from "../src/admission/plan.ts";
-import { reuseKeyOf } from "../src/admission/retakes.ts";
 
 const voice = { provider: "studio", model: "speech-2.8-hd", voice: "Anchor", pricePerMillionChars: 100 };
 const catalogue = new Catalogue(

@@ -39,10 +39,13 @@ program
   .addOption(new Option("--child").hideHelp())
   .action(async (options: { child?: boolean }) => (await import("@onetake/server/processes/sender")).sender(options));
 
+// Help is written at once, so the vendors are loaded first, and only for this command.
+const vendorNames = process.argv.includes("init") ? (await import("@onetake/providers")).VENDOR_NAMES : [];
 program
   .command("init")
   .description("write a commented onetake.yaml")
-  .argument("<provider...>", "builtin, minimax, openai, elevenlabs, replicate, microi or vbox")
+  .argument("<provider...>", "one or more of the types below")
+  .addHelpText("after", `\nTypes: ${vendorNames.join(", ")}`)
   .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
 
 program

@@ -1,4 +1,5 @@
 import type { Budget, Receipt } from "@onetake/contracts";
+import { VIEWS } from "@onetake/kinds/views";
 import { language, t } from "./words/index.ts";
 
 /** Down to the millionth, so that nothing with a price shows as 0.00. */
@@ -24,7 +25,7 @@ export function budgetText({ period, maxCost, maxJobs }: Budget, currency: strin
 }
 
 /** The words that were to be spoken or drawn. */
-export function wordsOf({ input }: Receipt): string {
-  const words = input?.text ?? input?.script ?? input?.prompt;
+export function wordsOf({ kind, input }: Receipt): string {
+  const words = input?.[VIEWS[kind].wordsField];
   return typeof words === "string" ? words : t.events.deleted;
 }

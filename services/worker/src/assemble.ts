@@ -1,11 +1,20 @@
 import { availableParallelism } from "node:os";
-import { Problem, type StepOf } from "@onetake/contracts";
-import { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue, type StoredFile } from "@onetake/ledger";
+import { Problem, type StepOf, type StoredFile } from "@onetake/contracts";
+import { type Assembled, KINDS } from "@onetake/kinds";
+import {
+  beginLateTry,
+  failAssembly,
+  fileStem,
+  finishAssembly,
+  isAssemblyOverdue,
+  type JobInput,
+  recipeOf,
+  type Snapshot,
+} from "@onetake/ledger";
 import type { Postponed } from "@onetake/queue";
-import { StorageError } from "@onetake/storage";
+import { type Storage, StorageError } from "@onetake/storage";
 import type { WorkerContext } from "./context.ts";
-import { removeStrays } from "./media-files.ts";
-import { makeOutputs } from "./outputs.ts";
+import { removeStrays } from "./result-files.ts";
 import { Slots } from "./slots.ts";
 import { noteStorageFault } from "./storage-faults.ts";
 
@@ -33,21 +42,30 @@ async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): 
   if (snapshot?.job.assembly?.ticket !== step.ticket || !found?.input) return;
 
   if (isAssemblyOverdue(snapshot.job.assembly, now())) {
-    const { job } = await ledger.jobs.change(snapshot, "none", (draft) => beginLateTry(draft, step.ticket));
+    const { job } = await ledger.jobs.change(snapshot, "none", (edit) => beginLateTry(edit, step.ticket));
     if (job.assembly?.ticket !== step.ticket) return;
   }
 
   let outputs: StoredFile[];
   try {
-    outputs = await makeOutputs(storage, snapshot, found.input);
+    outputs = (await makeOutputs(storage, snapshot, found.input)).files;
   } catch (error) {
     noteStorageFault(context, step.jobId, error);
     const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
     log.warn({ jobId: step.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
-    await ledger.jobs.change(snapshot, "none", (draft) => failAssembly(draft, step.ticket, { layer, message }));
+    await ledger.jobs.change(snapshot, "none", (edit) => failAssembly(edit, step.ticket, { layer, message }));
     return;
   }
-  const { job } = await ledger.jobs.change(snapshot, "none", (draft) => finishAssembly(draft, outputs));
+  const { job } = await ledger.jobs.change(snapshot, "none", (edit) => finishAssembly(edit, outputs));
   await removeStrays(storage, outputs, job.outputs);
+}
+
+function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput): Promise<Assembled> {
+  const kind = KINDS[job.kind];
+  const finished = [...calls.values()]
+    .sort((a, b) => a.index - b.index)
+    .map((call) => ({ ...call, files: call.files ?? [] }));
+  const stemFor = (sha256: string): string => fileStem(job, "output", sha256);
+  return kind.assemble(kind.recipe.parse(recipeOf(job, input)), finished, { storage, stemFor });
 }

@@ -1,34 +1,36 @@
 import { randomUUID } from "node:crypto";
-import { type Call, markSending, type Snapshot } from "@onetake/ledger";
+import { type Call, listenMs, markSending, type Snapshot } from "@onetake/ledger";
 import type { Provider } from "@onetake/providers";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { keepReply } from "./keep-reply.ts";
 import { LateListener } from "./late-listener.ts";
-import { resendsAtOnce } from "./policies.ts";
-import type { Shift } from "./shift.ts";
+import type { Lifecycle } from "./lifecycle.ts";
 
 /** After the provider's time is up, the time that a live sender has to store the reply or to say that it is late. */
 const REPORT_GRACE_MS = 3_000;
 
 const SLOW_MARK_MS = 500;
 
-interface Errand {
+interface CallToSend {
   seen: Snapshot;
   unsent: Call;
   provider: Provider;
 }
 
 /** Resolves once the call has ended or is late. A late one goes on, and no longer takes a place in the concurrency. */
-export function attempt(context: WorkerContext, shift: Shift, errand: Errand): Promise<void> {
-  const { seen, unsent, provider } = errand;
+export function attempt(context: WorkerContext, lifecycle: Lifecycle, toSend: CallToSend): Promise<void> {
+  const { seen, unsent, provider } = toSend;
   const deadline = Date.now() + provider.timeoutMs(unsent.order.medium);
-  // Where asking again is free, it is quicker than waiting.
-  const isWorthWaiting = !provider.adapter.deduplicates && !resendsAtOnce(provider, unsent);
-  const until = deadline + (isWorthWaiting ? provider.lateReplyMs : 0);
+  const until = deadline + listenMs(unsent, provider.retrySettings);
   return new Promise((resolve, reject) => {
-    const work = markAndSend(context, errand, { deadline, until, hangUp: shift.hangingUp.signal, onTold: resolve });
-    shift.hold(work, until).then(resolve, (error: Error) => {
+    const work = markAndSend(context, toSend, {
+      deadline,
+      until,
+      hangUp: lifecycle.hangingUp.signal,
+      onLateRecorded: resolve,
+    });
+    lifecycle.hold(work, until).then(resolve, (error: Error) => {
       // If the call is late, its queue has stopped waiting and would never hear of this.
       if (Date.now() > deadline) context.log.error({ jobId: seen.job.id, err: error }, "late call failed");
       reject(error);
@@ -39,8 +41,8 @@ export function attempt(context: WorkerContext, shift: Shift, errand: Errand): P
 /** Mark, then send, then keep what came back. */
 async function markAndSend(
   context: WorkerContext,
-  { seen, unsent, provider }: Errand,
-  { deadline, ...listening }: { deadline: number; until: number; hangUp: AbortSignal; onTold: () => void },
+  { seen, unsent, provider }: CallToSend,
+  { deadline, ...listening }: { deadline: number; until: number; hangUp: AbortSignal; onLateRecorded: () => void },
 ): Promise<void> {
   const { ledger, meters, now } = context;
   const { index, ticket, order, take } = unsent;
@@ -52,14 +54,14 @@ async function markAndSend(
     clientRequestId: `${jobId}.${index + 1}.${ticket}`,
     likeness: provider.likenessOf(order),
   };
-  const marked = await ledger.jobs.change(seen, index, (draft) => markSending(draft, unsent, mark));
+  const marked = await ledger.jobs.change(seen, index, (edit) => markSending(edit, unsent, mark));
   const call = marked.calls.get(index);
   if (call?.token !== mark.token) return;
   const report = new CallReport(context, marked, call);
   // If the mark had to wait for Redis, a call sent now could run out of time and end in doubt for no reason.
   if (timeoutMs - (deadline - Date.now()) > Math.max(timeoutMs / 10, SLOW_MARK_MS)) {
     const message = "The attempt was put off, unsent, because Redis was slow.";
-    return report.failed({ kind: "not_tried", error: { code: "provider_unavailable", layer: "service", message } });
+    return report.failed({ kind: "throttled", layer: "service", message });
   }
 
   const late = new LateListener(context, report, { ...listening, token: mark.token });

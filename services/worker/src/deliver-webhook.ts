@@ -32,7 +32,7 @@ export async function deliverWebhook(
     const outcome = toOutcome(
       await exchange({ method: "POST", url, headers, body: delivery.body, deadline, maxBytes: 0, guard }),
     );
-    await ledger.jobs.change(snapshot, "none", (draft) => recordDelivery(draft, delivery, outcome));
+    await ledger.jobs.change(snapshot, "none", (edit) => recordDelivery(edit, delivery, outcome));
     log.info(
       { jobId: step.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
       "webhook tried",

@@ -21,6 +21,6 @@ export async function followRenames({ catalogue, ledger }: WorkerContext, snapsh
     ({ state, order }) => state === "unsent" && catalogue.presentName(order.provider) !== order.provider,
   );
   if (isOutdated)
-    await ledger.jobs.change(snapshot, "all", (draft) => renameProviders(draft, (name) => catalogue.presentName(name)));
+    await ledger.jobs.change(snapshot, "all", (edit) => renameProviders(edit, (name) => catalogue.presentName(name)));
   return isOutdated;
 }

@@ -1,2 +1,2 @@
-export { type Duty, startWorkers, WORKER_ROLES, type WorkerRole } from "./start-workers.ts";
+export { type CallShare, startWorkers, WORKER_ROLES, type WorkerRole } from "./start-workers.ts";
 export { auditOnce, sweepOnce } from "./sweeper.ts";

@@ -1,6 +1,7 @@
 /** What a sender does with what came back. Whatever takes work to read is stored as it came, for a finisher. */
-import { extendMark, replyName, RESULT_PATIENCE_MS } from "@onetake/ledger";
-import { BrokenMediaError, isHeavyAudio } from "@onetake/media";
+import { MEDIUMS, storeFiles } from "@onetake/kinds";
+import { AFTER_FAILURE, extendMark, replyName, RESULT_PATIENCE_MS } from "@onetake/ledger";
+import { BrokenMediaError } from "@onetake/media";
 import {
   encodeReply,
   isHeavy,
@@ -14,8 +15,8 @@ import { StorageError } from "@onetake/storage";
 import pRetry from "p-retry";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
-import { judgeAnswer, judgeFailure } from "./lane-gate.ts";
-import { checkTake, storeFiles, unusable } from "./media-files.ts";
+import { recordLaneSuccess } from "./lane-health.ts";
+import { checkResult, unusable } from "./result-files.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
 
 export async function keepReply(
@@ -23,7 +24,7 @@ export async function keepReply(
   report: CallReport,
   provider: Provider,
   sent: Replied | Outcome,
-  count: (outcome: Outcome["kind"]) => void,
+  count: (outcome: string) => void,
 ): Promise<void> {
   const { call, snapshot } = report;
   const reply = sent.kind === "replied" ? sent.reply : undefined;
@@ -32,18 +33,18 @@ export async function keepReply(
   // A stored reply ends its take. A provider that deduplicates must be asked again under this one, so its status decides.
   const isUnread = reply && isHeavy(reply) && !(isError && provider.adapter.deduplicates);
   const light = isUnread ? undefined : read();
-  count(light?.kind ?? (isError ? "unavailable" : "delivered"));
-  // Plain audio is checked by its headers, but a picture by decoding every pixel.
-  const needsDecoding = (outcome: Outcome): boolean =>
-    outcome.kind === "delivered" && (call.order.medium === "image" || outcome.files.some(isHeavyAudio));
+  count(light ? outcomeName(light) : isError ? "unavailable" : "delivered");
+  const workFor = (outcome: Outcome): string =>
+    outcome.kind === "delivered" ? MEDIUMS[call.order.medium].workToInspect(outcome.files) : "headers";
   try {
-    if (!reply || (light && !needsDecoding(light))) return await keepOutcome(context, report, light ?? read(), reply);
+    if (!reply || (light && workFor(light) === "headers"))
+      return await keepOutcome(context, report, light ?? read(), reply);
     await storeReply(context, report, reply);
     if (await report.accepted({ checkpoint: {}, waitMs: 0 })) return;
     // The call has gone on without this take, so no finisher will come for it. It has been charged at its estimate, and
     // is not worth ffmpeg or decompression here, since another take is to give the result.
     const outcome = isPacked(reply) ? undefined : (light ?? read());
-    if (outcome && (call.order.medium === "image" || !needsDecoding(outcome))) {
+    if (outcome && workFor(outcome) !== "ffmpeg") {
       await keepOutcome(context, report, outcome);
     }
     await context.storage.remove(replyName(snapshot.job, call)).catch(() => undefined);
@@ -51,9 +52,12 @@ export async function keepReply(
     if (!(error instanceof StorageError)) throw error;
     const billedUnits =
       light?.kind === "delivered" ? report.billedUnits(light.files.length, light.billedUnits) : isError ? 0 : undefined;
-    await report.missed({ layer: "storage", message: error.message, isFinal: true, billedUnits });
+    await report.fetchFailed({ layer: "storage", message: error.message, isFinal: true, billedUnits });
   }
 }
+
+const outcomeName = ({ kind }: Outcome): string =>
+  kind === "delivered" || kind === "accepted" ? kind : AFTER_FAILURE[kind].outcome;
 
 async function keepOutcome(
   context: WorkerContext,
@@ -63,19 +67,19 @@ async function keepOutcome(
 ): Promise<void> {
   const { call, snapshot } = report;
   if (outcome.kind === "accepted") {
-    if (outcome.checkpoint.urls) judgeAnswer(context, call);
+    if (outcome.checkpoint.urls) recordLaneSuccess(context, call);
     await report.accepted(outcome);
   } else if (outcome.kind === "delivered") {
-    const ready = await checkTake(snapshot.job, call, outcome.files).catch((error: unknown) => {
+    const ready = await checkResult(snapshot.job, call, outcome.files).catch((error: unknown) => {
       if (error instanceof BrokenMediaError) return error;
       throw error;
     });
     if (ready instanceof Error) return keepOutcome(context, report, unusable(ready, outcome), reply);
-    judgeAnswer(context, call);
+    recordLaneSuccess(context, call);
     await report.succeeded(await outwaitStorage(context, report, () => storeFiles(context.storage, ready)), outcome);
   } else {
     if (reply && reply.status < 300 && outcome.kind === "unknown") await storeReply(context, report, reply);
-    await report.failed(await judgeFailure(context, snapshot.job, call, outcome));
+    await report.providerFailed(outcome);
   }
 }
 
@@ -94,7 +98,7 @@ function outwaitStorage<T>(context: WorkerContext, report: CallReport, store: ()
     maxRetryTime: RESULT_PATIENCE_MS,
     async onFailedAttempt({ error }) {
       noteStorageFault(context, snapshot.job.id, error);
-      await report.commit((draft) => extendMark(draft, call, draft.now + 3 * STORAGE_RETRY_MAX_MS, error.message));
+      await report.commit((edit) => extendMark(edit, call, edit.now + 3 * STORAGE_RETRY_MAX_MS, error.message));
     },
   });
 }

@@ -14,12 +14,12 @@ export class LateListener implements LateListening {
   readonly hangUp: AbortSignal;
   private readonly lateCall: LateCall;
   private renewal?: NodeJS.Timeout;
-  private telling?: Promise<void>;
+  private recording?: Promise<void>;
 
   constructor(
     private readonly context: WorkerContext,
     private readonly report: CallReport,
-    private readonly options: Pick<LateListening, "until" | "hangUp"> & { token: string; onTold: () => void },
+    private readonly options: Pick<LateListening, "until" | "hangUp"> & { token: string; onLateRecorded: () => void },
   ) {
     const { index, order } = report.call;
     this.until = options.until;
@@ -35,21 +35,20 @@ export class LateListener implements LateListening {
     lease();
     this.renewal = setInterval(lease, RENEW_EVERY_MS);
     const message = `${order.provider} did not answer within its timeoutSeconds.`;
-    this.telling = this.report
-      .failed({
-        kind: "unknown",
-        error: { code: "outcome_unknown", layer: "network", message, cause: "timeout" },
-        listenUntil: now() + this.until - Date.now(),
-      })
+    this.recording = this.report
+      .failed(
+        { kind: "unknown", layer: "network", message, cause: "timeout" },
+        { listenUntil: now() + this.until - Date.now() },
+      )
       .catch((error: unknown) => log.error({ jobId: this.lateCall.jobId, err: error }, "timeout not recorded"))
-      .then(this.options.onTold);
+      .then(this.options.onLateRecorded);
   };
 
   /** Comes after the last report. A lease that is left behind lapses. */
   async end(): Promise<void> {
-    if (!this.telling) return;
+    if (!this.recording) return;
     clearInterval(this.renewal);
-    await this.telling;
+    await this.recording;
     await this.context.queues.lateCalls.release(this.report.call.order, this.lateCall).catch(() => undefined);
   }
 }
@@ -58,7 +57,7 @@ export class LateListener implements LateListening {
 export async function endLapsedCalls({ ledger, queues, catalogue }: WorkerContext): Promise<void> {
   const lanes = catalogue.lanes.map(async (lane) => {
     for (const call of await queues.lateCalls.lapsed(lane)) {
-      await ledger.jobs.change(call.jobId, "all", (draft) => loseListener(draft, call));
+      await ledger.jobs.change(call.jobId, "all", (edit) => loseListener(edit, call));
       await queues.lateCalls.release(lane, call);
     }
   });

@@ -1,13 +1,12 @@
 import type { StepOf } from "@onetake/contracts";
-import { type Finding, SEND_WITHIN_MS } from "@onetake/ledger";
+import { jobErrorOf, type LookResult, SEND_WITHIN_MS } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
-import { CallReport, toSetback } from "./call-report.ts";
+import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
-import { judgeFailure } from "./lane-gate.ts";
-import { pursue, type Shortfall } from "./pursue.ts";
-import type { Shift } from "./shift.ts";
+import { findResult, type Obstacle } from "./find-result.ts";
+import type { Lifecycle } from "./lifecycle.ts";
 import { noteStorageFault } from "./storage-faults.ts";
 
 const TRY_ANOTHER_WORKER_MS = 2_000;
@@ -15,7 +14,7 @@ const TRY_ANOTHER_WORKER_MS = 2_000;
 /** Takes up a call that may be paid for already: a task, a reply, a dead sender's mark or a doubt. Never generates. */
 export async function resumeCall(
   context: WorkerContext,
-  shift: Shift,
+  lifecycle: Lifecycle,
   step: StepOf<"resume">,
 ): Promise<Postponed | void> {
   const { ledger, now, log } = context;
@@ -23,11 +22,11 @@ export async function resumeCall(
   const snapshot = await ledger.jobs.load(jobId, step.call);
   const call = snapshot?.calls.get(step.call);
   if (!snapshot || call?.ticket !== step.ticket) return;
-  if (call.state === "sending" && shift.graceLeftMs > 0) return { postponeMs: shift.graceLeftMs };
+  if (call.state === "sending" && lifecycle.graceLeftMs > 0) return { postponeMs: lifecycle.graceLeftMs };
   // Without the sender's token, these reports count only if the call has not moved since it was read.
   const report = new CallReport(context, snapshot, { ...call, token: undefined });
 
-  const shortfall = await pursue(context, report).catch((error: unknown): Shortfall => {
+  const obstacle = await findResult(context, report).catch((error: unknown): Obstacle => {
     if (!(error instanceof StorageError || error instanceof BrokenMediaError)) throw error;
     noteStorageFault(context, jobId, error);
     return {
@@ -36,39 +35,37 @@ export async function resumeCall(
       message: error.message,
     };
   });
-  if (!shortfall) return;
+  if (!obstacle) return;
   // A worker with a newer catalogue may know the provider, and the work is none the worse for waiting.
-  if (shortfall.kind === "not_ours" && !call.checking && now() - (call.sentAt ?? 0) < SEND_WITHIN_MS) {
+  if (obstacle.kind === "not_ours" && !call.checking && now() - (call.sentAt ?? 0) < SEND_WITHIN_MS) {
     log.warn({ jobId, provider: call.order.provider }, "left to a worker whose catalogue has the provider");
     return { postponeMs: TRY_ANOTHER_WORKER_MS };
   }
-  await (call.state === "uncertain"
-    ? report.looked(findingOf(shortfall))
-    : reportShortfall(context, report, shortfall));
+  await (call.state === "uncertain" ? report.looked(lookResultOf(obstacle)) : reportObstacle(report, obstacle));
 }
 
-function findingOf(shortfall: Shortfall): Finding {
-  if (shortfall.kind !== "ended") return { ...shortfall, isUnreachable: shortfall.kind === "unreachable" };
-  const { kind, error } = toSetback(shortfall.failure);
-  return { message: error.message, failure: kind === "unknown" ? undefined : error };
+function lookResultOf(obstacle: Obstacle): LookResult {
+  if (obstacle.kind !== "ended") return { ...obstacle, isUnreachable: obstacle.kind === "unreachable" };
+  const { failure } = obstacle;
+  return { message: failure.message, failure: failure.kind === "unknown" ? undefined : jobErrorOf(failure) };
 }
 
-async function reportShortfall(context: WorkerContext, report: CallReport, shortfall: Shortfall): Promise<void> {
-  const { call, snapshot } = report;
+async function reportObstacle(report: CallReport, obstacle: Obstacle): Promise<void> {
+  const { call } = report;
   const doubt = (cause: "worker_stopped" | "task_unclear", message: string): Promise<void> =>
-    report.failed({ kind: "unknown", error: { code: "outcome_unknown", layer: "service", message, cause } });
-  switch (shortfall.kind) {
+    report.failed({ kind: "unknown", layer: "service", message, cause });
+  switch (obstacle.kind) {
     case "ended":
-      return report.failed(await judgeFailure(context, snapshot.job, call, shortfall.failure));
+      return report.providerFailed(obstacle.failure);
     case "unreachable":
-      return report.missed({ layer: shortfall.layer ?? "provider", message: shortfall.message });
+      return report.fetchFailed({ layer: obstacle.layer ?? "provider", message: obstacle.message });
     case "lost":
-      return report.missed({ layer: "provider", message: shortfall.message, isFinal: true });
+      return report.fetchFailed({ layer: "provider", message: obstacle.message, isFinal: true });
     case "not_ours":
-      return doubt(call.state === "sending" ? "worker_stopped" : "task_unclear", shortfall.message);
+      return doubt(call.state === "sending" ? "worker_stopped" : "task_unclear", obstacle.message);
     case "not_found":
       return call.state === "sending"
         ? doubt("worker_stopped", "The sender stopped while the call was out.")
-        : report.missed({ layer: "storage", message: shortfall.message, isFinal: true });
+        : report.fetchFailed({ layer: "storage", message: obstacle.message, isFinal: true });
   }
 }

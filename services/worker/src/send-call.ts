@@ -5,16 +5,21 @@ import { blockingError, type Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import { attempt } from "./attempt.ts";
 import type { WorkerContext } from "./context.ts";
-import { readGate, refOf } from "./lane-gate.ts";
-import type { Shift } from "./shift.ts";
+import { readGate } from "./lane-gate.ts";
+import { refOf } from "./lane-health.ts";
+import type { Lifecycle } from "./lifecycle.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
-import { settleFromStorage, stopIfBarred } from "./stored-takes.ts";
+import { settleFromStorage, stopIfBarred } from "./stored-results.ts";
 
 /** How soon a call that waits for a rate limit notices a switch, a breaker or a shutdown. */
 const LOOK_AGAIN_MS = 500;
 
 /** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
-export async function sendCall(context: WorkerContext, shift: Shift, step: StepOf<"send">): Promise<Postponed | void> {
+export async function sendCall(
+  context: WorkerContext,
+  lifecycle: Lifecycle,
+  step: StepOf<"send">,
+): Promise<Postponed | void> {
   const { ledger, queues, catalogue } = context;
   const { jobId, lane, call: index, ticket } = step;
   const provider = catalogue.providers.get(lane.provider);
@@ -22,7 +27,7 @@ export async function sendCall(context: WorkerContext, shift: Shift, step: StepO
   const [seen, firstGate] = await Promise.all([ledger.jobs.load(jobId, index), readGate(context, provider, lane)]);
   const call = seen?.calls.get(index);
   if (!seen || call?.ticket !== ticket || seen.job.needsApproval) return;
-  if (seen.job.createdAt < shift.connectedAt) {
+  if (seen.job.createdAt < lifecycle.connectedAt) {
     try {
       if (await settleFromStorage(context, seen, [call])) return;
     } catch (error) {
@@ -38,9 +43,7 @@ export async function sendCall(context: WorkerContext, shift: Shift, step: StepO
     if (await stopIfBarred(context, seen.job)) return;
     const reason = gate.crowded.has(subject.target) ? "late_replies" : blockingError(gate.breaker, subject);
     if (reason ?? gate.isSwitchedOff(seen.job.kind)) {
-      await ledger.jobs.change(seen, index, (draft) =>
-        park(draft, call, reason && { provider: lane.provider, reason }),
-      );
+      await ledger.jobs.change(seen, index, (edit) => park(edit, call, reason && { provider: lane.provider, reason }));
       return;
     }
     if (!gate.isThrottled && !requestsPerMinute) break;
@@ -48,7 +51,7 @@ export async function sendCall(context: WorkerContext, shift: Shift, step: StepO
     const { hasPlace, afterMs } = await queues.lanes.enter(lane, requestsPerMinute);
     if (afterMs > 0) await delay(hasPlace ? afterMs : Math.min(afterMs, LOOK_AGAIN_MS));
     if (hasPlace) break;
-    if (shift.stopping.signal.aborted) return { postponeMs: 0 };
+    if (lifecycle.stopping.signal.aborted) return { postponeMs: 0 };
   }
-  await attempt(context, shift, { seen, unsent: call, provider });
+  await attempt(context, lifecycle, { seen, unsent: call, provider });
 }

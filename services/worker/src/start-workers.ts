@@ -1,17 +1,17 @@
-import type { Step } from "@onetake/contracts";
+import { Medium, type Step } from "@onetake/contracts";
 import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble, assemblySlots } from "./assemble.ts";
-import { doChores } from "./chores.ts";
 import type { WorkerContext } from "./context.ts";
 import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
 import { retireFormerNames } from "./former-names.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { runMaintenance } from "./maintenance.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
-import { Shift } from "./shift.ts";
 import { applyConcurrency } from "./sweeper.ts";
 
-export const WORKER_ROLES = ["tts", "image", "finish", "webhook"] as const;
+export const WORKER_ROLES = [...Medium.options, "finish", "webhook"] as const;
 export type WorkerRole = (typeof WORKER_ROLES)[number];
 
 /** Per process. Both queues mostly wait on the network. */
@@ -19,7 +19,7 @@ const FINISH_CONCURRENCY = 32;
 const WEBHOOK_CONCURRENCY = 512;
 
 /** The calls to providers that are reached over HTTP may be left to a process of their own, which does nothing else. */
-export type Duty = "everything" | "only_paid_calls" | "all_but_paid_calls";
+export type CallShare = "everything" | "only_paid_calls" | "all_but_paid_calls";
 
 export interface Workers {
   /** The calls that are out, and until when the last of them is listened for. */
@@ -34,17 +34,17 @@ export async function startWorkers(
   context: WorkerContext,
   redis: Redis,
   roles: readonly WorkerRole[],
-  duty: Duty = "everything",
+  share: CallShare = "everything",
 ): Promise<Workers> {
-  const shift = new Shift(redis);
+  const lifecycle = new Lifecycle(redis);
   const slots = { assembly: assemblySlots(), webhook: webhookSlots() };
 
   function handle(step: Step): Promise<Postponed | void> {
     switch (step.type) {
       case "send":
-        return sendCall(context, shift, step);
+        return sendCall(context, lifecycle, step);
       case "resume":
-        return resumeCall(context, shift, step);
+        return resumeCall(context, lifecycle, step);
       case "assemble":
         return assemble(context, slots.assembly, step);
       case "deliver":
@@ -67,19 +67,19 @@ export async function startWorkers(
     { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
   ];
   const consumers = queues
-    .filter(({ role, isPaid }) => roles.includes(role) && duty !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"))
+    .filter(({ role, isPaid }) => roles.includes(role) && share !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"))
     .map(({ queue, concurrency }) =>
       consume({ queue, concurrency, redis, priorities: context.queues.priorities, log: context.log, handle }),
     );
-  const chores = duty === "only_paid_calls" ? undefined : doChores(context, shift);
+  const maintenance = share === "only_paid_calls" ? undefined : runMaintenance(context, lifecycle);
 
   return {
-    held: () => shift.held,
-    hangUp: () => shift.hangingUp.abort(),
+    held: () => lifecycle.held,
+    hangUp: () => lifecycle.hangingUp.abort(),
     async close() {
-      shift.stopping.abort();
-      await Promise.all([chores, ...consumers.map((consumer) => consumer.close())]);
-      await shift.callsEnded();
+      lifecycle.stopping.abort();
+      await Promise.all([maintenance, ...consumers.map((consumer) => consumer.close())]);
+      await lifecycle.callsEnded();
     },
   };
 }

@@ -4,7 +4,7 @@ import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
 import { followRenames } from "./former-names.ts";
-import { stopIfBarred } from "./stored-takes.ts";
+import { stopIfBarred } from "./stored-results.ts";
 
 const STEPS_PER_SWEEP = 200;
 const JOBS_PER_AUDIT = 200;
@@ -62,7 +62,7 @@ async function parkStranded({ ledger, catalogue, log }: WorkerContext, snapshot:
   );
   const [first] = stranded;
   if (!first) return;
-  await ledger.jobs.change(snapshot, "all", (draft) => stranded.forEach((call) => park(draft, call)));
+  await ledger.jobs.change(snapshot, "all", (edit) => stranded.forEach((call) => park(edit, call)));
   log.warn(
     { jobId: snapshot.job.id, provider: first.order.provider },
     "the catalogue lacks this job's provider; restore it, or list its name under another's formerNames",

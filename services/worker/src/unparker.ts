@@ -37,7 +37,7 @@ export async function unparkOnce(context: WorkerContext): Promise<number> {
 }
 
 async function putBack({ ledger }: WorkerContext, { jobId, index }: CallRef, isProbe = false): Promise<void> {
-  await ledger.jobs.change(jobId, index, (draft) => unpark(draft, index, { isProbe }));
+  await ledger.jobs.change(jobId, index, (edit) => unpark(edit, index, { isProbe }));
 }
 
 async function probe(context: WorkerContext, circuit: Circuit, groups: ParkedGroup[]): Promise<void> {
@@ -45,7 +45,7 @@ async function probe(context: WorkerContext, circuit: Circuit, groups: ParkedGro
   const tenants = [...new Set(groups.map(({ tenant }) => tenant))];
   const tenant = tenantToProbe(circuit, tenants, now());
   if (tenant === undefined) return;
-  // A tenant's calls take turns too, since the fault may be in one call's text.
+  // The probe rotates among a tenant's calls too, since the fault may be in one call's text.
   const round = Math.floor((circuit.open?.probes ?? 0) / tenants.length);
   const own = groups.filter((group) => group.tenant === tenant);
   const group = own[round % own.length] as ParkedGroup;
@@ -70,6 +70,7 @@ async function pingThenProbe(
   group: ParkedGroup,
   call: CallRef,
 ): Promise<void> {
-  if ((await provider.ping())?.kind !== "unavailable") return putBack(context, call, true);
+  const { kind } = (await provider.ping()) ?? {};
+  if (kind !== "unavailable" && kind !== "overloaded") return putBack(context, call, true);
   await context.queues.lanes.changeBreaker(group, (breaker, now) => failProbe(breaker, call, now));
 }

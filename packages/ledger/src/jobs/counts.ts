@@ -1,9 +1,9 @@
 import type { Meters } from "@onetake/meters";
 import { errorOf } from "../receipt.ts";
-import type { Draft } from "../rules/draft.ts";
+import type { JobEdit } from "../rules/job-edit.ts";
 
 /** Tells the meters of a change that has been committed. */
-export function countChange(meters: Meters, { before, job, events }: Draft): void {
+export function countChange(meters: Meters, { before, job, events }: JobEdit): void {
   if (job.status !== "Pending" && job.status !== before.job.status) {
     meters.count("jobsEnded", [job.kind, job.status, errorOf(job)?.code ?? ""]);
   }

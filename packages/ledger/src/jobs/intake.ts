@@ -13,13 +13,13 @@ import { type Change, writeChange, writeOpenWork, writePostings } from "./writes
 /** Redis does nothing else while it runs a script, so a group is closed once it has this many calls. */
 const CALLS_PER_GROUP = 250;
 
-export interface Arrival extends Change {
+export interface Admission extends Change {
   input: JobInput;
   terms: Terms;
 }
 
-/** For each arrival, the ID of the job that holds its requestId, which may be its own, or why it is refused. */
-type Answers = Map<Arrival, string | Error>;
+/** For each admission, the ID of the job that holds its requestId, which may be its own, or why it is refused. */
+type Answers = Map<Admission, string | Error>;
 
 /**
  * Writes new jobs. Those that arrive in one tick on the same terms go in one script, which is several times cheaper a
@@ -32,22 +32,22 @@ export class Intake {
     private readonly handOff: HandOff,
   ) {}
 
-  /** Gives the ID of the job that holds the arrival's requestId. */
-  readonly admit = perTick(async (arrivals: readonly Arrival[]) => {
+  /** Gives the ID of the job that holds the admission's requestId. */
+  readonly admit = perTick(async (admissions: readonly Admission[]) => {
     const answers: Answers = new Map();
-    const admitInOrder = async (groups: Arrival[][]): Promise<void> => {
+    const admitInOrder = async (groups: Admission[][]): Promise<void> => {
       try {
         for (const group of groups) await this.admitGroup(group, answers);
       } catch (error) {
         // The rest would each wait out the same outage.
-        for (const arrival of groups.flat()) if (!answers.has(arrival)) answers.set(arrival, error as Error);
+        for (const admission of groups.flat()) if (!answers.has(admission)) answers.set(admission, error as Error);
       }
     };
-    await Promise.all(byTerms(arrivals).map((line) => admitInOrder(groupsOf(line))));
-    return arrivals.map((arrival) => answers.get(arrival) as string | Error);
+    await Promise.all(byTerms(admissions).map((line) => admitInOrder(groupsOf(line))));
+    return admissions.map((admission) => answers.get(admission) as string | Error);
   });
 
-  private async admitGroup(group: Arrival[], answers: Answers): Promise<void> {
+  private async admitGroup(group: Admission[], answers: Answers): Promise<void> {
     const [first] = group;
     if (!first) return;
     const { tenant } = first.after.job;
@@ -57,7 +57,7 @@ export class Intake {
     const commands = new Commands();
     const requests = KEYS.requests(tenant);
     for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
-    for (const arrival of group) writeChange(commands, arrival);
+    for (const admission of group) writeChange(commands, admission);
     writePostings(commands, tenant, postings);
     writeOpenWork(commands, tenant, [], jobs);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
@@ -65,13 +65,13 @@ export class Intake {
 
     if (typeof reply === "number") {
       if (group.length === 1) answers.set(first, refusalOf(caps, reply));
-      else await Promise.all(group.map((arrival) => this.admitGroup([arrival], answers)));
+      else await Promise.all(group.map((admission) => this.admitGroup([admission], answers)));
     } else if (reply === "admitted") {
-      for (const arrival of group) answers.set(arrival, arrival.after.job.id);
+      for (const admission of group) answers.set(admission, admission.after.job.id);
       this.handOff.add(stepsFor(group));
     } else {
       const holders = reply;
-      group.forEach((arrival, at) => holders[at] && answers.set(arrival, holders[at]));
+      group.forEach((admission, at) => holders[at] && answers.set(admission, holders[at]));
       // A script that ioredis sends twice finds the requestIds held by its own jobs.
       this.handOff.add(stepsFor(group.filter(({ after }, at) => holders[at] === after.job.id)));
       await this.admitGroup(
@@ -82,33 +82,33 @@ export class Intake {
   }
 }
 
-const stepsFor = (arrivals: Arrival[]): Step[] => arrivals.flatMap(({ steps }) => steps.added);
+const stepsFor = (admissions: Admission[]): Step[] => admissions.flatMap(({ steps }) => steps.added);
 
 /** The terms name the key, and so the tenant. */
-function byTerms(arrivals: readonly Arrival[]): Arrival[][] {
+function byTerms(admissions: readonly Admission[]): Admission[][] {
   const names = new Map(
-    [...new Set(arrivals.map(({ terms }) => terms))].map((terms) => [terms, JSON.stringify(terms)]),
+    [...new Set(admissions.map(({ terms }) => terms))].map((terms) => [terms, JSON.stringify(terms)]),
   );
-  const lines = new Map<string | undefined, Arrival[]>();
-  for (const arrival of arrivals) {
-    const name = names.get(arrival.terms);
-    if (!lines.get(name)?.push(arrival)) lines.set(name, [arrival]);
+  const lines = new Map<string | undefined, Admission[]>();
+  for (const admission of admissions) {
+    const name = names.get(admission.terms);
+    if (!lines.get(name)?.push(admission)) lines.set(name, [admission]);
   }
   return [...lines.values()];
 }
 
 /** A requestId that comes twice starts a new group, where it is found to be taken. */
-function groupsOf(line: Arrival[]): Arrival[][] {
-  const groups: Map<string, Arrival>[] = [];
+function groupsOf(line: Admission[]): Admission[][] {
+  const groups: Map<string, Admission>[] = [];
   let calls = 0;
-  for (const arrival of line) {
-    const { requestId, callCount } = arrival.after.job;
+  for (const admission of line) {
+    const { requestId, callCount } = admission.after.job;
     let group = groups.at(-1);
     if (!group || calls >= CALLS_PER_GROUP || group.has(requestId)) {
-      groups.push((group = new Map<string, Arrival>()));
+      groups.push((group = new Map<string, Admission>()));
       calls = 0;
     }
-    group.set(requestId, arrival);
+    group.set(requestId, admission);
     calls += callCount;
   }
   return groups.map((group) => [...group.values()]);

@@ -62,7 +62,7 @@ export class JobReader {
   }
 
   /** How many jobs are in an indexed state, and when the oldest of them was submitted. */
-  async census(filter: Pick<JobFilter, "status" | "stage">): Promise<{ count: number; oldestAt?: number }> {
+  async countAndOldest(filter: Pick<JobFilter, "status" | "stage">): Promise<{ count: number; oldestAt?: number }> {
     const index = indexFor(filter);
     const [count, [oldest]] = await Promise.all([this.redis.zcard(index), this.redis.zrange(index, "0", "0")]);
     return { count, oldestAt: oldest ? decodeTime(oldest.replace("job_", "")) : undefined };

@@ -9,8 +9,8 @@ import { type Posting, postingsFor } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { applyTerms, type Terms } from "../rules/admission.ts";
-import { conclude } from "../rules/conclude.ts";
-import { Draft } from "../rules/draft.ts";
+import { deriveStatus } from "../rules/derive-status.ts";
+import { JobEdit } from "../rules/job-edit.ts";
 import { SCRIPTS } from "../scripts/index.ts";
 import { writeSends } from "../sends.ts";
 import { isDeadline, stepsOf, withdrawnSends } from "../steps.ts";
@@ -20,7 +20,7 @@ import { JobReader, type Scope } from "./job-reader.ts";
 import { firstSnapshot, type NewJob, newVersion } from "./new-job.ts";
 import { writeChange, writeOpenWork, writePostings, writeRuledResend } from "./writes.ts";
 
-export type Rule = (draft: Draft) => void;
+export type Rule = (edit: JobEdit) => void;
 
 export interface JobStoreOptions {
   handOff: HandOff;
@@ -44,7 +44,7 @@ export class JobStore extends JobReader {
 
   /** The job that admission would make, or its refusal. Stores nothing. */
   quote(newJob: NewJob, terms: Terms): Promise<Job> {
-    return this.rehearse(this.firstDraft(newJob, terms));
+    return this.rehearse(this.firstEdit(newJob, terms));
   }
 
   /** Gives each job as `rule` would leave it, or its refusal, as if those asked for before had been done. Stores nothing. */
@@ -52,14 +52,14 @@ export class JobStore extends JobReader {
     const taken = new Map<string, number>();
     return async (id, rule) => {
       const before = await this.mustLoad(id, "all");
-      return this.rehearse(this.draft(before, rule), before.job, taken);
+      return this.rehearse(this.edit(before, rule), before.job, taken);
     };
   }
 
   /** Creates the job, unless its requestId is taken; then it gives the job that took it. */
   async admit(newJob: NewJob, terms: Terms): Promise<JobWithInput & { isNew: boolean }> {
-    const draft = this.firstDraft(newJob, terms);
-    const { job, calls, deliveries, events, now } = draft;
+    const edit = this.firstEdit(newJob, terms);
+    const { job, calls, deliveries, events, now } = edit;
     const after = { version: newVersion(), job, calls, deliveries };
     const { input } = newJob;
     const holderId = await this.intake.admit({
@@ -71,7 +71,7 @@ export class JobStore extends JobReader {
       terms,
     });
     if (holderId === job.id) {
-      countChange(this.options.meters, draft);
+      countChange(this.options.meters, edit);
       return { job, input, isNew: true };
     }
     const holder = await this.get(holderId);
@@ -103,29 +103,29 @@ export class JobStore extends JobReader {
     return SCRIPTS.leaseDue(this.redis, KEYS.open, [now, now + againInMs, limit]);
   }
 
-  private firstDraft(newJob: NewJob, terms: Terms): Draft {
+  private firstEdit(newJob: NewJob, terms: Terms): JobEdit {
     const { day, keyId } = terms;
-    return this.draft(firstSnapshot(newJob, { day, keyId }, this.options.now()), (draft) => {
-      draft.record({ type: "admitted", by: keyId });
-      applyTerms(draft, terms);
+    return this.edit(firstSnapshot(newJob, { day, keyId }, this.options.now()), (edit) => {
+      edit.record({ type: "admitted", by: keyId });
+      applyTerms(edit, terms);
     });
   }
 
-  private draft(before: Snapshot, rule: Rule): Draft {
-    const draft = new Draft(before, this.options.now());
-    rule(draft);
-    conclude(draft);
-    return draft;
+  private edit(before: Snapshot, rule: Rule): JobEdit {
+    const edit = new JobEdit(before, this.options.now());
+    rule(edit);
+    deriveStatus(edit);
+    return edit;
   }
 
-  private async rehearse(draft: Draft, before?: Job, taken = new Map<string, number>()): Promise<Job> {
+  private async rehearse(edit: JobEdit, before?: Job, taken = new Map<string, number>()): Promise<Job> {
     const nameOf = ({ keys, field }: Cap): string => `${field} ${keys.join()}`;
-    const caps = moneyOf(draft, before).caps.map((cap) => ({ ...cap, room: cap.room - (taken.get(nameOf(cap)) ?? 0) }));
+    const caps = moneyOf(edit, before).caps.map((cap) => ({ ...cap, room: cap.room - (taken.get(nameOf(cap)) ?? 0) }));
     const broken =
-      caps.length > 0 && (await SCRIPTS.checkCaps(this.redis, KEYS.job(draft.job.id), [JSON.stringify(caps)]));
+      caps.length > 0 && (await SCRIPTS.checkCaps(this.redis, KEYS.job(edit.job.id), [JSON.stringify(caps)]));
     if (broken) throw refusalOf(caps, broken);
     for (const cap of caps) taken.set(nameOf(cap), (taken.get(nameOf(cap)) ?? 0) + cap.added);
-    return draft.job;
+    return edit.job;
   }
 
   private async mustLoad(id: string, scope: Scope): Promise<Snapshot> {
@@ -137,11 +137,11 @@ export class JobStore extends JobReader {
   private async commit(id: string, scope: Scope, rule: Rule, known?: Snapshot): Promise<Snapshot> {
     for (let given = known; ; given = undefined) {
       const before = given ?? (await this.mustLoad(id, scope));
-      const draft = this.draft(before, rule);
-      const { job, calls, deliveries, events, now } = draft;
+      const edit = this.edit(before, rule);
+      const { job, calls, deliveries, events, now } = edit;
       const isUnchanged =
         job.revision === before.job.revision &&
-        draft.changedCalls.size + draft.sendChanges.length === 0 &&
+        edit.changedCalls.size + edit.sendChanges.length === 0 &&
         deliveries === before.deliveries;
       if (isUnchanged && given) continue;
       if (isUnchanged) return before;
@@ -149,14 +149,14 @@ export class JobStore extends JobReader {
       const after = { version: newVersion(), job, calls, deliveries };
       const replacesHistory = job.deletedAt !== before.job.deletedAt;
       if (replacesHistory) events.unshift(...(await this.events(id)).map(({ message, ...event }) => event));
-      const { postings, caps } = moneyOf(draft, before.job);
+      const { postings, caps } = moneyOf(edit, before.job);
       const commands = new Commands();
       const steps = stepChanges(before, after);
       writeChange(commands, { before, after, events, steps, replacesHistory, now });
-      writeSends(commands, draft.sendChanges, now);
+      writeSends(commands, edit.sendChanges, now);
       writePostings(commands, job.tenant, postings);
       writeOpenWork(commands, job.tenant, [before.job], [job]);
-      if (draft.ruledResend) writeRuledResend(commands, draft.ruledResend);
+      if (edit.ruledResend) writeRuledResend(commands, edit.ruledResend);
       const reply = await SCRIPTS.commit(this.redis, KEYS.job(id), [
         before.version,
         after.version,
@@ -165,7 +165,7 @@ export class JobStore extends JobReader {
       ]);
       if (reply === "stale") continue;
       if (reply !== "committed") throw refusalOf(caps, reply);
-      countChange(this.options.meters, draft);
+      countChange(this.options.meters, edit);
       this.options.handOff.add(steps.added.filter((step) => !isDeadline(step)));
       this.options.handOff.withdraw(withdrawnSends(steps.ended, after));
       return after;
@@ -182,7 +182,7 @@ function stepChanges(before: Snapshot, after: Snapshot): StepChanges {
   return { added: missingFrom(old, current), ended: missingFrom(current, old) };
 }
 
-function moneyOf({ job, allowance, ruledResend }: Draft, before?: Job): { postings: Posting[]; caps: Cap[] } {
+function moneyOf({ job, allowance, ruledResend }: JobEdit, before?: Job): { postings: Posting[]; caps: Cap[] } {
   const postings = postingsFor(before ? [before] : [], [job]);
   const caps = allowance ? capsFor([job], allowance, postings) : [];
   return { postings, caps: ruledResend ? [...caps, dailyResendCap(ruledResend)] : caps };

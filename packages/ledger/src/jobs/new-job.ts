@@ -1,16 +1,13 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { type Micros, type PricedOrder, priceOf } from "@onetake/contracts";
+import { type Micros, type PlannedCall, priceOf } from "@onetake/contracts";
 import { monotonicFactory } from "ulid";
-import type { Account, Call, Job, JobInput, Snapshot, StoredFile } from "../records.ts";
+import type { Account, Call, Job, JobInput, Snapshot } from "../records.ts";
 
 /** `randomInt` draws on a pool. The library's own source asks the system for each character. */
 const nextUlid = monotonicFactory(() => randomInt(32) / 32);
 
 /** Random, so that a script which ioredis sends twice can tell its own commit from another's. */
 export const newVersion = (): string => randomUUID().slice(-12);
-
-/** A call that comes with its files is reused from another job, and costs nothing. */
-export type PlannedCall = PricedOrder & { files?: StoredFile[] };
 
 export type NewJob = Pick<
   Job,
@@ -21,6 +18,8 @@ export type NewJob = Pick<
   | "fingerprint"
   | "secret"
   | "defaults"
+  | "recipe"
+  | "needsApproval"
   | "format"
   | "alwaysAssemble"
   | "currency"
@@ -56,6 +55,8 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     fingerprint: newJob.fingerprint,
     secret: newJob.secret,
     defaults: newJob.defaults,
+    recipe: newJob.recipe,
+    needsApproval: newJob.needsApproval,
     format: newJob.format,
     alwaysAssemble: newJob.alwaysAssemble,
     needsReview: newJob.needsReview,

@@ -13,7 +13,7 @@ export interface Posting {
 }
 
 /** What jobs of one kind stand for in one account. */
-interface Standing extends Account {
+interface AccountTotals extends Account {
   kind: JobKind;
   jobs: number;
   charged: Micros;
@@ -28,10 +28,10 @@ export const budgetField = (measure: "cost" | "slots", keyId?: string): string =
 
 /** Takes jobs of one tenant as they were, and as they are to be. */
 export function postingsFor(before: Job[], after: Job[]): Posting[] {
-  const standings: Standing[] = [];
-  for (const job of before) addJob(standings, job, -1);
-  for (const job of after) addJob(standings, job, 1);
-  return standings.flatMap(({ day, keyId, kind, jobs, charged, reserved, writtenOff, slots }) =>
+  const allTotals: AccountTotals[] = [];
+  for (const job of before) addJob(allTotals, job, -1);
+  for (const job of after) addJob(allTotals, job, 1);
+  return allTotals.flatMap(({ day, keyId, kind, jobs, charged, reserved, writtenOff, slots }) =>
     [
       { day, field: `${keyId} ${kind} jobs`, amount: jobs },
       { day, field: `${keyId} ${kind} charged`, amount: charged },
@@ -45,21 +45,21 @@ export function postingsFor(before: Job[], after: Job[]): Posting[] {
   );
 }
 
-function addJob(standings: Standing[], job: Job, sign: 1 | -1): void {
+function addJob(allTotals: AccountTotals[], job: Job, sign: 1 | -1): void {
   const { earlier = [], kind } = job;
   let [jobs, unposted] = [1, job.charged];
-  const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): Standing => {
-    let standing = standings.find((each) => each.day === day && each.keyId === keyId && each.kind === kind);
-    if (!standing)
-      standings.push((standing = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, writtenOff: 0, slots: 0 }));
-    standing.jobs += sign * jobs;
-    standing.charged += sign * charged;
-    standing.reserved += sign * reserved;
-    standing.slots += isOpen || charged > 0 ? sign : 0;
+  const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): AccountTotals => {
+    let totals = allTotals.find((each) => each.day === day && each.keyId === keyId && each.kind === kind);
+    if (!totals)
+      allTotals.push((totals = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, writtenOff: 0, slots: 0 }));
+    totals.jobs += sign * jobs;
+    totals.charged += sign * charged;
+    totals.reserved += sign * reserved;
+    totals.slots += isOpen || charged > 0 ? sign : 0;
     // A job is counted where it began, however often it has moved.
     jobs = 0;
     unposted -= charged;
-    return standing;
+    return totals;
   };
   for (const account of earlier) add(account, account.charged, 0, false);
   const current = add(job.account, unposted, job.reserved, job.status !== "Failed");

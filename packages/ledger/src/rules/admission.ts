@@ -2,7 +2,7 @@
 import { type Budget, fromMicros, type KeyPolicy, Problem, toMicros } from "@onetake/contracts";
 import type { Day } from "../money/calendar.ts";
 import type { Allowance } from "../money/caps.ts";
-import type { Draft } from "./draft.ts";
+import type { JobEdit } from "./job-edit.ts";
 
 /** Who pays, and under which limits. */
 export interface Terms extends Allowance, Pick<KeyPolicy, "maxCostPerJob" | "approveAbove" | "review"> {
@@ -19,10 +19,10 @@ export function termsFor(
   return { keyId, day, budgets, openLimits, maxCostPerJob, approveAbove, review };
 }
 
-/** Comes after the calls are opened. The allowance is checked when the draft is committed, in the same script. */
-export function applyTerms(draft: Draft, terms: Terms): void {
+/** Comes after the calls are opened. The allowance is checked when the edit is committed, in the same script. */
+export function applyTerms(edit: JobEdit, terms: Terms): void {
   const { keyId, day, maxCostPerJob, approveAbove, review } = terms;
-  const { job } = draft;
+  const { job } = edit;
   const total = job.charged + job.reserved;
   if (job.reserved > 0 && total > toMicros(maxCostPerJob ?? Infinity)) {
     const detail = `This job would cost ${fromMicros(total)} ${job.currency}, and the key allows ${maxCostPerJob} a job. Ask for less, or have that limit raised.`;
@@ -38,5 +38,5 @@ export function applyTerms(draft: Draft, terms: Terms): void {
   }
   if (job.reserved > 0 && total > toMicros(approveAbove ?? Infinity)) job.needsApproval = true;
   if (review) job.needsReview = true;
-  draft.allowance = terms;
+  edit.allowance = terms;
 }

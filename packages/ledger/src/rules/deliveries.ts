@@ -2,7 +2,7 @@
 import { Problem, type WebhookEvent } from "@onetake/contracts";
 import { toReceipt } from "../receipt.ts";
 import type { Delivery } from "../records.ts";
-import type { Draft } from "./draft.ts";
+import type { JobEdit } from "./job-edit.ts";
 import { webhookWaitMs } from "./timing.ts";
 
 export interface DeliveryOutcome {
@@ -13,28 +13,28 @@ export interface DeliveryOutcome {
   askedWaitMs?: number;
 }
 
-export function announce(draft: Draft, type: WebhookEvent["type"]): void {
-  const { job } = draft;
+export function addWebhookEvent(edit: JobEdit, type: WebhookEvent["type"]): void {
+  const { job } = edit;
   if (!job.webhook) return;
   const { input, ...data } = toReceipt({ job, input: null }, job.webhook.baseUrl);
-  const event: WebhookEvent = { type, timestamp: new Date(draft.now).toISOString(), data };
+  const event: WebhookEvent = { type, timestamp: new Date(edit.now).toISOString(), data };
   const id = `msg_${job.id.replace("job_", "")}_${job.revision}`;
   const delivery = { id, body: JSON.stringify(event), attempts: 0, pending: true, ticket: 0 };
-  draft.deliveries = [...draft.deliveries.filter(({ pending }) => pending), delivery];
+  edit.deliveries = [...edit.deliveries.filter(({ pending }) => pending), delivery];
 }
 
 export function recordDelivery(
-  draft: Draft,
+  edit: JobEdit,
   seen: Delivery,
   { delivered, askedWaitMs, ...outcome }: DeliveryOutcome,
 ): void {
-  const delivery = draft.deliveries.find(({ id, ticket }) => id === seen.id && ticket === seen.ticket);
+  const delivery = edit.deliveries.find(({ id, ticket }) => id === seen.id && ticket === seen.ticket);
   if (!delivery) return;
   const attempts = delivery.attempts + 1;
   const waitMs = delivered ? undefined : webhookWaitMs(delivery.attempts, outcome.httpStatus, askedWaitMs);
-  const notBefore = waitMs === undefined ? undefined : draft.now + waitMs;
-  replace(draft, delivery, { attempts, notBefore, pending: notBefore !== undefined });
-  draft.record({
+  const notBefore = waitMs === undefined ? undefined : edit.now + waitMs;
+  replace(edit, delivery, { attempts, notBefore, pending: notBefore !== undefined });
+  edit.record({
     type: delivered ? "webhook_delivered" : "webhook_failed",
     webhookId: delivery.id,
     attempt: attempts,
@@ -43,18 +43,18 @@ export function recordDelivery(
   });
 }
 
-export function redeliver(draft: Draft): void {
-  const latest = draft.deliveries.at(-1);
+export function redeliver(edit: JobEdit): void {
+  const latest = edit.deliveries.at(-1);
   if (!latest) {
-    const { deletedAt, webhook } = draft.job;
+    const { deletedAt, webhook } = edit.job;
     const cause = deletedAt ? "was deleted" : webhook ? "has had no event yet" : "was submitted without a webhookUrl";
     throw new Problem("wrong_state", `This job ${cause}, so there is nothing to deliver again.`);
   }
-  replace(draft, latest, { attempts: 0, notBefore: undefined, pending: true });
+  replace(edit, latest, { attempts: 0, notBefore: undefined, pending: true });
 }
 
-function replace(draft: Draft, old: Delivery, changes: Partial<Delivery>): void {
-  draft.deliveries = draft.deliveries.map((each) =>
+function replace(edit: JobEdit, old: Delivery, changes: Partial<Delivery>): void {
+  edit.deliveries = edit.deliveries.map((each) =>
     each === old ? { ...old, ...changes, ticket: old.ticket + 1 } : each,
   );
 }

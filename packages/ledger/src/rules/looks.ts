@@ -3,10 +3,10 @@ import { type Instant, type JobError, Problem, toMicros } from "@onetake/contrac
 import type { Offer, Watch } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { keepCheckpoint } from "./attempts.ts";
-import { type Claim, claimed } from "./claims.ts";
 import { ADMIN } from "./decisions.ts";
-import { type Draft, estimateOf, lastTakeOf } from "./draft.ts";
-import { failCall, NEXT_TAKE } from "./setbacks.ts";
+import { failCall, NEXT_TAKE } from "./failures.ts";
+import { callIfCurrent, type Fence } from "./fence.ts";
+import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
 import { LISTENER_GRACE_MS, nextLook } from "./uncertainty.ts";
 
 /** A provider that cannot be reached is asked for this long, which is inside the hour that Replicate keeps a result. */
@@ -14,7 +14,7 @@ const LONGEST_WATCH_MS = 45 * 60_000;
 const ASK_AGAIN_MS = 60_000;
 
 /** What a look learned, short of the result. */
-export interface Finding {
+export interface LookResult {
   message: string;
   /** Absent if the history was not read. */
   offers?: Offer[];
@@ -24,15 +24,15 @@ export interface Finding {
 }
 
 /** The call's sender has died. It may have stored a late reply first, so there is one more look. */
-export function loseListener(draft: Draft, { index, token }: Pick<Claim, "index" | "token">): void {
-  const call = draft.calls.get(index);
+export function loseListener(edit: JobEdit, { index, token }: Pick<Fence, "index" | "token">): void {
+  const call = edit.calls.get(index);
   if (!call?.watch?.listenUntil || call.token !== token) return;
-  const { since, lookUntil = draft.now } = call.watch;
+  const { since, lookUntil = edit.now } = call.watch;
   const doubt = call.doubt && { ...call.doubt, error: { ...call.doubt.error, cause: "worker_stopped" as const } };
-  draft.update(index, { doubt, watch: { since, lookAt: draft.now, lookUntil } });
+  edit.update(index, { doubt, watch: { since, lookAt: edit.now, lookUntil } });
 }
 
-function afterLook(watch: Watch, { isUnreachable }: Finding, now: Instant): Watch | undefined {
+function afterLook(watch: Watch, { isUnreachable }: LookResult, now: Instant): Watch | undefined {
   const { since } = watch;
   const listenUntil = (watch.listenUntil ?? 0) + LISTENER_GRACE_MS > now ? watch.listenUntil : undefined;
   const askUntil = isUnreachable ? Math.min(now + ASK_AGAIN_MS, since + LONGEST_WATCH_MS) : 0;
@@ -42,25 +42,25 @@ function afterLook(watch: Watch, { isUnreachable }: Finding, now: Instant): Watc
 }
 
 /** A check that someone asked for leaves the watch as it is, so that it never leads to a purchase. */
-export function endLook(draft: Draft, claim: Claim, finding: Finding): void {
-  const call = claimed(draft, claim);
+export function endLook(edit: JobEdit, fence: Fence, result: LookResult): void {
+  const call = callIfCurrent(edit, fence);
   if (call?.state !== "uncertain") return;
   const { index, checking, doubt } = call;
-  const { message, offers = doubt?.offers, failure } = finding;
+  const { message, offers = doubt?.offers, failure } = result;
   if (failure) {
-    failCall(draft, index, failure, NEXT_TAKE);
+    failCall(edit, index, failure, NEXT_TAKE);
   } else {
-    const watch = checking || !call.watch ? call.watch : afterLook(call.watch, finding, draft.now);
-    const error = doubt?.error ?? draft.job.doubt;
-    draft.update(index, { checking: undefined, watch, doubt: error && { ...doubt, error, offers } });
+    const watch = checking || !call.watch ? call.watch : afterLook(call.watch, result, edit.now);
+    const error = doubt?.error ?? edit.job.doubt;
+    edit.update(index, { checking: undefined, watch, doubt: error && { ...doubt, error, offers } });
   }
   // The looks of a watch are one line of history.
-  if (checking || !draft.call(index).watch) draft.record({ type: "checked", call: index + 1, message });
+  if (checking || !edit.call(index).watch) edit.record({ type: "checked", call: index + 1, message });
 }
 
 /** The admin takes a result in the provider's history for the call's own. */
-export function adopt(draft: Draft, index: number, id: string): void {
-  const call = draft.calls.get(index);
+export function adopt(edit: JobEdit, index: number, id: string): void {
+  const call = edit.calls.get(index);
   if (call?.state !== "uncertain") throw new Problem("wrong_state", `Call ${index + 1} of this job is not uncertain.`);
   const offer = call.doubt?.offers?.find((each) => each.id === id);
   if (!offer)
@@ -69,9 +69,9 @@ export function adopt(draft: Draft, index: number, id: string): void {
       "is not among this call's candidates; check the job, and read its evidence again",
     );
   const { checkpoint, traceId = id } = offer;
-  draft.record({ type: "adopted", call: index + 1, by: ADMIN, traceId });
+  edit.record({ type: "adopted", call: index + 1, by: ADMIN, traceId });
   keepCheckpoint(
-    draft,
+    edit,
     { ...call, token: undefined },
     { checkpoint: { ...checkpoint, isAdopted: true }, waitMs: 0, traceId },
   );
@@ -85,18 +85,18 @@ export interface ResendRule {
 }
 
 /** Buys a call again if this very change has left it with nobody listening or looking. */
-export function resendByRule(draft: Draft, index: number, { terms, maxRetries, perDay }: ResendRule): void {
-  const [before, call] = [draft.before.calls.get(index), draft.calls.get(index)];
+export function resendByRule(edit: JobEdit, index: number, { terms, maxRetries, perDay }: ResendRule): void {
+  const [before, call] = [edit.before.calls.get(index), edit.calls.get(index)];
   const wasLeftToPeople = before?.state === "uncertain" && !before.watch;
   if (call?.state !== "uncertain" || call.watch || wasLeftToPeople) return;
-  if (draft.job.failure || call.attempts > maxRetries) return;
+  if (edit.job.failure || call.attempts > maxRetries) return;
   const micros = estimateOf(call);
-  draft.bill(index, call.take, micros);
-  draft.update(index, { ...NEXT_TAKE, state: "unsent", take: lastTakeOf(call) + 1, notBefore: draft.now });
-  if (draft.count("sending", "accepted") === 0) draft.job.stage = "retrying";
+  edit.bill(index, call.take, micros);
+  edit.update(index, { ...NEXT_TAKE, state: "unsent", take: lastTakeOf(call) + 1, notBefore: edit.now });
+  if (edit.count("sending", "accepted") === 0) edit.job.stage = "retrying";
   // The job has had its approval, and its place among the open ones.
-  applyTerms(draft, { ...terms, approveAbove: undefined, openLimits: undefined });
+  applyTerms(edit, { ...terms, approveAbove: undefined, openLimits: undefined });
   if (perDay !== undefined)
-    draft.ruledResend = { provider: call.order.provider, day: terms.day, micros, perDay: toMicros(perDay) };
-  draft.record({ type: "resent", call: index + 1, by: "onUncertain" });
+    edit.ruledResend = { provider: call.order.provider, day: terms.day, micros, perDay: toMicros(perDay) };
+  edit.record({ type: "resent", call: index + 1, by: "onUncertain" });
 }

@@ -7,9 +7,6 @@ export const RESULT_PATIENCE_MS = HOUR;
 /** How long a job may keep calls unsent. */
 export const SEND_WITHIN_MS = 24 * HOUR;
 
-/** No `Retry-After` is obeyed for longer: it may be a mistake, and asking again is free. */
-export const LONGEST_ASKED_WAIT_MS = HOUR;
-
 /** The waits between ten tries of a webhook, which add up to three days. */
 const WEBHOOK_WAITS_MS = [5_000, MINUTE, 10 * MINUTE, HOUR, 3 * HOUR, 8 * HOUR, 12 * HOUR, 24 * HOUR, 24 * HOUR];
 
@@ -19,7 +16,3 @@ export function webhookWaitMs(triesBefore: number, status = 0, askedMs?: number)
   if (planned === undefined || status === 410) return undefined;
   return Math.max(planned, Math.min(askedMs ?? ([429, 502, 504].includes(status) ? MINUTE : 0), 24 * HOUR));
 }
-
-/** Doubles from one second up to a minute. Jitter keeps calls that failed together from returning together. */
-export const backoffMs = (failures: number): number =>
-  Math.round(Math.min(1_000 * 2 ** (failures - 1), MINUTE) * (1 + Math.random() / 4));

@@ -2,7 +2,7 @@
 import type { DoubtCause, Instant, JobError } from "@onetake/contracts";
 import type { Call, Watch } from "../records.ts";
 import { noteSend } from "../sends.ts";
-import type { Draft } from "./draft.ts";
+import type { JobEdit } from "./job-edit.ts";
 
 const FIRST_LOOK_MS = 2_000;
 const LONGEST_LOOK_GAP_MS = 5 * 60_000;
@@ -10,7 +10,7 @@ const LONGEST_LOOK_GAP_MS = 5 * 60_000;
 /** After its time is up, the time that a live sender has to say so. */
 export const LISTENER_GRACE_MS = 10_000;
 
-export interface Grounds extends Pick<JobError, "layer" | "message"> {
+export interface DoubtDetails extends Pick<JobError, "layer" | "message"> {
   cause: DoubtCause;
   traceId?: string;
   /** The sender keeps the connection open until then. */
@@ -19,7 +19,7 @@ export interface Grounds extends Pick<JobError, "layer" | "message"> {
   lookMs?: number;
 }
 
-export const doubtErrorOf = ({ layer, message, cause }: Grounds, { turn }: Call): JobError => ({
+export const doubtErrorOf = ({ layer, message, cause }: DoubtDetails, { turn }: Call): JobError => ({
   code: "outcome_unknown",
   layer,
   message: `${message} The provider may have done, and billed, the work.`,
@@ -36,21 +36,21 @@ export const endOf = ({ listenUntil = 0, lookUntil = 0 }: Watch): Instant => Mat
 /** When a worker is next to take the call up. */
 export const wakeOf = ({ lookAt, listenUntil = 0 }: Watch): Instant => lookAt ?? listenUntil + LISTENER_GRACE_MS;
 
-export function leaveUncertain(draft: Draft, index: number, grounds: Grounds, changes?: Partial<Call>): void {
-  const { now } = draft;
-  const call = draft.call(index);
-  const { traceId, listenUntil, lookMs } = grounds;
+export function leaveUncertain(edit: JobEdit, index: number, details: DoubtDetails, changes?: Partial<Call>): void {
+  const { now } = edit;
+  const call = edit.call(index);
+  const { traceId, listenUntil, lookMs } = details;
   const since = call.watch?.since ?? now;
   const lookUntil = lookMs === undefined ? undefined : Math.max(since + lookMs, listenUntil ?? now);
   const lookAt = lookUntil && nextLook(now, lookUntil, now);
   // It stays open, since a gateway's trace ID names nothing in the provider's history.
-  if (traceId && call.state !== "accepted") noteSend(draft, call, call.take, { open: true, traceId });
-  draft.update(index, {
+  if (traceId && call.state !== "accepted") noteSend(edit, call, call.take, { open: true, traceId });
+  edit.update(index, {
     state: "uncertain",
     paidAt: undefined,
     missedAt: undefined,
     inDoubt: true,
-    doubt: { error: doubtErrorOf(grounds, call), traceId },
+    doubt: { error: doubtErrorOf(details, call), traceId },
     watch: (listenUntil ?? lookUntil) ? { since, listenUntil, lookAt, lookUntil } : undefined,
     ...changes,
   });

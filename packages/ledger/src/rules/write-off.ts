@@ -1,7 +1,7 @@
 import { Problem } from "@onetake/contracts";
 import type { Call } from "../records.ts";
 import { ADMIN } from "./decisions.ts";
-import type { Draft } from "./draft.ts";
+import type { JobEdit } from "./job-edit.ts";
 
 /** The takes that are or may be billed, less the one that gave the tenant its result. */
 function lostTakes({ state, take, billed = {}, paidAt, writtenOff = [] }: Call): number[] {
@@ -15,13 +15,13 @@ function lostTakes({ state, take, billed = {}, paidAt, writtenOff = [] }: Call):
 }
 
 /** The tenant is not charged for the job's lost attempts, nor for those now in doubt. Needs all of the job's calls. */
-export function writeOff(draft: Draft): void {
-  for (const call of draft.calls.values()) {
+export function writeOff(edit: JobEdit): void {
+  for (const call of edit.calls.values()) {
     const takes = lostTakes(call);
     if (takes.length > 0)
-      draft.giveBack(() => draft.amend(call.index, { writtenOff: [...(call.writtenOff ?? []), ...takes] }));
+      edit.giveBack(() => edit.amend(call.index, { writtenOff: [...(call.writtenOff ?? []), ...takes] }));
   }
-  if (draft.changedCalls.size === 0)
+  if (edit.changedCalls.size === 0)
     throw new Problem("wrong_state", "This job has no lost or doubtful attempt left to write off.");
-  draft.record({ type: "written_off", by: ADMIN });
+  edit.record({ type: "written_off", by: ADMIN });
 }

@@ -1,30 +1,30 @@
-import { type DoubtCause, LIMITS, type Order } from "@onetake/contracts";
+import { type Failure, type FailureKind, LIMITS, type Order, ORDER_FACTS } from "@onetake/contracts";
 import { decompress, exchange, type HttpReply, type HttpRequest, isCompressed, retryAfterMs } from "@onetake/net";
 import type { z } from "zod";
-import type { Attempt, Failure, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
+import type { Attempt, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
 import { closeCutJson } from "./cut-json.ts";
-import { explain, failure, quoting, type Verdict, verdictOfStatus } from "./verdicts.ts";
+import { failure, kindOfStatus, quoting } from "./failure-kinds.ts";
 
 export interface Reply extends HttpReply {
   /** Undefined if the body is not JSON. */
   json: unknown;
 }
 
-/** An error in the vendor's own words. Without a verdict, the HTTP status decides. */
-export interface Complaint {
+/** An error in the vendor's own words. Without a kind, the HTTP status decides. */
+export interface VendorError {
   code?: string | number | null;
   message?: string | null;
-  verdict?: Verdict;
+  kind?: FailureKind;
   waitMs?: number;
 }
 
 /** How one vendor speaks HTTP. */
-export interface Dialect {
+export interface VendorProtocol {
   /** Opens each message. */
   name: string;
   headers: () => Record<string, string>;
   /** Is shown every reply, since some vendors put errors inside a 200. */
-  complaint: (reply: Reply) => Complaint | undefined;
+  vendorError: (reply: Reply) => VendorError | undefined;
   traceId?: (reply: Reply) => string | undefined;
   /** Is shown each reply once, as it arrives. */
   onReply?: (reply: HttpReply) => void;
@@ -45,16 +45,6 @@ interface Answer<T> extends Pick<Reply, "headers"> {
   traceId?: string;
 }
 
-interface Fault {
-  kind: "fault";
-  verdict: Verdict;
-  evidence: string;
-  cause?: DoubtCause;
-  layer?: "network";
-  traceId?: string;
-  waitMs?: number;
-}
-
 export const json =
   <S extends z.ZodType>(schema: S) =>
   (reply: Reply): z.output<S> | undefined =>
@@ -70,7 +60,7 @@ export const bearer = (key?: string): Record<string, string> => (key ? { authori
 export class VendorApi {
   constructor(
     private readonly baseUrl: string,
-    private readonly dialect: Dialect,
+    private readonly protocol: VendorProtocol,
   ) {}
 
   /** Makes a request that may be billed, in two steps, so that its reply can be stored between them. */
@@ -85,22 +75,22 @@ export class VendorApi {
       send: async (order, attempt) => {
         const { deadline, late, clientRequestId } = attempt;
         const headers = { "x-client-request-id": clientRequestId };
-        const keepsStart = order.medium === "image";
+        const keepsStart = ORDER_FACTS[order.medium].hasSeveralFiles;
         const request = { ...steps.request(order, attempt), deadline, late, headers, keepsStart };
         const sent = await this.send({ method: "POST", ...request });
-        return sent.kind === "fault" ? this.failureOf(sent) : sent;
+        return sent.kind === "replied" ? sent : this.withAdvice(sent);
       },
       read: (reply, wanted = LIMITS.imagesPerJob) => {
         // A server that sends far more pictures than were asked for may pass the cap, with the first of them whole.
         const start = isOversized(reply) ? parseStart(reply.body) : undefined;
         const data = start === undefined ? undefined : read({ ...reply, json: start });
         const { headers } = reply;
-        const traceId = this.dialect.traceId?.({ ...reply, json: undefined });
+        const traceId = this.protocol.traceId?.({ ...reply, json: undefined });
         const early =
           data === undefined ? undefined : steps.outcome({ kind: "answered", data, headers, traceId }, wanted);
         if (early?.kind === "delivered") return early;
-        const result = this.judge(reply, read);
-        return result.kind === "answered" ? steps.outcome(result, wanted) : this.failureOf(result);
+        const result = this.classify(reply, read);
+        return result.kind === "answered" ? steps.outcome(result, wanted) : this.withAdvice(result);
       },
     };
   }
@@ -110,79 +100,75 @@ export class VendorApi {
     const result = await this.ask({ method: body ? "POST" : "GET", path, body, deadline, read: (reply) => reply.json });
     if (result.kind === "answered") return undefined;
     // Nothing can have been billed, so there is no doubt to report.
-    return this.failureOf(result.verdict === "unknown" ? { ...result, verdict: "unavailable" } : result);
+    return this.withAdvice(result.kind === "unknown" ? { ...result, kind: "unavailable", cause: undefined } : result);
   }
 
   /** A request about earlier work. However it fails, that says nothing of the work. */
   async look<T>(request: Request & { read: Reader<T> }): Promise<Answer<T> | Unreachable> {
     const result = await this.ask(request);
     if (result.kind === "answered") return result;
-    const message = `${this.dialect.name} could not be asked for the result. ${result.evidence}`;
+    const message = `${this.protocol.name} could not be asked for the result. ${result.message}`;
     return { kind: "unreachable", message, layer: result.layer };
   }
 
-  private failureOf({ verdict, evidence, cause, layer, traceId, waitMs }: Fault): Failure {
-    const { name } = this.dialect;
-    if (verdict === "throttled") return { kind: verdict, message: explain(name, verdict, evidence), traceId, waitMs };
-    const failed = { ...failure(name, verdict, evidence, cause), layer, traceId };
-    return failed.kind === "unavailable" ? { ...failed, waitMs } : failed;
+  /** Inside this class a failure's message is only the evidence. This puts the vendor's name and our advice before it. */
+  private withAdvice(bare: Failure): Failure {
+    return { ...bare, ...failure(this.protocol.name, bare.kind, bare.message, bare.cause) };
   }
 
-  private async ask<T>({ read, ...request }: Request & { read: Reader<T> }): Promise<Answer<T> | Fault> {
+  private async ask<T>({ read, ...request }: Request & { read: Reader<T> }): Promise<Answer<T> | Failure> {
     const sent = await this.send(request);
-    return sent.kind === "fault" ? sent : this.judge(await decompressReply(sent.reply), read);
+    return sent.kind === "replied" ? this.classify(await decompressReply(sent.reply), read) : sent;
   }
 
-  private async send({ path, body, headers, ...request }: Request): Promise<Replied | Fault> {
+  private async send({ path, body, headers, ...request }: Request): Promise<Replied | Failure> {
     const result = await exchange({
       ...request,
       url: new URL(this.baseUrl + path),
-      headers: { ...this.dialect.headers(), ...headers, ...(body && { "content-type": "application/json" }) },
+      headers: { ...this.protocol.headers(), ...headers, ...(body && { "content-type": "application/json" }) },
       body: body && JSON.stringify(body),
       maxBytes: LIMITS.providerReplyBytes,
     });
     if (result.kind === "never_sent") {
-      const evidence = `The request was not sent: ${result.reason}.`;
-      return { kind: "fault", verdict: "overloaded", layer: "network", evidence };
+      const message = `The request was not sent: ${result.reason}.`;
+      return { kind: "overloaded", layer: "network", message };
     }
     if (result.kind === "answered") {
-      this.dialect.onReply?.(result);
+      this.protocol.onReply?.(result);
       return { kind: "replied", reply: result };
     }
     const cut = { reason: result.reason, cause: result.timedOut ? "timeout" : "connection_lost" } as const;
     return result.part ? { kind: "replied", reply: { ...result.part, cut } } : unanswered(cut);
   }
 
-  private judge<T>(raw: RawReply, read: Reader<T>): Answer<T> | Fault {
-    const { dialect } = this;
+  private classify<T>(raw: RawReply, read: Reader<T>): Answer<T> | Failure {
+    const { protocol } = this;
     const { status, headers, body, cut } = raw;
     const reply = { status, headers, body, json: cut ? undefined : parseJson(body) };
-    const traceId = dialect.traceId?.(reply);
+    const traceId = protocol.traceId?.(reply);
     if (cut) return { ...unanswered(cut), traceId };
-    const complaint = dialect.complaint(reply);
-    if (!complaint && status < 300) {
+    const vendorError = protocol.vendorError(reply);
+    if (!vendorError && status < 300) {
       const data = read(reply);
       if (data !== undefined) return { kind: "answered", data, headers, traceId };
-      const evidence = `It answered HTTP ${status} with no result that can be read.`;
-      return { kind: "fault", verdict: "unknown", cause: "unreadable_reply", evidence, traceId };
+      const message = `It answered HTTP ${status} with no result that can be read.`;
+      return { kind: "unknown", cause: "unreadable_reply", message, traceId };
     }
     const askedWaitMs = retryAfterMs(headers);
     return {
-      kind: "fault",
-      verdict: complaint?.verdict ?? verdictOfStatus(status, { hasRetryAfter: askedWaitMs !== undefined }),
-      evidence: quoting(`It answered HTTP ${status}`, complaint ?? {}),
+      kind: vendorError?.kind ?? kindOfStatus(status, { hasRetryAfter: askedWaitMs !== undefined }),
+      message: quoting(`It answered HTTP ${status}`, vendorError ?? {}),
       traceId,
-      waitMs: askedWaitMs ?? complaint?.waitMs,
+      waitMs: askedWaitMs ?? vendorError?.waitMs,
     };
   }
 }
 
-const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Fault => ({
-  kind: "fault",
-  verdict: "unknown",
+const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Failure => ({
+  kind: "unknown",
   cause,
   layer: "network",
-  evidence: `No whole reply came: ${reason}.`,
+  message: `No whole reply came: ${reason}.`,
 });
 
 /** Whether it is JSON, or may be once it is decompressed, that ended only because it reached the cap. */

@@ -14,7 +14,7 @@ const FORGET_AFTER_MS = 5 * 60_000;
 /** A free route may be broken or missing while the provider works, so it is not believed for ever. */
 const PINGS_PER_PROBE = 10;
 
-/** Bounds a circuit's size. Past it, a tenant waits for its turn in the rotation. */
+/** Bounds a circuit's size. Past it, a tenant is probed only in the usual rotation. */
 const MOST_TENANTS = 200;
 
 /** Faults in a row. One job's alone say more of the job than of the provider. */

@@ -1,18 +1,6 @@
 import { hash } from "node:crypto";
-import { JOB_REQUESTS, type JobRequest } from "@onetake/contracts";
+import { canonicalJson, forEachKind, JOB_REQUESTS, type JobRequest } from "@onetake/contracts";
 import type { z } from "zod";
-
-/** JSON with its keys in order. */
-export function canonicalJson(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
-  const fields = value as Record<string, unknown>;
-  const names = Object.keys(fields).filter((name) => fields[name] !== undefined);
-  return `{${names
-    .sort()
-    .map((name) => `${JSON.stringify(name)}:${canonicalJson(fields[name])}`)
-    .join()}}`;
-}
 
 /** Stored fingerprints hold the defaults of these fields, so they are hashed whatever their value. Never add to this. */
 const ALWAYS_HASHED = ["metadata", "format", "gapSeconds", "retake", "count"];
@@ -34,11 +22,7 @@ export function fingerprinterFor({ shape }: z.ZodObject): (request: object, defa
   };
 }
 
-const FINGERPRINTERS = {
-  speech: fingerprinterFor(JOB_REQUESTS.speech),
-  dialogue: fingerprinterFor(JOB_REQUESTS.dialogue),
-  image: fingerprinterFor(JOB_REQUESTS.image),
-};
+const FINGERPRINTERS = forEachKind((kind) => fingerprinterFor(JOB_REQUESTS[kind]));
 
 /** `defaults` are what the catalogue filled in when the job was admitted. */
 export const fingerprintOf = (request: JobRequest, defaults?: Record<string, unknown>): string =>

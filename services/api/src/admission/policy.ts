@@ -1,5 +1,6 @@
 import { blockingSwitch, type SwitchName, type TenantControls } from "@onetake/access";
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import { type JobInput, type Terms, termsFor } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
@@ -14,36 +15,29 @@ export type Payer = KeyPolicy &
 export const CONSOLE: Payer = { id: "console", tenant: "console" };
 
 /** What holds for a payer at this moment. */
-export interface Standing {
+export interface PayerLimits {
   payer: Payer;
   terms: Terms;
   switchedOff: ReadonlySet<SwitchName>;
 }
 
-export async function standingOf({ ledger, access, catalogue }: ApiContext, payer: Payer): Promise<Standing> {
+export async function limitsOf({ ledger, access, catalogue }: ApiContext, payer: Payer): Promise<PayerLimits> {
   const { budget: tenantBudget, switchedOff } = payer.controls ?? (await access.controls.of(payer.tenant));
   const terms = termsFor(payer, { tenantBudget, day: ledger.usage.today(), openLimits: catalogue.openLimits });
   return { payer, switchedOff, terms };
 }
 
-export function voicesIn(input: JobInput | null): string[] {
-  const ids: unknown[] = [
-    input?.voiceId,
-    ...Object.values<unknown>((input?.voiceMapping as Record<string, unknown>) ?? {}),
-  ];
-  return [...new Set(ids.filter((id) => typeof id === "string"))];
-}
-
 /** Throws unless the payer may have this work done, and nothing that it needs is switched off. */
 export function checkAllowed(
-  { payer, switchedOff }: Standing,
-  work: { kind: JobKind; input: JobInput | null; providers: string[] },
+  { payer, switchedOff }: PayerLimits,
+  work: { kind: JobKind; input: JobInput; providers: string[] },
 ): void {
   const { kind, input, providers } = work;
+  const { voices = [], imageModels = [] } = KINDS[kind].uses(input);
   const uses: [what: string, used: string[], allowed?: string[] | null][] = [
     ["kind of job", [kind], payer.kinds],
-    ["voice", voicesIn(input), payer.voices],
-    ["image model", kind === "image" ? [String(input?.model)] : [], payer.imageModels],
+    ["voice", voices, payer.voices],
+    ["image model", imageModels, payer.imageModels],
   ];
   for (const [what, used, allowed] of uses) {
     const barred = allowed && used.find((name) => !allowed.includes(name));

@@ -1,11 +1,10 @@
 import { fromMicros, type Quote } from "@onetake/contracts";
+import type { QuoteNotes } from "@onetake/kinds";
 import type { Job } from "@onetake/ledger";
-
-type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
 
 export function quoteNew(
   { requestId, currency, estimated, tally, needsApproval = false }: Job,
-  notes: QuoteNotes,
+  notes?: QuoteNotes,
 ): Quote {
   return {
     dryRun: true,

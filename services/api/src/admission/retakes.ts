@@ -1,10 +1,10 @@
 import { extname } from "node:path";
-import { type Order, type PricedOrder, Problem, type SpeechOrder } from "@onetake/contracts";
-import { type Call, fileStem, type Job, type NewJob, type PlannedCall, type Snapshot } from "@onetake/ledger";
+import { type PlannedCall, type PricedOrder, Problem } from "@onetake/contracts";
+import { reuseKeyOf } from "@onetake/kinds";
+import { type Call, fileStem, type Job, type NewJob, type Snapshot } from "@onetake/ledger";
 import { FILES_AT_ONCE, type Storage } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
-import { canonicalJson } from "./fingerprint.ts";
 
 export const loadBases = (context: ApiContext, tenant: string, basedOn: string | string[]): Promise<Snapshot[]> =>
   Promise.all([basedOn].flat().map((id) => loadBase(context, tenant, id)));
@@ -28,9 +28,6 @@ const isOpen = ({ state }: Call): boolean => OPEN_STATES.includes(state);
 /** The calls that have a result, or may yet get one. */
 export const liveCalls = (base: Snapshot): Call[] =>
   [...base.calls.values()].filter((call) => call.state === "done" || isOpen(call)).sort((a, b) => a.index - b.index);
-
-/** Equal for orders that would give the same sound or picture. Converting between formats is free. */
-export const reuseKeyOf = (order: Order): string => canonicalJson({ ...order, format: undefined });
 
 /**
  * Gives each order the files of an equal, finished call, if there is one and its turn is not to be retaken. Throws if
@@ -59,21 +56,6 @@ export function reuse(orders: PricedOrder[], bases: Snapshot[], retake: number[]
     if (buyer) throw stillOpen(buyer, order);
     return { ...order, files: earlier?.files };
   });
-}
-
-/** The versions of the voices whose lines are bought again only because the catalogue has changed them. */
-export function changedVoices(calls: PlannedCall[], bases: Snapshot[]): string[] | undefined {
-  if (bases.length === 0) return undefined;
-  const earlier = new Map<string, SpeechOrder>();
-  for (const { order, role } of bases.toReversed().flatMap(liveCalls))
-    if (order.medium === "tts") earlier.set(`${role} ${order.text}`, order);
-  const changed = calls.flatMap(({ order, role, files }) => {
-    const old = !files && order.medium === "tts" && earlier.get(`${role} ${order.text}`);
-    if (!old || order.medium !== "tts" || reuseKeyOf(old) === reuseKeyOf(order)) return [];
-    // A role that is given to another voice differs in both.
-    return old.voice === order.voice || old.voiceVersion === order.voiceVersion ? order.voiceVersion : [];
-  });
-  return changed.length > 0 ? [...new Set(changed)] : undefined;
 }
 
 function stillOpen({ id, status }: Job, { turn }: PricedOrder): Problem {

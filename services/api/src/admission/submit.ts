@@ -1,20 +1,21 @@
 import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
-import { filePrefix, type JobWithInput, newFileSecret, type NewJob, type Snapshot, type Terms } from "@onetake/ledger";
+import type { Plan } from "@onetake/kinds";
+import { filePrefix, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
 import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { type Plan, planJob } from "./plan.ts";
-import { checkAllowed, type Payer, type Standing, standingOf } from "./policy.ts";
+import { planJob } from "./plan.ts";
+import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
-import { changedVoices, copyReusedFiles, loadBases } from "./retakes.ts";
+import { copyReusedFiles, loadBases } from "./retakes.ts";
 
 export interface Caller {
   key: Payer;
   /** Where this caller reaches us. */
   baseUrl: string;
   /** Worked out once, by whoever submits many jobs at once. */
-  standing?: Standing;
+  limits?: PayerLimits;
 }
 
 type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
@@ -28,14 +29,13 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
-    const { job, terms, reading, bases } = await vet(context, caller, request);
-    const notes = { ...reading, changedVoices: changedVoices(job.calls, bases) };
-    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), notes) };
+    const { job, terms, quoteNotes } = await validate(context, caller, request);
+    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.()) };
   }
 
   let admitted: Admitted;
   try {
-    admitted = await admit(context, await vet(context, caller, request));
+    admitted = await admit(context, await validate(context, caller, request));
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
     const existing = (error instanceof Problem || isRedisFull(error)) && (await findExisting());
@@ -45,21 +45,20 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   return admitted.isNew ? admitted : sameRequest(admitted, request);
 }
 
-interface Vetted {
+interface Validated {
   job: NewJob;
   terms: Terms;
-  reading: Plan["reading"];
-  bases: Snapshot[];
+  quoteNotes: Plan["quoteNotes"];
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
-async function vet(context: ApiContext, caller: Caller, request: JobRequest): Promise<Vetted> {
-  const { key, baseUrl, standing = await standingOf(context, key) } = caller;
+async function validate(context: ApiContext, caller: Caller, request: JobRequest): Promise<Validated> {
+  const { key, baseUrl, limits = await limitsOf(context, key) } = caller;
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
   const bases = basedOn ? await loadBases(context, key.tenant, basedOn) : [];
   const plan = planJob(catalogue, key, request, bases);
-  checkAllowed(standing, {
+  checkAllowed(limits, {
     kind,
     input: plan.input,
     providers: plan.calls.flatMap(({ order, files }) => (files ? [] : order.provider)),
@@ -73,6 +72,8 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     calls: plan.calls,
     input: plan.input,
     defaults: plan.defaults,
+    recipe: plan.recipe,
+    needsApproval: plan.needsApproval,
     format: plan.format,
     alwaysAssemble: plan.alwaysAssemble,
     tenant: key.tenant,
@@ -86,10 +87,10 @@ async function vet(context: ApiContext, caller: Caller, request: JobRequest): Pr
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: standing.terms, reading: plan.reading, bases };
+  return { job, terms: limits.terms, quoteNotes: plan.quoteNotes };
 }
 
-async function admit({ ledger, storage }: ApiContext, { job, terms }: Vetted): Promise<Admitted> {
+async function admit({ ledger, storage }: ApiContext, { job, terms }: Validated): Promise<Admitted> {
   if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
   await ledger.copies.begin(job);
   // After any other error the copies are left to a worker: a command that timed out may still run, and the job would need them.

@@ -9,7 +9,7 @@ import { adminJobOf } from "../receipts.ts";
 import { listTenants } from "../tenants.ts";
 import { answerSubmission } from "./submit.ts";
 
-const verdictRoute = (action: "approve" | "reject", summary: string): Route =>
+const approvalRoute = (action: "approve" | "reject", summary: string): Route =>
   route({
     ...admin,
     id: `${action}_job`,
@@ -85,6 +85,6 @@ export const adminJobRoutes = [
       return adminJobOf(context, await decide(context, found, { action: "write_off", by: "admin" }), baseUrl);
     },
   }),
-  verdictRoute("approve", "Let a held job be sent, or release its reviewed files"),
-  verdictRoute("reject", "Fail a held job, for good"),
+  approvalRoute("approve", "Let a held job be sent, or release its reviewed files"),
+  approvalRoute("reject", "Fail a held job, for good"),
 ];

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTick } from "node:timers/promises";
 import { BatchRequest, BatchResults, LIMITS } from "@onetake/contracts";
 import { parseJob } from "../admission/parse-job.ts";
-import { standingOf } from "../admission/policy.ts";
+import { limitsOf } from "../admission/policy.ts";
 import { roundsOf } from "../admission/rounds.ts";
 import { submit } from "../admission/submit.ts";
 import { route } from "../http/route.ts";
@@ -19,7 +19,7 @@ export const batchRoute = route({
   maxBodyBytes: LIMITS.batchBytes,
   responses: { 200: ["A receipt, a quote or a problem for each job, in order", BatchResults] },
   async handle({ context, principal: key, baseUrl, body }): Promise<BatchResults> {
-    const caller = { key, baseUrl, standing: await standingOf(context, key) };
+    const caller = { key, baseUrl, limits: await limitsOf(context, key) };
     const answer = async (item: unknown): Promise<BatchResults["results"][number]> => {
       try {
         const submission = await submit(context, caller, parseJob(item));
@@ -35,7 +35,7 @@ export const batchRoute = route({
     for (const round of roundsOf(body.jobs)) {
       results.push(...(await Promise.all(round.map(answer))));
       // Jobs that are all refused never wait for Redis, and would keep other callers out.
-      await nextTurn();
+      await nextTick();
     }
     return { results };
   },

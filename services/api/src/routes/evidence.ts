@@ -41,9 +41,7 @@ export const evidenceRoutes = [
     responses: { 200: ["The job, which now fetches it", AdminJob] },
     async handle({ context, params, body: { call, candidate }, baseUrl }) {
       const found = await findJob(context, "admin", params.id ?? "");
-      const { job } = await context.ledger.jobs.change(found.job.id, "all", (draft) =>
-        adopt(draft, call - 1, candidate),
-      );
+      const { job } = await context.ledger.jobs.change(found.job.id, "all", (edit) => adopt(edit, call - 1, candidate));
       return adminJobOf(context, { ...found, job }, baseUrl);
     },
   }),

@@ -12,7 +12,7 @@ import { sumUpUncertain } from "../doubts.ts";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { decide, findJob, recoverJob } from "../job-actions.ts";
-import { hasteWarnings, receiptOf } from "../receipts.ts";
+import { earlyDecisionWarnings, receiptOf } from "../receipts.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
 const jobOf = ({ context, principal, params }: RouteRequest): Promise<JobWithInput> =>
@@ -101,7 +101,7 @@ export const jobRoutes = [
       const found = await jobOf(http);
       const changed = await recoverJob(http.context, http.principal, found, http.body);
       const receipt = await answerWithReceipt(http, await waitAsPreferred(http, changed));
-      return { ...receipt, warnings: [...receipt.warnings, ...hasteWarnings(found.job, http.body.action)] };
+      return { ...receipt, warnings: [...receipt.warnings, ...earlyDecisionWarnings(found.job, http.body.action)] };
     },
   }),
   route({

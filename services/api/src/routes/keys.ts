@@ -1,3 +1,4 @@
+import { findImageModel, findVoice } from "@onetake/catalogue";
 import {
   CreatedKey,
   KeyChanges,
@@ -9,7 +10,6 @@ import {
   RevocationQuery,
 } from "@onetake/contracts";
 import { halt } from "@onetake/ledger";
-import { findImageModel, findVoice } from "@onetake/providers";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
 import { route } from "../http/route.ts";
@@ -29,12 +29,12 @@ function checked<Policy extends KeyPolicy>({ catalogue }: ApiContext, policy: Po
   return policy;
 }
 
-/** Senders stop at once. The jobs are then marked too, so that they show as held before their turns come. */
+/** Senders stop at once. The jobs are then marked too, so that they show as held before a sender reaches them. */
 async function haltJobsOf({ ledger }: ApiContext, { id, tenant }: KeyInfo): Promise<void> {
   await ledger.halts.haltKey(id);
   for await (const jobs of ledger.jobs.each({ tenant, keyId: id, status: "Pending" })) {
     const unsent = jobs.filter(({ tally }) => tally.unsent);
-    await pMap(unsent, (job) => ledger.jobs.change(job.id, "all", (draft) => halt(draft, "revocation")), {
+    await pMap(unsent, (job) => ledger.jobs.change(job.id, "all", (edit) => halt(edit, "revocation")), {
       concurrency: JOBS_AT_ONCE,
     });
   }

@@ -1,4 +1,5 @@
 import { JOB_REQUESTS, JobKind, type JobRequest, Quote, Receipt } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import { z } from "zod";
 import type { Payer } from "../admission/policy.ts";
 import { submit } from "../admission/submit.ts";
@@ -7,19 +8,13 @@ import { route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
-const SUMMARIES: Record<JobKind, string> = {
-  speech: "Quote or submit speech",
-  dialogue: "Quote or submit a script with several voices",
-  image: "Quote or submit an image",
-};
-
 export const submitRoutes = JobKind.options.map((kind) =>
   route<"caller", Omit<JobRequest, "kind">, unknown>({
     id: `submit_${kind}`,
     method: "post",
     path: `/v1/jobs/${kind}`,
     tag: "Submit",
-    summary: SUMMARIES[kind],
+    summary: `Quote or submit ${KINDS[kind].summary}`,
     access: "caller",
     body: JOB_REQUESTS[kind],
     waits: true,

@@ -1,6 +1,7 @@
 /** Quotes, receipts and problems as an agent reads them: short, and always ending in the next step. */
+import { describeSizes } from "@onetake/catalogue";
 import type { ModelList, Problem, Quote, Receipt, ToolResult } from "@onetake/contracts";
-import { describeSizes } from "@onetake/providers";
+import { KINDS } from "@onetake/kinds";
 
 /** MCP carries a result twice, as text and as structure, and both together must stay under 4 kB. */
 const MAX_DETAIL_BYTES = 600;
@@ -81,16 +82,8 @@ export function fromReceipt(receipt: Receipt): ToolResult {
       return { status: "error", ...task, error_code: error?.code, message: `${clip(error?.message ?? "")} ${next}` };
     }
     case "Succeeded": {
-      const [first, second] = outputs;
-      const files =
-        receipt.kind === "image"
-          ? { image_urls: outputs.map(({ url }) => url) }
-          : {
-              audio_path: first?.url,
-              duration: first?.duration,
-              voice_version: clip(first?.voiceVersion ?? "", 150),
-              subtitles_url: second?.url,
-            };
+      const files = KINDS[receipt.kind].tool.toResult(outputs);
+      files.voice_version &&= clip(files.voice_version, 150);
       return {
         status: "success",
         ...task,
@@ -104,11 +97,9 @@ export function fromReceipt(receipt: Receipt): ToolResult {
 const TOOL_WORDS: Record<string, string> = {
   requestId: "request_id",
   confirmExecution: "confirm_execution",
-  voiceId: "voice_id",
-  voiceMapping: "voice_mapping",
   basedOn: "based_on",
   "GET /v1/models": "list_media_models",
-  "to null": 'to ""',
+  ...Object.fromEntries(Object.values(KINDS).flatMap(({ tool }) => Object.entries(tool.words))),
 };
 const REST_WORDS = new RegExp(`(${Object.keys(TOOL_WORDS).join("|")})(?! is not a known field)`, "g");
 

@@ -4,23 +4,22 @@ import {
   type JobRequest,
   type KeyPolicy,
   type ListedTool,
-  listTools,
   parse,
   Problem,
   TOOL_WAIT_SECONDS,
-  type ToolArguments,
-  type ToolName,
-  toolNamesFor,
   type ToolResult,
-  TOOLS,
 } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import { hasSettled, isHeld, type Job, type JobWithInput } from "@onetake/ledger";
+import type { z } from "zod";
 import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
 import { findJob, recoverJob } from "../job-actions.ts";
 import { kindsFor, listModels } from "../models.ts";
 import { toProblem } from "../problems.ts";
 import { receiptOf } from "../receipts.ts";
+import { BUYING_TOOLS, type FREE_TOOLS, type FreeToolName, type Spending, toolsOffering } from "./definitions.ts";
+import { listTools } from "./listing.ts";
 import { newQuoteId, wasQuotedOtherwise } from "./quote-ids.ts";
 import { fromModels, fromProblem, fromQuote, fromReceipt } from "./results.ts";
 
@@ -37,14 +36,19 @@ export const toolsFor = ({ catalogue }: ApiContext, key: KeyPolicy): ListedTool[
 /** Never throws: whatever is wrong comes back as a result that the agent can act on. */
 export async function runTool(call: ToolCall, name: string, given: unknown): Promise<ToolResult> {
   try {
-    const offered = toolNamesFor(kindsFor(call.context.catalogue, call.caller.key));
-    const tool = offered.find((each) => each === name);
-    if (!tool) throw new Problem("not_found", `There is no such tool. Use one of: ${offered.join(", ")}.`);
-    return await HANDLERS[tool](call, parse(TOOLS[tool].input, withoutBlanks(given ?? {})) as never);
+    const offered = toolsOffering(kindsFor(call.context.catalogue, call.caller.key));
+    const tool = offered.find((each) => each.name === name);
+    if (!tool)
+      throw new Problem(
+        "not_found",
+        `There is no such tool. Use one of: ${offered.map((each) => each.name).join(", ")}.`,
+      );
+    const input = parse(tool.input, withoutBlanks(given ?? {}));
+    return await (tool.buys ? buy(call, tool.buys, input) : HANDLERS[name as FreeToolName](call, input as never));
   } catch (error) {
     return fromProblem(
       toProblem(error, call.context.log),
-      Object.hasOwn(TOOLS, name) && "buys" in TOOLS[name as ToolName],
+      BUYING_TOOLS.some((each) => each.name === name),
     );
   }
 }
@@ -55,18 +59,12 @@ const withoutBlanks = (given: unknown): unknown =>
     ? Object.fromEntries(Object.entries(given).filter(([, value]) => value !== "" && value !== null))
     : given;
 
-const HANDLERS: { [Name in ToolName]: (call: ToolCall, given: ToolArguments<Name>) => Promise<ToolResult> } = {
-  synthesize_voice: (call, { voice_id: voiceId, ...rest }) => buy(call, "speech", { ...rest, voiceId }),
+type Handler<Name extends FreeToolName> = (
+  call: ToolCall,
+  given: z.output<(typeof FREE_TOOLS)[Name]["input"]>,
+) => Promise<ToolResult>;
 
-  synthesize_multi_voice(call, { voice_mapping, based_on: basedOn, ...rest }) {
-    const voiceMapping = Object.fromEntries(
-      Object.entries(voice_mapping).map(([role, voice]) => [role, voice || null]),
-    );
-    return buy(call, "dialogue", { ...rest, voiceMapping, basedOn });
-  },
-
-  generate_image: (call, given) => buy(call, "image", given),
-
+const HANDLERS: { [Name in FreeToolName]: Handler<Name> } = {
   async get_task(call, { task_id, request_id }) {
     const { context, caller } = call;
     const named = request_id && (await context.ledger.jobs.findByRequestId(caller.key.tenant, request_id));
@@ -90,12 +88,9 @@ const HANDLERS: { [Name in ToolName]: (call: ToolCall, given: ToolArguments<Name
   list_media_models: ({ context, caller }) => Promise.resolve(fromModels(listModels(context.catalogue, caller.key))),
 };
 
-async function buy(
-  call: ToolCall,
-  kind: JobKind,
-  given: { request_id?: string; confirm_execution?: string; [field: string]: unknown },
-): Promise<ToolResult> {
-  const { request_id, confirm_execution: confirmExecution, ...fields } = given;
+async function buy(call: ToolCall, kind: JobKind, given: z.output<typeof Spending>): Promise<ToolResult> {
+  const { request_id, confirm_execution: confirmExecution, ...own } = given;
+  const fields = KINDS[kind].tool.toRequest(own);
   // An ID made up here for a confirmed call would be a new one each time that the call is repeated.
   if (confirmExecution && !request_id)
     throw Problem.ofField("request_id", "is required with confirm_execution: send the quote's request_id in both");

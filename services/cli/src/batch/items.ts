@@ -20,7 +20,7 @@ export interface Item {
   stem: string;
   /** How a picture is to be saved. It is no part of the request, so that changing it buys nothing. */
   picture?: { extension: string; format: ImageFormat };
-  request: Exclude<JobRequestInput, { kind: "dialogue" }>;
+  request: Extract<JobRequestInput, { kind: "speech" | "image" }>;
 }
 
 export interface RowProblem {

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
+import { starterCatalogue } from "@onetake/catalogue";
 import { DEFAULT_CATALOGUE_PATH, parseCatalogue, parseSettings, readVariables, SetupError } from "@onetake/config";
-import { starterCatalogue, VENDOR_NAMES } from "@onetake/providers";
+import { VENDOR_NAMES } from "@onetake/providers";
 import { z } from "zod";
 
 export function init(providers: string[]): void {

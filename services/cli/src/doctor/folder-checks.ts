@@ -1,5 +1,5 @@
+import type { Catalogue } from "@onetake/catalogue";
 import { SetupError } from "@onetake/config";
-import type { Catalogue } from "@onetake/providers";
 import { missingPrograms } from "@onetake/server/local/prerequisites";
 import { readSettings } from "@onetake/server/wiring/settings";
 import { type Check, outcomes, waitsFor } from "./check.ts";

@@ -1,6 +1,7 @@
 import { ProviderTokens } from "@onetake/access";
+import type { Catalogue } from "@onetake/catalogue";
 import type { Environment } from "@onetake/config";
-import type { Catalogue, Provider } from "@onetake/providers";
+import type { Provider } from "@onetake/providers";
 import { createRedis } from "@onetake/redis";
 import { reachRedis } from "@onetake/server/local/reach-redis";
 import { type Check, outcomes } from "./check.ts";
@@ -46,9 +47,9 @@ async function ask(provider: Provider): Promise<Check> {
   const failure = await provider.ping();
   if (!failure) return ok(apiKeyEnv ? `It answers, and accepts ${apiKeyEnv}.` : "It answers.");
   if (failure.kind === "throttled") return warning(failure.message);
-  if (failure.kind === "refused" && failure.code === "provider_rejected") {
+  if (failure.kind === "provider_rejected") {
     return warning(`${failure.message} If it only lacks the free route that was asked, --live can test it.`);
   }
-  const isKey = failure.kind === "refused" && apiKeyEnv;
+  const isKey = (failure.kind === "provider_auth" || failure.kind === "provider_quota") && apiKeyEnv;
   return fault(`${failure.message} ${isKey ? `The key is in ${apiKeyEnv}.` : "Check its baseUrl, and the network."}`);
 }

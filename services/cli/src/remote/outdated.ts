@@ -1,6 +1,6 @@
 import { type Onetake, OnetakeError } from "@onetake/client";
 import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
-import type { Content } from "./plan-take.ts";
+import type { Content } from "./plan-job.ts";
 
 /** The same request, under a new name and based on its own job. Whatever that would buy, the catalogue has changed. */
 const remakeOf = (content: Content, { id }: Receipt): JobRequestInput => ({

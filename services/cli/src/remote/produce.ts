@@ -9,11 +9,11 @@ import { follow } from "./follow.ts";
 import { formatMoney } from "./money.ts";
 import { quoteRemake } from "./outdated.ts";
 import { prepareOutput } from "./output-file.ts";
-import { type Content, type Plan, planTake, type Wishes } from "./plan-take.ts";
+import { OutputRecord } from "./output-record.ts";
+import { type Content, type JobOptions, type Plan, planJob } from "./plan-job.ts";
 import { printJson, printLines, trouble } from "./report.ts";
-import { TakeRecord } from "./take-record.ts";
 
-export interface ProduceOptions extends Wishes {
+export interface ProduceOptions extends JobOptions {
   out: string;
   yes?: boolean;
   json?: boolean;
@@ -34,19 +34,19 @@ const tell = (...lines: string[]): void => printLines(lines, process.stderr);
 export async function produce(client: Onetake, work: Work, options: ProduceOptions): Promise<void> {
   const { content, paths, save = (output, path) => client.save(output, path) } = work;
   for (const path of paths) prepareOutput(path);
-  const record = new TakeRecord(options.out, content.kind);
-  const plan = await refreshed(client, content, await planTake(client, content, record.takes, options), options);
+  const record = new OutputRecord(options.out, content.kind);
+  const plan = await refreshed(client, content, await planJob(client, content, record.requests, options), options);
 
   let job: Receipt;
   if (plan.existing) {
     job = await resume(client, work, plan.existing, options);
-    record.add(plan.take);
+    record.add(plan.request);
   } else {
     const base = plan.bases?.[0] && (await settled(client, plan.bases[0]));
     // The edit might buy the doubtful call a second time, and that is for a person to decide.
     if (base?.status === "Uncertain") return conclude(base, [], options);
     const request = await agree(client, work, plan, options);
-    record.add(plan.take);
+    record.add(plan.request);
     job = await client.submit(request);
   }
 
@@ -59,7 +59,7 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
     files.push(path);
   }
   if (job.status === "Succeeded") {
-    record.add({ ...plan.take, retaking: undefined });
+    record.add({ ...plan.request, retaking: undefined });
     const { charged, currency } = job.cost;
     if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
   }
@@ -68,12 +68,12 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
 
 /** A job that exists may have been made with a voice that has changed since. It is kept unless the person says otherwise. */
 async function refreshed(client: Onetake, content: Content, plan: Plan, options: ProduceOptions): Promise<Plan> {
-  const { existing, take } = plan;
+  const { existing, request } = plan;
   const remake = existing && (await quoteRemake(client, content, existing));
   if (!existing || !remake) return plan;
   if (options.refresh && options.requestId === undefined) {
     const requestId = contentId(content.kind, { refreshes: existing.id });
-    return { take: { content: take.content, requestId }, bases: [existing] };
+    return { request: { content: request.content, requestId }, bases: [existing] };
   }
   const { calls, cost, changedVoices } = remake;
   const subject = changedVoices
@@ -88,19 +88,19 @@ async function refreshed(client: Onetake, content: Content, plan: Plan, options:
   return plan;
 }
 
-async function resume(client: Onetake, { content }: Work, job: Receipt, wishes: Wishes): Promise<Receipt> {
+async function resume(client: Onetake, { content }: Work, job: Receipt, options: JobOptions): Promise<Receipt> {
   if (job.input === null) throw new SetupError(`${job.id} had this --request-id and was deleted. Choose another.`);
-  if (wishes.requestId !== undefined) {
+  if (options.requestId !== undefined) {
     // A chosen ID may belong to other content. The service knows, and refuses the quote if so.
     const { basedOn, retake } = job.kind === content.kind ? job.input : {};
-    const request = { ...content, requestId: job.requestId, basedOn, retake: wishes.retake ?? retake };
+    const request = { ...content, requestId: job.requestId, basedOn, retake: options.retake ?? retake };
     await client.quote(request as JobRequestInput);
   }
   tell(`This is ${job.id} already, so nothing new is bought.`);
   return job;
 }
 
-/** Only finished calls can be reused, so an edit waits for the take before it. */
+/** Only finished calls can be reused, so an edit waits for the job before it. */
 function settled(client: Onetake, base: Receipt): Promise<Receipt> {
   if (isUnsettled(base)) tell("Waiting for the last take, so that none of it is bought twice.");
   return follow(client, base);
@@ -111,7 +111,7 @@ async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOp
   const request = {
     ...work.content,
     ...(retake && { retake }),
-    requestId: plan.take.requestId,
+    requestId: plan.request.requestId,
     basedOn: plan.bases?.length ? plan.bases.map(({ id }) => id) : undefined,
   };
   const quote = await client.quote(request);

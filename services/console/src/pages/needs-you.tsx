@@ -1,12 +1,4 @@
-import {
-  type AdminJobPage,
-  type BulkAction,
-  type BulkRequest,
-  type JobStage,
-  label,
-  type ProviderList,
-  type UncertainJobs,
-} from "@onetake/contracts";
+import type { AdminJobPage, BulkAction, BulkRequest, JobStage, ProviderList, UncertainJobs } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useJobs, useLive } from "../api.ts";
 import { money } from "../format.ts";

@@ -1,4 +1,4 @@
-import { label, type Usage } from "@onetake/contracts";
+import type { Usage } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useKeyName, useLive } from "../api.ts";
 import { money } from "../format.ts";

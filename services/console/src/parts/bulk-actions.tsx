@@ -1,4 +1,4 @@
-import { type BulkAction, type BulkRequest, type BulkResults, type JobStage, label } from "@onetake/contracts";
+import type { BulkAction, BulkRequest, BulkResults, JobStage } from "@onetake/contracts";
 import { type ReactNode, useId, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { request, useChange } from "../api.ts";

@@ -1,5 +1,4 @@
 import type { AdminJob, Receipt } from "@onetake/contracts";
-import { audio } from "@onetake/providers";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { fileAddress } from "../api.ts";
@@ -17,15 +16,16 @@ export function Outputs({ job }: { job: AdminJob }): ReactNode {
   if (media.length === 0) return null;
   return (
     <div className="outputs">
-      {media.map(fileAddress).map((address) =>
-        job.kind === "image" ? (
+      {media.map((output) => {
+        const address = fileAddress(output);
+        return output.mediaType.startsWith("image/") ? (
           <a key={address} href={address} target="_blank">
             <img src={address} alt={wordsOf(job)} loading="lazy" />
           </a>
         ) : (
           <audio key={address} src={address} controls preload="metadata" aria-label={job.requestId} />
-        ),
-      )}
+        );
+      })}
       <div>
         {job.consents.map(({ voiceId, consent }) => (
           <p key={voiceId} className={consent ? "consent" : "consent missing"}>

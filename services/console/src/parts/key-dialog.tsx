@@ -1,4 +1,4 @@
-import { type CreatedKey, type KeyChanges, type KeyInfo, label, type ModelList, type Tenant } from "@onetake/contracts";
+import type { CreatedKey, KeyChanges, KeyInfo, ModelList, Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
 import { t } from "../words/index.ts";

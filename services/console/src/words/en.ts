@@ -1,3 +1,5 @@
+import { kindNamesIn } from "./kind-names.ts";
+
 export const en = {
   pages: {
     needsYou: "Needs you",
@@ -138,11 +140,7 @@ export const en = {
     week: "Weekly",
     month: "Monthly",
   },
-  kinds: {
-    speech: "Speech",
-    dialogue: "Dialogue",
-    image: "Image",
-  },
+  kinds: kindNamesIn("en"),
   media: {
     tts: "Speech",
     image: "Images",

@@ -1,4 +1,5 @@
 import type { en } from "./en.ts";
+import { kindNamesIn } from "./kind-names.ts";
 
 export const zh: typeof en = {
   pages: {
@@ -137,11 +138,7 @@ export const zh: typeof en = {
     week: "每周",
     month: "每月",
   },
-  kinds: {
-    speech: "语音",
-    dialogue: "多人对白",
-    image: "图片",
-  },
+  kinds: kindNamesIn("zh"),
   media: {
     tts: "语音",
     image: "图片",

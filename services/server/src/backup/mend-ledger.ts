@@ -14,7 +14,7 @@ export async function mendLedger(ledger: Ledger, storage: Storage): Promise<{ op
     const sizes = await Promise.all((job.outputs ?? []).map(({ name }) => storage.size(name)));
     if (!sizes.includes(undefined)) return;
     const stored = await storage.list(filePrefix(job));
-    await ledger.jobs.change(job.id, "all", (draft) => loseFiles(draft, stored));
+    await ledger.jobs.change(job.id, "all", (edit) => loseFiles(edit, stored));
     counts.fileless += 1;
   };
   for await (const jobs of ledger.jobs.each({})) await pMap(jobs, mend, { concurrency: JOBS_AT_ONCE });

@@ -1,3 +1,4 @@
+import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/catalogue";
 import {
   type Environment,
   findCatalogue,
@@ -9,7 +10,6 @@ import {
   SetupError,
   type Variables,
 } from "@onetake/config";
-import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/providers";
 
 /** What settings are made from. A sender gets these from its parent, so that a later edit of a file cannot part them. */
 export interface Sources {

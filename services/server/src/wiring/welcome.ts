@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Catalogue } from "@onetake/providers";
+import type { Catalogue } from "@onetake/catalogue";
 
 const shellQuote = (text: string): string => (/^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`);
 

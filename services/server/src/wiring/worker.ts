@@ -1,6 +1,6 @@
 import { RESULT_PATIENCE_MS } from "@onetake/ledger";
 import { FINISH_QUEUE, type Queues } from "@onetake/queue";
-import { type Duty, startWorkers, type WorkerRole } from "@onetake/worker";
+import { type CallShare, startWorkers, type WorkerRole } from "@onetake/worker";
 import type { Redis } from "ioredis";
 import pRetry from "p-retry";
 import { superviseSender } from "./sender-process.ts";
@@ -35,11 +35,11 @@ export async function startSender(wiring: Wiring, roles: readonly WorkerRole[]):
 async function takeWork(
   wiring: Wiring,
   roles: readonly WorkerRole[],
-  duty: Duty,
+  share: CallShare,
 ): Promise<{ redis: Redis; queues: Queues }> {
   const { catalogue, webhookGuard, log, onStop, hurrying } = wiring;
   const { redis, ...state } = await openState(wiring, "wait");
-  const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles, duty);
+  const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles, share);
   hurrying.addEventListener("abort", workers.hangUp);
   onStop(async () => {
     const { calls, until } = workers.held();

@@ -1,0 +1,114 @@
+import { type CatalogueFile, type ImageModelEntry, SetupError, type Variables, type VoiceEntry } from "@onetake/config";
+import { type Lane, Medium } from "@onetake/contracts";
+import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
+import { defaultSize, describeSizes, narrowSizes, type Size } from "./sizes.ts";
+
+export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
+export type ImageModel = ImageModelEntry & { id: string; rules: ImageRules; defaultSize: Size };
+
+/** What may be generated: onetake.yaml, with each entry checked by its provider. */
+export class Catalogue {
+  readonly currency: string;
+  readonly timeZone: string;
+  readonly speechChars: number;
+  /** What one tenant may have pending at once. */
+  readonly openLimits: { jobs: number; calls: number; bytes: number };
+  readonly providers: ReadonlyMap<string, Provider>;
+  readonly voices: ReadonlyMap<string, Voice>;
+  readonly imageModels: ReadonlyMap<string, ImageModel>;
+  /** The one marked `default`, or the only one. */
+  readonly defaultImageModel?: ImageModel;
+  private readonly presentNames: ReadonlyMap<string, string>;
+
+  constructor(file: CatalogueFile, variables: Variables = {}) {
+    this.currency = file.currency;
+    this.timeZone = file.timeZone;
+    this.speechChars = file.limits.speechChars;
+    const { openJobs, openCalls, openMegabytes } = file.limits;
+    this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
+    this.presentNames = presentNamesOf(file.providers);
+    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
+    this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
+    this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
+
+    const models = [...this.imageModels.values()];
+    const defaults = models.length === 1 ? models : models.filter((model) => model.default);
+    if (defaults.length > 1) {
+      throw new SetupError(
+        `Only one of imageModels may be the default, not ${defaults.map(({ id }) => id).join(" and ")}.`,
+      );
+    }
+    this.defaultImageModel = defaults[0];
+  }
+
+  /** What a provider is called now, given the name that a stored call has for it. */
+  presentName(name: string): string {
+    return this.presentNames.get(name) ?? name;
+  }
+
+  /** The provider that has this name, or had it before. */
+  providerNamed(name: string): Provider | undefined {
+    return this.providers.get(this.presentName(name));
+  }
+
+  get hasPrices(): boolean {
+    const prices = [...this.voices.values(), ...this.imageModels.values()];
+    return prices.some((entry) => ("pricePerImage" in entry ? entry.pricePerImage : entry.pricePerMillionChars) > 0);
+  }
+
+  /** Also those that no entry uses any more, since their queues may still hold jobs. */
+  get lanes(): (Lane & { concurrency: number })[] {
+    return [...this.providers.values()].flatMap(({ name: provider, adapter, concurrency }) =>
+      Medium.options.flatMap((medium) => (adapter[medium] ? { provider, medium, concurrency } : [])),
+    );
+  }
+
+  private openVoice(id: string, entry: VoiceEntry): Voice {
+    const at = `voices.${id}`;
+    const { tts: speech } = this.providerOf(entry, at).adapter;
+    if (!speech) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no speech.`);
+    return { ...entry, id, version: entry.version ?? id, rules: speech.rules(entry, at) };
+  }
+
+  private openImageModel(id: string, entry: ImageModelEntry): ImageModel {
+    const at = `imageModels.${id}`;
+    const { image } = this.providerOf(entry, at).adapter;
+    if (!image) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no images.`);
+    const ownRules = image.rules(entry, at);
+    const rules = { ...ownRules, sizes: narrowSizes(ownRules.sizes, entry.sizes) };
+    const size = defaultSize(rules.sizes);
+    if (!size) {
+      const taken = describeSizes(ownRules.sizes) || "any size";
+      throw new SetupError(
+        `${at}.sizes leaves no default size. Under "only", list sizes that the model takes: ${taken}.`,
+      );
+    }
+    return { ...entry, id, rules, defaultSize: size };
+  }
+
+  private providerOf(entry: { provider: string }, at: string): Provider {
+    const provider = this.providers.get(entry.provider);
+    if (provider) return provider;
+    throw new SetupError(`${at}.provider must be one of: ${[...this.providers.keys()].join(", ")}.`);
+  }
+}
+
+/** From each former name to its provider's present one. */
+function presentNamesOf(providers: CatalogueFile["providers"]): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const [name, { formerNames }] of Object.entries(providers)) {
+    for (const former of formerNames) {
+      if (names.has(former) || Object.hasOwn(providers, former))
+        throw new SetupError(`providers.${name}.formerNames has ${former}, which is in use.`);
+      names.set(former, name);
+    }
+  }
+  return names;
+}
+
+function mapOf<Entry, Value>(
+  entries: Record<string, Entry>,
+  open: (name: string, entry: Entry) => Value,
+): Map<string, Value> {
+  return new Map(Object.entries(entries).map(([name, entry]) => [name, open(name, entry)]));
+}

@@ -1,0 +1,99 @@
+/** What a kind of job must give. The API and the workers use only this, and never ask which kind they hold. */
+import type { Catalogue } from "@onetake/catalogue";
+import type {
+  AudioFormat,
+  JobKind,
+  KeyPolicy,
+  Medium,
+  ModelList,
+  Output,
+  PlannedCall,
+  PricedOrder,
+  Quote,
+  RequestOf,
+  StoredFile,
+  ToolResult,
+} from "@onetake/contracts";
+import type { Storage } from "@onetake/storage";
+import type { z } from "zod";
+import type { View } from "./view.ts";
+
+export interface PlanContext {
+  catalogue: Catalogue;
+  policy: KeyPolicy;
+  /** The calls of each job in `basedOn` that have a result, or may yet get one. */
+  earlier: PricedOrder[][];
+  /** Gives each order the files of an equal earlier call, unless its turn is in `retake`. */
+  reuse: (orders: PricedOrder[], retake?: number[]) => PlannedCall[];
+}
+
+/** What a request would buy, and what is then made of it. */
+export interface Plan<Recipe = Record<string, unknown>> {
+  calls: PlannedCall[];
+  /** Stored with the job, and given to `assemble`. */
+  recipe: Recipe;
+  /** A lone call's files are the outputs as they are, unless this is set or they are not in `format`. */
+  alwaysAssemble?: boolean;
+  format?: AudioFormat;
+  /** The job waits for a person whatever it costs. */
+  needsApproval?: boolean;
+  /** What the catalogue chose for the fields that the request left out. The receipt's `input` shows them. */
+  filledIn?: Record<string, unknown>;
+  /** What the catalogue would have chosen. A request that spells these out is the same request. */
+  defaults?: Record<string, unknown>;
+  /** Called only for a dry run. */
+  quoteNotes?: () => QuoteNotes;
+}
+
+export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
+
+/** What a job takes from the catalogue, which a key's policy may forbid. */
+export type Uses = Partial<Record<"voices" | "imageModels", string[]>>;
+
+/** A call with its result. */
+export type FinishedCall = PricedOrder & { files: StoredFile[] };
+
+/** Where a job's outputs go. */
+export interface OutputPlace {
+  storage: Storage;
+  /** Outputs are named by their content, so that two workers doing this at once cannot overwrite each other's bytes. */
+  stemFor: (sha256: string) => string;
+}
+
+/** What `assemble` made. A kind whose result is data, and not a file, would add a field here. */
+export interface Assembled {
+  files: StoredFile[];
+}
+
+/** The tool with which an agent buys this kind of job. `request_id` and `confirm_execution` are added to its input. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  description: string;
+  input: Input;
+  /** What the key's own voices and models add to the JSON Schemas of its arguments. */
+  limits(models: ModelList): Record<string, object>;
+  /** The request's fields, from the tool's arguments. */
+  toRequest(given: z.output<Input>): object;
+  /** The request's names that the tool spells otherwise, so that an error can be said in the tool's words. */
+  words: Record<string, string>;
+  /** The fields of a result that `toResult` fills. */
+  gives: (keyof ToolResult)[];
+  toResult(outputs: Output[]): Partial<ToolResult>;
+}
+
+export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
+  /** Completes "Quote or submit …" in the API reference. */
+  summary: string;
+  medium: Medium;
+  /** Reads a stored recipe. */
+  recipe: z.ZodType<Recipe>;
+  /** Pure. Throws a problem for whatever a provider would refuse. */
+  plan(request: RequestOf<K>, context: PlanContext): Plan<Recipe & Record<string, unknown>>;
+  /** Takes the request with what its plan filled in, as the job stores it. */
+  uses(input: Partial<RequestOf<K>>): Uses;
+  /** Stores the outputs. It buys nothing, so it can run any number of times. A problem that it throws is final. */
+  assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<Assembled>;
+  tool: Tool;
+  /** The default export of the folder's `view.ts`, where the console finds it. */
+  view: View;
+}

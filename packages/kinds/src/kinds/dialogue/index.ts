@@ -1,0 +1,17 @@
+import type { Kind } from "../../kind.ts";
+import { assembleDialogue, DialogueRecipe } from "./assemble.ts";
+import { planDialogue } from "./plan.ts";
+import { tool } from "./tool.ts";
+import view from "./view.ts";
+
+/** A script with several voices. Each turn is a call, and the calls are joined. */
+export const dialogue: Kind<"dialogue", DialogueRecipe> = {
+  summary: "a script with several voices",
+  medium: "tts",
+  recipe: DialogueRecipe,
+  plan: planDialogue,
+  uses: ({ voiceMapping = {} }) => ({ voices: [...new Set(Object.values(voiceMapping).filter((id) => id !== null))] }),
+  assemble: assembleDialogue,
+  tool,
+  view,
+};

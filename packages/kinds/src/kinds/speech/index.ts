@@ -1,0 +1,42 @@
+import { findVoice } from "@onetake/catalogue";
+import { AudioFormat, lengthObjection, Problem } from "@onetake/contracts";
+import { convertAudio, inspectAudio } from "@onetake/media";
+import { z } from "zod";
+import { remakeEach } from "../../files.ts";
+import type { Kind } from "../../kind.ts";
+import { joinCalls } from "../../mediums/tts/join-calls.ts";
+import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
+import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
+import { tool } from "./tool.ts";
+import view from "./view.ts";
+
+const Recipe = z.object({ format: AudioFormat });
+
+/** One text in one voice. A text that is longer than its provider takes is bought in pieces, and joined. */
+export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
+  summary: "speech",
+  medium: "tts",
+  recipe: Recipe,
+
+  plan({ text, voiceId, format }, { catalogue, earlier, reuse }) {
+    const voice = findVoice(catalogue, voiceId, "voiceId");
+    const objection = lengthObjection(text, catalogue.speechChars) ?? objectionOf(catalogue, voice, text);
+    if (objection) throw Problem.ofField("text", objection);
+    const calls = reuse(orderPieces(voice, text, format, earlierPiecesOf(earlier)));
+    return { calls, recipe: { format }, format, quoteNotes: () => ({ changedVoices: changedVoices(calls, earlier) }) };
+  },
+
+  uses: ({ voiceId }) => ({ voices: voiceId ? [voiceId] : [] }),
+
+  async assemble({ format }, calls, place) {
+    if (calls.length > 1) return { files: [(await joinCalls(calls, { format, gapSeconds: 0 }, place)).audio] };
+    const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
+      ...(await inspectAudio(await convertAudio(bytes, format))),
+      voiceVersion,
+    }));
+    return { files };
+  },
+
+  tool,
+  view,
+};

@@ -1,0 +1,18 @@
+import type { ModelList, Order, StoredFile, Warning } from "@onetake/contracts";
+import type { Inspected } from "./files.ts";
+
+/** What a worker needs to know to accept a provider's files, whichever kind of job ordered them. */
+export interface MediumRules<Ordered extends Order> {
+  /** The entries that make this medium. */
+  offeredIn(models: ModelList): unknown[];
+  /** What `inspect` must do for these files. A sender reads headers, and leaves the rest to a worker. */
+  workToInspect(files: Buffer[]): "headers" | "decoding" | "ffmpeg";
+  /**
+   * Throws BrokenMediaError unless the file is whole. A file from a provider may come back mended. One from storage is
+   * only measured, so that what is said of it is true of the bytes that are there.
+   */
+  inspect(order: Ordered, bytes: Buffer, source: "provider" | "storage"): Promise<Inspected>;
+  /** `counted` is the provider's own count, if it gave one. Undefined means the estimate. */
+  billedUnits(order: Ordered, fileCount: number, counted?: number): number | undefined;
+  warningsFor(order: Ordered, files: StoredFile[]): Warning[];
+}

@@ -1,0 +1,22 @@
+import type { PlannedCall, PricedOrder, SpeechOrder } from "@onetake/contracts";
+import { reuseKeyOf } from "../../reuse-key.ts";
+
+/** The texts of the earlier calls. A long text is split at the same places again, so that its pieces can be reused. */
+export const earlierPiecesOf = (earlier: PricedOrder[][]): string[] => [
+  ...new Set(earlier.flat().flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
+];
+
+/** The versions of the voices whose lines are bought again only because the catalogue has changed them. */
+export function changedVoices(calls: PlannedCall[], bases: PricedOrder[][]): string[] | undefined {
+  if (bases.length === 0) return undefined;
+  const earlier = new Map<string, SpeechOrder>();
+  for (const { order, role } of bases.toReversed().flat())
+    if (order.medium === "tts") earlier.set(`${role} ${order.text}`, order);
+  const changed = calls.flatMap(({ order, role, files }) => {
+    const old = !files && order.medium === "tts" && earlier.get(`${role} ${order.text}`);
+    if (!old || order.medium !== "tts" || reuseKeyOf(old) === reuseKeyOf(order)) return [];
+    // A role that is given to another voice differs in both.
+    return old.voice === order.voice || old.voiceVersion === order.voiceVersion ? order.voiceVersion : [];
+  });
+  return changed.length > 0 ? [...new Set(changed)] : undefined;
+}

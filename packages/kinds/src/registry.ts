@@ -1,0 +1,11 @@
+import type { JobKind, Medium, Order, OrderOf } from "@onetake/contracts";
+import type { Kind } from "./kind.ts";
+import * as kinds from "./kinds/index.ts";
+import type { MediumRules } from "./medium.ts";
+import * as mediums from "./mediums/index.ts";
+
+const EACH_KIND: { [K in JobKind]: Kind<K> } = kinds;
+const EACH_MEDIUM: { [M in Medium]: MediumRules<OrderOf<M>> } = mediums;
+
+export const KINDS: Record<JobKind, Kind> = EACH_KIND;
+export const MEDIUMS: Record<Medium, MediumRules<Order>> = EACH_MEDIUM;

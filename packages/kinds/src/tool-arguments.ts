@@ -1,0 +1,12 @@
+import { z } from "zod";
+
+/** Workflow builders send numbers and objects as text. */
+export function alsoAsText<S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> {
+  return z.preprocess((value) => {
+    try {
+      return typeof value === "string" ? (JSON.parse(value) as unknown) : value;
+    } catch {
+      return value;
+    }
+  }, schema);
+}

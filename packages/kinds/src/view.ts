@@ -1,0 +1,6 @@
+/** How the console shows a kind of job. A view runs in the browser, so it imports nothing but types. */
+export interface View {
+  names: Record<"en" | "zh", string>;
+  /** The field of the input that holds what was to be said or drawn. */
+  wordsField: string;
+}

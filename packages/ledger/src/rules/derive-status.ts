@@ -1,0 +1,72 @@
+import type { JobStage, JobStatus } from "@onetake/contracts";
+import { isHeld, type Job } from "../records.ts";
+import { beginAssembly } from "./assembly.ts";
+import { addWebhookEvent } from "./deliveries.ts";
+import type { JobEdit } from "./job-edit.ts";
+import { endOf } from "./uncertainty.ts";
+
+const ENDINGS = { Succeeded: "succeeded", Failed: "failed", Uncertain: "uncertain" } as const;
+
+function statusOf(edit: JobEdit): JobStatus {
+  if (edit.count("unsent", "sending", "accepted") > 0 || edit.job.assembly) return "Pending";
+  if (edit.count("uncertain") > 0) return "Uncertain";
+  const { outputs, failure, needsReview } = edit.job;
+  if (!outputs || failure?.code === "rejected") return "Failed";
+  return needsReview ? "Pending" : "Succeeded";
+}
+
+function stageOf({ assembly, outputs, needsApproval, stage }: Job): JobStage {
+  if (outputs) return "awaiting_review";
+  if (needsApproval) return "awaiting_approval";
+  return assembly || !stage || isHeld(stage) ? "running" : stage;
+}
+
+/** A change that has not loaded every uncertain call keeps what the job says of the others. */
+function sumUpDoubts(edit: JobEdit): void {
+  const { job } = edit;
+  if (edit.count("uncertain") === 0) {
+    if (job.doubt) job.doubt = job.settlesBy = undefined;
+    return;
+  }
+  const uncertain = [...edit.calls.values()].filter(({ state }) => state === "uncertain");
+  const ends = uncertain.flatMap(({ watch }) => (watch ? endOf(watch) : []));
+  const unseenEnd = ends.length < (job.watches ?? 0) ? (job.settlesBy ?? 0) : 0;
+  job.doubt = uncertain.find(({ doubt }) => doubt)?.doubt?.error ?? job.doubt;
+  job.settlesBy = Math.max(unseenEnd, ...ends) || undefined;
+  job.wasUncertain = true;
+}
+
+/** Runs after every rule. The status follows from the calls, so no rule sets it and none can set it wrongly. */
+export function deriveStatus(edit: JobEdit): void {
+  const { job, before } = edit;
+  if (edit.count("done") === job.callCount && !job.outputs && !job.assembly) {
+    // A cancel or failure that the last call outran no longer stands; a rejection or a failed assembly does.
+    if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
+    if (!job.failure) beginAssembly(edit);
+  }
+  sumUpDoubts(edit);
+  if (job.parkedFor && !job.parked) job.parkedFor = undefined;
+  if (edit.count("unsent") === 0) job.needsApproval = undefined;
+
+  if (job.haltedBy && !job.needsApproval) job.haltedBy = undefined;
+
+  job.status = statusOf(edit);
+  if (job.status === "Pending") {
+    job.stage = stageOf(job);
+    job.finishedAt = undefined;
+  } else {
+    job.stage = undefined;
+  }
+  if (job.revision === 0 || JSON.stringify(job) !== JSON.stringify(before.job)) job.revision += 1;
+
+  if (isHeld(job.stage) && job.stage !== before.job.stage) {
+    edit.record({ type: "held", code: job.stage });
+    addWebhookEvent(edit, "job.held");
+  }
+  const nowNeedsPerson = job.status === "Uncertain" && before.job.settlesBy && !job.settlesBy;
+  if (job.status !== "Pending" && (job.status !== before.job.status || nowNeedsPerson)) {
+    job.finishedAt = edit.now;
+    edit.record({ type: ENDINGS[job.status], code: (job.doubt ?? job.failure)?.code });
+    addWebhookEvent(edit, `job.${ENDINGS[job.status]}`);
+  }
+}

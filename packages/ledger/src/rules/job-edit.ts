@@ -1,0 +1,126 @@
+import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
+import type { Allowance, RuledResend } from "../money/caps.ts";
+import type { Call, CallState, Delivery, Job, Snapshot } from "../records.ts";
+import type { SendChange } from "../sends.ts";
+
+export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
+
+/** Late news can bring a call back to an earlier take, and a number that may be billed is never used again. */
+export const lastTakeOf = ({ take, billed = {} }: Call): number => Math.max(take, ...Object.keys(billed).map(Number));
+
+const MAY_BE_BILLED: readonly CallState[] = ["unsent", "sending", "accepted", "uncertain"];
+
+const reservedFor = (call: Call): Micros =>
+  MAY_BE_BILLED.includes(call.state) && !call.billed?.[call.take] ? estimateOf(call) : 0;
+
+function billedFor({ billed = {}, writtenOff = [] }: Call, part: "charged" | "writtenOff"): Micros {
+  const counts = (take: string): boolean => writtenOff.includes(Number(take)) === (part === "writtenOff");
+  return Object.entries(billed).reduce((sum, [take, micros]) => sum + (counts(take) ? micros : 0), 0);
+}
+
+/** A count of the calls that have something, after one call has changed. */
+const recount = (count = 0, had: unknown, has: unknown): number | undefined =>
+  count + Number(Boolean(has)) - Number(Boolean(had)) || undefined;
+
+/** A change to a job in the making. Rules edit it; the store then commits all of it or none. */
+export class JobEdit {
+  readonly job: Job;
+  readonly calls: Map<number, Call>;
+  readonly changedCalls = new Set<number>();
+  readonly events: JobEvent[] = [];
+  readonly sendChanges: SendChange[] = [];
+  deliveries: readonly Delivery[];
+  /** Set by a change that sets the job going. */
+  allowance?: Allowance;
+  /** Set by a resend that counts against its provider's daily sum. */
+  ruledResend?: RuledResend;
+
+  constructor(
+    readonly before: Snapshot,
+    readonly now: Instant,
+  ) {
+    // On Node 20, a copy made by spreading is many times slower to add a field to.
+    this.job = Object.assign({}, before.job, { tally: Object.assign({}, before.job.tally) });
+    this.calls = new Map(before.calls);
+    this.deliveries = before.deliveries;
+  }
+
+  call(index: number): Call {
+    const call = this.calls.get(index);
+    if (!call) throw new Error(`Call ${index} of ${this.job.id} was not loaded`);
+    return call;
+  }
+
+  count(...states: CallState[]): number {
+    return states.reduce((sum, state) => sum + (this.job.tally[state] ?? 0), 0);
+  }
+
+  callsIn(...states: CallState[]): Call[] {
+    const found = [...this.calls.values()].filter((call) => states.includes(call.state));
+    if (found.length !== this.count(...states)) throw new Error(`Not all calls of ${this.job.id} were loaded`);
+    return found;
+  }
+
+  /** The only way to change a call, so that the job's tally and money always agree with its calls. */
+  update(index: number, changes: Partial<Call>): void {
+    const old = this.call(index);
+    const call = Object.assign({}, old, {
+      notBefore: undefined,
+      isParked: undefined,
+      ...changes,
+      ticket: old.ticket + 1,
+    });
+    if (old.state === "sending" && call.state !== "sending" && old.putOff && !changes.putOff) {
+      if (old.unlistedSend) this.events.unshift(old.unlistedSend);
+      call.putOff = call.unlistedSend = undefined;
+    }
+    if (old.doubt && !call.inDoubt) call.doubt = undefined;
+    if (old.state === "uncertain" && call.state !== "uncertain") call.watch = call.checking = undefined;
+    const { job } = this;
+    job.tally[old.state] = this.count(old.state) - 1 || undefined;
+    job.tally[call.state] = this.count(call.state) + 1;
+    job.charged += billedFor(call, "charged") - billedFor(old, "charged");
+    if (call.writtenOff)
+      job.writtenOff = (job.writtenOff ?? 0) + billedFor(call, "writtenOff") - billedFor(old, "writtenOff");
+    job.reserved += reservedFor(call) - reservedFor(old);
+    job.checks = recount(job.checks, old.checking, call.checking);
+    job.watches = recount(job.watches, old.watch, call.watch);
+    job.parked = recount(job.parked, old.isParked, call.isParked);
+    this.calls.set(index, call);
+    this.changedCalls.add(index);
+  }
+
+  /** As `update`, for a change that leaves the call waiting for what it was. */
+  amend(index: number, changes: Pick<Call, "billed" | "writtenOff">): void {
+    const { notBefore, isParked } = this.call(index);
+    this.update(index, { ...changes, notBefore, isParked });
+  }
+
+  /** Sets what one take cost. Setting, not adding, makes a late or repeated report harmless. */
+  bill(index: number, take: number, micros: Micros): void {
+    const call = this.call(index);
+    if ((call.billed?.[take] ?? 0) === micros) return;
+    this.amend(index, { billed: { ...call.billed, [take]: micros } });
+  }
+
+  /** Runs a change that lowers the charge for a lost take. That came first, so the earliest accounts get it back first. */
+  giveBack(change: () => void): void {
+    const { job } = this;
+    const { charged } = job;
+    change();
+    let owed = charged - job.charged;
+    job.earlier &&= job.earlier.map((account) => {
+      const part = Math.min(account.charged, owed);
+      owed -= part;
+      return { ...account, charged: account.charged - part };
+    });
+  }
+
+  stamp(event: Omit<JobEvent, "at">): JobEvent {
+    return { at: new Date(this.now).toISOString(), ...event };
+  }
+
+  record(event: Omit<JobEvent, "at">): void {
+    this.events.push(this.stamp(event));
+  }
+}

@@ -1,0 +1,57 @@
+import { parseSettings } from "@onetake/config";
+import { LIMITS } from "@onetake/contracts";
+import { drawCover } from "@onetake/media";
+import { z } from "zod";
+import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
+import { Nothing } from "../../http/fields.ts";
+import { NoSuchVoiceError, speak } from "./espeak.ts";
+import { withoutMarkdown } from "./markdown.ts";
+import { scriptObjection } from "./scripts.ts";
+import { spokenText } from "./spoken-text.ts";
+import { BUILTIN_STARTER } from "./starter.ts";
+
+const VoiceOptions = z.strictObject({
+  wordsPerMinute: z.int().min(80).max(450).optional(),
+  pitch: z.int().min(0).max(99).optional(),
+});
+
+/** Nothing here is billed, so whatever goes wrong may simply be tried again. */
+async function make(files: Promise<Buffer>[]): Promise<Outcome> {
+  try {
+    return { kind: "delivered", files: await Promise.all(files) };
+  } catch (error) {
+    const { message } = error as Error;
+    if (error instanceof NoSuchVoiceError) return { kind: "provider_rejected", message };
+    return { kind: "unavailable", message };
+  }
+}
+
+function open(): Adapter {
+  return {
+    tts: {
+      rules({ voice, options }, at) {
+        parseSettings(VoiceOptions, options, `${at}.options`);
+        return {
+          maxChars: LIMITS.defaultSpeechChars,
+          objection: (text) => scriptObjection(voice, withoutMarkdown(text)),
+        };
+      },
+      send({ text, voice, options }, { deadline }) {
+        const signal = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
+        const spoken = spokenText(text, voice);
+        return make([speak({ text: spoken, voice, ...VoiceOptions.parse(options ?? {}), signal })]);
+      },
+    },
+    image: {
+      rules(model, at) {
+        parseSettings(z.object({ model: z.literal("cover"), options: Nothing }), model, at);
+        const sizes = { min: 256, max: 4_096 };
+        return { maxPromptChars: 1_500, sizes, maxCount: LIMITS.imagesPerJob, maxSeed: Number.MAX_SAFE_INTEGER };
+      },
+      send: ({ prompt, seed, width, height, count }) =>
+        make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height }))),
+    },
+  };
+}
+
+export const builtin: Vendor = { address: "local", needsKey: () => false, open, starter: BUILTIN_STARTER };

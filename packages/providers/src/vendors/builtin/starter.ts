@@ -1,0 +1,25 @@
+import type { Vendor } from "../../adapter.ts";
+
+const voice = (id: string, name: string, description: string): string => `${id}:
+  provider: builtin
+  voice: ${name}
+  description: ${description}
+  pricePerMillionChars: 0
+  consent: synthetic voice (eSpeak NG)`;
+
+/** Also what serves when there is no onetake.yaml. Plain `cmn` would read Chinese as English letters and digits. */
+export const BUILTIN_STARTER: Vendor["starter"] = {
+  provider: `builtin: # Free and local: eSpeak NG, and drawn covers
+  type: builtin`,
+  voices: [
+    voice("narrator", "en-gb-x-rp", "English, male"),
+    voice("guest", "en-us+f3", "English, female"),
+    voice("narrator_zh", "cmn-latn-pinyin+m3", "Mandarin, male"),
+    voice("guest_zh", "cmn-latn-pinyin+f3", "Mandarin, female"),
+  ].join("\n"),
+  imageModels: `cover:
+  provider: builtin
+  model: cover
+  description: An abstract drawing chosen by the prompt, which it does not depict
+  pricePerImage: 0`,
+};

@@ -1,0 +1,63 @@
+import { parseSettings } from "@onetake/config";
+import type { SpeechOrder } from "@onetake/contracts";
+import { z } from "zod";
+import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import { audio, bearer, VendorApi } from "../../http/vendor-api.ts";
+import { vendorError } from "./errors.ts";
+import { images, Server } from "./images.ts";
+
+const Settings = z.strictObject({ server: Server.optional() });
+const Voice = z.object({
+  model: z.string(),
+  options: z.strictObject({
+    speed: z.number().min(0.25).max(4).optional(),
+    instructions: z.string().max(4_096).optional(),
+  }),
+});
+
+const isOpenAi = (baseUrl: string): boolean => /(^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname);
+
+function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
+  const { server = isOpenAi(baseUrl) ? "openai" : undefined } = parseSettings(Settings, settings, at);
+  const api = new VendorApi(baseUrl, {
+    name: server === "openai" ? "OpenAI" : "The OpenAI-compatible server",
+    headers: () => bearer(apiKey),
+    vendorError,
+    traceId: ({ headers }) => headers["x-request-id"],
+  });
+  return {
+    tts: {
+      rules(voice, at) {
+        parseSettings(Voice, voice, at);
+        return { maxChars: 4_096 };
+      },
+      ...api.purchase(audio, {
+        request: ({ model, voice, text, format, options }: SpeechOrder) => ({
+          path: "/audio/speech",
+          body: { ...options, model, voice, input: text, response_format: format },
+        }),
+        outcome: ({ data, traceId }) => ({ kind: "delivered", files: [data], traceId }),
+      }),
+    },
+    image: images(api, server),
+    ping: (deadline) => api.ping("/models", deadline),
+  };
+}
+
+export const openai: Vendor = {
+  address: () => "https://api.openai.com/v1",
+  needsKey: isOpenAi,
+  settings: Settings,
+  open,
+  starter: {
+    provider: `openai: # Images only: OpenAI's speech models shut down on 2027-01-06
+  type: openai
+  apiKeyEnv: OPENAI_API_KEY
+  # baseUrl: http://127.0.0.1:8880/v1 # A compatible server, for speech or images. It may need no apiKeyEnv`,
+    imageModels: `gpt_image:
+  provider: openai
+  model: gpt-image-2.6-flare
+  pricePerImage: 0.04 # A guess to check: OpenAI bills $30 a million image tokens, so size and quality matter
+  options: { quality: medium }`,
+  },
+};

@@ -1,0 +1,61 @@
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { z } from "zod";
+import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
+import { history } from "./history.ts";
+import { inputOf, rulesOf } from "./model-input.ts";
+import { pollLater, Prediction, progressOf } from "./prediction.ts";
+
+/** Nothing else is asked of the reply, so that no surprise in it can lose the ID. */
+const Created = z.object({ id: z.string().min(1) });
+const ErrorBody = z.object({ detail: z.string(), retry_after: z.number().min(0).optional().catch(undefined) });
+
+function vendorError({ status, json }: Reply): VendorError | undefined {
+  const error = ErrorBody.safeParse(json).data;
+  if (!error || status < 300) return undefined;
+  return { message: error.detail.trim(), waitMs: error.retry_after && Math.ceil(error.retry_after * 1_000) };
+}
+
+function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
+  const headers = (): Record<string, string> => bearer(apiKey);
+  const api = new VendorApi(baseUrl, { name: "Replicate", headers, vendorError });
+  return {
+    image: {
+      rules: rulesOf,
+      ...api.purchase(json(Created), {
+        // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
+        request(order: ImageOrder) {
+          const version = order.model?.includes(":") ? order.model : undefined;
+          const path = version ? "/predictions" : `/models/${order.model}/predictions`;
+          return { path, body: { version, input: inputOf(order) } };
+        },
+        outcome: ({ data }) => pollLater(data.id),
+      }),
+    },
+    async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
+      const path = `/predictions/${encodeURIComponent(taskId)}`;
+      const reply = await api.look({ method: "GET", path, deadline, read: json(Prediction) });
+      return reply.kind === "answered" ? progressOf(reply.data, wanted) : reply;
+    },
+    history: history(api),
+    ping: (deadline) => api.ping("/predictions", deadline),
+    downloadHeaders: headers,
+  };
+}
+
+export const replicate: Vendor = {
+  address: () => "https://api.replicate.com/v1",
+  needsKey: () => true,
+  open,
+  starter: {
+    provider: `replicate:
+  type: replicate
+  apiKeyEnv: REPLICATE_API_TOKEN
+  # requestsPerMinute: 6 # The limit of an account with no payment method`,
+    imageModels: `flux_schnell:
+  provider: replicate
+  model: black-forest-labs/flux-schnell
+  pricePerImage: 0.003 # A guess to check on the model's page
+  options: { output_format: png, go_fast: false } # The model's own input. With go_fast, a seed does not repeat`,
+  },
+};

@@ -1,0 +1,53 @@
+import type { FailureKind } from "@onetake/contracts";
+import { z } from "zod";
+import type { Accepted, Progress } from "../../adapter.ts";
+import { failure, quoting } from "../../http/failure-kinds.ts";
+import { fromLinkField, isInline, resultOf } from "../../http/results.ts";
+
+const POLL_MS = 1_000;
+const SAFETY_ERROR = /nsfw|flagged|sensitive|safety (check|filter|system)|content policy/i;
+
+const Link = z.union([z.string().refine(isInline), z.url()]).transform(fromLinkField);
+const Links = z.union([Link.transform((link) => [link]), z.array(Link).min(1)]);
+
+export const Prediction = z.object({
+  id: z.string(),
+  status: z.enum(["starting", "processing", "succeeded", "failed", "canceled", "aborted"]),
+  output: Links.optional().catch(undefined),
+  error: z.string().optional().catch(undefined),
+  data_removed: z.boolean().nullish(),
+});
+
+export const pollLater = (id: string): Accepted => ({
+  kind: "accepted",
+  checkpoint: { taskId: id },
+  waitMs: POLL_MS,
+  traceId: id,
+});
+
+export function progressOf(
+  { id, status, output, error, data_removed }: z.output<typeof Prediction>,
+  wanted: number,
+): Progress {
+  const ended = (kind: FailureKind): Progress => {
+    const evidence = quoting(`The prediction ended as ${status}`, { message: error });
+    return { kind: "ended", failure: { ...failure("Replicate", kind, evidence, "task_unclear"), traceId: id } };
+  };
+  switch (status) {
+    case "starting":
+    case "processing":
+      return pollLater(id);
+    case "failed":
+    case "aborted":
+      return ended(SAFETY_ERROR.test(error ?? "") ? "content_refused" : "unavailable");
+    case "canceled":
+      return ended("unknown");
+    case "succeeded": {
+      if (output && !data_removed) return resultOf(output, { wanted, taskId: id, traceId: id });
+      const message = data_removed
+        ? "Replicate has removed the output, as it does after an hour. Submit the job under a new requestId."
+        : "Replicate's output is not a link or a list of links. Check that the model makes images.";
+      return { kind: "lost", message };
+    }
+  }
+}
