@@ -15,7 +15,7 @@ export default defineConfig(
   {
     files: ["{packages,services}/*/src/**/*.{ts,tsx}"],
     extends: [tseslint.configs.recommendedTypeCheckedOnly],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
       "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
       "@typescript-eslint/no-non-null-assertion": "error",

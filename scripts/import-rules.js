@@ -4,19 +4,27 @@ const PACKAGES = {
   contracts: [],
   media: [],
   net: [],
+  redis: [],
   storage: [],
   client: ["contracts"],
   config: ["contracts", "net"],
-  ledger: ["contracts"],
+  meters: ["redis"],
+  access: ["contracts", "redis"],
+  queue: ["contracts", "redis"],
+  ledger: ["contracts", "meters", "redis"],
   providers: ["config", "contracts", "media", "net"],
-  queue: ["contracts", "ledger"],
+  catalogue: ["config", "contracts", "providers"],
+  kinds: ["catalogue", "contracts", "media", "storage"],
 };
 
+const packagesBut = (...barred) => Object.keys(PACKAGES).filter((name) => !barred.includes(name));
+
 const SERVICES = {
-  api: ["contracts", "ledger", "net", "providers", "queue", "storage"],
-  worker: ["contracts", "ledger", "media", "net", "providers", "queue", "storage"],
-  console: ["contracts"],
-  cli: [...Object.keys(PACKAGES), "api", "worker"],
+  api: packagesBut("client", "config", "media"),
+  worker: packagesBut("client", "config"),
+  server: [...packagesBut("client"), "api", "worker"],
+  console: ["contracts", "kinds/views"],
+  cli: [...packagesBut("kinds", "ledger", "meters", "queue"), "api/mcp-server", "server"],
 };
 
 const IMPORTS = ":matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration)";
@@ -26,6 +34,37 @@ const bar = (pattern, message) => ({
   selector: `${IMPORTS}[source.value=/${pattern.replaceAll("/", "\\x2F")}/]`,
   message,
 });
+
+const NO_SIBLING = "^[.][.]/[^./]+/";
+
+const namesAKind = {
+  selector:
+    ":matches(BinaryExpression[operator=/^[!=]==$/], SwitchCase) > Literal[value=/^(speech|dialogue|image|tts)$/]",
+  message: "Ask KINDS or MEDIUMS, not which kind or medium this is.",
+};
+
+/** Further rules for some of a workspace's files. */
+const INNER_RULES = {
+  api: [
+    [
+      "admission/*.ts",
+      bar("^express|/http/", "Admission serves REST, batches and tools alike, so it knows nothing of HTTP."),
+    ],
+  ],
+  providers: [
+    ["vendors/*/*.ts", bar(NO_SIBLING, "No vendor imports another. What two share goes in http/ or upstreams/.")],
+  ],
+  kinds: [
+    ["kinds/*/*.ts", bar(NO_SIBLING, "No kind imports another. What two share belongs to their medium.")],
+    [
+      "kinds/*/view.ts",
+      {
+        selector: "ImportDeclaration[importKind=value]",
+        message: "A view runs in the browser, so it imports only types.",
+      },
+    ],
+  ],
+};
 
 function rulesFor(folder, name, allowed) {
   const barred = [
@@ -38,15 +77,15 @@ function rulesFor(folder, name, allowed) {
   if (name !== "queue") barred.push(bar("^bullmq", "Only queue knows BullMQ."));
   if (name !== "api") barred.push(bar("^express", "Only api knows Express."));
   if (name === "contracts") barred.push(bar("^node:", "contracts does no I/O, and runs in browsers too."));
+  if (["api", "worker", "ledger"].includes(name)) barred.push(namesAKind);
   const configs = [
     { files: [`${folder}/${name}/src/**/*.{ts,tsx}`], rules: { "no-restricted-syntax": ["error", ...barred] } },
   ];
-  if (name !== "api") return configs;
-  const http = bar("^express|/http/", "Admission serves REST, batches and tools alike, so it knows nothing of HTTP.");
-  return [
-    ...configs,
-    { files: ["services/api/src/admission/*.ts"], rules: { "no-restricted-syntax": ["error", ...barred, http] } },
-  ];
+  const inner = (INNER_RULES[name] ?? []).map(([files, rule]) => ({
+    files: [`${folder}/${name}/src/${files}`],
+    rules: { "no-restricted-syntax": ["error", ...barred, rule] },
+  }));
+  return [...configs, ...inner];
 }
 
 export const importRules = Object.entries({ packages: PACKAGES, services: SERVICES }).flatMap(([folder, workspaces]) =>

@@ -22,4 +22,5 @@ if (!upToDate) {
   });
   if (status !== 0) process.exit(1);
 }
-await import("./build.js");
+// For the tests, turbo builds it, or takes it from its cache.
+if (!process.argv.includes("--no-build")) await import("./build.js");

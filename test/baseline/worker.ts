@@ -47,9 +47,9 @@ async function buySpeech({ text, voiceId, format }: SpeechRequest, path: string)
     const Failure = response.status < 500 && response.status !== 429 ? UnrecoverableError : Error;
     throw new Failure(`The provider answered ${response.status}`);
   }
-  const draft = `${path}.${randomUUID()}`;
-  await writeFile(draft, audio);
-  await rename(draft, path);
+  const temporary = `${path}.${randomUUID()}`;
+  await writeFile(temporary, audio);
+  await rename(temporary, path);
   return audio;
 }
 

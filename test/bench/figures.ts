@@ -1,4 +1,4 @@
-/** What every measure is made of: timing, medians and a verdict. */
+/** What every measure is made of: timing, medians and a comparison with its target. */
 import pMap from "p-map";
 
 export interface Row {

@@ -105,7 +105,7 @@ export const growth: Measure = (runs) =>
     }),
   );
 
-/** The provider answers nothing, so the jobs stay waiting, and a worker goes about its chores beside them. */
+/** The provider answers nothing, so the jobs stay waiting, and a worker runs its maintenance beside them. */
 export const recovery: Measure = (runs) =>
   onStage({ limits: { timeoutSeconds: 3_600 } }, async ({ caller, redis, queue, account }) => {
     account.hold();

@@ -2,13 +2,13 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startRedisProcess } from "@onetake/testing/redis";
+import { until } from "@onetake/testing/until";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { type AccountOptions, startSimulator } from "../simulator/index.ts";
 import { type Process, startProcess } from "../support/processes.ts";
 import { type Install, installOnetake, type Limits } from "../support/programs.ts";
-import { startRedisProcess } from "../support/redis.ts";
-import { until } from "../support/until.ts";
 import { Caller } from "./caller.ts";
 
 const PATIENCE_MS = 120_000;

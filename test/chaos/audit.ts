@@ -1,6 +1,6 @@
 /** Compares what callers were told with what the provider billed and the receiver heard. */
+import { until } from "@onetake/testing/until";
 import type { Account } from "../simulator/index.ts";
-import { until } from "../support/until.ts";
 import { type Client, inParallel } from "./client.ts";
 import type { Cluster } from "./cluster.ts";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
+import { until } from "@onetake/testing/until";
 import { download, Http } from "../support/http.ts";
-import { until } from "../support/until.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 const CONNECTIONS = 8;

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { RedisProcess } from "@onetake/testing/redis";
+import { until } from "@onetake/testing/until";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { startProcess } from "../support/processes.ts";
 import type { Installed } from "../support/programs.ts";
-import type { RedisProcess } from "../support/redis.ts";
-import { until } from "../support/until.ts";
 import type { Victim } from "./plan.ts";
 import { Supervisor } from "./supervisor.ts";
 

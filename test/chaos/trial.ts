@@ -2,10 +2,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startRedisProcess } from "@onetake/testing/redis";
+import { until } from "@onetake/testing/until";
 import { type Account, startSimulator } from "../simulator/index.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startRedisProcess } from "../support/redis.ts";
-import { until } from "../support/until.ts";
 import { audit, type Finding } from "./audit.ts";
 import { checkBooks } from "./books.ts";
 import { Client, inParallel } from "./client.ts";

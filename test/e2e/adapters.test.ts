@@ -1,8 +1,8 @@
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { afterAll, describe, expect, it } from "vitest";
 import { LOST_REPLIES } from "../simulator/faults.ts";
 import { type Fault, type ProviderType, startSimulator, type Step } from "../simulator/index.ts";
 import { download } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { startService } from "../support/service.ts";
 
 interface Outcome {

@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileStem } from "@onetake/ledger";
+import { startRedisProcess } from "@onetake/testing/redis";
 import { auditOnce } from "@onetake/worker";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
@@ -10,7 +11,6 @@ import { catalogueOf } from "../support/catalogue.ts";
 import { startCluster } from "../support/cluster.ts";
 import { ADMIN_KEY, download, Http, newCaller, times } from "../support/http.ts";
 import { Deployment, ONETAKE } from "../support/processes.ts";
-import { startRedisProcess } from "../support/redis.ts";
 import { startService } from "../support/service.ts";
 
 const onetake = ({ folder }, words: string[]) => execa(process.execPath, [ONETAKE, ...words], { cwd: folder });
@@ -77,7 +77,7 @@ it.for([0, 25])("finishes a whole file, and doubts a damaged one, %i hours after
   expect([...ended.map(({ status }) => status), studio.bills.length]).toEqual(["Succeeded", "Uncertain", 0]);
 });
 
-it("holds a restored job for approval even when it is over a day old", async () => {
+it("holds a restored job for approval even when it is over a day old, or its caller retries it", async () => {
   const simulator = await startSimulator();
   const service = await startService({ ...catalogueOf({ studio: simulator.account("openai") }), idle: true });
   onTestFinished(() => service.stop().then(simulator.stop));
@@ -87,6 +87,13 @@ it("holds a restored job for approval even when it is over a day old", async () 
   await service.ledger.halts.haltForRestore();
   await auditOnce(service);
   expect(await caller.job(id)).toMatchObject({ status: "Pending", stage: "awaiting_approval" });
+
+  service.clock.aheadMs += 1_000;
+  for (const action of ["cancel", "retry"]) await caller.post(`/v1/jobs/${id}/${action}`);
+  await service.startWorkers();
+  await expect.poll(() => caller.job(id)).toMatchObject({ stage: "awaiting_approval" });
+  await service.admin.post(`/v1/admin/jobs/${id}/approve`);
+  expect((await caller.settled(id)).status).toBe("Succeeded");
 });
 
 it("buys no call from a restored backup until a person agrees, and says which files are gone", async () => {

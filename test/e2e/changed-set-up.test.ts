@@ -1,5 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { serveOnLoopback } from "@onetake/testing/loopback";
+import { startRedisProcess } from "@onetake/testing/redis";
 import { execa } from "execa";
 import sharp from "sharp";
 import { expect, it, onTestFinished } from "vitest";
@@ -8,9 +10,7 @@ import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { startCluster } from "../support/cluster.ts";
 import { ADMIN_KEY, Http, newCaller } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { Deployment, ONETAKE } from "../support/processes.ts";
-import { startRedisProcess } from "../support/redis.ts";
 import { startService } from "../support/service.ts";
 
 const open = (simulator) => ({ studio: simulator.account("openai") });
@@ -57,6 +57,7 @@ it("keeps a renamed provider's switch, and reuses what was bought under its form
   await expect
     .poll(async () => (await admin.get("/v1/admin/providers")).body.providers)
     .toMatchObject([{ name: "renamed", enabled: false, queues: [{ backlog: 1 }, { backlog: 0 }] }]);
+  expect((await admin.get("/v1/admin/jobs?provider=renamed")).body.jobs).toHaveLength(2);
   const retake = (text, basedOn) => again.post("/v1/jobs/speech", { ...line, requestId: "retake", text, basedOn });
   expect((await retake("Bought.", bought.id)).body).toMatchObject({ calls: 0, reusedCalls: 1 });
   expect([(await retake("Queued.", queued.id)).status, accounts.studio.bills.length]).toEqual([409, 1]);

@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { Onetake, OnetakeError, verifyWebhook } from "@onetake/client";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { afterAll, expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { startService } from "../support/service.ts";
 

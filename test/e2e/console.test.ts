@@ -1,4 +1,5 @@
 import { request as forward } from "node:http";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { auditOnce } from "@onetake/worker";
 import { chromium, type Page } from "playwright-core";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
@@ -6,7 +7,6 @@ import { findChromium } from "../../scripts/browser.js";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY, Http, times } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { startService } from "../support/service.ts";
 
 const CONSENT = "Agreed in writing, for podcasts only";

@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { tone } from "../simulator/media.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
 
@@ -121,7 +121,7 @@ it("refuses reused audio of over 12 hours, and loses no new audio that proves so
   const long = await caller.run("dialogue", { script: `${script}Ana: More.`, voiceMapping, basedOn: base.id });
   expect(long).toMatchObject({
     nextAction: "fix_and_resubmit",
-    error: { message: expect.stringContaining("basedOn") },
+    error: { message: expect.stringContaining('"More." in turn 87') },
   });
   const part = await caller.run("speech", { voiceId: "studio", text: "More.", basedOn: long.id });
   expect([part.status, calls]).toEqual(["Succeeded", 2]);

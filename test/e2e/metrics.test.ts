@@ -1,9 +1,9 @@
 import { StorageError } from "@onetake/storage";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { afterAll, expect, it, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { Http, times } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();

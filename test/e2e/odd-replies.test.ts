@@ -2,12 +2,12 @@ import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { json as readJson } from "node:stream/consumers";
 import { brotliCompressSync, gzipSync } from "node:zlib";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { picture, tone } from "../simulator/media.ts";
 import { RATIOS } from "../simulator/protocols/minimax.ts";
 import { download, times } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { startService } from "../support/service.ts";
 
 type Answer = (response: ServerResponse, body: Record<string, string>, earlier: number) => unknown;

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { startRedis, startRedisProcess } from "@onetake/testing/redis";
 import { execa } from "execa";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { ADMIN_KEY, download, Http, newCaller, times } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startRedis, startRedisProcess } from "../support/redis.ts";
 
 it("makes one job of 200 simultaneous submissions, and replays it after BullMQ is wiped and all restarts", async () => {
   const redis = await startRedisProcess();

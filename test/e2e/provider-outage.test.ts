@@ -6,10 +6,10 @@ import { startService } from "../support/service.ts";
 
 const CONCURRENCY = 8;
 
-async function setUp(onTestFinished, account: object, settings: object) {
+async function setUp(onTestFinished, account: object, settings: object, options = {}) {
   const simulator = await startSimulator();
   const [studio, other] = [simulator.account("openai", account), simulator.account("openai")];
-  const service = await startService({ ...catalogueOf({ studio: [studio, settings], other }), idle: true });
+  const service = await startService({ ...catalogueOf({ studio: [studio, settings], other }), idle: true, ...options });
   onTestFinished(() => service.stop().then(simulator.stop));
   const caller = await service.caller();
   const count = async (status: string) => (await service.ledger.jobs.countAndOldest({ status })).count;
@@ -58,7 +58,12 @@ it.concurrent.for(["overloaded", "no_credit"])(
 );
 
 it.concurrent("a probe that gets through ends the wait", async ({ expect, onTestFinished }) => {
-  const { service, studio, count, queue } = await setUp(onTestFinished, {}, { concurrency: 1, maxRetries: 0 });
+  const { service, studio, count, queue } = await setUp(
+    onTestFinished,
+    {},
+    { concurrency: 1, maxRetries: 0 },
+    { skipBackoffs: true },
+  );
   await queue(20);
   studio.fail("bad_key", { times: 7 });
   await service.startWorkers();

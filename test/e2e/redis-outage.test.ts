@@ -1,9 +1,9 @@
+import { startRedisProcess } from "@onetake/testing/redis";
 import { Redis } from "ioredis";
 import { it } from "vitest";
 import { startCluster } from "../support/cluster.ts";
 import { times } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
-import { startRedisProcess } from "../support/redis.ts";
 
 const line = (requestId: string) => ({ requestId, confirmExecution: requestId, voiceId: "studio", text: requestId });
 const UNAVAILABLE = { status: 503, code: "unavailable" };

@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnvironment } from "@onetake/config";
 import { S3Storage } from "@onetake/storage/s3";
+import { startRedis } from "@onetake/testing/redis";
+import { canStartS3, startS3 } from "@onetake/testing/s3";
 import { expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { download, newCaller } from "../support/http.ts";
 import { Deployment } from "../support/processes.ts";
-import { startRedis } from "../support/redis.ts";
-import { canStartS3, startS3 } from "../support/s3.ts";
 
 const variablesOf = ({ bucket, endpoint, accessKeyId, secretAccessKey }) => ({
   ONETAKE_S3_BUCKET: bucket,

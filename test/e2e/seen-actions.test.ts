@@ -7,7 +7,10 @@ import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
 const studio = simulator.account("openai");
-const service = await startService(catalogueOf({ studio: [studio, { concurrency: 1, lateReplySeconds: 0 }] }));
+const service = await startService({
+  ...catalogueOf({ studio: [studio, { concurrency: 1, lateReplySeconds: 0 }] }),
+  skipBackoffs: true,
+});
 afterAll(() => service.stop().then(simulator.stop));
 const { admin } = service;
 

@@ -63,6 +63,7 @@ it("retries a failing call with growing waits, then fails the job", async () => 
   const voices = { broken: { provider: "local", voice: "en", pricePerMillionChars: 0 } };
   const service = await startService({
     catalogue: { providers: { local: { type: "builtin", timeoutSeconds: 0.001 } }, voices },
+    skipBackoffs: true,
   });
   onTestFinished(() => service.stop());
   const caller = await service.caller();

@@ -7,13 +7,13 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { inspectAudio } from "@onetake/media";
+import { freePort } from "@onetake/testing/redis";
 import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { download, Http } from "../support/http.ts";
 import { ONETAKE } from "../support/processes.ts";
-import { freePort } from "../support/redis.ts";
 import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();

@@ -1,11 +1,11 @@
 import { AddressGuard } from "@onetake/net";
+import { serveOnLoopback } from "@onetake/testing/loopback";
+import { startRedisProcess } from "@onetake/testing/redis";
 import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished } from "vitest";
 import { Http, newCaller, times } from "../support/http.ts";
-import { serveOnLoopback } from "../support/loopback.ts";
 import { Deployment } from "../support/processes.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startRedisProcess } from "../support/redis.ts";
 import { startService } from "../support/service.ts";
 
 const hello = { text: "Hello.", voiceId: "narrator" };

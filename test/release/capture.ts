@@ -5,6 +5,8 @@
 import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { startRedisProcess } from "@onetake/testing/redis";
+import { until } from "@onetake/testing/until";
 import { execa } from "execa";
 import { Redis } from "ioredis";
 import { stringify } from "yaml";
@@ -12,8 +14,6 @@ import { startSimulator } from "../simulator/index.ts";
 import { ADMIN_KEY, Http, newCaller } from "../support/http.ts";
 import { startProcess } from "../support/processes.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startRedisProcess } from "../support/redis.ts";
-import { until } from "../support/until.ts";
 import { openAccounts, PUBLIC_URL } from "./accounts.ts";
 
 const [program, out] = process.argv.slice(2).map((path) => resolve(path));

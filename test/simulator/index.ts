@@ -1,4 +1,4 @@
-import { serveOnLoopback } from "../support/loopback.ts";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { Account, AccountOptions } from "./account.ts";
 import { control } from "./control.ts";
 import { page } from "./protocol.ts";

@@ -1,8 +1,8 @@
+import { startRedisProcess } from "@onetake/testing/redis";
 import { startSimulator } from "../simulator/index.ts";
 import { type Account, catalogueOf } from "./catalogue.ts";
 import { newCaller } from "./http.ts";
 import { Deployment } from "./processes.ts";
-import { startRedisProcess } from "./redis.ts";
 
 type Simulator = Awaited<ReturnType<typeof startSimulator>>;
 

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { serveOnLoopback } from "./loopback.ts";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 
 /** A webhook receiver. Set `answer` to a status, or to "hang". */
 export async function startReceiver(port?: number) {

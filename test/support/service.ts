@@ -9,19 +9,22 @@ import { AddressGuard } from "@onetake/net";
 import { createRedis } from "@onetake/redis";
 import { closeStores, openStores } from "@onetake/server/wiring/stores";
 import { DiskStorage } from "@onetake/storage";
+import { serveOnLoopback } from "@onetake/testing/loopback";
+import { startRedis, startRedisFrom } from "@onetake/testing/redis";
 import { startWorkers, WORKER_ROLES } from "@onetake/worker";
 import { pino } from "pino";
+import { skipBackoffs, TestClock } from "./clock.ts";
 import { ADMIN_KEY, Http, newCaller } from "./http.ts";
-import { serveOnLoopback } from "./loopback.ts";
-import { startRedis, startRedisFrom } from "./redis.ts";
 
 interface Options {
   catalogue?: object;
   variables?: Record<string, string>;
   /** Start with no workers. */
   idle?: boolean;
-  /** Lose every task on its way from the API to BullMQ. */
+  /** Lose every step on its way from the API to BullMQ. */
   loseHandOffs?: boolean;
+  /** Move the clock past each backoff, so that the test need not wait it out. */
+  skipBackoffs?: boolean;
   webhookGuard?: AddressGuard;
   publicUrl?: string;
   /** A folder with the `redis.rdb` and the `files` to start from. */
@@ -36,8 +39,8 @@ export async function startService(options: Options = {}) {
   const redis = createRedis(server.url, "wait");
   await redis.connect();
   const log = pino({ level: "error" });
-  const clock = { aheadMs: 0 };
-  const now = () => Date.now() + clock.aheadMs;
+  const clock = new TestClock();
+  const { now } = clock;
   const catalogue = new Catalogue(
     options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
     options.variables,
@@ -57,6 +60,7 @@ export async function startService(options: Options = {}) {
     createApp({ ...context, ledger, watcher, adminKey: ADMIN_KEY, publicUrl, version: "0.0.0" }),
   );
   let workers = options.idle ? undefined : await startWorkers(context, redis, WORKER_ROLES);
+  const stopSkipping = options.skipBackoffs ? skipBackoffs({ ...context, clock }) : undefined;
 
   return {
     ...context,
@@ -70,6 +74,7 @@ export async function startService(options: Options = {}) {
       workers = await startWorkers(context, redis, WORKER_ROLES);
     },
     async stop() {
+      await stopSkipping?.();
       watcher.close();
       workers?.hangUp();
       await Promise.all([http.stop(), workers?.close()]);

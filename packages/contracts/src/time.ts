@@ -1,7 +1,10 @@
 /** Milliseconds since the epoch. */
 export type Instant = number;
 
-/** Every time that is stored or scheduled comes from one clock, so a test can move all of them together. */
+/**
+ * Every time that is stored or scheduled comes from one clock, so a test can move all of them together. Only a socket's
+ * deadline and a measured duration use real timers.
+ */
 export type Clock = () => Instant;
 
 /** Whether the clock has been set back since `instant`, so that a wait which began then would last too long. */

@@ -1,7 +1,6 @@
+/// <reference types="vite/client" />
 import type { JobKind } from "@onetake/contracts";
 import type { View } from "./view.ts";
-
-/// <reference types="vite/client" />
 
 /** The registry would bring Node's modules into the browser, so the console's bundler collects the views by their place. */
 const found = import.meta.glob<View>("./kinds/*/view.ts", { eager: true, import: "default" });

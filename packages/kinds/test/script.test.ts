@@ -261,13 +261,25 @@ describe("a plain name and a colon, in a script whose roles are in brackets", ()
   it.for([
     "[Ana] Hello. / Bob: Hello. / [Ana] Well? / Bob: Fine.",
     "[Ana] Is that you, Bob? / Bob: It is.",
-    "[Ana] Hello. / Bob (laughing): Hello.",
+    "[Ana] Hello. / Bob (on the phone): hello",
+    "[Ana] Hello. / Carl: Get out!",
+    "[Ana] Hello. / Carl: out / CARL: now",
+    "[Ana] Hello. / Carl: / Out. / Carl: / Now.",
+    "【旁白】门开了。 / 张三（生气）：出去。",
+    "【旁白】门开了。 / 小王：出去。",
     "【旁白】小王推门进来。 / 小王：你好。",
   ])("is refused where the script treats it as a person: %s", (script) => {
     expect(read(script).mistakes[0]).toMatch(/line 2 .*unmapped role/);
   });
 
-  it.for(["Ingredients: flour.", "Note: one. / Note: two.", "地址：北京。"])("is otherwise text: %s", (lines) => {
+  it.for([
+    "Ingredients: flour.",
+    "A: apples",
+    "Warning: Do not touch.",
+    "Flour: sift the flour.",
+    "Note: one. / Note: two.",
+    "地址：北京。",
+  ])("is otherwise text: %s", (lines) => {
     expect(spoken(`[Ana] Listen. / ${lines}`)).toEqual([expect.stringContaining(lines.split(" / ")[0])]);
   });
 });

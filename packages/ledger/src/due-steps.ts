@@ -13,7 +13,7 @@ import { isDeadline } from "./steps.ts";
 /** Whoever changes a job hands its steps to BullMQ, and gets this long to do so. */
 const HAND_OFF_WITHIN_MS = 2_000;
 
-/** For a sweeper that dies with steps in hand. */
+/** A leased step is offered again after this, in case its sweeper dies. */
 const LEASE_MS = 2_000;
 
 export interface StepChanges {
@@ -45,7 +45,7 @@ export class DueSteps {
     });
   }
 
-  /** For steps that have been taken out of BullMQ. */
+  /** Lists steps that have been taken out of BullMQ, so that the sweeper queues them again. */
   async add(steps: Step[]): Promise<void> {
     if (steps.length === 0) return;
     await writeEvenWhenFull(this.redis, KEYS.due, (commands) => {

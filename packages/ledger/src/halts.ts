@@ -6,7 +6,7 @@ import { KEYS } from "./redis-keys.ts";
 
 const RESTORE = "restore";
 
-/** Events after which the jobs that were going must not buy more until a person agrees. Every send asks here first. */
+/** Revocations and restores, after which the older jobs must buy nothing more until the admin agrees. Every send asks here first. */
 export class Halts {
   private readonly read = oncePerTick((keyId) => this.redis.hmget(KEYS.halts, keyId, RESTORE));
 
@@ -25,11 +25,11 @@ export class Halts {
     return this.haltKey(RESTORE);
   }
 
-  /** An approval or a retry since then is a person's yes. */
-  async of({ account, createdAt, reopenedAt }: Job): Promise<Halt | undefined> {
+  /** Only the admin's approval or retry since then lifts a halt. A caller may be a program that knows nothing of it. */
+  async of({ account, createdAt, approvedAt }: Job): Promise<Halt | undefined> {
     const [revokedAt, restoredAt] = await this.read(account.keyId);
     // A request that was being admitted as its key was revoked makes a job that is younger than the revocation.
-    if (revokedAt && (reopenedAt ?? 0) <= Number(revokedAt)) return "revocation";
-    if (restoredAt && (reopenedAt ?? createdAt) <= Number(restoredAt)) return "restore";
+    if (revokedAt && (approvedAt ?? 0) <= Number(revokedAt)) return "revocation";
+    if (restoredAt && (approvedAt ?? createdAt) <= Number(restoredAt)) return "restore";
   }
 }

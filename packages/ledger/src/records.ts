@@ -141,7 +141,7 @@ export interface Job {
   /** How many calls have a watch, and when the last of those ends. */
   watches?: number;
   settlesBy?: Instant;
-  /** A check that comes after the doubt has ended by itself is no mistake of its caller's. */
+  /** Lets a `check` succeed when it arrives just after the job has settled by itself. */
   wasUncertain?: boolean;
   /** How many calls are parked, and which provider's trouble last parked one. */
   parked?: number;
@@ -169,6 +169,8 @@ export interface Job {
   createdAt: Instant;
   /** When a person last set the job going again; the time limit for sending starts anew then. */
   reopenedAt?: Instant;
+  /** When the admin last approved, retried or resent it. */
+  approvedAt?: Instant;
   finishedAt?: Instant;
   deletedAt?: Instant;
 }

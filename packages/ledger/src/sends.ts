@@ -10,7 +10,7 @@ import type { Call, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
 import type { JobEdit } from "./rules/job-edit.ts";
 
-/** After this, a call's search can only offer what it finds. */
+/** Owners are remembered this long. A later search cannot rule the others out, so it only offers what it finds. */
 const KEEP_MS = 7 * 24 * 60 * 60_000;
 
 /** Longer than any call can be out, so that no earlier call's result can be among a later one's. */
@@ -71,7 +71,7 @@ export class Sends {
       const [, tenant, order] = name.split(" ");
       const relation = tenant !== ownTenant ? "stranger" : order === ownOrder ? "twin" : "tenant";
       if (name.startsWith("#")) similar.owned.set(name.slice(1), sentAt);
-      // The result of the same call's earlier take would do as well.
+      // An earlier take of the same call is no competitor, since its result would do as well.
       else if (name.startsWith(ownName)) similar.isComplete = true;
       else similar.open.push({ sentAt, relation, isAhead: name < ownName });
     }

@@ -43,7 +43,7 @@ it("keeps the speed across a change of voice", async () => {
 });
 
 it("sends the spoken form to eSpeak NG, and objects only to what would be spoken", async () => {
-  const { speech } = builtin.open({ settings: {}, at: "builtin" });
+  const { tts: speech } = builtin.open({ settings: {}, at: "builtin" });
   const send = (text) => speech.send({ text, voice: ENGLISH }, { deadline: Date.now() + 30_000 });
   const [marked, plain] = await Promise.all([send("**$5**"), send("5 dollars")]);
   expect(marked.files[0].equals(plain.files[0])).toBe(true);

@@ -30,9 +30,9 @@ it.for(Object.entries(SPELLINGS))("takes a file as %s from any field of any vend
     read("openai", "image", { data: [{ b64_json: "", url: text }] }),
     read("minimax", "image", { data: { image_base64: [text] } }),
     read("minimax", "image", { data: { image_urls: [text] } }),
-    read("minimax", "speech", { data: { audio: text } }),
+    read("minimax", "tts", { data: { audio: text } }),
     read("microi", "image", { Code: 1, Data: { Images: [{ FileUrl: text }] } }),
-    read("vbox", "speech", { status: 1, audio_url: text }),
+    read("vbox", "tts", { status: 1, audio_url: text }),
     progressOf(Prediction.parse({ id: "k", status: "succeeded", output: [text] }), 1),
   ];
   expect(outcomes.map(({ files }) => files)).toEqual(outcomes.map(() => [file]));
@@ -42,9 +42,9 @@ it("takes a link where a file was asked for, and hex in wrapped lines", () => {
   const link = "https://cdn.example/a";
   const checkpoint = { urls: [link] };
   expect(read("openai", "image", { data: [{ b64_json: link }] })).toMatchObject({ checkpoint });
-  expect(read("minimax", "speech", { data: { audio: link } })).toMatchObject({ checkpoint });
+  expect(read("minimax", "tts", { data: { audio: link } })).toMatchObject({ checkpoint });
   const audio = file.toString("hex").replace(/.{60}/g, "$&\n");
-  expect(read("minimax", "speech", { data: { audio } }).files).toEqual([file]);
+  expect(read("minimax", "tts", { data: { audio } }).files).toEqual([file]);
 });
 
 it("takes no more files or links than were ordered", () => {
@@ -93,7 +93,7 @@ describe("refusals", () => {
     [401, { status: "payment_issue", message: "Pay." }, "provider_quota"],
     [400, { code: "text_too_long", message: "No." }, "provider_rejected"],
   ])("reads ElevenLabs' %i with %j as %s", ([status, detail, kind]) => {
-    expect(kindOf(read("elevenlabs", "speech", { detail }, { status }))).toBe(kind);
+    expect(kindOf(read("elevenlabs", "tts", { detail }, { status }))).toBe(kind);
   });
 });
 

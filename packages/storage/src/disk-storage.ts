@@ -7,27 +7,27 @@ import { pipeline } from "node:stream/promises";
 import { inFolder, PRIVATE_FILE, syncFolder, writeDurably } from "./durable-files.ts";
 import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
 
-/** Far longer than any write takes, so an older draft is a killed process's. */
-const ABANDONED_DRAFT_MS = 60 * 60 * 1000;
+/** Far longer than any write takes, so an older temporary file is a killed process's. */
+const ABANDONED_TEMPORARY_MS = 60 * 60 * 1000;
 
 /** Keeps files in folders named for their first two characters. Several processes may share one directory. */
 export class DiskStorage implements Storage {
   readonly #directory: string;
-  readonly #drafts: string;
+  readonly #temporaries: string;
   #nextSweepAt = 0;
 
   constructor(directory: string) {
     this.#directory = resolve(directory);
-    this.#drafts = join(this.#directory, "drafts");
+    this.#temporaries = join(this.#directory, "drafts");
   }
 
   put(name: string, bytes: Buffer): Promise<void> {
-    return this.#place("put", name, (draft) => writeDurably(draft, bytes));
+    return this.#place("put", name, (temporary) => writeDurably(temporary, bytes));
   }
 
   putFile(name: string, path: string): Promise<void> {
-    return this.#place("putFile", name, (draft) =>
-      pipeline(createReadStream(path), createWriteStream(draft, { mode: PRIVATE_FILE, flush: true })),
+    return this.#place("putFile", name, (temporary) =>
+      pipeline(createReadStream(path), createWriteStream(temporary, { mode: PRIVATE_FILE, flush: true })),
     );
   }
 
@@ -71,15 +71,15 @@ export class DiskStorage implements Storage {
     await unlessAbsent("remove", unlink(this.#pathOf("remove", name)));
   }
 
-  async #place(operation: keyof Storage, name: string, write: (draft: string) => Promise<void>): Promise<void> {
+  async #place(operation: keyof Storage, name: string, write: (temporary: string) => Promise<void>): Promise<void> {
     const path = this.#pathOf(operation, name);
-    const draft = join(this.#drafts, randomUUID());
+    const temporary = join(this.#temporaries, randomUUID());
     try {
-      await inFolder(this.#drafts, () => write(draft));
-      await inFolder(dirname(path), () => rename(draft, path));
+      await inFolder(this.#temporaries, () => write(temporary));
+      await inFolder(dirname(path), () => rename(temporary, path));
       await Promise.all([syncFolder(dirname(path)), this.#sweepDrafts()]);
     } catch (error) {
-      await Promise.allSettled([unlink(draft)]);
+      await Promise.allSettled([unlink(temporary)]);
       throw fault(operation, error);
     }
   }
@@ -96,12 +96,12 @@ export class DiskStorage implements Storage {
   async #sweepDrafts(): Promise<void> {
     const now = Date.now();
     if (now < this.#nextSweepAt) return;
-    this.#nextSweepAt = now + ABANDONED_DRAFT_MS;
-    const drafts = (await readdir(this.#drafts)).map((draft) => join(this.#drafts, draft));
-    // Another process may rename or sweep a draft meanwhile, and that must not fail this put.
+    this.#nextSweepAt = now + ABANDONED_TEMPORARY_MS;
+    const temporaries = (await readdir(this.#temporaries)).map((temporary) => join(this.#temporaries, temporary));
+    // Another process may rename or sweep a temporary file meanwhile, and that must not fail this put.
     await Promise.allSettled(
-      drafts.map(async (draft) => {
-        if ((await stat(draft)).mtimeMs < now - ABANDONED_DRAFT_MS) await rm(draft);
+      temporaries.map(async (temporary) => {
+        if ((await stat(temporary)).mtimeMs < now - ABANDONED_TEMPORARY_MS) await rm(temporary);
       }),
     );
   }

@@ -27,7 +27,7 @@ it("shards its files and keeps them private", async () => {
   expect([await modeOf(), await modeOf("ab"), await modeOf("ab", name)]).toEqual([0o700, 0o700, 0o600]);
 });
 
-it("reports each fault by its code, with no name or path, and leaves no draft", async () => {
+it("reports each fault by its code, with no name or path, and leaves no temporary file", async () => {
   const { storage, directory } = await setup();
   await mkdir(join(directory, "ab", name), { recursive: true });
   await writeFile(join(directory, "cd"), "a file where a shard belongs");
@@ -48,13 +48,13 @@ it("reports each fault by its code, with no name or path, and leaves no draft", 
   expect(await readdir(join(directory, "drafts"))).toEqual([]);
 });
 
-it("clears a killed process's draft and spares a live one", async () => {
+it("clears a killed process's temporary file and spares a live one", async () => {
   const { storage, directory } = await setup();
-  const drafts = join(directory, "drafts");
-  await mkdir(drafts, { recursive: true });
-  await writeFile(join(drafts, "old"), bytes);
-  await writeFile(join(drafts, "live"), bytes);
-  await utimes(join(drafts, "old"), 0, 0);
+  const temporaries = join(directory, "drafts");
+  await mkdir(temporaries, { recursive: true });
+  await writeFile(join(temporaries, "old"), bytes);
+  await writeFile(join(temporaries, "live"), bytes);
+  await utimes(join(temporaries, "old"), 0, 0);
   await storage.put(name, bytes);
-  expect(await readdir(drafts)).toEqual(["live"]);
+  expect(await readdir(temporaries)).toEqual(["live"]);
 });

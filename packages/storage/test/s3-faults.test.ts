@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
+import { serveOnLoopback } from "@onetake/testing/loopback";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { serveOnLoopback } from "../../../test/support/loopback.ts";
 import { S3Storage } from "../src/s3-storage.ts";
 import { nameOf } from "./storage-suite.ts";
 

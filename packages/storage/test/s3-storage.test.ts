@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { inspect } from "node:util";
+import { canStartS3, startS3 } from "@onetake/testing/s3";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { canStartS3, startS3 } from "../../../test/support/s3.ts";
 import { S3Storage } from "../src/s3-storage.ts";
 import { nameOf, storageSuite } from "./storage-suite.ts";
 

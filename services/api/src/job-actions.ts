@@ -46,7 +46,7 @@ export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: 
   throw new Problem("not_found", "There is no job with that ID. Check it, or look the job up by its requestId.");
 }
 
-/** Going again is paid for by the key that asks, so that no key can spend under another's limits. */
+/** A retry or resend is paid for by the key that asks, so that no key can spend under another's limits. */
 async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
   const payer = by === "admin" ? ((await context.access.keys.get(job.account.keyId)) ?? CONSOLE) : by;
   const limits = await limitsOf(context, payer);
@@ -63,7 +63,7 @@ export async function ruleFor(context: ApiContext, found: JobWithInput, decision
   };
 }
 
-/** Otherwise an approval that is sent twice would release files that nobody has looked at. */
+/** A review must be asked for by name. Otherwise an approval that is sent twice would release unseen files. */
 async function refuseUnnamedReview({ ledger }: ApiContext, { job }: JobWithInput): Promise<void> {
   if (job.stage !== "awaiting_review" || !(await ledger.jobs.events(job.id)).some(({ type }) => type === "approved"))
     return;

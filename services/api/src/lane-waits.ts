@@ -77,10 +77,10 @@ export class LaneWaits {
   private stateOf(lane: Lane): Promise<LaneState> {
     const key = `${lane.medium} ${lane.provider}`;
     const known = this.recent.get(key);
-    if (known && Date.now() - known.at <= FRESH_MS) return known.state;
+    if (known && performance.now() - known.at <= FRESH_MS) return known.state;
     const { queues, access } = this.parts;
     const state = Promise.all([queues.lanes.read(lane), access.controls.switchedOff()]).catch((): LaneState => []);
-    this.recent.set(key, { at: Date.now(), state });
+    this.recent.set(key, { at: performance.now(), state });
     return state;
   }
 }

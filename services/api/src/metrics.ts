@@ -1,5 +1,5 @@
 /** Prometheus metrics. All of them are read from Redis, so every API process gives the same answer. */
-import { fromMicros } from "@onetake/contracts";
+import { fromMicros, type Instant } from "@onetake/contracts";
 import { ATTEMPT_SECONDS, type Readings } from "@onetake/meters";
 import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
@@ -45,9 +45,9 @@ const metric = (type: Metric["type"], name: string, help: string, values: Sample
   values,
 });
 
-const secondsSince = (instant?: number): number => (instant ? Math.max(Date.now() - instant, 0) / 1_000 : 0);
+const secondsSince = (now: Instant, instant?: Instant): number => (instant ? Math.max(now - instant, 0) / 1_000 : 0);
 
-async function queueMetrics({ catalogue, ledger, queues }: ApiContext): Promise<Metric[]> {
+async function queueMetrics({ catalogue, ledger, queues, now }: ApiContext): Promise<Metric[]> {
   const parkedIn = async (queue: string): Promise<number> => {
     const lane = catalogue.lanes.find((each) => laneQueue(each) === queue);
     return lane ? ledger.parked.count(lane) : 0;
@@ -56,7 +56,7 @@ async function queueMetrics({ catalogue, ledger, queues }: ApiContext): Promise<
     Promise.all(queueNames(catalogue.lanes).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
   const [backlogs, ages, workers] = await Promise.all([
     each(async (queue) => (await queues.backlog(queue)) + (await parkedIn(queue))),
-    each((queue) => queues.oldestDueAt(queue).then(secondsSince)),
+    each((queue) => queues.oldestDueAt(queue).then((dueAt) => secondsSince(now(), dueAt))),
     each(async (queue) => (await queues.countWorkers(queue)) ?? NaN),
   ]);
   return [
@@ -66,7 +66,7 @@ async function queueMetrics({ catalogue, ledger, queues }: ApiContext): Promise<
   ];
 }
 
-async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
+async function jobMetrics({ ledger, now }: ApiContext): Promise<Metric[]> {
   const states = await Promise.all(
     Object.entries(STATES).map(async ([state, filter]) => ({
       labels: { state },
@@ -74,7 +74,7 @@ async function jobMetrics({ ledger }: ApiContext): Promise<Metric[]> {
     })),
   );
   const counts = states.map(({ labels, count }) => ({ labels, value: count }));
-  const ages = states.map(({ labels, oldestAt }) => ({ labels, value: secondsSince(oldestAt) }));
+  const ages = states.map(({ labels, oldestAt }) => ({ labels, value: secondsSince(now(), oldestAt) }));
   return [
     metric("gauge", "jobs", "Jobs in this state now; pending includes those awaiting a person", counts),
     metric("gauge", "jobs_oldest_seconds", "Time since the oldest job in this state was submitted", ages),

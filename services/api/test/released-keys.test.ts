@@ -2,7 +2,8 @@
 import { Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
 import { SpeechRequest } from "@onetake/contracts";
-import { reuseKeyOf } from "@onetake/kinds";
+import { KINDS, reuseKeyOf } from "@onetake/kinds";
+import { recipeOf } from "@onetake/ledger";
 import { expect, it } from "vitest";
 import { z } from "zod";
 import { fingerprinterFor, fingerprintOf } from "../src/admission/fingerprint.ts";
@@ -116,4 +117,10 @@ it("keeps a fingerprint when the request gains a field with a default, until tha
   const later = (more) => fingerprinterFor(Later)({ kind, ...Later.parse({ ...body, ...more }) });
   expect([later({}), later({ speed: 1, tags: [] })]).toEqual([fingerprint, fingerprint]);
   expect(new Set([fingerprint, later({ speed: 2 }), later({ tags: ["a"] })]).size).toBe(3);
+});
+
+it.for(FORMAT_1)("migrates request $request.requestId to the recipe that it would get today", ({ request }) => {
+  const { recipe, input } = planJob(catalogue, {}, parseJob(request), []);
+  const stored = JSON.parse(JSON.stringify(input));
+  expect(KINDS[request.kind].recipe.parse(recipeOf({ kind: request.kind }, stored))).toEqual(recipe);
 });

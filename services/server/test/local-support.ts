@@ -24,7 +24,7 @@ export async function holdInProcess(file: string, name: string, dataDir: string)
   onTestFinished(() => rm(folder, { recursive: true }));
   const outfile = join(folder, "holder.mjs");
   const contents = `
-    import { ${name} } from "../../cli/src/local/${file}";
+    import { ${name} } from "../src/local/${file}";
     process.on("SIGINT", () => process.send("interrupted"));
     process.on("message", () => {});
     process.send((await ${name}(process.argv[2])).url ?? "");`;

@@ -18,7 +18,7 @@ import { removeStrays } from "./result-files.ts";
 import { Slots } from "./slots.ts";
 import { noteStorageFault } from "./storage-faults.ts";
 
-/** Per process. One tenant can keep the cores busy, and leaves room for others to start at once. */
+/** In each process, one tenant may join as many jobs at once as there are cores, and all tenants three times that. */
 const PER_TENANT = Math.min(availableParallelism(), 8);
 export const assemblySlots = (): Record<"tenants" | "all", Slots> => ({
   tenants: new Slots(PER_TENANT),
@@ -53,7 +53,9 @@ async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): 
     noteStorageFault(context, step.jobId, error);
     const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
     const { message } = error as Error;
-    log.warn({ jobId: step.jobId, requestId: snapshot.job.requestId, layer, reason: message }, "assembly failed");
+    // A problem is written for the caller, and may quote the text.
+    const reason = error instanceof Problem ? error.code : message;
+    log.warn({ jobId: step.jobId, requestId: snapshot.job.requestId, layer, reason }, "assembly failed");
     await ledger.jobs.change(snapshot, "none", (edit) => failAssembly(edit, step.ticket, { layer, message }));
     return;
   }

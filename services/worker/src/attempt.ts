@@ -38,7 +38,7 @@ export function attempt(context: WorkerContext, lifecycle: Lifecycle, toSend: Ca
   });
 }
 
-/** Mark, then send, then keep what came back. */
+/** Records the call as `sending`, sends it, and keeps the reply. */
 async function markAndSend(
   context: WorkerContext,
   { seen, unsent, provider }: CallToSend,

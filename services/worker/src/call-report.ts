@@ -23,7 +23,7 @@ import { recordLaneFailure } from "./lane-health.ts";
 import { resendRuleFor } from "./resend-terms.ts";
 import { removeStrays } from "./result-files.ts";
 
-/** What is reported may be paid for and known to nobody else, so it outwaits any outage. */
+/** A report may be the only record of a paid result, so it is retried until Redis is back. */
 const outwaitRedis = <T>(step: () => Promise<T>): Promise<T> =>
   pRetry(step, {
     retries: Infinity,

@@ -8,7 +8,7 @@ import { Slots } from "./slots.ts";
 
 const DELIVERY_TIMEOUT_MS = 15_000;
 
-/** Per process, of the queue's 512. */
+/** How many of a process's 512 deliveries at once one tenant, and one of its receivers, may take up. */
 export const webhookSlots = (): Record<"tenants" | "receivers", Slots> => ({
   tenants: new Slots(48),
   receivers: new Slots(16),

@@ -51,13 +51,13 @@ class ResultFinder {
   constructor(
     private readonly context: WorkerContext,
     private readonly report: CallReport,
-    /** Its name, if it is in storage. */
+    /** The name of the call's reply, if that is in storage. */
     private readonly storedReply?: string,
   ) {}
 
   async succeed(...result: Parameters<CallReport["succeeded"]>): Promise<undefined> {
     await this.report.succeeded(...result);
-    // If it stays, it goes when its job is deleted.
+    // A reply that cannot be removed now is removed when its job is deleted.
     if (this.storedReply) await this.context.storage.remove(this.storedReply).catch(() => undefined);
   }
 

@@ -30,7 +30,8 @@ export async function keepReply(
   const reply = sent.kind === "replied" ? sent.reply : undefined;
   const read = (): Outcome => (sent.kind === "replied" ? provider.read(call.order, sent.reply) : sent);
   const isError = reply !== undefined && reply.status >= 300;
-  // A stored reply ends its take. A provider that deduplicates must be asked again under this one, so its status decides.
+  // A heavy reply is stored unread, which ends its take. But after an error, a provider that deduplicates must be asked
+  // again under the same take, so that error is read here.
   const isUnread = reply && isHeavy(reply) && !(isError && provider.adapter.deduplicates);
   const light = isUnread ? undefined : read();
   count(light ? outcomeName(light) : isError ? "unavailable" : "delivered");

@@ -5,7 +5,7 @@ import { LATE_LEASE_MS, type LateCall } from "@onetake/queue";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 
-/** Often enough that a renewal is waiting to be sent whenever Redis comes back with the lease run out. */
+/** If Redis is away for longer than a lease, a renewal is then already waiting to be sent when it returns. */
 const RENEW_EVERY_MS = LATE_LEASE_MS / 3;
 
 /** Tells the ledger that a call is past its timeout, and for as long as that lasts, that its sender is alive. */
@@ -44,7 +44,7 @@ export class LateListener implements LateListening {
       .then(this.options.onLateRecorded);
   };
 
-  /** Comes after the last report. A lease that is left behind lapses. */
+  /** Call this after the last report. If the lease cannot be released, it runs out by itself. */
   async end(): Promise<void> {
     if (!this.recording) return;
     clearInterval(this.renewal);

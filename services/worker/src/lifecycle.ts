@@ -1,26 +1,32 @@
 import { setMaxListeners } from "node:events";
+import type { Clock, Instant } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 
 /** After an outage, senders get this long to reconnect and report before any of them is taken for dead. */
 const RECONNECT_GRACE_MS = 3_000;
 
-/** What one worker process knows of its own time at work. */
+/** When a worker process connected to Redis, whether it is stopping, and the calls that it must see to their end. */
 export class Lifecycle {
   readonly stopping = new AbortController();
   readonly hangingUp = new AbortController();
-  /** A Redis that was restored, or lost its last writes, has been connected to anew. So it may be wrong about older jobs. */
-  connectedAt = Date.now();
-  /** Calls between their mark and their report, of which nobody else knows enough, and until when each is listened for. */
+  /** Redis may have been restored, or lost its last writes, before this. So storage is asked about any older job. */
+  connectedAt: Instant;
+  private graceEndsAt = performance.now() + RECONNECT_GRACE_MS;
+  /** The calls that are sent and not yet reported, and until when each is listened for. */
   private readonly callsOut = new Map<Promise<void>, number>();
 
-  constructor(redis: Redis) {
-    redis.on("ready", () => (this.connectedAt = Date.now()));
+  constructor(redis: Redis, now: Clock) {
+    this.connectedAt = now();
+    redis.on("ready", () => {
+      this.connectedAt = now();
+      this.graceEndsAt = performance.now() + RECONNECT_GRACE_MS;
+    });
     setMaxListeners(0, this.hangingUp.signal);
   }
 
-  /** How much longer another process's silence says nothing of whether it lives. */
+  /** How much longer a silent sender may merely be reconnecting, and must not be taken for dead. */
   get graceLeftMs(): number {
-    return Math.max(this.connectedAt + RECONNECT_GRACE_MS - Date.now(), 0);
+    return Math.max(Math.ceil(this.graceEndsAt - performance.now()), 0);
   }
 
   get held(): { calls: number; until: number } {

@@ -22,7 +22,7 @@ const LOOPS: Record<string, (context: WorkerContext, lifecycle: Lifecycle) => Pr
   sweep: async (context) => ((await sweepOnce(context)) ? 0 : SHORT_REST_MS),
   unparking: async (context) => ((await unparkOnce(context)) > 0 ? 0 : SHORT_REST_MS),
   async lapses(context, lifecycle) {
-    // A read that waited out an outage would be ahead of the senders' renewals.
+    // After an outage, this waits for Redis first, so that the grace below gives senders time to renew their leases.
     await context.redisHealth.ping();
     if (lifecycle.graceLeftMs === 0) await endLapsedCalls(context);
     return REST_MS;
@@ -45,7 +45,7 @@ const LOOPS: Record<string, (context: WorkerContext, lifecycle: Lifecycle) => Pr
   },
 };
 
-/** Does the work that no request waits for, until the lifecycle stops. */
+/** Does the work that no request waits for, until the process stops. */
 export async function runMaintenance(context: WorkerContext, lifecycle: Lifecycle): Promise<void> {
   const { signal } = lifecycle.stopping;
   const repeating = Object.entries(LOOPS).map(async ([name, runOnce]) => {

@@ -36,7 +36,7 @@ export async function startWorkers(
   roles: readonly WorkerRole[],
   share: CallShare = "everything",
 ): Promise<Workers> {
-  const lifecycle = new Lifecycle(redis);
+  const lifecycle = new Lifecycle(redis, context.now);
   const slots = { assembly: assemblySlots(), webhook: webhookSlots() };
 
   function handle(step: Step): Promise<Postponed | void> {

@@ -17,7 +17,7 @@ import { findStoredResult } from "./result-files.ts";
 import { noteStorageFault } from "./storage-faults.ts";
 
 /**
- * A ledger that was restored from a backup takes calls for unsent that have since been bought. This settles those whose
+ * A ledger that was restored from a backup may list calls as unsent that have since been bought. This settles those whose
  * files or replies are in storage, and gives whether there were any. Throws a StorageError if it cannot tell.
  */
 export async function settleFromStorage(context: WorkerContext, snapshot: Snapshot, unsent: Call[]): Promise<boolean> {

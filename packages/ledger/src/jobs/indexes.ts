@@ -9,7 +9,8 @@ export interface JobFilter {
   status?: JobStatus;
   stage?: JobStage;
   kind?: JobKind;
-  provider?: string;
+  /** The names that one provider has had. */
+  providerNames?: string[];
   keyId?: string;
   settling?: boolean;
   errorCode?: JobError["code"];
@@ -46,7 +47,7 @@ export const matches = (job: Job, filter: JobFilter): boolean =>
   (["tenant", "status", "stage", "kind"] as const).every(
     (field) => filter[field] === undefined || filter[field] === job[field],
   ) &&
-  (!filter.provider || job.providers.includes(filter.provider)) &&
+  (filter.providerNames?.some((name) => job.providers.includes(name)) ?? true) &&
   (!filter.keyId || job.account.keyId === filter.keyId) &&
   (filter.settling === undefined || filter.settling === Boolean(settlesByOf(job))) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&

@@ -6,7 +6,7 @@ import { type JobReader, toSnapshot } from "./job-reader.ts";
 import { newVersion } from "./new-job.ts";
 import { isPackable, pack } from "./packing.ts";
 
-/** For a job that changes meanwhile, or whose packer dies. */
+/** A job is offered again after this if it changes while it is being packed, or its packer dies. */
 const TRY_AGAIN_MS = 60_000;
 
 /** Packs jobs that are over. Any later change to one unpacks it, so nothing else need know. */
@@ -25,7 +25,7 @@ export class Packer {
     return ids.length;
   }
 
-  /** The version is read before the events, so it vouches for them too. */
+  /** The version is read before the events, so if it is unchanged at the write, the events are too. */
   private async packOne(id: string): Promise<void> {
     const [stored, events] = await Promise.all([this.jobs.read(id, "all"), this.jobs.listedEvents(id)]);
     const isWanted = stored && !stored.events && isPackable(toSnapshot(stored));

@@ -10,10 +10,10 @@ import { indexesOf } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
 import { writeParked } from "./parked-calls.ts";
 
-/** Most jobs are over by then, and cost the audit nothing. */
+/** The audit first reads a job after this. Most jobs are over by then, and are never read. */
 const FIRST_AUDIT_AFTER_MS = 2_000;
 
-/** By then its caller has usually read the receipt. */
+/** A finished job is compressed after this, by when its caller has usually read the receipt. */
 const PACK_AFTER_MS = 5_000;
 
 const KEEP_DAILY_SUM_MS = 2 * 24 * 60 * 60_000;

@@ -19,7 +19,7 @@ export function termsFor(
   return { keyId, day, budgets, openLimits, maxCostPerJob, approveAbove, review };
 }
 
-/** Comes after the calls are opened. The allowance is checked when the edit is committed, in the same script. */
+/** Checks and records who pays. Call it once the calls are `unsent`. The allowance is checked when the edit is committed, in the same script. */
 export function applyTerms(edit: JobEdit, terms: Terms): void {
   const { keyId, day, maxCostPerJob, approveAbove, review } = terms;
   const { job } = edit;

@@ -5,7 +5,7 @@ import type { JobEdit } from "./job-edit.ts";
 import { backoffMs } from "./retry-policy.ts";
 import { RESULT_PATIENCE_MS } from "./timing.ts";
 
-/** The hour may have passed with no worker running, so time alone never fails an assembly. */
+/** An assembly is retried for an hour. No worker may have run in that hour, so it always gets these further tries. */
 const LATE_TRIES = 3;
 
 /** Called once every call is done: takes a lone call's files as they are, or schedules the work on them. */
@@ -18,7 +18,7 @@ export function beginAssembly(edit: JobEdit): void {
 
 export const isAssemblyOverdue = ({ since }: Assembly, now: number): boolean => now - since >= RESULT_PATIENCE_MS;
 
-/** Comes before the work, since an assembly that kills its worker reports no failure. */
+/** Counts a try before it begins, since an assembly that kills its worker reports no failure. */
 export function beginLateTry(edit: JobEdit, ticket: number): void {
   const { assembly } = edit.job;
   if (assembly?.ticket !== ticket) return;

@@ -7,12 +7,12 @@ import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 import { leaveUncertain } from "./uncertainty.ts";
 
-/** A provider may say "later" for a whole day, and a history must not grow for as long. */
+/** A provider may throttle a call for a whole day, so the job's history lists only the first few such sends. */
 const PUT_OFFS_LISTED = 3;
 
 export interface SendMark {
   token: string;
-  /** Nobody else touches the call until then. */
+  /** If the sender has not reported by then, another worker takes it for dead and looks for the result. */
   rescueAt: Instant;
   clientRequestId: string;
   likeness?: string;
@@ -27,7 +27,7 @@ export interface Result {
   traceId?: string;
 }
 
-/** Comes before the first byte. */
+/** Records that a call is going out. The sender commits this before it sends the first byte. */
 export function markSending(edit: JobEdit, { index, ticket }: Pick<Fence, "index" | "ticket">, mark: SendMark): void {
   const call = edit.calls.get(index);
   if (call?.state !== "unsent" || call.ticket !== ticket || edit.job.needsApproval) return;
@@ -49,7 +49,7 @@ export function markSending(edit: JobEdit, { index, ticket }: Pick<Fence, "index
   if (!unlistedSend) edit.events.push(sent);
 }
 
-/** The sender has the reply in memory, late or not, and is alive, but storage refuses it for now. */
+/** Puts off the rescue of a call whose sender is alive and has the reply, but cannot store it yet. */
 export function extendMark(edit: JobEdit, fence: Fence, rescueAt: Instant, message: string): void {
   const call = callIfCurrent(edit, fence);
   if (!call) return;
@@ -57,13 +57,13 @@ export function extendMark(edit: JobEdit, fence: Fence, rescueAt: Instant, messa
   edit.update(call.index, { state: "sending", notBefore: rescueAt, paidAt: call.paidAt ?? edit.now });
 }
 
-/** Whether news of `take`, from a worker that has lost its fence, is the first lead to a result that the call has. */
+/** Whether news of `take`, from a worker whose fence is stale, is the first lead to a result that the call has. */
 function needsLateReport({ state, take, checkpoint, paidAt }: Call, reportedTake: number): boolean {
   if (take === reportedTake) return state === "uncertain" && !checkpoint;
   return take > reportedTake && state !== "done" && !paidAt;
 }
 
-/** An earlier take wins while this one is out. If this one reports too, it corrects the figure. */
+/** When an earlier take delivers while a resend is out, the resend is charged at its estimate until it reports. */
 function billOvertakenTake(edit: JobEdit, call: Call, winner: number): void {
   const isOut = call.state === "sending" || call.state === "accepted" || call.inDoubt;
   if (call.take !== winner && isOut) edit.bill(call.index, call.take, estimateOf(call));
@@ -99,7 +99,7 @@ export function keepCheckpoint(
     // The longer a task has run, the less often it is asked after.
     notBefore: edit.now + (waitMs > 0 ? Math.max(waitMs, Math.min(ageMs / 10, 15_000)) : 0),
     token: undefined,
-    // What a look took up stays in doubt until it delivers: it may be another request's.
+    // A result that a search found may be another request's, so the call stays in doubt until the file arrives.
     inDoubt: fence.token || call.state === "sending" ? undefined : checkpoint.isAdopted || call.inDoubt,
   });
 }

@@ -1,4 +1,4 @@
-/** What people, and the clock, decide about a job. Each rule needs all of the job's calls. */
+/** The actions that people take on a job, and its expiry. Each rule needs all of the job's calls. */
 import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
 import { type Call, type Halt, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
@@ -71,7 +71,8 @@ function expectHeld({ job }: JobEdit, action: string, seenAt?: JobStage): void {
 export function approve(edit: JobEdit, seenAt?: JobStage): void {
   expectHeld(edit, "approve", seenAt);
   if (seenAt === "awaiting_review") edit.job.needsReview = undefined;
-  else Object.assign(edit.job, { needsApproval: undefined, stage: "queued", reopenedAt: edit.now });
+  else
+    Object.assign(edit.job, { needsApproval: undefined, stage: "queued", reopenedAt: edit.now, approvedAt: edit.now });
   edit.record({ type: "approved", by: ADMIN });
 }
 
@@ -102,7 +103,7 @@ export function resend(
 ): void {
   expectStatus(edit, "resend", "Uncertain");
   for (const call of edit.callsIn("uncertain")) {
-    // With no task named yet, the same ID can only find the first request or be it.
+    // Such a provider bills one idempotency key once, so the call is sent again under the same take.
     if (deduplicates(call.order.provider) && !call.checkpoint) {
       edit.update(call.index, { state: "dropped", token: undefined });
     } else {
@@ -179,6 +180,7 @@ function reopen(edit: JobEdit, by: Actor, terms: Terms): void {
   }
   job.failure = undefined;
   job.reopenedAt = now;
+  if (by === ADMIN) job.approvedAt = now;
   job.stage = "queued";
   applyTerms(edit, terms);
 }

@@ -40,7 +40,7 @@ function sumUpDoubts(edit: JobEdit): void {
 export function deriveStatus(edit: JobEdit): void {
   const { job, before } = edit;
   if (edit.count("done") === job.callCount && !job.outputs && !job.assembly) {
-    // A cancel or failure that the last call outran no longer stands; a rejection or a failed assembly does.
+    // If every call finished in spite of a cancel or a failure, the job succeeds. A rejection or a failed assembly stands.
     if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(edit);
   }

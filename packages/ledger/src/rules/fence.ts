@@ -1,15 +1,18 @@
 import type { Call } from "../records.ts";
 import type { JobEdit } from "./job-edit.ts";
 
-/** A call as a worker saw it. The sender's report counts while the call has its token; any other, until the next step. */
+/**
+ * What a worker saw of a call, by which a stale report is told from a current one. A sender has a `token`, and its report
+ * counts while the call still has that token. Any other worker's report counts only if the `ticket` has not risen.
+ */
 export type Fence = Pick<Call, "index" | "ticket" | "token" | "take">;
 
-/** The call, unless the fence on it is stale. */
+/** Gives the call, unless it has moved on since the worker saw it. */
 export function callIfCurrent(edit: JobEdit, fence: Fence): Call | undefined {
   const call = edit.calls.get(fence.index);
   const holds = fence.token ? call?.token === fence.token : call?.ticket === fence.ticket;
   return holds ? call : undefined;
 }
 
-/** No result is wanted any more. */
+/** Whether the job was deleted or abandoned, so that a late result is no longer wanted. */
 export const isClosed = ({ job }: JobEdit): boolean => job.deletedAt !== undefined || job.failure?.code === "abandoned";

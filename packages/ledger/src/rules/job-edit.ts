@@ -22,7 +22,7 @@ function billedFor({ billed = {}, writtenOff = [] }: Call, part: "charged" | "wr
 const recount = (count = 0, had: unknown, has: unknown): number | undefined =>
   count + Number(Boolean(has)) - Number(Boolean(had)) || undefined;
 
-/** A change to a job in the making. Rules edit it; the store then commits all of it or none. */
+/** A change to a job that is not committed yet. Rules write to it; the store then commits all of it or none. */
 export class JobEdit {
   readonly job: Job;
   readonly calls: Map<number, Call>;
@@ -103,7 +103,7 @@ export class JobEdit {
     this.amend(index, { billed: { ...call.billed, [take]: micros } });
   }
 
-  /** Runs a change that lowers the charge for a lost take. That came first, so the earliest accounts get it back first. */
+  /** Runs a change that lowers the charge for a lost take. A lost take was charged before any later one, so the earliest accounts are refunded first. */
   giveBack(change: () => void): void {
     const { job } = this;
     const { charged } = job;

@@ -13,7 +13,7 @@ import { LISTENER_GRACE_MS, nextLook } from "./uncertainty.ts";
 const LONGEST_WATCH_MS = 45 * 60_000;
 const ASK_AGAIN_MS = 60_000;
 
-/** What a look learned, short of the result. */
+/** What a look learned when it did not find the result. */
 export interface LookResult {
   message: string;
   /** Absent if the history was not read. */
@@ -54,7 +54,7 @@ export function endLook(edit: JobEdit, fence: Fence, result: LookResult): void {
     const error = doubt?.error ?? edit.job.doubt;
     edit.update(index, { checking: undefined, watch, doubt: error && { ...doubt, error, offers } });
   }
-  // The looks of a watch are one line of history.
+  // The history gets one line for all the automatic looks, and one for each check that a person asked for.
   if (checking || !edit.call(index).watch) edit.record({ type: "checked", call: index + 1, message });
 }
 
@@ -94,7 +94,7 @@ export function resendByRule(edit: JobEdit, index: number, { terms, maxRetries, 
   edit.bill(index, call.take, micros);
   edit.update(index, { ...NEXT_TAKE, state: "unsent", take: lastTakeOf(call) + 1, notBefore: edit.now });
   if (edit.count("sending", "accepted") === 0) edit.job.stage = "retrying";
-  // The job has had its approval, and its place among the open ones.
+  // The job has been approved and counted as open already, so only the limits on money apply.
   applyTerms(edit, { ...terms, approveAbove: undefined, openLimits: undefined });
   if (perDay !== undefined)
     edit.ruledResend = { provider: call.order.provider, day: terms.day, micros, perDay: toMicros(perDay) };

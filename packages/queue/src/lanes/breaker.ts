@@ -8,16 +8,16 @@ const FAULTS_TO_OPEN = 5;
 const FIRST_PROBE_MS = 1_000;
 const LONGEST_PROBE_MS = 60_000;
 
-/** With no call left to probe with, nothing would ever close a circuit. */
+/** An idle circuit is forgotten after this, since with no call left to probe with, nothing else would close it. */
 const FORGET_AFTER_MS = 5 * 60_000;
 
-/** A free route may be broken or missing while the provider works, so it is not believed for ever. */
+/** A free route may be broken while the provider works, so every tenth probe is a real call whatever the ping said. */
 const PINGS_PER_PROBE = 10;
 
 /** Bounds a circuit's size. Past it, a tenant is probed only in the usual rotation. */
 const MOST_TENANTS = 200;
 
-/** Faults in a row. One job's alone say more of the job than of the provider. */
+/** Faults in a row. If all are one job's, the job is the likelier cause, and the circuit stays closed. */
 interface Streak {
   faults: number;
   /** Null once there are several. */
@@ -70,7 +70,7 @@ export function blockingError(breaker: Breaker, call: CallRef): JobError["code"]
   return circuit?.open && circuit.open.probe !== nameOf(call) ? circuit.code : undefined;
 }
 
-/** The provider is there, and takes our key for this voice or model. */
+/** Closes the circuit of a voice or model for which the provider has answered and accepted our key. */
 export function noteAnswer(breaker: Breaker, target: string): void {
   breaker.streak = undefined;
   breaker.circuits = breaker.circuits.filter((each) => each.target !== target);

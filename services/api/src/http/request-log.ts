@@ -13,7 +13,7 @@ export function noteInLog(
 export const requestLog =
   (log: Logger): RequestHandler =>
   (request, response, next) => {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     response.once("close", () => {
       const route = (request.route as { path: string } | undefined)?.path;
       const status = response.headersSent ? response.statusCode : undefined;
@@ -26,7 +26,7 @@ export const requestLog =
         jobId,
         requestId,
         code,
-        durationMs: Date.now() - startedAt,
+        durationMs: Math.round(performance.now() - startedAt),
       };
       // Health checks, scrapes and an open console ask every few seconds.
       const isRoutine =

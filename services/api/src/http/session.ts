@@ -23,7 +23,7 @@ const cookieOptions = ({ publicUrl }: ApiContext): CookieOptions => ({
 });
 
 export function startSession(context: ApiContext, response: Response): void {
-  response.cookie(COOKIE, tokenFor(context, Date.now() + SESSION_MS), {
+  response.cookie(COOKIE, tokenFor(context, context.now() + SESSION_MS), {
     ...cookieOptions(context),
     maxAge: SESSION_MS,
   });
@@ -33,7 +33,7 @@ export function startSession(context: ApiContext, response: Response): void {
 function signedToken(context: ApiContext, request: Request): string | undefined {
   const token = parse(request.headers.cookie ?? "")[COOKIE] ?? "";
   const expiresAt = Number.parseInt(token);
-  if (expiresAt > Date.now() && isSameSecret(token, tokenFor(context, expiresAt))) return token;
+  if (expiresAt > context.now() && isSameSecret(token, tokenFor(context, expiresAt))) return token;
 }
 
 export async function endSession(context: ApiContext, request: Request, response: Response): Promise<void> {

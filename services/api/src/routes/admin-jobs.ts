@@ -33,9 +33,16 @@ export const adminJobRoutes = [
     summary: "List the jobs of all tenants, newest first",
     query: AdminJobQuery,
     responses: { 200: ["A page. Go on until nextCursor is null", AdminJobPage] },
-    async handle({ context, query: { cursor, limit, since, requestId, ...rest }, baseUrl }): Promise<AdminJobPage> {
+    async handle({
+      context,
+      query: { cursor, limit, since, requestId, provider, ...rest },
+      baseUrl,
+    }): Promise<AdminJobPage> {
       const { jobs: store } = context.ledger;
-      const filter = { ...rest, since: since === undefined ? undefined : Date.parse(since) };
+      const providerNames = provider
+        ? [provider, ...(context.catalogue.providers.get(provider)?.entry.formerNames ?? [])]
+        : undefined;
+      const filter = { ...rest, providerNames, since: since === undefined ? undefined : Date.parse(since) };
       const { jobs, nextCursor } = await (requestId === undefined
         ? store.list(filter, { cursor, limit })
         : store.listByRequestId(await listTenants(context), requestId, filter));

@@ -1,6 +1,6 @@
 /**
  * An agent shows its user a quote, and confirms it by its ID. So an ID that we make for a quote holds a digest of what
- * was quoted, and confirms nothing else. Nothing need be stored for that.
+ * was quoted, and confirms nothing else. This needs nothing stored.
  */
 import { randomBytes } from "node:crypto";
 import type { JobRequest } from "@onetake/contracts";

@@ -34,7 +34,8 @@ export function joinCalls(
 ): Promise<{ audio: StoredFile; spans: { start: number; end: number }[] }> {
   const seconds = knownSeconds(calls, gapSeconds);
   if (seconds > LIMITS.audioSeconds) {
-    const remedy = "Submit it in shorter parts, each with basedOn set to this job, and nothing is bought again";
+    const cuts = cutsFor(calls, gapSeconds).join(", and before ");
+    const remedy = `Cut the text before ${cuts}. Submit each part with basedOn set to this job, and nothing is bought again`;
     throw new Problem(
       "too_large",
       `The audio came to over ${AUDIO_LIMIT}, which is the limit for one file. ${remedy}.`,
@@ -68,5 +69,18 @@ export function joinCalls(
     };
     await storage.putFile(audio.name, path);
     return { audio, spans };
+  });
+}
+
+/** Where to cut a text that is too long for one file. A cut inside a call would have that call bought again. */
+function cutsFor(calls: FinishedCall[], gapSeconds: number): string[] {
+  let seconds = 0;
+  return calls.flatMap((call) => {
+    const own = knownSeconds([call], 0) + gapSeconds;
+    seconds += own;
+    if (seconds <= LIMITS.audioSeconds || call.order.medium !== "tts") return [];
+    seconds = own;
+    const words = JSON.stringify([...call.order.text].slice(0, 40).join(""));
+    return call.turn ? `${words} in turn ${call.turn}` : words;
   });
 }

@@ -4,17 +4,12 @@ import { type Cast, tidy } from "./cast.ts";
 import { SCENE } from "./directions.ts";
 import { type Label, readLabel } from "./labels.ts";
 import { type PlainLine, readMarkdown } from "./markdown.ts";
+import { personTest } from "./strangers.ts";
 
 const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 
 /** A sentence's end, and then perhaps a name and a colon. */
 const LATER_LABEL = /(?<=[.!?…]["”]? |[。！？…][”」]?)[^.!?…。！？:：”」"]{1,60}[:：]/g;
-
-/** Words that lead into a sentence with a colon, as often as they like, and are nobody. */
-const LEAD_IN =
-  /^(?:note|tip|hint|example|remember|warning|question|answer|first|second|third|next|finally|注意|提示|例如|比如|问题|答案|记住|首先|其次|最后|时间|地点)$/i;
-
-const MOST_STRANGERS = 100;
 
 export interface Line extends PlainLine {
   number: number;
@@ -25,8 +20,8 @@ export interface Line extends PlainLine {
 export interface Habits {
   /** Some speaker is named before a colon, so another name there is a forgotten role. */
   namesByColon: boolean;
-  /** The unmapped names before a colon that the script treats as people: they speak again, or are spoken of. */
-  strangers: Set<string>;
+  /** Whether the script shows an unmapped name before a colon to be somebody. */
+  isPerson: (label: Label) => boolean;
   /** The forms in which some speaker is named on a line with no words. */
   loneForms: Set<string>;
   /** The levels of the headings that name speakers. */
@@ -96,21 +91,11 @@ export function habitsOf(lines: Line[]): Habits {
   const hasScenes = lines.some(({ text }) => SCENE.test(text));
   return {
     namesByColon: voiced.some(({ label }) => label.hasColon && !label.isBracketed),
-    strangers: strangersOf(lines),
+    isPerson: personTest(lines),
     loneForms: new Set(lone.map(formOf)),
     headingLevels: new Set(voiced.flatMap(({ level }) => level ?? [])),
     openers: new Set(labelled.flatMap(({ label }) => (isLone(label) ? [] : label.name))),
     isScreenplay: cues.some(({ text }) => hasScenes || /^\p{Lu}{2}[^\p{Ll}(]*(?:\(|$)/u.test(text)),
     lastLabelled: labelled.at(-1)?.number ?? 0,
   };
-}
-
-function strangersOf(lines: Line[]): Set<string> {
-  const names = lines.flatMap(({ label }) =>
-    label?.hasColon && !label.role && !LEAD_IN.test(label.name) ? label.name : [],
-  );
-  const text = lines.map((line) => line.text).join("\n");
-  // The search is bounded, since a script may be nothing but such names.
-  const searched = [...new Set(names)].slice(0, MOST_STRANGERS);
-  return new Set(searched.filter((name) => text.indexOf(name) !== text.lastIndexOf(name)));
 }

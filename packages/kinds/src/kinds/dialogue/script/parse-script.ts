@@ -58,16 +58,15 @@ function namesSomeone({ habits }: Reader, line: Line, label: Label, next?: Line)
     const hasWordsBelow =
       next?.shape === "text" && !next.label?.role && (isSpeakable(next.text) || next.label !== undefined);
     if (!hasWordsBelow) return false;
-    if (hasColon && !line.level) return habits.namesByColon || isBracketed;
+    if (hasColon && !line.level) return habits.namesByColon || isBracketed || habits.isPerson(label);
     return habits.loneForms.has(formOf(line)) || (!role && (hasTime || isBracketed));
   }
   if (isBracketed) return hasColon || !isManner(name);
   if (role) return true;
   if (isHeading(line) && !habits.headingLevels.has(line.level ?? "")) return false;
   if (SCENE.test(line.text) || !hasColon) return false;
-  const standsOut =
-    line.boldStart !== undefined || hasTime || label.directions.some(isManner) || habits.strangers.has(name);
-  return (habits.namesByColon || standsOut || habits.lastLabelled === 0) && isLikeAName(name);
+  const standsOut = line.boldStart !== undefined || hasTime;
+  return (habits.namesByColon || standsOut || habits.lastLabelled === 0 || habits.isPerson(label)) && isLikeAName(name);
 }
 
 function unmapped({ name, isBracketed, rest }: Label): string {

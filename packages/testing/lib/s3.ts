@@ -3,9 +3,8 @@ import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CreateBucketCommand, PutObjectCommand } from "@aws-sdk/client-s3";
+import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { findProgram } from "@onetake/config";
-import { createS3Client } from "@onetake/storage";
 import { dockerAnswers } from "./docker.ts";
 import { serveOnLoopback } from "./loopback.ts";
 import { until } from "./until.ts";
@@ -38,7 +37,7 @@ const SETTINGS = [
 
 const PARTS = ["s3", "master", "volume", "filer"];
 
-const INSTALLED_BY_CI = join(import.meta.dirname, "../../.ci/seaweedfs/bin/weed");
+const INSTALLED_BY_CI = join(import.meta.dirname, "../../../.ci/seaweedfs/bin/weed");
 const weed = findProgram("weed", INSTALLED_BY_CI);
 
 /** Whether `startS3` can work here. If not it says so, and in CI it throws. */
@@ -54,7 +53,13 @@ export async function canStartS3(): Promise<boolean> {
 export async function startS3() {
   const { endpoint, log, stop } = await (weed ? startProcess(weed) : startContainer());
   const connection = { endpoint, region: "us-east-1", isPathStyle: true };
-  const owner = createS3Client({ ...connection, ...OWNER });
+  const owner = new S3Client({
+    endpoint,
+    region: connection.region,
+    forcePathStyle: true,
+    credentials: OWNER,
+    requestChecksumCalculation: "WHEN_REQUIRED",
+  });
   const abortSignal = AbortSignal.timeout(80_000);
   const succeeds = (command) => owner.send(command, { abortSignal }).then(Boolean, () => false);
   try {

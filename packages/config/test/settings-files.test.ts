@@ -1,9 +1,13 @@
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parseCatalogue, readTextFile, readVariables } from "@onetake/config";
-import { expect, it } from "vitest";
-import { folder } from "./sheet-support.ts";
-import { zipOf } from "./workbook-support.ts";
+import { afterAll, expect, it } from "vitest";
+import { parseCatalogue } from "../src/catalogue-file.ts";
+import { readVariables } from "../src/environment.ts";
+import { readTextFile } from "../src/text-file.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
+afterAll(() => rmSync(folder, { recursive: true }));
 
 const YAML = "providers:\n  local:\n    type: builtin\n";
 
@@ -22,7 +26,7 @@ it("blames a full-width colon only where one follows a key", () => {
 });
 
 it.for([
-  ["script.docx", zipOf({ "word/document.xml": "<document/>" }), "is a Word document"],
+  ["script.docx", "PK\x03\x04", "is a Word document"],
   ["onetake.yaml", "{\\rtf1\\ansi providers:}", "is a rich text (RTF) document"],
 ])("says what %s is when it is not text", ([name, content, cause]) => {
   writeFileSync(join(folder, name), content);
