@@ -77,7 +77,7 @@ export class DiskStorage implements Storage {
     try {
       await inFolder(this.#temporaries, () => write(temporary));
       await inFolder(dirname(path), () => rename(temporary, path));
-      await Promise.all([syncFolder(dirname(path)), this.#sweepDrafts()]);
+      await Promise.all([syncFolder(dirname(path)), this.#removeAbandoned()]);
     } catch (error) {
       await Promise.allSettled([unlink(temporary)]);
       throw fault(operation, error);
@@ -93,7 +93,7 @@ export class DiskStorage implements Storage {
     return join(this.#shardOf(name), name);
   }
 
-  async #sweepDrafts(): Promise<void> {
+  async #removeAbandoned(): Promise<void> {
     const now = Date.now();
     if (now < this.#nextSweepAt) return;
     this.#nextSweepAt = now + ABANDONED_TEMPORARY_MS;
