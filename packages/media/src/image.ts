@@ -35,7 +35,7 @@ export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
     const { info } = await oneAtATime.checking(() => image.raw().toBuffer({ resolveWithObject: true }));
     return { bytes, extension, mediaType, width: info.width, height: info.height };
   } catch (error) {
-    const [complaint] = (error as Error).message.split("\n");
-    throw new BrokenMediaError(`The image cannot be decoded whole: ${complaint}`);
+    const [reason] = (error as Error).message.split("\n");
+    throw new BrokenMediaError(`The image cannot be decoded whole: ${reason}`);
   }
 }
