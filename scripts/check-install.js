@@ -1,6 +1,6 @@
 // Installs Onetake as a user would, from the packed tarball and from git (the last commit), and has it do its main job.
 import assert from "node:assert/strict";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -57,6 +57,7 @@ async function check(name, source) {
     await checkSpeech(curl);
     await checkImage(curl, (await readFile(join(cwd, ".onetake/caller-key"), "utf8")).trim());
     await checkClient(cwd);
+    if (name === "tarball") await checkLightClient(cwd);
     await checkConsole(cwd);
   } catch (error) {
     up.kill();
@@ -110,12 +111,29 @@ async function checkImage(curl, key) {
   assert.deepEqual([info.width, info.height], [1024, 1024]);
 }
 
-async function checkClient(cwd) {
-  await writeFile(join(cwd, "use.mts"), CLIENT_USE);
+async function useClient(cwd, source) {
+  await writeFile(join(cwd, "use.mts"), source);
   const types = ["--types", "node", "--typeRoots", join(root, "node_modules/@types")];
   await execa(join(root, "node_modules/.bin/tsc"), ["--strict", "--module", "nodenext", ...types, "use.mts"], { cwd });
   await execa(process.execPath, ["use.mjs"], { cwd });
   assert.equal((await readFile(join(cwd, "typed.wav"))).toString("latin1", 0, 4), "RIFF");
+}
+
+async function checkLightClient(service) {
+  const cwd = join(scratch, "light");
+  await mkdir(cwd);
+  await writeFile(join(cwd, "package.json"), "{}");
+  await symlink(join(service, ".onetake"), join(cwd, ".onetake"));
+  const { stdout: tarball } = await execa(process.execPath, ["scripts/pack-client.js", scratch], { cwd: root });
+  await execa("npm", ["install", "--prefer-offline", "--no-audit", "--no-fund", tarball], { cwd });
+  await useClient(cwd, CLIENT_USE.replace("onetake/client", "onetake-client"));
+  const count = Object.keys(JSON.parse(await readFile(join(cwd, "package-lock.json"), "utf8")).packages).length - 1;
+  assert.ok(count <= 10, `the client alone brings ${count} packages`);
+  console.log(`Installed the client alone, in ${count} packages.`);
+}
+
+async function checkClient(cwd) {
+  await useClient(cwd, CLIENT_USE);
   const bundle = await readFile(join(cwd, "node_modules/onetake/dist/client.js"), "utf8");
   assert.doesNotMatch(bundle, /from "(sharp|bullmq|ioredis|\.\/.*)"/);
 }

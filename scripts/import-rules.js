@@ -2,6 +2,7 @@
 
 const PACKAGES = {
   contracts: [],
+  live: [],
   media: [],
   net: [],
   redis: [],
@@ -20,7 +21,7 @@ const PACKAGES = {
 const packagesBut = (...barred) => Object.keys(PACKAGES).filter((name) => !barred.includes(name));
 
 const SERVICES = {
-  api: packagesBut("client", "config", "media"),
+  api: packagesBut("client", "config"),
   worker: packagesBut("client", "config"),
   server: [...packagesBut("client"), "api", "worker"],
   console: ["contracts", "kinds/views"],

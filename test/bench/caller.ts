@@ -12,8 +12,8 @@ export class Caller {
   private count = 0;
 
   constructor(
-    url: string,
-    private readonly key: string,
+    readonly url: string,
+    readonly key: string,
     private readonly describe: Installed["request"],
   ) {
     this.pool = new Pool(url);

@@ -4,6 +4,7 @@ import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
 import type { Row } from "./figures.ts";
+import { firstAudio } from "./first-audio.ts";
 import { footprint, growth, recovery } from "./growth.ts";
 import { dialogue, inFlight, pace, turns } from "./provider-limits.ts";
 import { intake, latency, throughput } from "./versus.ts";
@@ -14,6 +15,7 @@ const MEASURES = {
   latency,
   pace,
   dialogue,
+  "first-audio": firstAudio,
   turns,
   "in-flight": inFlight,
   growth,

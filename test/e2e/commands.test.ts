@@ -89,6 +89,12 @@ describe.concurrent("commands", () => {
     expect(accounts.slow.bills).toHaveLength(2);
   });
 
+  it("says a text at a speed, with its words pronounced as asked", async ({ expect }) => {
+    const { json } = workspace();
+    const { job } = await json("say SQL --voice studio --speed 1.5 --pronounce SQL=sequel -o a.wav --yes");
+    expect(job.input).toMatchObject({ speed: 1.5, pronunciations: { SQL: "sequel" } });
+  });
+
   it("keeps the picture under a new title, in the format of the file's name", async ({ expect }) => {
     const { json, read } = workspace();
     await json("draw Harbour --model painter --title One -o cover.png --yes");

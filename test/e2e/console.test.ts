@@ -1,25 +1,23 @@
 import { request as forward } from "node:http";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import { auditOnce } from "@onetake/worker";
-import { chromium, type Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
-import { findChromium } from "../../scripts/browser.js";
 import { startSimulator } from "../simulator/index.ts";
+import { launchBrowser } from "../support/browser.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY, Http, times } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
 const CONSENT = "Agreed in writing, for podcasts only";
 
-const executablePath = findChromium();
-if (!executablePath) throw new Error("These tests need Chromium. Put it on the PATH, or set CHROMIUM to its file.");
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+const browser = await launchBrowser();
 const simulator = await startSimulator();
 afterAll(() => browser.close().then(simulator.stop));
 
 /** The service, reached directly or through a proxy that publishes it under `path` and strips that path. */
 async function startSite(path = "") {
-  const account = simulator.account("openai");
+  const account = simulator.account("openai", { secondsPerChar: 0.05 });
   const { catalogue, variables } = catalogueOf({ studio: account });
   catalogue.voices["studio"].consent = CONSENT;
   const proxy = await serveOnLoopback((request, response) => {
@@ -285,4 +283,25 @@ it("names a provider that calls wait for and the catalogue lacks", async () => {
   const page = await signIn(service.url);
   await go(page, "Providers");
   await expect.poll(() => page.getByRole("main").innerText()).toMatch(/retired.*formerNames/s);
+});
+
+it("plays a long dialogue in an <audio> element before it is finished", async () => {
+  const { service, account, url } = proxied;
+  const page = await signIn(url);
+  const line = "This line of the programme goes on for quite a few seconds, so that there is something to hear. ";
+  const script = Array.from({ length: 30 }, (_, at) => `Host: ${line}Number ${at}.`).join("\n");
+  const caller = await service.caller();
+  account.fail("timeout", { match: "Number 29." });
+  const job = await caller.submit("dialogue", { script, voiceMapping: { Host: "studio" } });
+  const played = () =>
+    page.locator("audio").evaluate((audio) => (audio.error ? audio.error.message : audio.currentTime));
+
+  await page.goto(`${url}/admin/#/jobs/${job.id}`);
+  await page.getByLabel("Listen while it is being made").evaluate((audio) => audio.play());
+  await expect.poll(played).toBeGreaterThan(0.2);
+
+  await page.goto("about:blank");
+  await page.setContent(`<audio autoplay src="${job.streamUrl}&format=mp3"></audio>`);
+  await expect.poll(played).toBeGreaterThan(0.2);
+  expect(await caller.job(job.id)).toMatchObject({ status: "Pending" });
 });

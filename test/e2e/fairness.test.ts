@@ -37,6 +37,17 @@ it("alternates tenants, and gives one that is alone all the places", async () =>
   await expect.poll(order).toBe("abababaaaaa");
 });
 
+it("lets a job that is sent by itself take turns with its tenant's batch, and says where each stands", async () => {
+  const { service, a, queue, order } = await setUp(1);
+  const batch = await queue(a, "a", 6);
+  const alone = await a.submit("speech", { voiceId: "studio", text: "x" });
+  const places = await Promise.all(batch.map(async ({ id }) => (await a.job(id)).queuePosition));
+  expect([alone.queuePosition, places]).toEqual([1, [0, 2, 3, 4, 5, 6]]);
+  await service.startWorkers();
+  await expect.poll(order).toBe("axaaaaa");
+  expect((await a.settled(alone.id)).queuePosition).toBeNull();
+});
+
 it("lets a latecomer in at the front, with no credit for the time it was away", async () => {
   const { service, studio, a, b, queue, order } = await setUp(1);
   await queue(a, "a", 6);

@@ -22,6 +22,10 @@ export interface AccountOptions {
   /** Wins over the rate that a request asks for. */
   sampleRate?: number;
   secondsPerChar?: number;
+  /** Speech comes in two halves, this far apart. */
+  streamMs?: number;
+  /** Each picture has a colour of its own, which takes time to draw. */
+  distinctPictures?: boolean;
   /** How long a Microi token lives before it is replaced, and for how long it works after that. */
   tokenMs?: number;
 }
@@ -46,6 +50,9 @@ export class Account {
     maxInFlight: 0,
   };
   readonly files = new Map<string, { text: string; reply: Reply }>();
+  /** The bodies of the last generating requests, and when the first byte of each reply was written. */
+  readonly bodies: unknown[] = [];
+  readonly firstBytes: { text: string; at: number }[] = [];
   readonly api: Api;
   latencyMs: number;
   dropRate: number;
@@ -54,6 +61,8 @@ export class Account {
   #admittedAt: number[] = [];
   #draws = 0;
   #released: Promise<unknown> = Promise.resolve();
+  #halfway?: Promise<void>;
+  #pictures = 0;
 
   constructor(
     type: string,
@@ -92,6 +101,13 @@ export class Account {
     return release;
   }
 
+  /** Until the release, each reply stops after its first half. */
+  holdHalfway(): () => void {
+    let release = () => {};
+    this.#halfway = new Promise<void>((resolve) => (release = resolve));
+    return release;
+  }
+
   // The rest is for the protocols and the server.
 
   takeFault(step: Step, text: string, only?: Fault) {
@@ -111,6 +127,12 @@ export class Account {
     if (now - (this.#admittedAt.at(-requestsPerMinute) ?? 0) < 60_000) return refusals.rate_limit;
     this.#admittedAt.push(now);
     return undefined;
+  }
+
+  /** What the second half of a reply waits for. Undefined if replies are sent at once. */
+  secondHalf(): Promise<void> | undefined {
+    const { streamMs } = this.options;
+    return this.#halfway ?? (streamMs === undefined ? undefined : delay(streamMs, undefined, { ref: false }));
   }
 
   drawFault(): Fault | undefined {
@@ -154,8 +176,9 @@ export class Account {
   ) {
     const count = fault === "fewer_images" ? wanted.count - 1 : wanted.count;
     if (count > 0) this.bill(prompt, count);
-    const image = fault === "bad_payload" ? UNDECODABLE : await picture(wanted.width, wanted.height, wanted.format);
-    return Array.from({ length: count }, () => image);
+    const next = () =>
+      picture(wanted.width, wanted.height, wanted.format, this.options.distinctPictures ? ++this.#pictures : 0);
+    return Promise.all(Array.from({ length: count }, () => (fault === "bad_payload" ? UNDECODABLE : next())));
   }
 
   /** Gives a file an address. */

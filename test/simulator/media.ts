@@ -14,7 +14,7 @@ function once(key: string, make: () => Promise<Buffer>) {
 export const UNDECODABLE = Buffer.from("These bytes are neither a sound nor a picture. ".repeat(40));
 
 export interface Tone {
-  format: "wav" | "mp3";
+  format: "wav" | "pcm" | "mp3";
   seconds: number;
   sampleRate: number;
   /** What a streaming server writes in a WAV's two size fields. */
@@ -48,6 +48,7 @@ async function wav({ seconds, sampleRate, placeholder }: Tone) {
 
 export function tone(wanted: Tone): Promise<Buffer> {
   if (wanted.format === "wav") return wav(wanted);
+  if (wanted.format === "pcm") return wav(wanted).then((file) => file.subarray(44));
   return once(`mp3 ${wanted.seconds} ${wanted.sampleRate}`, async () => {
     const input = await wav(wanted);
     const { stdout } = await execa("ffmpeg", ["-f", "wav", "-i", "-", "-f", "mp3", "-"], { input, encoding: "buffer" });
@@ -55,11 +56,12 @@ export function tone(wanted: Tone): Promise<Buffer> {
   });
 }
 
-export const picture = (width: number, height: number, format: ImageFormat): Promise<Buffer> =>
-  once(`${format} ${width}x${height}`, () =>
-    sharp({ create: { width, height, channels: 3, background: "#35607a" } })
+export const picture = (width: number, height: number, format: ImageFormat, variant = 0): Promise<Buffer> =>
+  once(`${format} ${width}x${height} ${variant}`, () => {
+    const background = { r: (0x35 + 16 * variant) % 256, g: (0x60 + 16 * (variant >> 4)) % 256, b: 0x7a };
+    return sharp({ create: { width, height, channels: 3, background } })
       .toFormat(format)
-      .toBuffer(),
-  );
+      .toBuffer();
+  });
 
-export const audioType = (format: Tone["format"]) => (format === "wav" ? "audio/wav" : "audio/mpeg");
+export const audioType = (format: Tone["format"]) => (format === "mp3" ? "audio/mpeg" : `audio/${format}`);

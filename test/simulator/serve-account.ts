@@ -7,6 +7,8 @@ import { bytes, type Call, json, page, type Reply, type Route } from "./protocol
 
 const COUNTERS = { generate: "requests", poll: "polls", download: "downloads" } as const;
 
+const KEPT_BODIES = 20;
+
 export function send(response: ServerResponse, { status, headers, body }: Reply) {
   response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
 }
@@ -74,12 +76,22 @@ function countInFlight({ stats }: Account, response: ServerResponse) {
 
 async function generate(account: Account, route: Route, call: Call, response: ServerResponse) {
   const land = countInFlight(account, response);
+  if (account.bodies.push(call.body) > KEPT_BODIES) account.bodies.shift();
   const reply = await route.answer(call);
   await account.finishRequest();
   const fault = call.fault ?? account.drawFault();
   const brokeOff = fault === "internal_error" ? account.protocol.brokeOff : undefined;
   if (brokeOff || isAmong(LOST_REPLIES, fault)) account.stats.dropped += 1;
   if (fault === "late") await account.beLate();
+  account.firstBytes.push({ text: String(route.text?.(call)), at: performance.now() });
+  const pause = !brokeOff && reply.status === 200 && (!fault || fault === "cut_off") && account.secondHalf();
+  if (pause) {
+    const body = Buffer.from(reply.body);
+    response.writeHead(200, reply.headers).write(body.subarray(0, body.length >> 1));
+    await pause;
+    land();
+    return void (fault ? response.destroy() : response.end(body.subarray(body.length >> 1)));
+  }
   if (fault !== "timeout") land();
   deliver(response, brokeOff ?? reply, fault);
 }

@@ -27,6 +27,7 @@ interface Options {
   skipBackoffs?: boolean;
   webhookGuard?: AddressGuard;
   publicUrl?: string;
+  hasOpenLists?: boolean;
   /** A folder with the `redis.rdb` and the `files` to start from. */
   data?: string;
 }
@@ -55,9 +56,9 @@ export async function startService(options: Options = {}) {
   };
   const ledger = options.loseHandOffs ? new Ledger(redis, { meters: context.meters, now, timeZone }) : context.ledger;
   const watcher = ledger.watch();
-  const { publicUrl } = options;
+  const { publicUrl, hasOpenLists } = options;
   const http = await serveOnLoopback(
-    createApp({ ...context, ledger, watcher, adminKey: ADMIN_KEY, publicUrl, version: "0.0.0" }),
+    createApp({ ...context, ledger, watcher, adminKey: ADMIN_KEY, publicUrl, hasOpenLists, version: "0.0.0" }),
   );
   let workers = options.idle ? undefined : await startWorkers(context, redis, WORKER_ROLES);
   const stopSkipping = options.skipBackoffs ? skipBackoffs({ ...context, clock }) : undefined;

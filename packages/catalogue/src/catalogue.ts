@@ -1,5 +1,5 @@
 import { type CatalogueFile, type ImageModelEntry, SetupError, type Variables, type VoiceEntry } from "@onetake/config";
-import { type Lane, Medium } from "@onetake/contracts";
+import { type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS } from "@onetake/contracts";
 import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
 import { defaultSize, describeSizes, narrowSizes, type Size } from "./sizes.ts";
 
@@ -11,6 +11,8 @@ export class Catalogue {
   readonly currency: string;
   readonly timeZone: string;
   readonly speechChars: number;
+  /** Clients of OpenAI's API count on its longer limit. */
+  readonly openAiSpeechChars: number;
   /** What one tenant may have pending at once. */
   readonly openLimits: { jobs: number; calls: number; bytes: number };
   readonly providers: ReadonlyMap<string, Provider>;
@@ -23,7 +25,8 @@ export class Catalogue {
   constructor(file: CatalogueFile, variables: Variables = {}) {
     this.currency = file.currency;
     this.timeZone = file.timeZone;
-    this.speechChars = file.limits.speechChars;
+    this.speechChars = file.limits.speechChars ?? LIMITS.defaultSpeechChars;
+    this.openAiSpeechChars = file.limits.speechChars ?? OPENAI_SPEECH_CHARS;
     const { openJobs, openCalls, openMegabytes } = file.limits;
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
     this.presentNames = presentNamesOf(file.providers);

@@ -16,5 +16,6 @@ export {
 } from "@onetake/contracts";
 export { OnetakeError } from "./error.ts";
 export { type JobFilter, Onetake, type Refusal, type WaitOptions } from "./onetake.ts";
+export type { StreamOptions } from "./stream.ts";
 export type { ClientOptions, RequestOptions } from "./transport.ts";
 export { verifyWebhook } from "./webhook.ts";

@@ -26,12 +26,13 @@ import { z } from "zod";
 import { inBatches } from "./batches.ts";
 import { OnetakeError } from "./error.ts";
 import { readOutput, saveOutput } from "./files.ts";
+import { readStream, type StreamOptions } from "./stream.ts";
 import { AnyProblem, type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
 
 export interface WaitOptions {
   /** Ends the wait, never the job. */
   signal?: AbortSignal;
-  /** Called with each new revision of the receipt or change in its warnings, at most once a second. */
+  /** Called with each new revision of the receipt or change in its warnings or place in the queue, at most once a second. */
   onProgress?: (receipt: Receipt) => void;
 }
 
@@ -58,6 +59,9 @@ const Models = ModelList.extend({
 
 const unconfirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: undefined });
 const confirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: request.requestId });
+/** A place in the queue, and a warning that a provider waits, change without a new revision. */
+const progressOf = ({ revision, queuePosition, warnings }: Receipt): string =>
+  `${revision} ${queuePosition} ${warnings.length}`;
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
 
@@ -108,9 +112,7 @@ export class Onetake {
         untilSettled: true,
         signal,
       });
-      // A warning that a provider waits comes and goes without a new revision.
-      if (receipt.revision !== seen?.revision || receipt.warnings.length !== seen.warnings.length)
-        onProgress?.(receipt);
+      if (!seen || progressOf(receipt) !== progressOf(seen)) onProgress?.(receipt);
       if (!isUnsettled(receipt)) return receipt;
       seen = receipt;
     }
@@ -156,6 +158,11 @@ export class Onetake {
   /** Streams an output to a file, which appears only once it is whole and matches its sha256. */
   save(output: Output, path: string): Promise<void> {
     return this.#transport.repeat(() => saveOutput(output, path));
+  }
+
+  /** A job's audio while it is being made. It throws if the job cannot finish, so audio that ends is whole. */
+  stream(receipt: Receipt, options: StreamOptions = {}): AsyncGenerator<Uint8Array> {
+    return readStream(receipt, options);
   }
 
   get(id: string): Promise<Receipt> {

@@ -3,6 +3,7 @@ import { isAllowEntry } from "@onetake/net";
 import { z } from "zod";
 
 const price = z.number().min(0).max(1_000_000);
+const aliases = z.array(label(200)).default([]);
 const options = z.record(z.string(), z.unknown()).default({});
 
 /** A provider's name is part of its queue's name, where BullMQ refuses a colon. */
@@ -43,6 +44,7 @@ const VoiceEntry = z.strictObject({
   description: label(200).optional(),
   pricePerMillionChars: price,
   consent: z.string().optional(),
+  aliases,
   options,
 });
 export type VoiceEntry = z.output<typeof VoiceEntry>;
@@ -54,6 +56,7 @@ const ImageModelEntry = z.strictObject({
   pricePerImage: price,
   default: z.boolean().default(false),
   sizes: SizeRules.optional(),
+  aliases,
   options,
 });
 export type ImageModelEntry = z.output<typeof ImageModelEntry>;
@@ -81,7 +84,7 @@ export const CatalogueFile = z.strictObject({
   imageModels: section(z.record(label(200), ImageModelEntry)),
   limits: section(
     z.strictObject({
-      speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).default(LIMITS.defaultSpeechChars),
+      speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).optional(),
       openJobs: z.int().min(1).default(LIMITS.defaultOpenJobs),
       openCalls: z.int().min(1).default(LIMITS.defaultOpenCalls),
       openMegabytes: z.number().positive().default(LIMITS.defaultOpenMegabytes),

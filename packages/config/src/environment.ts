@@ -37,6 +37,7 @@ const Environment = z.object({
     .string()
     .regex(/^[!-~]{24,}$/, "must be 24 or more ASCII characters without spaces; try `openssl rand -hex 24`")
     .optional(),
+  ONETAKE_OPEN_LISTS: z.stringbool().default(false),
   ONETAKE_REDIS_TRUST: z.stringbool().default(false),
   ONETAKE_WEBHOOK_ALLOW: z
     .string()

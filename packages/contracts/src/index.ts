@@ -1,5 +1,6 @@
 export * from "./admin.ts";
 export * from "./canonical-json.ts";
+export * from "./delivery.ts";
 export * from "./diagnosis.ts";
 export * from "./doubts.ts";
 export * from "./events.ts";
@@ -7,6 +8,7 @@ export * from "./failures.ts";
 export * from "./limits.ts";
 export * from "./models.ts";
 export * from "./money.ts";
+export * from "./openai.ts";
 export * from "./orders.ts";
 export * from "./parse.ts";
 export * from "./problems.ts";

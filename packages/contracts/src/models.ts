@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DeliverySupport } from "./delivery.ts";
 import { AudioFormat } from "./requests.ts";
 
 const positive = z.int().min(1);
@@ -28,6 +29,10 @@ export const ModelList = z.object({
       description: z.string().optional(),
       formats: z.array(AudioFormat),
       maxChars: positive,
+      delivery: DeliverySupport.prefault({}).describe(
+        "What the provider does by itself. Any speed and pronunciations work",
+      ),
+      aliases: z.array(z.string()).default([]).describe("Its other names under /openai/v1"),
       pricePerMillionChars: z.number(),
     }),
   ),
@@ -37,6 +42,7 @@ export const ModelList = z.object({
       provider: z.string(),
       description: z.string().optional(),
       default: z.boolean(),
+      aliases: z.array(z.string()).default([]).describe("Its other names under /openai/v1"),
       maxPromptChars: positive,
       maxCount: positive,
       takesSeed: z.boolean(),

@@ -50,6 +50,12 @@ export interface PricedOrder {
   /** In a dialogue: the turn, from 1, and who speaks it. */
   turn?: number;
   role?: string;
+  /** The speed that we give the audio ourselves, because the provider cannot. */
+  tempo?: number;
+  /** The text as it was written, if the order's has pronunciations put in. */
+  written?: string;
+  /** The order's options hold the request's delivery, and not only the catalogue's settings. */
+  hasDelivery?: boolean;
 }
 
 /** Rounds up, so that nothing with a price is ever free. The first rounding sheds floating-point dust. */

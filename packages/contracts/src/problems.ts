@@ -15,6 +15,7 @@ const PROBLEMS = {
   retry_used: [409, "This job has had its retry"],
   too_large: [413, "The body is too large"],
   too_many_open_jobs: [429, "Too many jobs are pending"],
+  too_many_streams: [429, "Too many streams are open"],
   internal: [500, "Onetake failed"],
   unavailable: [503, "Onetake is unavailable"],
 } as const;

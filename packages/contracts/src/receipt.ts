@@ -76,6 +76,19 @@ export const Receipt = z
       .default(null)
       .describe("Until then, Onetake is listening or looking for an `Uncertain` job's result, and nobody need act"),
     progress: z.object({ done: z.int().min(0), total: z.int().min(0) }).describe("Counted in calls to providers"),
+    queuePosition: z
+      .int()
+      .min(0)
+      .nullable()
+      .default(null)
+      .describe(
+        "While `Pending`, how many calls are ahead of the job's first; 0 once it has begun. Null if it is held back",
+      ),
+    streamUrl: z
+      .string()
+      .nullable()
+      .default(null)
+      .describe("Plays the audio while it is being made. It needs no key, so treat it as a secret"),
     outputs: z.array(Output),
     error: JobError.nullable(),
     warnings: z.array(Warning),

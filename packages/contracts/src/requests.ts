@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Delivery } from "./delivery.ts";
 import { LIMITS } from "./limits.ts";
 import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
 
@@ -56,6 +57,7 @@ export const SpeechRequest = z
     }),
     voiceId: label(200).describe("One of the voices in GET /v1/models"),
     format: AudioFormat.default("wav"),
+    ...Delivery.shape,
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
   .meta({ example: { requestId: "hello-1", text: "Mind the gap.", voiceId: "narrator", confirmExecution: "hello-1" } });
@@ -73,6 +75,7 @@ export const DialogueRequest = z
       )
       .describe("From role to voiceId; null skips a role"),
     format: AudioFormat.default("wav"),
+    ...Delivery.shape,
     gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
     retake: z
       .array(z.int().min(1))

@@ -21,6 +21,8 @@ import type { View } from "./view.ts";
 export interface PlanContext {
   catalogue: Catalogue;
   policy: KeyPolicy;
+  /** The longest text of a speech job, which depends on the way by which it came in. */
+  speechChars: number;
   /** The calls of each job in `basedOn` that have a result, or may yet get one. */
   earlier: PricedOrder[][];
   /** Gives each order the files of an equal earlier call, unless its turn is in `retake`. */
@@ -93,6 +95,8 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   uses(input: Partial<RequestOf<K>>): Uses;
   /** Stores the outputs. It buys nothing, so it can run any number of times. A problem that it throws is final. */
   assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<Assembled>;
+  /** The pause between turns, for playing a job while it is being made. */
+  gapSeconds?(recipe: Recipe): number;
   tool: Tool;
   /** The default export of the folder's `view.ts`, where the console finds it. */
   view: View;

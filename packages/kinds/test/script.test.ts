@@ -190,6 +190,23 @@ it.for([
   expect(spoken(`Ana: ${line} / ${line}`)).toEqual([`Ana> ${line}\n${line}`]);
 });
 
+it("takes an action that ends a line for a direction, and speaks a remark there", () => {
+  expect(spoken("旁白：好的（转身离开） / Ana: Fine (turns away) / Ben: I like the API (version two)")).toEqual([
+    "旁白> 好的",
+    "Ana> Fine",
+    "Ben> I like the API (version two)",
+  ]);
+});
+
+it.for(["Ana: Which do you pick, [A] or [B]?", "旁白：我选[甲]，不选[乙]。", "Ana: Press [Save] now."])(
+  "refuses %j, whose sentence would lose a word",
+  (script) => expect(read(script).mistakes[0]).toMatch(/^line 1 has "\[.+\]" inside a sentence/),
+);
+
+it("speaks italics that a colon introduces", () => {
+  expect(spoken("Ana: She whispered: / *I love you.*")).toEqual(["Ana> She whispered:\nI love you."]);
+});
+
 it("reads a name and a colon as words where speakers are tagged", () => {
   expect(spoken("【旁白】天亮了。 / 他想：该走了。")).toEqual(["旁白> 天亮了。\n他想：该走了。"]);
 });

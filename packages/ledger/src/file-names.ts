@@ -17,3 +17,14 @@ export const fileStem = (job: Owner, ...label: (string | number)[]): string =>
 /** Where a take's reply is kept, as it came, until it has been read. `/files` does not serve it. */
 export const replyName = (job: Owner, { index, take }: Pick<Call, "index" | "take">): string =>
   `${fileStem(job, index, take, "reply")}.reply`;
+
+/** A history's copy may differ from the reply's, and both can arrive, so neither may take the other's name. */
+export const resultStem = (
+  job: Owner,
+  { index, take }: Pick<Call, "index" | "take">,
+  at: number,
+  isAdopted?: boolean,
+): string => (isAdopted ? fileStem(job, index, take, at, "adopted") : fileStem(job, index, take, at));
+
+/** Lets whoever has a receipt play the job without a key. */
+export const streamTokenOf = (job: Owner): string => digest(job, "stream").slice(0, 32);

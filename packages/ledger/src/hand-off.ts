@@ -27,13 +27,19 @@ export class HandOff {
     );
   }
 
+  /** If this is lost, the tenant's next calls only stand further back in their queue than they need to. */
   withdraw(steps: StepOf<"send">[]): void {
-    if (steps.length > 0 && this.scheduler) this.track(this.scheduler.withdraw(steps));
+    if (steps.length > 0 && this.scheduler) this.track(this.scheduler.withdraw(steps).catch(() => undefined));
   }
 
   /** Resolves once the scheduler has all that was passed to it so far. */
-  async flush(): Promise<void> {
+  async done(): Promise<void> {
     await Promise.all(this.inFlight);
+  }
+
+  /** As `done`, for a process that is about to stop. */
+  async flush(): Promise<void> {
+    await this.done();
     this.strikeQueued();
   }
 

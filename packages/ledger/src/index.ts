@@ -1,6 +1,6 @@
 export { copyLedger, holdsJobs } from "./copy-data.ts";
 export { purgeErased } from "./erasures.ts";
-export { filePrefix, fileStem, newFileSecret, replyName } from "./file-names.ts";
+export { filePrefix, fileStem, newFileSecret, replyName, resultStem, streamTokenOf } from "./file-names.ts";
 export { FORMAT_VERSION, raiseFormat } from "./format.ts";
 export type { Rule } from "./jobs/job-store.ts";
 export { JobWatcher } from "./jobs/job-watcher.ts";
@@ -11,10 +11,9 @@ export { recipeOf } from "./migrations.ts";
 export { countDays, startOf } from "./money/calendar.ts";
 export type { OwnedBudget } from "./money/caps.ts";
 export type { UsageRow } from "./money/usage.ts";
-export { hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
+export { errorOf, hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
 export {
   type Call,
-  type Delivery,
   type Halt,
   isHeld,
   type Job,
@@ -23,6 +22,7 @@ export {
   type Offer,
   type Snapshot,
   type WaitReason,
+  type WebhookDelivery,
 } from "./records.ts";
 export { type Terms, termsFor } from "./rules/admission.ts";
 export { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue } from "./rules/assembly.ts";
@@ -54,3 +54,4 @@ export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
 export { writeOff } from "./rules/write-off.ts";
 export type { SimilarSends } from "./sends.ts";
 export { stepsOf } from "./steps.ts";
+export type { Hold, HoldEnding } from "./takeovers.ts";

@@ -13,6 +13,7 @@ import { ParkedCalls } from "./jobs/parked-calls.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
 import { Sends } from "./sends.ts";
+import { Takeovers } from "./takeovers.ts";
 
 interface LedgerOptions {
   /** Absent where nothing is to run, as while a backup is being mended. The sweeper later finds any new steps. */
@@ -34,6 +35,7 @@ export class Ledger {
   readonly usage: UsageReader;
   readonly halts: Halts;
   readonly copies: Copies;
+  readonly takeovers: Takeovers;
 
   constructor(
     private readonly redis: Redis,
@@ -49,6 +51,7 @@ export class Ledger {
     this.usage = new UsageReader(redis, () => dayOf(now()));
     this.halts = new Halts(redis, now);
     this.copies = new Copies(redis, now);
+    this.takeovers = new Takeovers(redis, now);
   }
 
   /** The caller closes the watcher. */

@@ -1,4 +1,5 @@
 import { fromMicros, type JobError, type Output, type Receipt } from "@onetake/contracts";
+import { streamTokenOf } from "./file-names.ts";
 import type { Job, JobWithInput } from "./records.ts";
 
 /** Sending the same request again would end the same way. */
@@ -47,6 +48,10 @@ export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextA
 export const outputsOf = ({ outputs = [] }: Job, baseUrl: string): Output[] =>
   outputs.map(({ name, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
 
+/** Only audio has a `format`. */
+const isStreamable = (job: Job): boolean =>
+  Boolean(job.format) && !job.needsReview && !job.deletedAt && job.status !== "Failed";
+
 /** Shows no file before the job has succeeded, which is what keeps one that awaits review from its caller. */
 export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receipt {
   return {
@@ -59,6 +64,8 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     nextAction: nextActionOf(job),
     settlesBy: settlesByOf(job),
     progress: { done: job.tally.done ?? 0, total: job.callCount },
+    queuePosition: null,
+    streamUrl: isStreamable(job) ? `${baseUrl}/v1/jobs/${job.id}/stream?token=${streamTokenOf(job)}` : null,
     outputs: job.status === "Succeeded" ? outputsOf(job, baseUrl) : [],
     error: errorOf(job),
     warnings: job.warnings ?? [],

@@ -8,6 +8,7 @@ import type {
   JobKind,
   JobStage,
   JobStatus,
+  Lane,
   Micros,
   PricedOrder,
   Scheduled,
@@ -118,6 +119,10 @@ export interface Job {
   revision: number;
   status: JobStatus;
   stage?: JobStage;
+  /** It came through the batch route. */
+  isBatch?: boolean;
+  /** While it is `queued`, the call by which its place in the queue is told. */
+  firstInLine?: { call: number; ticket: number; lane: Lane };
   providers: string[];
   callCount: number;
   /** The size of its input as JSON. Jobs of format 1 have none, and count towards no limit on open work. */
@@ -176,7 +181,7 @@ export interface Job {
 }
 
 /** One webhook event on its way. */
-export interface Delivery extends Scheduled {
+export interface WebhookDelivery extends Scheduled {
   id: string;
   /** The exact text that is signed and sent. */
   body: string;
@@ -191,7 +196,7 @@ export interface Snapshot {
   version: string;
   job: Job;
   calls: ReadonlyMap<number, Call>;
-  deliveries: readonly Delivery[];
+  deliveries: readonly WebhookDelivery[];
   /** All that a packed job held, to be written out again with any change. */
   unpacked?: Unpacked;
 }

@@ -34,8 +34,10 @@ export const KEYS = {
   halts: "onetake:halts",
   /** Sorted set of the admissions that are copying reused files, by when their copies may be taken for abandoned. */
   copies: "onetake:copies",
+  /** Sorted set of the undelivered jobs of equal requests with no requestId. `scripts/hold.lua` keeps two more keys beside it. */
+  undelivered: (likeness: string) => `onetake:undelivered:${likeness}`,
   /** How many jobs have been deleted since Redis's log, which still holds their text, was last rewritten. */
   erasures: "onetake:erasures",
-  /** Channel that carries the ID and record of each job that changes and is then over or held, or that a check has answered. */
+  /** Channel that carries the ID and record of each job that changes and is then over or held, or that has finished a call or a check. */
   settled: "onetake:settled",
 } as const;

@@ -7,11 +7,11 @@ export const isDeadline = (step: Step): boolean => step.type === "resume" && ste
 /** The steps that a job is waiting for, as far as its loaded calls show. */
 export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
   const steps: Step[] = [];
-  const { id: jobId, tenant, assembly } = job;
+  const { id: jobId, tenant, isBatch, assembly } = job;
   for (const { index: call, state, order, isParked, checking, watch, ticket, notBefore } of calls.values()) {
     if (state === "unsent" && !isParked && !job.needsApproval) {
       const lane = { provider: order.provider, medium: order.medium };
-      steps.push({ type: "send", jobId, call, lane, tenant, ticket, notBefore });
+      steps.push({ type: "send", jobId, call, lane, tenant, isBatch, ticket, notBefore });
     } else if (state === "accepted" || checking) {
       steps.push({ type: "resume", jobId, call, ticket, notBefore });
     } else if (state === "sending" || watch) {

@@ -1,20 +1,20 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type AudioFormat, inspectAudio } from "./audio.ts";
-import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
+import { ENCODERS, ffmpeg, tempoFilter } from "./ffmpeg.ts";
 import { inScratch } from "./scratch.ts";
 
-/** Converts whole audio, or rejects with a BrokenMediaError. Audio that is already in the format starts no ffmpeg. */
-export async function convertAudio(bytes: Buffer, format: AudioFormat): Promise<Buffer> {
+/** Converts whole audio, or rejects with a BrokenMediaError. Audio that is already as wanted starts no ffmpeg. */
+export async function convertAudio(bytes: Buffer, format: AudioFormat, tempo?: number): Promise<Buffer> {
   const source = await inspectAudio(bytes);
-  if (source.extension === format) return source.bytes;
+  if (source.extension === format && tempo === undefined) return source.bytes;
 
   // Files, not pipes: ffmpeg seeks back to write a WAV's sizes and an MP3's Xing header.
   return inScratch(async (folder) => {
     await writeFile(join(folder, "input"), source.bytes);
     const input = ["-f", source.extension, "-i", "input"];
     const output = ["-map", "0:a:0", "-map_metadata", "-1", "-bitexact", ...ENCODERS[format], "-f", format, "output"];
-    await ffmpeg([...input, ...output], folder);
+    await ffmpeg([...input, ...tempoFilter(tempo), ...output], folder);
     return await readFile(join(folder, "output"));
   });
 }

@@ -7,8 +7,14 @@ export const ENCODERS: Record<AudioFormat, string[]> = {
   mp3: ["-codec:a", "libmp3lame", "-b:a", "128k"],
 };
 
+/** Changes the speed and keeps the pitch. One `atempo` cannot go below half speed, so two share that work. */
+export const tempoFilter = (tempo?: number): string[] =>
+  tempo === undefined ? [] : ["-filter:a", tempo < 0.5 ? `atempo=0.5,atempo=${2 * tempo}` : `atempo=${tempo}`];
+
 /** Hours of speech convert in less, so this only ends an ffmpeg that hangs. */
 const FFMPEG_TIMEOUT_MS = 5 * 60 * 1000;
+
+export const FFMPEG_IS_MISSING = "ffmpeg is not installed. On Debian: apt-get install ffmpeg";
 
 export async function ffmpeg(args: string[], cwd: string): Promise<void> {
   const result = await execa("ffmpeg", ["-nostdin", "-loglevel", "error", ...args], {
@@ -18,6 +24,6 @@ export async function ffmpeg(args: string[], cwd: string): Promise<void> {
     detached: true,
     reject: false,
   });
-  if (result.code === "ENOENT") throw new Error("ffmpeg is not installed. On Debian: apt-get install ffmpeg");
+  if (result.code === "ENOENT") throw new Error(FFMPEG_IS_MISSING);
   if (result.failed) throw new Error(`ffmpeg failed: ${result.stderr.split("\n").at(-1) || result.shortMessage}`);
 }

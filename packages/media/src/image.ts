@@ -39,3 +39,9 @@ export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
     throw new BrokenMediaError(`The image cannot be decoded whole: ${reason}`);
   }
 }
+
+/** Re-encodes a picture that has been checked, unless it is in that format already. */
+export async function convertImage(bytes: Buffer, format: "png" | "jpeg" | "webp"): Promise<Buffer> {
+  if (FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark))?.mediaType === `image/${format}`) return bytes;
+  return oneAtATime.checking(() => sharp(bytes, { autoOrient: true }).toFormat(format).toBuffer());
+}

@@ -3,7 +3,7 @@ import { rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
 import type { AudioFormat } from "./audio.ts";
-import { ENCODERS, ffmpeg } from "./ffmpeg.ts";
+import { ENCODERS, ffmpeg, tempoFilter } from "./ffmpeg.ts";
 import { levelled, SAMPLE_RATE } from "./join-loudness.ts";
 import { isWav } from "./wav.ts";
 
@@ -11,6 +11,7 @@ interface Part {
   path: string;
   /** Seconds of silence before the next part. */
   pauseAfter: number;
+  tempo?: number;
 }
 
 /** Where a part lies in the joined audio, in seconds. */
@@ -67,7 +68,15 @@ async function* decoded(parts: readonly Part[], folder: string): AsyncGenerator<
   for (let from = 0; from < parts.length; from += PARTS_PER_RUN) {
     const run = parts.slice(from, from + PARTS_PER_RUN);
     const inputs = await Promise.all(run.map(({ path }) => inputArguments(path, folder)));
-    const outputs = run.flatMap((_, at) => ["-map", `${at}:a:0`, ...MONO, "-f", "f32le", decodedName(at)]);
+    const outputs = run.flatMap(({ tempo }, at) => [
+      "-map",
+      `${at}:a:0`,
+      ...tempoFilter(tempo),
+      ...MONO,
+      "-f",
+      "f32le",
+      decodedName(at),
+    ]);
     await ffmpeg(["-y", "-filter_threads", "1", ...inputs.flat(), ...outputs], folder);
     for (const [at, { pauseAfter }] of run.entries()) {
       const path = join(folder, decodedName(at));

@@ -6,10 +6,11 @@ import { addPart } from "./parts.ts";
 const RIFF_HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
 const FORMAT_BYTES = 16;
+const INTEGER_PCM = 1;
 const EXTENSIBLE = 0xfffe;
 
 /** Integer PCM, float, A-law and mu-law: the encodings whose length follows from their size. */
-const UNCOMPRESSED_ENCODINGS = new Set([1, 3, 6, 7]);
+const UNCOMPRESSED_ENCODINGS = new Set([INTEGER_PCM, 3, 6, 7]);
 
 /** About the most that a reply can hold, so no file that is this large could have come whole. */
 const SMALLEST_HUGE_PLACEHOLDER = 100_000_000;
@@ -63,6 +64,44 @@ export function joinWavParts(parts: WavPart[]): Buffer {
   wav.writeUInt32LE(wav.length - CHUNK_HEADER_BYTES, 4);
   wav.writeUInt32LE(audioBytes, head.length - 4);
   return wav;
+}
+
+/** The shape of 16-bit samples. */
+export interface SampleShape {
+  sampleRate: number;
+  channels: number;
+}
+
+/** The header of a WAV whose length is not yet known. */
+export function streamedWavHeader({ sampleRate, channels }: SampleShape): Buffer {
+  const header = Buffer.from(
+    `RIFF\xff\xff\xff\xffWAVEfmt ${"\0".repeat(4 + FORMAT_BYTES)}data\xff\xff\xff\xff`,
+    "latin1",
+  );
+  header.writeUInt32LE(FORMAT_BYTES, 16);
+  header.writeUInt16LE(INTEGER_PCM, 20);
+  header.writeUInt16LE(channels, 22);
+  header.writeUInt32LE(sampleRate, 24);
+  header.writeUInt32LE(2 * channels * sampleRate, 28);
+  header.writeUInt16LE(2 * channels, 32);
+  header.writeUInt16LE(16, 34);
+  return header;
+}
+
+/**
+ * Where the audio lies in a WAV of which only the start has come, and its shape if it is 16-bit. Undefined until the
+ * header is whole.
+ */
+export function readWavStart(bytes: Buffer): { start: number; size: number; shape?: SampleShape } | undefined {
+  try {
+    const { start, size } = findChunk(bytes, "data");
+    const { format, sampleRate, frameBytes } = readFormat(bytes.subarray(0, start));
+    const is16Bit = format.readUInt16LE(0) === INTEGER_PCM && format.readUInt16LE(14) === 16;
+    return { start, size: size || Infinity, shape: is16Bit ? { sampleRate, channels: frameBytes / 2 } : undefined };
+  } catch (error) {
+    if (error instanceof BrokenMediaError) return undefined;
+    throw error;
+  }
 }
 
 function nextWavStart(bytes: Buffer, from: number): number {

@@ -17,6 +17,8 @@ export interface HttpRequest {
   /** Checked on the address that is actually dialled. */
   guard?: AddressGuard;
   late?: LateListening;
+  /** Is shown the body of a 200 as it arrives, unless it is compressed. */
+  onChunk?: (chunk: Buffer) => void;
 }
 
 /** Keeps the connection of a request that was sent open past its deadline. */
@@ -103,6 +105,7 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   onResponseData(_controller: unknown, chunk: Buffer): void {
     this.#chunks.push(chunk);
     this.#receivedBytes += chunk.length;
+    if (this.#reply?.status === 200 && !this.#reply.headers["content-encoding"]) this.#request.onChunk?.(chunk);
     this.#enforceCap(this.#receivedBytes);
   }
 

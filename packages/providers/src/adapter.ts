@@ -1,6 +1,8 @@
 import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
 import type {
   Checkpoint,
+  Delivery,
+  DeliverySupport,
   DoubtCause,
   Failure,
   ImageOrder,
@@ -68,6 +70,8 @@ export interface Attempt {
   /** This attempt's alone. */
   clientRequestId: string;
   late?: LateListening;
+  /** Is shown a good reply's body as it arrives. */
+  onChunk?: (chunk: Buffer) => void;
 }
 
 /** One kind of request that may be billed. */
@@ -109,6 +113,13 @@ export interface VoiceRules {
   billedChars?: (text: string) => number;
   /** Why this voice cannot read this text, as the rest of a sentence about the text. */
   objection?: (text: string) => string | undefined;
+  /** Absent if the provider takes none. */
+  delivery?: Partial<DeliverySupport> & {
+    /** The voice's options for these, which are all among what it says that it takes. */
+    toOptions: (wanted: Partial<Delivery>) => Record<string, unknown>;
+  };
+  /** OpenAI's names that this voice answers to, unless the catalogue gives them to another. */
+  aliases?: readonly string[];
 }
 
 export interface ImageRules {
@@ -117,7 +128,16 @@ export interface ImageRules {
   maxCount: number;
   /** Absent if the model takes no seed. */
   maxSeed?: number;
+  aliases?: readonly string[];
   objection?: (prompt: string) => string | undefined;
+}
+
+export interface Speaking extends Purchase<SpeechOrder> {
+  rules: (voice: VoiceEntry, at: string) => VoiceRules;
+  /** Takes the audio out of a reply that is still arriving. Absent for a vendor that does not stream. */
+  readLive?: (body: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
+  /** For a vendor that streams no WAV: the rate of the bare 16-bit mono samples that `send` asks for instead. */
+  bareSampleRate?: number;
 }
 
 /**
@@ -125,7 +145,7 @@ export interface ImageRules {
  * No method but `send` generates, and none rejects.
  */
 export interface Adapter {
-  tts?: Purchase<SpeechOrder> & { rules: (voice: VoiceEntry, at: string) => VoiceRules };
+  tts?: Speaking;
   image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
   /** Asks after a task that `send` named, and takes at most `wanted` of its files. */
   poll?: (taskId: string, deadline: number, wanted?: number) => Promise<Progress>;

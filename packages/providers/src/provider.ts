@@ -10,6 +10,7 @@ import {
   ORDER_FACTS,
   type RetrySettings,
 } from "@onetake/contracts";
+import { openLiveSound, type Sound, withWavHeaderIfBare } from "@onetake/media";
 import { AddressGuard, download } from "@onetake/net";
 import { z } from "zod";
 import type {
@@ -114,13 +115,24 @@ export class Provider {
   read(order: Order, reply: RawReply): Outcome {
     const outcome = this.purchaseOf(order)?.read?.(reply, fileCountOf(order));
     const message = `${this.name} is now of a type that cannot read this reply.`;
-    return this.withoutKey(outcome ?? { kind: "unknown", cause: "unreadable_reply", message });
+    return this.withoutKey(this.withHeaders(order, outcome ?? { kind: "unknown", cause: "unreadable_reply", message }));
+  }
+
+  /** Whether the order's audio can be played while its reply arrives. */
+  streams(order: Order): boolean {
+    return order.medium === "tts" && this.adapter.tts?.readLive !== undefined;
+  }
+
+  /** The audio in a reply that is still arriving. Undefined if it is of a kind that must be whole to be played. */
+  async readLive(order: Order, body: AsyncIterable<Buffer>): Promise<Sound | undefined> {
+    const audio = this.adapter.tts?.readLive?.(body);
+    return audio && openLiveSound(audio, this.bareSampleRateOf(order));
   }
 
   /** Takes paid work one step further. Never generates. */
   async resume(order: Order, { taskId, urls, billedUnits }: Checkpoint): Promise<Progress> {
     await this.adapter.token?.catchUp();
-    if (urls) return this.fetchAll(urls.slice(0, fileCountOf(order)), billedUnits);
+    if (urls) return this.withHeaders(order, await this.fetchAll(urls.slice(0, fileCountOf(order)), billedUnits));
     const progress = taskId && (await this.adapter.poll?.(taskId, Date.now() + LOOK_TIMEOUT_MS, fileCountOf(order)));
     if (!progress) return { kind: "unreachable", message: `${this.name} can no longer be asked after tasks.` };
     return progress.kind === "ended"
@@ -157,6 +169,17 @@ export class Provider {
   /** The adapter has a part for each medium, which takes that medium's orders. */
   private purchaseOf({ medium }: Order): Purchase<Order> | undefined {
     return this.adapter[medium] as Purchase<Order> | undefined;
+  }
+
+  private bareSampleRateOf(order: Order): number | undefined {
+    return order.medium === "tts" && order.format === "wav" ? this.adapter.tts?.bareSampleRate : undefined;
+  }
+
+  /** Makes WAVs of bare samples. */
+  private withHeaders<News extends Outcome | Progress>(order: Order, news: News): News {
+    const sampleRate = this.bareSampleRateOf(order);
+    if (news.kind !== "delivered" || !sampleRate) return news;
+    return { ...news, files: news.files.map((file) => withWavHeaderIfBare(file, sampleRate)) };
   }
 
   private async fetchAll(urls: string[], billedUnits?: number): Promise<Progress> {

@@ -3,6 +3,7 @@ import { DoubtCause } from "@onetake/contracts";
 import { isCompressed } from "@onetake/net";
 import { z } from "zod";
 import type { RawReply } from "./adapter.ts";
+import { isEventStream } from "./http/events.ts";
 import { isOversized, mayBeJson } from "./http/vendor-api.ts";
 
 export { decompressReply } from "./http/vendor-api.ts";
@@ -26,7 +27,12 @@ export const isPacked = (reply: RawReply): boolean => isCompressed(reply) && (!r
 export function isHeavy(reply: RawReply): boolean {
   const { status, body, cut } = reply;
   if (isPacked(reply)) return true;
-  return status < 300 && (!cut || isOversized(reply)) && body.length > LIGHT_JSON_BYTES && mayBeJson(body);
+  return (
+    status < 300 &&
+    (!cut || isOversized(reply)) &&
+    body.length > LIGHT_JSON_BYTES &&
+    (mayBeJson(body) || isEventStream(body))
+  );
 }
 
 export function encodeReply({ status, headers, cut, body }: RawReply): Buffer {

@@ -1,10 +1,14 @@
-import { type Clock, type Lane, type Scheduler, type Step, stepId } from "@onetake/contracts";
+import { type Clock, type Lane, type Scheduler, type Step, stepId, type StepOf } from "@onetake/contracts";
+import { perTick, READ_ONLY, script } from "@onetake/redis";
 import { type Job, Queue } from "bullmq";
 import type { Redis } from "ioredis";
+import countAheadLua from "./count-ahead.lua?raw";
 import { FairPriorities } from "./fairness/fair-priorities.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { LateCalls } from "./lanes/late-calls.ts";
 import { laneQueue, queueFor } from "./names.ts";
+
+const countAhead = script<number[]>("countAhead", READ_ONLY, countAheadLua);
 
 /** BullMQ refuses a higher one. Calls past it share it, and go in the order they came. */
 const LAST_PRIORITY = 2_097_151;
@@ -59,6 +63,19 @@ export class Queues implements Scheduler {
   withdraw(steps: Step[]): Promise<void> {
     return this.priorities.takeBack(steps);
   }
+
+  /**
+   * How many calls are ahead of this one in its lane's queue. Undefined if it is not there. BullMQ has no call for this,
+   * so it reads BullMQ's own keys, and a test pins them.
+   */
+  readonly countAhead = perTick<StepOf<"send">, number | undefined>(async (calls) => {
+    const keys = calls.map((call) => {
+      const queue = this.get(laneQueue(call.lane));
+      return [`de:${stepId(call)}`, "prioritized", "wait"].map((name) => queue.toKey(name));
+    });
+    const counts = await countAhead(this.redis, keys[0]?.[0] ?? "", [JSON.stringify(keys)]);
+    return counts.map((count) => (count < 0 ? undefined : count));
+  });
 
   /** Adds those of the steps that BullMQ lacks, and gives them. */
   async restore(steps: Step[]): Promise<Step[]> {

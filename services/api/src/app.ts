@@ -10,10 +10,13 @@ import { requestLog } from "./http/request-log.ts";
 import { mountRoutes, requireAccess } from "./http/route.ts";
 import { LaneWaits } from "./lane-waits.ts";
 import { collectMetrics } from "./metrics.ts";
+import { sendOpenAiProblem } from "./openai/errors.ts";
+import { OPENAI_PATH } from "./openai/routes.ts";
 import { describeApi } from "./openapi.ts";
 import { adminPages } from "./pages/admin.ts";
 import { docsPages } from "./pages/docs.ts";
 import { ROUTES } from "./routes/index.ts";
+import { Listeners } from "./streams/listeners.ts";
 
 /** Pages load nothing from elsewhere. TLS, and so HSTS, is the proxy's business. */
 const securityHeaders = helmet({
@@ -30,7 +33,8 @@ const securityHeaders = helmet({
 });
 
 export function createApp(parts: ApiParts): Express {
-  const context = { ...parts, laneWaits: new LaneWaits(parts) };
+  const listeners = { streams: new Listeners(), openAi: new Listeners() };
+  const context = { ...parts, laneWaits: new LaneWaits(parts), listeners };
   const basePath = basePathOf(context);
   let description: object | undefined;
 
@@ -68,5 +72,6 @@ export function createApp(parts: ApiParts): Express {
     .use(() => {
       throw new Problem("not_found", `There is no such route, or not for this method. ${basePath}/docs lists them.`);
     })
+    .use([OPENAI_PATH, basePath + OPENAI_PATH], problemHandler(context.log, sendOpenAiProblem))
     .use(problemHandler(context.log));
 }

@@ -2,6 +2,7 @@ import type { Access } from "@onetake/access";
 import type { Catalogue } from "@onetake/catalogue";
 import type { Clock } from "@onetake/contracts";
 import type { JobWatcher, Ledger } from "@onetake/ledger";
+import type { LiveReplies } from "@onetake/live";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
 import type { Queues } from "@onetake/queue";
@@ -9,12 +10,14 @@ import type { RedisHealth } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Logger } from "pino";
 import type { LaneWaits } from "./lane-waits.ts";
+import type { Listeners } from "./streams/listeners.ts";
 
 /** What the API is given. */
 export interface ApiParts {
   ledger: Ledger;
   access: Access;
   meters: Meters;
+  live: LiveReplies;
   redisHealth: RedisHealth;
   now: Clock;
   watcher: JobWatcher;
@@ -26,6 +29,8 @@ export interface ApiParts {
   adminKey: string;
   /** Without it, links use the address that each request came to. */
   publicUrl?: string;
+  /** Whether the OpenAI front lists the catalogue's voices to a request with no key. */
+  hasOpenLists?: boolean;
   version: string;
   /** Aborts when the process has been told to stop. */
   stopping?: AbortSignal;
@@ -33,4 +38,6 @@ export interface ApiParts {
 
 export interface ApiContext extends ApiParts {
   laneWaits: LaneWaits;
+  /** Counted apart, so that a tenant's backlog at the OpenAI front does not refuse its players. */
+  listeners: Record<"streams" | "openAi", Listeners>;
 }

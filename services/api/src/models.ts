@@ -1,5 +1,5 @@
 import { type Catalogue, defaultImageModelFor } from "@onetake/catalogue";
-import { AudioFormat, JobKind, type KeyPolicy, type Medium, type ModelList } from "@onetake/contracts";
+import { AudioFormat, DeliverySupport, JobKind, type KeyPolicy, type Medium, type ModelList } from "@onetake/contracts";
 import { KINDS, MEDIUMS } from "@onetake/kinds";
 
 export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelList {
@@ -12,22 +12,25 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
     currency: catalogue.currency,
     voices: [...catalogue.voices.values()]
       .filter(mayUse(voices, "tts"))
-      .map(({ id, provider, version, description, pricePerMillionChars }) => ({
+      .map(({ id, provider, version, description, pricePerMillionChars, rules, aliases }) => ({
         id,
         provider,
         version,
         description,
         formats: AudioFormat.options,
         maxChars: catalogue.speechChars,
+        delivery: DeliverySupport.parse(rules.delivery ?? {}),
+        aliases,
         pricePerMillionChars,
       })),
     imageModels: [...catalogue.imageModels.values()]
       .filter(mayUse(imageModels, "image"))
-      .map(({ id, provider, description, rules, defaultSize, pricePerImage }) => ({
+      .map(({ id, provider, description, rules, defaultSize, pricePerImage, aliases }) => ({
         id,
         provider,
         description,
         default: id === defaultImageModelFor(catalogue, policy),
+        aliases,
         maxPromptChars: rules.maxPromptChars,
         maxCount: rules.maxCount,
         takesSeed: rules.maxSeed !== undefined,

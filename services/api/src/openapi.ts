@@ -23,7 +23,10 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     operationId: route.id,
     tags: [route.tag],
     summary: route.summary,
-    description: { caller: "Needs a caller key.", admin: "Needs the admin key.", either: undefined }[route.access],
+    description: { caller: "Needs a caller key.", admin: "Needs the admin key.", either: undefined, anyone: undefined }[
+      route.access
+    ],
+    ...(route.access === "anyone" && { security: [{}, { bearer: [] }] as Record<string, string[]>[] }),
     requestParams: {
       path: z.object(Object.fromEntries(parameters)),
       ...(route.query && { query: route.query }),
@@ -34,7 +37,7 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
       ...Object.fromEntries(responses),
       default: {
         description: "A refusal or a fault",
-        content: { "application/problem+json": { schema: ProblemDocument } },
+        content: route.refusal ? json(route.refusal) : { "application/problem+json": { schema: ProblemDocument } },
       },
     },
   };

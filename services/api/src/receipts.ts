@@ -2,6 +2,7 @@ import { type AdminJob, type BulkAction, fromMicros, type Receipt, type Warning 
 import { KINDS } from "@onetake/kinds";
 import {
   isCanceled,
+  isHeld,
   type Job,
   type JobWithInput,
   nextActionOf,
@@ -20,9 +21,26 @@ export function earlyDecisionWarnings(job: Job, action: BulkAction): Warning[] {
 }
 
 /** The ledger's receipt, with what only the present moment can add. */
-export async function receiptOf({ laneWaits }: ApiContext, found: JobWithInput, baseUrl: string): Promise<Receipt> {
+export async function receiptOf(context: ApiContext, found: JobWithInput, baseUrl: string): Promise<Receipt> {
   const receipt = toReceipt(found, baseUrl);
-  return { ...receipt, warnings: [...receipt.warnings, ...(await laneWaits.warningsFor(found.job))] };
+  if (receipt.status !== "Pending") return receipt;
+  const [waits, queuePosition] = await Promise.all([
+    context.laneWaits.warningsFor(found.job),
+    queuePositionOf(context, found.job),
+  ]);
+  return { ...receipt, queuePosition, warnings: [...receipt.warnings, ...waits] };
+}
+
+/** The job is accepted whether or not Redis can say where it stands, so a fault gives null. */
+async function queuePositionOf({ ledger, queues }: ApiContext, job: Job): Promise<number | null> {
+  const { id: jobId, tenant, stage, firstInLine, parked, tally } = job;
+  if (isHeld(stage) || (parked && parked === tally.unsent && stage === "queued")) return null;
+  if (!firstInLine) return stage === "queued" ? null : 0;
+  await ledger.handOff.done();
+  return queues.countAhead({ type: "send", jobId, tenant, ...firstInLine }).then(
+    (count) => count ?? 0,
+    () => null,
+  );
 }
 
 export async function adminJobOf(context: ApiContext, found: JobWithInput, baseUrl: string): Promise<AdminJob> {

@@ -44,7 +44,7 @@ async function markAndSend(
   { seen, unsent, provider }: CallToSend,
   { deadline, ...listening }: { deadline: number; until: number; hangUp: AbortSignal; onLateRecorded: () => void },
 ): Promise<void> {
-  const { ledger, meters, now } = context;
+  const { ledger, meters, live, now } = context;
   const { index, ticket, order, take } = unsent;
   const jobId = seen.job.id;
   const timeoutMs = provider.timeoutMs(order.medium);
@@ -65,10 +65,19 @@ async function markAndSend(
   }
 
   const late = new LateListener(context, report, { ...listening, token: mark.token });
+  const broadcast = provider.streams(order) ? live.broadcast({ jobId, index }, { token: mark.token, take }) : undefined;
   const sentAt = Date.now();
   try {
     const idempotencyKey = `${jobId}.${index}.${take}`;
-    const sent = await provider.send(order, { deadline, idempotencyKey, clientRequestId: mark.clientRequestId, late });
+    const { clientRequestId } = mark;
+    const sent = await provider.send(order, {
+      deadline,
+      idempotencyKey,
+      clientRequestId,
+      late,
+      onChunk: broadcast?.write,
+    });
+    broadcast?.end(sent.kind === "replied" && !sent.reply.cut ? "whole" : "cut");
     const ms = Date.now() - sentAt;
     const count = (outcome: string): void => meters.countAttempt(order.provider, order.medium, outcome, ms);
     const wasHungUp = sent.kind === "unknown" && listening.hangUp.aborted;

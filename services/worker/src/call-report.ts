@@ -83,8 +83,8 @@ export class CallReport {
     await this.afterEarlierReports(() =>
       failure.kind === "unknown" ? this.changeOrResend(rule) : this.changeAll(rule),
     );
-    const { outcome, code } = AFTER_FAILURE[failure.kind];
-    this.log(outcome, code);
+    const { call, inOutage, outcome, code } = AFTER_FAILURE[failure.kind];
+    this.log((more.isInOutage ? inOutage : call) === "wait" ? "not_tried" : outcome, code);
   }
 
   /** As `failed`, for a failure that also tells of the provider's health. */

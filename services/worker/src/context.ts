@@ -2,6 +2,7 @@ import type { Access } from "@onetake/access";
 import type { Catalogue } from "@onetake/catalogue";
 import type { Clock } from "@onetake/contracts";
 import type { Ledger } from "@onetake/ledger";
+import type { LiveReplies } from "@onetake/live";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
 import type { Queues } from "@onetake/queue";
@@ -13,6 +14,7 @@ export interface WorkerContext {
   ledger: Ledger;
   access: Access;
   meters: Meters;
+  live: LiveReplies;
   redisHealth: RedisHealth;
   now: Clock;
   queues: Queues;

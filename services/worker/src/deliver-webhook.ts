@@ -1,5 +1,5 @@
 import type { StepOf } from "@onetake/contracts";
-import { type Delivery, type DeliveryOutcome, recordDelivery } from "@onetake/ledger";
+import { type DeliveryOutcome, recordDelivery, type WebhookDelivery } from "@onetake/ledger";
 import { exchange, type HttpResult, retryAfterMs } from "@onetake/net";
 import type { Postponed } from "@onetake/queue";
 import { Webhook } from "standardwebhooks";
@@ -42,7 +42,7 @@ export async function deliverWebhook(
   return slots.receivers.run(`${url.origin} ${tenant}`, () => slots.tenants.run(tenant, deliver));
 }
 
-function signedHeaders({ id, body }: Delivery, secrets: string[]): Record<string, string> {
+function signedHeaders({ id, body }: WebhookDelivery, secrets: string[]): Record<string, string> {
   const now = new Date();
   return {
     "content-type": "application/json",

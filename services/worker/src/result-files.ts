@@ -1,13 +1,9 @@
 import type { Failure, StoredFile } from "@onetake/contracts";
 import { MEDIUMS, nameFile, type ReadyFile } from "@onetake/kinds";
-import { type Call, fileStem, type Job } from "@onetake/ledger";
+import { type Call, type Job, resultStem } from "@onetake/ledger";
 import type { BrokenMediaError } from "@onetake/media";
 import type { Delivered } from "@onetake/providers";
 import type { Storage } from "@onetake/storage";
-
-/** A history's copy may differ from the reply's, and both can arrive, so neither may take the other's name. */
-const stemOf = (job: Job, { index, take }: Call, at: number, isAdopted?: boolean): string =>
-  isAdopted ? fileStem(job, index, take, at, "adopted") : fileStem(job, index, take, at);
 
 /** Throws BrokenMediaError unless each of a take's files is whole. They go one by one, since decoding takes much memory. */
 export async function checkResult(
@@ -20,7 +16,7 @@ export async function checkResult(
   for (const [at, bytes] of contents.entries()) {
     ready.push(
       nameFile(await MEDIUMS[call.order.medium].inspect(call.order, bytes, isStored ? "storage" : "provider"), () =>
-        stemOf(job, call, at, isAdopted),
+        resultStem(job, call, at, isAdopted),
       ),
     );
   }
@@ -42,7 +38,7 @@ export async function findStoredResult(
   names: string[],
 ): Promise<StoredFile[] | undefined> {
   const nameOf = (at: number, isAdopted: boolean): string | undefined => {
-    const stem = stemOf(job, call, at, isAdopted);
+    const stem = resultStem(job, call, at, isAdopted);
     return names.find((each) => each.startsWith(stem));
   };
   const isAdopted = !nameOf(0, false);

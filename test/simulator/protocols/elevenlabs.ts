@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
-import { audioType, UNDECODABLE } from "../media.ts";
+import { audioType, type Tone, UNDECODABLE } from "../media.ts";
 import { bytes, type Call, characters, field, json, newId, type Protocol, type Reply } from "../protocol.ts";
 
 const TEXT_LIMITS = new Map([
@@ -12,7 +12,8 @@ const TEXT_LIMITS = new Map([
   ["eleven_v3", 5_000],
   ["eleven_v4", 10_000],
 ]);
-const FORMAT = /^(mp3_(22050_32|24000_48|44100_(32|64|96|128|192))|wav_(8000|16000|22050|24000|32000|44100|48000))$/;
+const FORMAT =
+  /^(mp3_(22050_32|24000_48|44100_(32|64|96|128|192))|(wav|pcm)_(8000|16000|22050|24000|32000|44100|48000))$/;
 
 const share = z.number().min(0).max(1).optional();
 const Speech = z.object({
@@ -36,6 +37,7 @@ const refuseTheOldWay = (status: number, code: string, message: string) =>
 const invalid = (code: string, message: string) => refuse(400, "validation_error", code, message);
 
 async function speak(account: Account, history: HistoryItem[], { param, query, body, fault }: Call) {
+  const [voice_id = "", isStreamed] = param.split("/");
   const { data, error } = Speech.safeParse(body);
   if (error) {
     const detail = error.issues.map(({ path, message, code }) => ({
@@ -49,12 +51,13 @@ async function speak(account: Account, history: HistoryItem[], { param, query, b
   const limit = TEXT_LIMITS.get(model_id);
   const outputFormat = query.get("output_format") ?? "mp3_44100_128";
   if (!limit) return refuse(404, "not_found", "model_not_found", "There is no such model.");
-  if (!FORMAT.test(outputFormat)) return invalid("invalid_output_format", "There is no such output format.");
+  if (!FORMAT.test(outputFormat) || (isStreamed && outputFormat.startsWith("wav")))
+    return invalid("invalid_output_format", "There is no such output format.");
   if (!text.trim()) return invalid("empty_text", "The text is empty.");
   if (characters(text) > limit) return invalid("text_too_long", `The text is over ${limit} characters.`);
 
   account.bill(text, characters(text));
-  const format = outputFormat.startsWith("wav") ? "wav" : "mp3";
+  const format = outputFormat.slice(0, 3) as Tone["format"];
   const sampleRate = Number(outputFormat.split("_")[1]);
   const { audio } = await account.speak(text, { format, sampleRate, placeholder: 0x7fff_ffff });
   const [request_id, content_type] = [newId(), audioType(format)];
@@ -63,7 +66,7 @@ async function speak(account: Account, history: HistoryItem[], { param, query, b
     entry: {
       history_item_id: newId(),
       request_id,
-      voice_id: param,
+      voice_id,
       model_id,
       text,
       date_unix,
@@ -117,7 +120,7 @@ export const elevenlabs: Protocol = {
       routes: [
         {
           method: "POST",
-          path: /^\/v1\/text-to-speech\/([^/]+)$/,
+          path: /^\/v1\/text-to-speech\/([^/]+(?:\/stream)?)$/,
           step: "generate",
           text: ({ body }) => field(body, "text"),
           answer: (call) => speak(account, history, call),

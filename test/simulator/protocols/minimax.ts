@@ -3,6 +3,7 @@ import type { Account } from "../account.ts";
 import { audioType } from "../media.ts";
 import {
   BUSY_PAGE,
+  bytes,
   type Call,
   characters,
   field,
@@ -41,7 +42,8 @@ const textUpTo = (limit: number) =>
 const Speech = z.object({
   model: z.string().regex(/^speech-(2\.8|2\.6|02|01)-(hd|turbo)$/),
   text: textUpTo(9_999),
-  stream: z.literal(false, "not simulated").optional(),
+  stream: z.boolean().default(false),
+  stream_options: z.object({ exclude_aggregated_audio: z.boolean().default(false) }).prefault({}),
   output_format: z.enum(["hex", "url"]).default("hex"),
   voice_setting: z.object({
     voice_id: z.string().min(1),
@@ -54,7 +56,7 @@ const Speech = z.object({
   }),
   audio_setting: z
     .object({
-      format: z.enum(["mp3", "wav"]).default("mp3"),
+      format: z.enum(["mp3", "pcm", "wav"]).default("mp3"),
       sample_rate: z.literal([8000, 16000, 22050, 24000, 32000, 44100]).default(32000),
       bitrate: z.literal([32000, 64000, 128000, 256000]).optional(),
       channel: z.literal([1, 2]).optional(),
@@ -92,10 +94,11 @@ async function speak(account: Account, { body, fault }: Call) {
     text,
     audio_setting: { format, sample_rate },
   } = data;
+  if (data.stream && format === "wav") return answer(2013, "invalid params, wav cannot be streamed");
   account.bill(text, characters(text));
   const { audio, seconds, sampleRate } = await account.speak(text, { format, sampleRate: sample_rate }, fault);
   const hex = audio.toString("hex") + (fault === "bad_payload" ? "zz" : "");
-  return answer(0, "success", {
+  const whole = {
     data: { audio: data.output_format === "url" ? account.publish(text, audio, audioType(format)) : hex, status: 2 },
     extra_info: {
       audio_length: Math.round(seconds * 1000),
@@ -106,7 +109,15 @@ async function speak(account: Account, { body, fault }: Call) {
       usage_characters: characters(text),
     },
     trace_id: newId(),
-  });
+  };
+  if (!data.stream) return answer(0, "success", whole);
+  const pieces = (hex.match(/.{1,4000}/g) ?? []).map((audio) => ({
+    data: { audio, status: 1 },
+    trace_id: whole.trace_id,
+  }));
+  const last = { ...whole, data: { audio: data.stream_options.exclude_aggregated_audio ? "" : hex, status: 2 } };
+  const events = [...pieces, last].map((event) => `data: ${answer(0, "success", event).body}\n\n`);
+  return bytes(events.join(""), "text/event-stream", { "trace-id": newId() });
 }
 
 async function draw(account: Account, { body, fault }: Call) {

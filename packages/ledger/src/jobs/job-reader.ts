@@ -1,7 +1,7 @@
 import { type JobEvent, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { decodeTime, encodeTime } from "ulid";
-import type { Call, Delivery, Job, JobInput, JobWithInput, Snapshot, Unpacked } from "../records.ts";
+import type { Call, Job, JobInput, JobWithInput, Snapshot, Unpacked, WebhookDelivery } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { indexFor, type JobFilter, matches } from "./indexes.ts";
 import { unpack } from "./packing.ts";
@@ -31,7 +31,7 @@ export function toSnapshot({ version, fields, events }: Stored): Snapshot {
     version,
     job: JSON.parse(fields.job as string) as Job,
     calls,
-    deliveries: fields.deliveries ? (JSON.parse(fields.deliveries) as Delivery[]) : [],
+    deliveries: fields.deliveries ? (JSON.parse(fields.deliveries) as WebhookDelivery[]) : [],
     unpacked: events && { fields, events },
   };
 }

@@ -9,7 +9,7 @@ const SECOND_LOOK_MS = 200;
 /** Lets requests wait for jobs. One subscription wakes them all; nothing polls. */
 export class JobWatcher {
   private readonly waiters = new Map<string, Set<(news?: Job) => void>>();
-  private isClosed = false;
+  isClosed = false;
 
   /** `subscriber` is a connection of the watcher's own, since Redis dedicates one that subscribes. */
   constructor(

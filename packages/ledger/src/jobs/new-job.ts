@@ -18,6 +18,7 @@ export type NewJob = Pick<
   | "fingerprint"
   | "secret"
   | "defaults"
+  | "isBatch"
   | "recipe"
   | "needsApproval"
   | "format"
@@ -32,19 +33,24 @@ const estimateFor = (calls: PlannedCall[]): Micros =>
 
 /** Each field is named, because spreading objects of many shapes would be the dearest part of admission. */
 export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
-  const calls = newJob.calls.map(({ order, units, unitPrice, turn, role, files }, index): Call => ({
-    index,
-    state: files ? "done" : "unsent",
-    order,
-    units,
-    unitPrice,
-    turn,
-    role,
-    files,
-    ticket: 0,
-    take: 1,
-    attempts: 0,
-  }));
+  const calls = newJob.calls.map(
+    ({ order, units, unitPrice, turn, role, tempo, written, hasDelivery, files }, index): Call => ({
+      index,
+      state: files ? "done" : "unsent",
+      order,
+      units,
+      unitPrice,
+      turn,
+      role,
+      tempo,
+      written,
+      hasDelivery,
+      files,
+      ticket: 0,
+      take: 1,
+      attempts: 0,
+    }),
+  );
   const unsent = calls.filter(({ files }) => !files);
   const estimated = estimateFor(calls);
   const job: Job = {
@@ -55,6 +61,7 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     fingerprint: newJob.fingerprint,
     secret: newJob.secret,
     defaults: newJob.defaults,
+    isBatch: newJob.isBatch,
     recipe: newJob.recipe,
     needsApproval: newJob.needsApproval,
     format: newJob.format,

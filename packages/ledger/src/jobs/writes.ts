@@ -48,7 +48,11 @@ export function writeChange(commands: Commands, change: Change): void {
   if (!hasWork(after)) commands.join("ZREM", KEYS.open, job.id);
   else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, `${now + FIRST_AUDIT_AFTER_MS}`, job.id);
   if (isPackable(after)) commands.join("ZADD", KEYS.toPack, `${now + PACK_AFTER_MS}`, job.id);
-  if (before && (job.status !== "Pending" || isHeld(job.stage) || before.job.checks))
+  // A stream waits for each call, and other requests for the job to settle, be held or be checked.
+  if (
+    before &&
+    (job.status !== "Pending" || isHeld(job.stage) || before.job.checks || job.tally.done !== before.job.tally.done)
+  )
     commands.add("PUBLISH", KEYS.settled, `${job.id} ${jobJson}`);
 }
 

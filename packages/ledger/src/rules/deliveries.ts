@@ -1,7 +1,7 @@
 /** Webhook events are written in the same commit as the change that they tell of, so none can be missed. */
 import { Problem, type WebhookEvent } from "@onetake/contracts";
 import { toReceipt } from "../receipt.ts";
-import type { Delivery } from "../records.ts";
+import type { WebhookDelivery } from "../records.ts";
 import type { JobEdit } from "./job-edit.ts";
 import { webhookWaitMs } from "./timing.ts";
 
@@ -25,7 +25,7 @@ export function addWebhookEvent(edit: JobEdit, type: WebhookEvent["type"]): void
 
 export function recordDelivery(
   edit: JobEdit,
-  seen: Delivery,
+  seen: WebhookDelivery,
   { delivered, askedWaitMs, ...outcome }: DeliveryOutcome,
 ): void {
   const delivery = edit.deliveries.find(({ id, ticket }) => id === seen.id && ticket === seen.ticket);
@@ -53,7 +53,7 @@ export function redeliver(edit: JobEdit): void {
   replace(edit, latest, { attempts: 0, notBefore: undefined, pending: true });
 }
 
-function replace(edit: JobEdit, old: Delivery, changes: Partial<Delivery>): void {
+function replace(edit: JobEdit, old: WebhookDelivery, changes: Partial<WebhookDelivery>): void {
   edit.deliveries = edit.deliveries.map((each) =>
     each === old ? { ...old, ...changes, ticket: old.ticket + 1 } : each,
   );

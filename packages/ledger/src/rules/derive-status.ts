@@ -1,5 +1,5 @@
 import type { JobStage, JobStatus } from "@onetake/contracts";
-import { isHeld, type Job } from "../records.ts";
+import { type Call, isHeld, type Job } from "../records.ts";
 import { beginAssembly } from "./assembly.ts";
 import { addWebhookEvent } from "./deliveries.ts";
 import type { JobEdit } from "./job-edit.ts";
@@ -19,6 +19,21 @@ function stageOf({ assembly, outputs, needsApproval, stage }: Job): JobStage {
   if (outputs) return "awaiting_review";
   if (needsApproval) return "awaiting_approval";
   return assembly || !stage || isHeld(stage) ? "running" : stage;
+}
+
+/** A change that has not loaded the call which was first leaves it first. */
+function firstInLineOf({ job: { firstInLine }, calls }: JobEdit): Job["firstInLine"] {
+  if (firstInLine && !calls.has(firstInLine.call)) return firstInLine;
+  let first: Call | undefined;
+  for (const call of calls.values())
+    if (call.state === "unsent" && call.index < (first?.index ?? Infinity)) first = call;
+  return (
+    first && {
+      call: first.index,
+      ticket: first.ticket,
+      lane: { provider: first.order.provider, medium: first.order.medium },
+    }
+  );
 }
 
 /** A change that has not loaded every uncertain call keeps what the job says of the others. */
@@ -57,6 +72,7 @@ export function deriveStatus(edit: JobEdit): void {
   } else {
     job.stage = undefined;
   }
+  job.firstInLine = job.stage === "queued" ? firstInLineOf(edit) : undefined;
   if (job.revision === 0 || JSON.stringify(job) !== JSON.stringify(before.job)) job.revision += 1;
 
   if (isHeld(job.stage) && job.stage !== before.job.stage) {

@@ -1,6 +1,6 @@
 import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
 import type { Allowance, RuledResend } from "../money/caps.ts";
-import type { Call, CallState, Delivery, Job, Snapshot } from "../records.ts";
+import type { Call, CallState, Job, Snapshot, WebhookDelivery } from "../records.ts";
 import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
@@ -29,7 +29,7 @@ export class JobEdit {
   readonly changedCalls = new Set<number>();
   readonly events: JobEvent[] = [];
   readonly sendChanges: SendChange[] = [];
-  deliveries: readonly Delivery[];
+  deliveries: readonly WebhookDelivery[];
   /** Set by a change that sets the job going. */
   allowance?: Allowance;
   /** Set by a resend that counts against its provider's daily sum. */

@@ -2,6 +2,7 @@ import { APPLY_LUA, EVEN_WHEN_FULL, script, UNLESS_FULL } from "@onetake/redis";
 import admit from "./admit.lua?raw";
 import brokenCap from "./broken-cap.lua?raw";
 import commit from "./commit.lua?raw";
+import hold from "./hold.lua?raw";
 import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
 import raiseFormat from "./raise-format.lua?raw";
@@ -12,6 +13,7 @@ export const SCRIPTS = {
   commit: script<"committed" | "stale" | number>("commit", EVEN_WHEN_FULL, APPLY_LUA, brokenCap, commit),
   checkCaps: script<number | null>("checkCaps", EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"),
   raiseFormat: script<number>("raiseFormat", EVEN_WHEN_FULL, raiseFormat),
+  hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),
   pack: script<null>("pack", EVEN_WHEN_FULL, pack),
   leaseDue: script<string[]>("leaseDue", EVEN_WHEN_FULL, leaseDue),
 };

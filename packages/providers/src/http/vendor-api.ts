@@ -3,7 +3,9 @@ import { decompress, exchange, type HttpReply, type HttpRequest, isCompressed, r
 import type { z } from "zod";
 import type { Attempt, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
 import { closeCutJson } from "./cut-json.ts";
+import { isEventStream, parseEvents } from "./events.ts";
 import { failure, kindOfStatus, quoting } from "./failure-kinds.ts";
+import { parseText } from "./parse-text.ts";
 
 export interface Reply extends HttpReply {
   /** Undefined if the body is not JSON. */
@@ -26,11 +28,13 @@ export interface VendorProtocol {
   /** Is shown every reply, since some vendors put errors inside a 200. */
   vendorError: (reply: Reply) => VendorError | undefined;
   traceId?: (reply: Reply) => string | undefined;
+  /** Makes of a whole stream of events the JSON that the vendor would have sent at once. */
+  joinEvents?: (events: unknown[]) => unknown;
   /** Is shown each reply once, as it arrives. */
   onReply?: (reply: HttpReply) => void;
 }
 
-interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late" | "keepsStart"> {
+interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late" | "keepsStart" | "onChunk"> {
   /** Follows the base URL. */
   path: string;
   body?: object;
@@ -73,10 +77,10 @@ export class VendorApi {
   ): Purchase<Ordered> {
     return {
       send: async (order, attempt) => {
-        const { deadline, late, clientRequestId } = attempt;
+        const { deadline, late, clientRequestId, onChunk } = attempt;
         const headers = { "x-client-request-id": clientRequestId };
         const keepsStart = ORDER_FACTS[order.medium].hasSeveralFiles;
-        const request = { ...steps.request(order, attempt), deadline, late, headers, keepsStart };
+        const request = { ...steps.request(order, attempt), deadline, late, headers, keepsStart, onChunk };
         const sent = await this.send({ method: "POST", ...request });
         return sent.kind === "replied" ? sent : this.withAdvice(sent);
       },
@@ -144,7 +148,12 @@ export class VendorApi {
   private classify<T>(raw: RawReply, read: Reader<T>): Answer<T> | Failure {
     const { protocol } = this;
     const { status, headers, body, cut } = raw;
-    const reply = { status, headers, body, json: cut ? undefined : parseJson(body) };
+    const reply = {
+      status,
+      headers,
+      body,
+      json: cut ? undefined : isEventStream(body) ? protocol.joinEvents?.(parseEvents(body)) : parseJson(body),
+    };
     const traceId = protocol.traceId?.(reply);
     if (cut) return { ...unanswered(cut), traceId };
     const vendorError = protocol.vendorError(reply);
@@ -194,11 +203,3 @@ export const mayBeJson = (body: Buffer): boolean => /^\s*([{["]|$)/.test(body.to
 
 const parseJson = (body: Buffer): unknown => (mayBeJson(body) ? parseText(utf8.decode(body)) : undefined);
 const parseStart = (body: Buffer): unknown => parseText(closeCutJson(body) ?? "");
-
-function parseText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,8 @@
 /**
  * Numbers a lane's calls so that tenants alternate, since BullMQ serves the lowest priority first. Each tenant's calls
  * are numbered on from its last. A tenant with none waiting begins just after the number being served, so it neither
- * waits behind another's backlog nor saves up credit.
+ * waits behind another's backlog nor saves up credit. A tenant's batches count as another tenant, so that a job
+ * which a person is waiting for does not queue behind them.
  */
 
 import type { Lane, Step } from "@onetake/contracts";
@@ -32,7 +33,9 @@ function byLaneAndTenant(steps: Step[]): TenantCalls[] {
   const groups = new Map<string, TenantCalls>();
   for (const step of steps) {
     if (step.type !== "send" || step.notBefore !== undefined) continue;
-    const [key, { tenant }] = [KEYS.priorities(step.lane), step];
+    const key = KEYS.priorities(step.lane);
+    // No tenant's name holds a line break.
+    const tenant = step.isBatch ? `${step.tenant}\nbatch` : step.tenant;
     const group = groups.get(`${key} ${tenant}`) ?? { key, tenant, steps: [] };
     group.steps.push(step);
     groups.set(`${key} ${tenant}`, group);

@@ -10,11 +10,13 @@ export function planJob(
   policy: KeyPolicy,
   request: JobRequest,
   bases: Snapshot[],
+  speechChars = catalogue.speechChars,
 ): Plan & { input: JobInput } {
   const { kind, requestId, confirmExecution, webhookUrl, metadata, ...input } = request;
   const plan = KINDS[kind].plan(request, {
     catalogue,
     policy,
+    speechChars,
     earlier: bases.map(liveCalls),
     reuse: (orders, retake = []) => reuse(orders, bases, retake),
   });

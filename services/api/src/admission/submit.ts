@@ -1,6 +1,6 @@
 import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
 import type { Plan } from "@onetake/kinds";
-import { filePrefix, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
+import { filePrefix, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
 import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
@@ -16,6 +16,12 @@ export interface Caller {
   baseUrl: string;
   /** Worked out once, by whoever submits many jobs at once. */
   limits?: PayerLimits;
+  /** The job is one of a batch, which has a line of its own in each queue. */
+  isBatch?: boolean;
+  /** In place of the catalogue's limit. */
+  speechChars?: number;
+  /** In place of the request's own, for one that was translated from other fields. */
+  fingerprint?: string;
 }
 
 type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
@@ -28,7 +34,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
-    if (existing) return { quote: quoteExisting(sameRequest(existing, request).job) };
+    if (existing) return { quote: quoteExisting(sameRequest(existing, caller, request).job) };
     const { job, terms, quoteNotes } = await validate(context, caller, request);
     return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.()) };
   }
@@ -42,7 +48,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
     if (!existing) throw error;
     admitted = { ...existing, isNew: false };
   }
-  return admitted.isNew ? admitted : sameRequest(admitted, request);
+  return admitted.isNew ? admitted : sameRequest(admitted, caller, request);
 }
 
 interface Validated {
@@ -57,7 +63,7 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
   const bases = basedOn ? await loadBases(context, key.tenant, basedOn) : [];
-  const plan = planJob(catalogue, key, request, bases);
+  const plan = planJob(catalogue, key, request, bases, caller.speechChars);
   checkAllowed(limits, {
     kind,
     input: plan.input,
@@ -77,11 +83,12 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     format: plan.format,
     alwaysAssemble: plan.alwaysAssemble,
     tenant: key.tenant,
+    isBatch: caller.isBatch,
     // Files that no person has passed stay hidden, whichever key borrows them.
     needsReview: (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) || undefined,
     requestId,
     kind,
-    fingerprint: fingerprintOf(request, plan.defaults),
+    fingerprint: caller.fingerprint ?? fingerprintOf(request, plan.defaults),
     secret: newFileSecret(),
     currency: catalogue.currency,
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
@@ -108,9 +115,13 @@ async function admit({ ledger, storage }: ApiContext, { job, terms }: Validated)
   }
 }
 
-function sameRequest<Found extends JobWithInput>(found: Found, request: JobRequest): Found {
-  const { id, fingerprint, defaults } = found.job;
-  if (fingerprint === fingerprintOf(request, defaults)) return found;
+function sameRequest<Found extends JobWithInput>(found: Found, caller: Caller, request: JobRequest): Found {
+  checkFingerprint(found.job, caller.fingerprint ?? fingerprintOf(request, found.job.defaults));
+  return found;
+}
+
+export function checkFingerprint({ id, fingerprint }: Job, presented: string): void {
+  if (fingerprint === presented) return;
   const detail = `This requestId belongs to ${id}, which was submitted with a different body. Send that body to get that job, or choose a new requestId.`;
   throw new Problem("request_id_conflict", detail, { jobId: id });
 }

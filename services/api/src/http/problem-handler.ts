@@ -1,15 +1,22 @@
-import type { ErrorRequestHandler } from "express";
+import type { ProblemDocument } from "@onetake/contracts";
+import type { ErrorRequestHandler, Response } from "express";
 import type { Logger } from "pino";
 import { toProblem } from "../problems.ts";
+import { breakOff } from "./chunks.ts";
 import { noteInLog } from "./request-log.ts";
 
+/** Answers whatever a route threw, in the form that `send` writes. */
 export const problemHandler =
-  (log: Logger): ErrorRequestHandler =>
+  (log: Logger, send: (response: Response, problem: ProblemDocument) => void = sendProblem): ErrorRequestHandler =>
   (error: unknown, _request, response, _next) => {
-    if (response.headersSent) return void response.destroy();
+    if (response.headersSent || response.closed) return breakOff(response);
     const problem = toProblem(error, log).toDocument();
     noteInLog(response, { code: problem.code });
     if (problem.status === 401) response.set("WWW-Authenticate", "Bearer");
     if (problem.status === 503) response.set("Retry-After", "1");
-    response.status(problem.status).type("application/problem+json").json(problem);
+    send(response, problem);
   };
+
+function sendProblem(response: Response, problem: ProblemDocument): void {
+  response.status(problem.status).type("application/problem+json").json(problem);
+}

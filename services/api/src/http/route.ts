@@ -12,6 +12,8 @@ interface Principals {
   caller: KeyInfo;
   admin: "admin";
   either: Principal;
+  /** The route itself decides whether it needs a key. */
+  anyone: undefined;
 }
 
 export interface RouteRequest<Who = Principal, Body = unknown, Query = unknown> {
@@ -39,9 +41,11 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   query?: z.ZodType<Query> & z.ZodObject;
   /** Takes `Prefer: wait=N`. */
   waits?: boolean;
+  /** The schema of a refusal, if it is not a problem document. */
+  refusal?: z.ZodType;
   /** One with no schema is a file. */
   responses: Record<number, [description: string, schema?: z.ZodType]>;
-  /** Gives the answer's JSON, or a file's bytes. */
+  /** Gives the answer's JSON or a file's bytes, or else sends the answer itself. */
   handle(request: RouteRequest<Principals[Access], Body, Query>): unknown;
 }
 
@@ -51,7 +55,7 @@ export const route = <Access extends keyof Principals, Body, Query>(definition: 
 
 export async function requireAccess(
   context: ApiContext,
-  access: keyof Principals,
+  access: Exclude<keyof Principals, "anyone">,
   request: Request,
   response: Response,
 ): Promise<Principal> {
@@ -83,12 +87,14 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
   for (const definition of routes) {
     const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
     router[definition.method](definition.path.replace(/\{(\w+)\}/g, ":$1"), async (request, response) => {
-      const principal = await requireAccess(context, definition.access, request, response);
+      const { access } = definition;
+      const principal = access === "anyone" ? undefined : await requireAccess(context, access, request, response);
       const query = definition.query && parse(definition.query, withoutBlanks(request.query));
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;
       const baseUrl = baseUrlOf(context, request);
-      send(response, await definition.handle({ context, principal, params, body, query, baseUrl, request, response }));
+      const answer = await definition.handle({ context, principal, params, body, query, baseUrl, request, response });
+      if (answer !== undefined) send(response, answer);
     });
   }
 }

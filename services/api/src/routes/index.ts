@@ -1,4 +1,5 @@
 import type { Route } from "../http/route.ts";
+import { openAiRoutes } from "../openai/routes.ts";
 import { accountRoutes } from "./account.ts";
 import { adminJobRoutes } from "./admin-jobs.ts";
 import { batchRoute } from "./batch.ts";
@@ -7,6 +8,7 @@ import { diagnosisRoute } from "./diagnosis.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
+import { streamRoute } from "./stream.ts";
 import { submitRoutes } from "./submit.ts";
 import { toolRoutes } from "./tools.ts";
 
@@ -14,7 +16,9 @@ export const ROUTES: Route[] = [
   ...submitRoutes,
   batchRoute,
   ...jobRoutes,
+  streamRoute,
   ...accountRoutes,
+  ...openAiRoutes,
   ...toolRoutes,
   diagnosisRoute,
   ...keyRoutes,

@@ -8,7 +8,7 @@ const FORMULA_ERROR =
   /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|PYTHON)!|GETTING_DATA|NAME\?)$/;
 
 function shownIn(column: Column, cell: NumberCell): string {
-  const shown = column === "width" || column === "height" ? String(cell.value) : cell.shown;
+  const shown = column === "width" || column === "height" || column === "speed" ? String(cell.value) : cell.shown;
   if (shown !== undefined) return shown;
   throw new RowError(
     `${column} is ${cell.value} in the format ${cell.code.slice(0, 60)}, which Onetake cannot show as a spreadsheet would. Enter it as text.`,
@@ -17,7 +17,7 @@ function shownIn(column: Column, cell: NumberCell): string {
 
 function textOf(column: Column, stored: unknown): string {
   const cell = stored instanceof NumberCell ? shownIn(column, stored) : stored;
-  if (Number.isSafeInteger(cell)) return String(cell);
+  if (Number.isSafeInteger(cell) || (column === "speed" && typeof cell === "number")) return String(cell);
   if (typeof cell !== "string") {
     const value = typeof cell === "object" ? "a list or an object" : JSON.stringify(cell);
     throw new RowError(`${column} is stored as ${value}, which can be written several ways. Enter it as text.`);
@@ -50,4 +50,20 @@ export function pixelsOf(column: Column, text: string | undefined): number | und
   const [, digits] = /^(\d{1,2}[,.'’ ]\d{3}|\d+)(?:[.,]0+)? ?(?:px)?$/i.exec(text.normalize("NFKC")) ?? [];
   if (!digits) throw new RowError(`${column} is "${text}". Write a whole number of pixels, such as 1024.`);
   return Number(digits.replace(/\D/g, ""));
+}
+
+/** Takes `1.2`, `1,2`, `1.2x`, `1.2倍` and `120%` alike. */
+export function speedOf(text: string): number {
+  const [, digits, unit] = /^[x×]?(\d*[.,]?\d+) ?([x×%]|倍速?)?$/i.exec(text.normalize("NFKC")) ?? [];
+  if (!digits) throw new RowError(`speed is "${text}". Write a number, such as 1.2.`);
+  return Number(digits.replace(",", ".")) / (unit === "%" ? 100 : 1);
+}
+
+/** A cell lists `word=said` pairs, one to a line or with semicolons between them. */
+export function pronouncedIn(text: string): string[] {
+  const pairs = text.split(/[;；\n]/).filter((pair) => pair.trim());
+  if (pairs.every((pair) => /^[^=＝]*[^=＝\s]\s*[=＝]\s*[^=＝\s][^=＝]*$/.test(pair))) return pairs;
+  throw new RowError(
+    "pronunciations must be word=said, with a semicolon before the next, as in SQL=sequel; 重庆=崇庆.",
+  );
 }

@@ -8,8 +8,9 @@ import {
   SpeechRequest,
 } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
+import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
 import { IMAGE_FORMATS, type ImageFormat } from "../remote/picture-format.ts";
-import { pixelsOf, RowError, textsOf } from "./cells.ts";
+import { pixelsOf, pronouncedIn, RowError, speedOf, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";
 import { findRepeats } from "./repeats.ts";
 import type { Column, SheetRow } from "./table.ts";
@@ -28,7 +29,7 @@ export interface RowProblem {
   message: string;
 }
 
-export interface RowDefaults {
+export interface RowDefaults extends DeliveryOptions {
   voice?: string;
   model?: string;
   format?: string;
@@ -36,7 +37,7 @@ export interface RowDefaults {
 
 type Texts = Partial<Record<Column, string>>;
 
-/** Two hashes: of what a provider is paid for, and of what Onetake then does with it for free. */
+/** Two hashes: of what a provider is surely paid for, and of what Onetake may be able to change for free. */
 const requestIdOf = (paid: object, free: object): string => contentId(contentId("batch", paid), free);
 
 /** Equal for requests that can share one paid recording or picture. */
@@ -63,7 +64,15 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
     throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
   }
   const paid = { text: texts.text, voiceId: spelledAs(voices, voice) };
-  return { requestId: requestIdOf(paid, { format }), ...paid, format };
+  const pronounce = [...(defaults.pronounce ?? []), ...pronouncedIn(texts.pronunciations ?? "")];
+  const delivery = deliveryOf({
+    speed: texts.speed ? speedOf(texts.speed) : defaults.speed,
+    emotion: texts.emotion ?? defaults.emotion,
+    instructions: texts.instructions ?? defaults.instructions,
+    pronounce: pronounce.length > 0 ? pronounce : undefined,
+  });
+  // Whether a change of delivery needs a new recording depends on the voice, so the service is left to decide.
+  return { requestId: requestIdOf(paid, { format, ...delivery }), ...paid, format, ...delivery };
 }
 
 function imageOf(texts: Texts, defaults: RowDefaults, { imageModels }: ModelList): object {

@@ -7,7 +7,7 @@ import { type Column, namesOf, type SheetRow } from "./table.ts";
 
 const UNUSED_FOR: Record<Item["request"]["kind"], Column[]> = {
   speech: ["model", "width", "height", "title"],
-  image: ["voice"],
+  image: ["voice", "speed", "emotion", "instructions", "pronunciations"],
 };
 
 interface Entry {

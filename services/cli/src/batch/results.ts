@@ -33,9 +33,13 @@ export interface Outcome {
 }
 
 /** What became of one row's file. */
-export type Delivery = { file: string; sha256?: string } | { status: "Failed"; message: string };
+export type SavedFile = { file: string; sha256?: string } | { status: "Failed"; message: string };
 
-export function resultsOf(items: Item[], outcomes: Map<string, Outcome>, deliveries: Map<Item, Delivery>): RowResult[] {
+export function resultsOf(
+  items: Item[],
+  outcomes: Map<string, Outcome>,
+  deliveries: Map<Item, SavedFile>,
+): RowResult[] {
   const counted = new Set<string>();
   return items.map((item) => {
     const { row, stem, request } = item;

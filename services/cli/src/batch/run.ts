@@ -14,7 +14,7 @@ import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
 import { writeManifest } from "./manifest.ts";
 import { type Plan, REQUESTS_AT_ONCE } from "./plan.ts";
-import { type Delivery, type Outcome, resultsOf, type RowResult } from "./results.ts";
+import { type Outcome, resultsOf, type RowResult, type SavedFile } from "./results.ts";
 
 /** The outcome of every job of the sheet so far, by requestId. */
 export async function startJobs(client: Onetake, plan: Plan, retries: Receipt[]): Promise<Map<string, Outcome>> {
@@ -44,7 +44,7 @@ export async function collectFiles(
   outcomes: Map<string, Outcome>,
   folder: string,
 ): Promise<RowResult[]> {
-  const deliveries = new Map<Item, Delivery>();
+  const deliveries = new Map<Item, SavedFile>();
   const record = (): RowResult[] => {
     const results = resultsOf(items, outcomes, deliveries);
     writeManifest(folder, results);
@@ -104,7 +104,7 @@ async function deliver(
   { outputs }: Receipt,
   { stem, picture }: Item,
   folder: string,
-): Promise<Delivery> {
+): Promise<SavedFile> {
   const [output] = outputs;
   if (!output) return { status: "Failed", message: "Its job was deleted. Change the row to buy it anew." };
   const file = `${stem}.${picture?.extension ?? EXTENSIONS[output.mediaType] ?? "bin"}`;

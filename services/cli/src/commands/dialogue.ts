@@ -2,11 +2,12 @@ import { OnetakeError } from "@onetake/client";
 import { readTextFile, SetupError } from "@onetake/config";
 import type { Quote } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
+import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 import { excerpt, table } from "../remote/report.ts";
 
-interface DialogueOptions extends Omit<ProduceOptions, "retake"> {
+interface DialogueOptions extends Omit<ProduceOptions, "retake">, DeliveryOptions {
   voice?: string[];
   skip?: string[];
   retake?: string[];
@@ -23,6 +24,7 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
     script: readTextFile(path, options.encoding ?? "utf-8"),
     voiceMapping: parseCast(options),
     gapSeconds: options.gap,
+    ...deliveryOf(options),
   } as const;
   const retake = options.retake && parseTurns(options.retake.join(","));
   const paths = [options.out, beside(options.out, ".vtt")];

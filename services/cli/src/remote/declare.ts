@@ -34,6 +34,13 @@ const producing = (command: Command, extensions: string): Command =>
     .addOption(REFRESH)
     .addOption(YES);
 
+const speaking = (command: Command): Command =>
+  command
+    .option("--speed <factor>", "from 0.25 to 4 times the voice's own speed", toNumber)
+    .option("--emotion <name>", "such as happy, for a voice that has emotions")
+    .option("--instructions <text>", "how to say it, for a voice that takes instructions")
+    .option("--pronounce <word=said>", "how a word is said; repeat it for each", collect);
+
 export function declareClientCommands(program: Command): void {
   declareMedia(program);
   declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
@@ -59,10 +66,10 @@ export function declareClientCommands(program: Command): void {
 
 function declareMedia(program: Command): void {
   runs(
-    producing(program.command("say <text>").description("speak a text into an audio file"), ".wav or .mp3").option(
-      "--voice <id>",
-      "by default, the first voice that takes the text",
-    ),
+    producing(
+      speaking(program.command("say <text>").description("speak a text into an audio file")),
+      ".wav or .mp3",
+    ).option("--voice <id>", "by default, the first voice that takes the text"),
     async () => (await import("../commands/say.ts")).say,
   );
   runs(
@@ -75,7 +82,9 @@ function declareMedia(program: Command): void {
   );
   runs(
     producing(
-      program.command("dialogue <script>").description("record a script, with subtitles; a rerun buys only the edits"),
+      speaking(program.command("dialogue <script>")).description(
+        "record a script, with subtitles; a rerun buys only the edits",
+      ),
       ".wav or .mp3; the subtitles go beside it as .vtt",
     )
       .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
@@ -86,8 +95,7 @@ function declareMedia(program: Command): void {
     async () => (await import("../commands/dialogue.ts")).dialogue,
   );
   runs(
-    program
-      .command("batch <sheet>")
+    speaking(program.command("batch <sheet>"))
       .description("make a file for each row of a sheet; a rerun buys only what is new")
       .requiredOption("--out <dir>", "the folder for the files and their manifest")
       .addOption(ENCODING)

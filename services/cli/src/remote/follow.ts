@@ -29,11 +29,11 @@ export async function follow(client: Onetake, job: Receipt): Promise<Receipt> {
     told.add(line);
   };
   const onProgress = (receipt: Receipt): void => {
-    const { id, stage, progress } = receipt;
+    const { id, stage, progress, queuePosition } = receipt;
     reasonsToWait(receipt).forEach(tellOnce);
     if (!stage) return;
     const line = `${printable(id)} ${stage}: ${progress.done} of ${progress.total} done`;
-    if (stderr.isTTY) stderr.write(ERASE_LINE + line);
+    if (stderr.isTTY) stderr.write(ERASE_LINE + line + (queuePosition ? `, behind ${queuePosition} calls` : ""));
     else tellOnce(line);
   };
   const interrupt = (): void => {

@@ -5,7 +5,7 @@ import { moment, money, wordsOf } from "../format.ts";
 import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
 import { EvidenceCard } from "../parts/doubts.tsx";
-import { Outputs, Status } from "../parts/job-parts.tsx";
+import { LivePlayer, Outputs, Status } from "../parts/job-parts.tsx";
 import { t } from "../words/index.ts";
 
 function actionsFor({ status, stage, nextAction, settlesBy, input }: AdminJob, events: JobEvent[]): BulkAction[] {
@@ -59,6 +59,7 @@ export function JobPage({ id }: { id: string }): ReactNode {
           >
             <div className="stack padded">
               <p className="words">{wordsOf(job)}</p>
+              <LivePlayer job={job} />
               <Outputs job={job} />
               {job.outputs.map((output) => (
                 <a key={output.url} className="muted" href={fileAddress(output)} download>
@@ -108,6 +109,7 @@ function Details({ job }: { job: AdminJob }): ReactNode {
     ...(job.writtenOff > 0 ? [[t.writtenOff, money(job.writtenOff, job.cost.currency)]] : []),
     [t.estimated, money(job.cost.estimated, job.cost.currency)],
     [t.progress, `${job.progress.done} / ${job.progress.total}`],
+    ...(job.queuePosition ? [[t.queuePosition, `${job.queuePosition}`]] : []),
     [t.tenant, job.tenant],
     [t.key, keyName(job.keyId)],
     [t.pages.providers, job.providers.join(", ")],

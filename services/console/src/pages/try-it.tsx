@@ -20,7 +20,15 @@ function jobIn(form: FormData): JobRequestInput {
   // `randomUUID` is missing from pages served over plain HTTP.
   const requestId = `try-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
   if (form.get("kind") === "speech")
-    return { kind: "speech", requestId, text: textIn(form, "text"), voiceId: textIn(form, "voiceId") };
+    return {
+      kind: "speech",
+      requestId,
+      text: textIn(form, "text"),
+      voiceId: textIn(form, "voiceId"),
+      speed: Number(textIn(form, "speed")),
+      emotion: textIn(form, "emotion") || undefined,
+      instructions: textIn(form, "instructions") || undefined,
+    };
   return {
     kind: "image",
     requestId,
@@ -94,16 +102,33 @@ const described = (entries: { id: string; description?: string }[]): Record<stri
   Object.fromEntries(entries.map(({ id, description }) => [id, description ? `${id} · ${description}` : id]));
 
 function SpeechFields({ voices }: ModelList): ReactNode {
+  const [voiceId, setVoiceId] = useState(voices[0]?.id);
+  const { emotions = [], instructions } = voices.find(({ id }) => id === voiceId)?.delivery ?? {};
   return (
     <>
       <Field label={t.voice}>
-        <select name="voiceId" required>
+        <select name="voiceId" required value={voiceId} onChange={({ target }) => setVoiceId(target.value)}>
           <Options names={described(voices)} />
         </select>
       </Field>
       <Field label={t.text}>
         <textarea name="text" rows={5} required />
       </Field>
+      <Field label={t.speed}>
+        <input name="speed" type="number" min={0.25} max={4} step={0.05} defaultValue={1} required />
+      </Field>
+      {emotions.length > 0 && (
+        <Field label={t.emotion}>
+          <select name="emotion">
+            <Options names={{ "": "–", ...described(emotions.map((id) => ({ id }))) }} />
+          </select>
+        </Field>
+      )}
+      {instructions && (
+        <Field label={t.instructions}>
+          <input name="instructions" />
+        </Field>
+      )}
     </>
   );
 }

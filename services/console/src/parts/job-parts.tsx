@@ -1,5 +1,5 @@
 import type { AdminJob, Receipt } from "@onetake/contracts";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { fileAddress } from "../api.ts";
 import { moment, money, wordsOf } from "../format.ts";
@@ -36,6 +36,27 @@ export function Outputs({ job }: { job: AdminJob }): ReactNode {
           </p>
         ))}
       </div>
+    </div>
+  );
+}
+
+/** Plays a job that is still being made. If the job ends meanwhile, it stays until it has played to the end. */
+export function LivePlayer({ job: { id, stage, streamUrl } }: { job: Receipt }): ReactNode {
+  const [hasBegun, setHasBegun] = useState(false);
+  if (!streamUrl || !(hasBegun || (stage && stage !== "awaiting_approval"))) return null;
+  const end = (): void => setHasBegun(false);
+  return (
+    <div className="outputs">
+      <audio
+        src={`../v1/jobs/${id}/stream`}
+        controls
+        preload="none"
+        aria-label={t.listenNow}
+        onPlay={() => setHasBegun(true)}
+        onEnded={end}
+        onError={end}
+      />
+      <p className="muted">{t.listenNow}</p>
     </div>
   );
 }

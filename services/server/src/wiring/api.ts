@@ -22,6 +22,7 @@ export async function startApi(wiring: Wiring, listener: Listener, adminKey: str
       log,
       adminKey,
       publicUrl,
+      hasOpenLists: environment.ONETAKE_OPEN_LISTS,
       version: VERSION,
       stopping: wiring.stopping,
     }),

@@ -1,6 +1,7 @@
 import { Access } from "@onetake/access";
 import type { Clock } from "@onetake/contracts";
 import { Ledger } from "@onetake/ledger";
+import { LiveReplies } from "@onetake/live";
 import { Meters } from "@onetake/meters";
 import { Queues } from "@onetake/queue";
 import { RedisHealth } from "@onetake/redis";
@@ -13,6 +14,7 @@ export interface Stores {
   queues: Queues;
   access: Access;
   meters: Meters;
+  live: LiveReplies;
   redisHealth: RedisHealth;
   now: Clock;
 }
@@ -24,10 +26,19 @@ export function openStores(
 ): Stores {
   const [queues, meters] = [new Queues(redis, now), new Meters(redis)];
   const ledger = new Ledger(redis, { scheduler: queues, meters, timeZone, now, log });
-  return { ledger, queues, access: new Access(redis, now), meters, redisHealth: new RedisHealth(redis), now };
+  return {
+    ledger,
+    queues,
+    access: new Access(redis, now),
+    meters,
+    live: new LiveReplies(redis),
+    redisHealth: new RedisHealth(redis),
+    now,
+  };
 }
 
-export async function closeStores({ ledger, queues, meters }: Stores): Promise<void> {
+export async function closeStores({ ledger, queues, meters, live }: Stores): Promise<void> {
+  live.close();
   await Promise.all([meters.flush(), ledger.handOff.flush()]);
   await queues.close();
 }

@@ -16,8 +16,8 @@ export async function assembleDialogue(
 ): Promise<Assembled> {
   const { audio, spans } = await joinCalls(calls, recipe, place);
   const cues = spans.map((span, at) => {
-    const { role = "", order } = calls[at] ?? {};
-    return { ...span, speaker: role, text: order?.medium === "tts" ? order.text : "" };
+    const { role = "", order, written } = calls[at] ?? {};
+    return { ...span, speaker: role, text: written ?? (order?.medium === "tts" ? order.text : "") };
   });
   const subtitles = nameFile(
     { bytes: Buffer.from(toWebVtt(cues)), extension: "vtt", mediaType: "text/vtt" },

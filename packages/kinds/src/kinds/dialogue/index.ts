@@ -12,6 +12,7 @@ export const dialogue: Kind<"dialogue", DialogueRecipe> = {
   plan: planDialogue,
   uses: ({ voiceMapping = {} }) => ({ voices: [...new Set(Object.values(voiceMapping).filter((id) => id !== null))] }),
   assemble: assembleDialogue,
+  gapSeconds: ({ gapSeconds }) => gapSeconds,
   tool,
   view,
 };

@@ -7,6 +7,7 @@ import {
   Problem,
   type Unspoken,
 } from "@onetake/contracts";
+import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { parseScript } from "./script/parse-script.ts";
 import type { ScriptTurn } from "./script/transcript.ts";
@@ -26,6 +27,7 @@ export function readTurns(
   earlierPieces: string[],
 ): { turns: Turn[]; unspoken: Unspoken[]; orders: PricedOrder[] } {
   const { voices } = catalogue;
+  const delivery = new SpeechDelivery(request);
   const mapping = new Map(Object.entries(request.voiceMapping));
   const { unspoken, mistakes, ...script } = parseScript(request.script, mapping);
   const turns = script.turns.map((found, at): Turn => ({
@@ -44,19 +46,20 @@ export function readTurns(
       : { path: `voiceMapping.${role}`, message: `names no voice here; ${choices([...voices.keys()])}` },
   );
   for (const { line, role, voice, text } of spoken) {
-    const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, text);
+    const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, delivery.textFor(voice, text));
     if (objection) mistakes.push(`line ${line} (${role}) ${objection}`);
   }
   const errors: FieldError[] = [...unknownVoices, ...mistakes.map((message) => ({ path: "script", message }))];
   if (errors.length > MOST_MISTAKES)
     errors.splice(MOST_MISTAKES, Infinity, { path: "script", message: "has more mistakes than these" });
   if (errors.length > 0) throw Problem.ofFields(errors, unknownVoices.length > 0 ? "voice_not_found" : undefined);
+  delivery.check([...new Set(spoken.map(({ voice }) => voice))]);
   const beyond = request.retake.find((turn) => turn > turns.length);
   if (beyond) throw Problem.ofField("retake", `names turn ${beyond}, but the script has ${turns.length}`);
 
   // The turns are decoded to be joined, so the output's format is no reason to ask for a lossy one.
   const orders = spoken.flatMap(({ turn, role, voice, text }) =>
-    orderPieces(voice, text, "wav", earlierPieces).map((order) => ({ ...order, turn, role })),
+    orderPieces(voice, text, { format: "wav", delivery, earlierPieces }).map((order) => ({ ...order, turn, role })),
   );
   if (orders.length === 0)
     throw Problem.ofField("script", "has no turn to speak; map a role that has lines to a voice");

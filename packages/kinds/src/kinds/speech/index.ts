@@ -4,6 +4,7 @@ import { convertAudio, inspectAudio } from "@onetake/media";
 import { z } from "zod";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
+import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { joinCalls } from "../../mediums/tts/join-calls.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
@@ -18,12 +19,22 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   medium: "tts",
   recipe: Recipe,
 
-  plan({ text, voiceId, format }, { catalogue, earlier, reuse }) {
+  plan(request, { catalogue, speechChars, earlier, reuse }) {
+    const { text, voiceId, format } = request;
     const voice = findVoice(catalogue, voiceId, "voiceId");
-    const objection = lengthObjection(text, catalogue.speechChars) ?? objectionOf(catalogue, voice, text);
+    const delivery = new SpeechDelivery(request);
+    const objection =
+      lengthObjection(text, speechChars) ?? objectionOf(catalogue, voice, delivery.textFor(voice, text));
     if (objection) throw Problem.ofField("text", objection);
-    const calls = reuse(orderPieces(voice, text, format, earlierPiecesOf(earlier)));
-    return { calls, recipe: { format }, format, quoteNotes: () => ({ changedVoices: changedVoices(calls, earlier) }) };
+    delivery.check([voice]);
+    const calls = reuse(orderPieces(voice, text, { format, delivery, earlierPieces: earlierPiecesOf(earlier) }));
+    return {
+      calls,
+      recipe: { format },
+      format,
+      alwaysAssemble: calls.some(({ tempo }) => tempo) || undefined,
+      quoteNotes: () => ({ changedVoices: changedVoices(calls, earlier) }),
+    };
   },
 
   uses: ({ voiceId }) => ({ voices: voiceId ? [voiceId] : [] }),
@@ -31,7 +42,7 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   async assemble({ format }, calls, place) {
     if (calls.length > 1) return { files: [(await joinCalls(calls, { format, gapSeconds: 0 }, place)).audio] };
     const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
-      ...(await inspectAudio(await convertAudio(bytes, format))),
+      ...(await inspectAudio(await convertAudio(bytes, format, calls[0]?.tempo))),
       voiceVersion,
     }));
     return { files };

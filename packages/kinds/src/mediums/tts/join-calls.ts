@@ -19,9 +19,10 @@ export const countPauses = (calls: PlannedCall[]): number => new Set(calls.map((
 
 /** How long the joined audio lasts, as far as the calls have their files. */
 export const knownSeconds = (calls: PlannedCall[], gapSeconds: number): number =>
-  calls
-    .flatMap(({ files = [] }) => files)
-    .reduce((sum, { duration = 0 }) => sum + duration, countPauses(calls) * gapSeconds);
+  calls.reduce(
+    (sum, { files, tempo = 1 }) => sum + (files?.[0]?.duration ?? 0) / tempo,
+    countPauses(calls) * gapSeconds,
+  );
 
 /**
  * Stores the calls as one file, with a pause between turns, and says where each call lies in it. The audio goes from
@@ -45,13 +46,13 @@ export function joinCalls(
     const partBytes = calls.flatMap(({ files }) => files).reduce((sum, { bytes }) => sum + bytes, 0);
     await requireRoom(folder, partBytes + seconds * SCRATCH_BYTES_PER_SECOND);
     const fetchPart = async (
-      { files: [file], turn }: FinishedCall,
+      { files: [file], turn, tempo }: FinishedCall,
       at: number,
-    ): Promise<{ path: string; pauseAfter: number }> => {
+    ): Promise<{ path: string; pauseAfter: number; tempo?: number }> => {
       if (!file) throw new Error(`Call ${at + 1} has no file.`);
       const path = join(folder, `part-${at}${extname(file.name)}`);
       await pipeline(await storage.stream(file.name), createWriteStream(path));
-      return { path, pauseAfter: calls[at + 1]?.turn === turn ? 0 : gapSeconds };
+      return { path, tempo, pauseAfter: calls[at + 1]?.turn === turn ? 0 : gapSeconds };
     };
     const parts = await pMap(calls, fetchPart, { concurrency: 8 });
     const { path, duration, spans } = await joinAudio({ parts, format, folder });

@@ -1,5 +1,6 @@
 import { type Catalogue, choices, type Voice } from "@onetake/catalogue";
 import { type AudioFormat, countChars, type PricedOrder } from "@onetake/contracts";
+import type { SpeechDelivery } from "./delivery.ts";
 import { splitText } from "./split-text.ts";
 
 /** Why the voice cannot read the text, with the voices that can. */
@@ -10,15 +11,27 @@ export function objectionOf({ voices }: Catalogue, voice: Voice, text: string): 
   return `${objection}; ${able.length > 0 ? `for the voice, ${choices(able)}` : "no other voice here can either"}`;
 }
 
-function orderSpeech(voice: Voice, text: string, format: AudioFormat): PricedOrder {
-  const { provider, model, version, options, rules } = voice;
-  return {
-    order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
-    units: (rules.billedChars ?? countChars)(text),
-    unitPrice: voice.pricePerMillionChars,
-  };
+export interface Reading {
+  format: AudioFormat;
+  delivery: SpeechDelivery;
+  /** The texts of the calls that could be reused. */
+  earlierPieces: string[];
 }
 
 /** One call, or several for a text longer than the provider takes. */
-export const orderPieces = (voice: Voice, text: string, format: AudioFormat, earlierPieces: string[]): PricedOrder[] =>
-  splitText(text, voice.rules.maxChars, earlierPieces).map((piece) => orderSpeech(voice, piece, format));
+export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Reading): PricedOrder[] {
+  const { provider, model, version, rules } = voice;
+  return splitText(whole, rules.maxChars, earlierPieces).flatMap((written) => {
+    const { options, ...ours } = delivery.settingsFor(voice, written);
+    const said = delivery.textFor(voice, written);
+    // Pronunciations may have made the piece too long again.
+    const texts = said === written ? [said] : splitText(said, rules.maxChars, earlierPieces);
+    return texts.map((text) => ({
+      order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
+      units: (rules.billedChars ?? countChars)(text),
+      unitPrice: voice.pricePerMillionChars,
+      written: said !== written && texts.length === 1 ? written : undefined,
+      ...ours,
+    }));
+  });
+}

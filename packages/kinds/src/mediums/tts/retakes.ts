@@ -3,17 +3,17 @@ import { reuseKeyOf } from "../../reuse-key.ts";
 
 /** The texts of the earlier calls. A long text is split at the same places again, so that its pieces can be reused. */
 export const earlierPiecesOf = (earlier: PricedOrder[][]): string[] => [
-  ...new Set(earlier.flat().flatMap(({ order }) => (order.medium === "tts" ? order.text : []))),
+  ...new Set(earlier.flat().flatMap(({ order, written }) => (order.medium === "tts" ? (written ?? order.text) : []))),
 ];
 
 /** The versions of the voices whose lines are bought again only because the catalogue has changed them. */
 export function changedVoices(calls: PlannedCall[], bases: PricedOrder[][]): string[] | undefined {
   if (bases.length === 0) return undefined;
   const earlier = new Map<string, SpeechOrder>();
-  for (const { order, role } of bases.toReversed().flat())
-    if (order.medium === "tts") earlier.set(`${role} ${order.text}`, order);
-  const changed = calls.flatMap(({ order, role, files }) => {
-    const old = !files && order.medium === "tts" && earlier.get(`${role} ${order.text}`);
+  for (const { order, role, hasDelivery } of bases.toReversed().flat())
+    if (order.medium === "tts" && !hasDelivery) earlier.set(`${role} ${order.text}`, order);
+  const changed = calls.flatMap(({ order, role, files, hasDelivery }) => {
+    const old = !files && !hasDelivery && order.medium === "tts" && earlier.get(`${role} ${order.text}`);
     if (!old || order.medium !== "tts" || reuseKeyOf(old) === reuseKeyOf(order)) return [];
     // A role that is given to another voice differs in both.
     return old.voice === order.voice || old.voiceVersion === order.voiceVersion ? order.voiceVersion : [];

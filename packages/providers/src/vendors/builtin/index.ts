@@ -1,14 +1,17 @@
 import { parseSettings } from "@onetake/config";
-import { LIMITS } from "@onetake/contracts";
+import { LIMITS, OPENAI_NAMES } from "@onetake/contracts";
 import { drawCover } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
 import { Nothing } from "../../http/fields.ts";
+import { speedsAround } from "../../speed.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { withoutMarkdown } from "./markdown.ts";
 import { scriptObjection } from "./scripts.ts";
 import { spokenText } from "./spoken-text.ts";
 import { BUILTIN_STARTER } from "./starter.ts";
+
+const USUAL_WORDS_PER_MINUTE = 175;
 
 const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),
@@ -30,10 +33,16 @@ function open(): Adapter {
   return {
     tts: {
       rules({ voice, options }, at) {
-        parseSettings(VoiceOptions, options, `${at}.options`);
+        const { wordsPerMinute = USUAL_WORDS_PER_MINUTE } = parseSettings(VoiceOptions, options, `${at}.options`);
         return {
           maxChars: LIMITS.defaultSpeechChars,
           objection: (text) => scriptObjection(voice, withoutMarkdown(text)),
+          delivery: {
+            speed: speedsAround(wordsPerMinute, 80, 450),
+            toOptions: ({ speed = 1 }) => ({ wordsPerMinute: Math.round(wordsPerMinute * speed) }),
+          },
+          // eSpeak NG's female variants are f1 to f5.
+          aliases: /\+f\d/.test(voice) ? OPENAI_NAMES.femaleVoices : OPENAI_NAMES.maleVoices,
         };
       },
       send({ text, voice, options }, { deadline }) {
@@ -46,7 +55,13 @@ function open(): Adapter {
       rules(model, at) {
         parseSettings(z.object({ model: z.literal("cover"), options: Nothing }), model, at);
         const sizes = { min: 256, max: 4_096 };
-        return { maxPromptChars: 1_500, sizes, maxCount: LIMITS.imagesPerJob, maxSeed: Number.MAX_SAFE_INTEGER };
+        return {
+          maxPromptChars: 1_500,
+          sizes,
+          maxCount: LIMITS.imagesPerJob,
+          maxSeed: Number.MAX_SAFE_INTEGER,
+          aliases: OPENAI_NAMES.imageModels,
+        };
       },
       send: ({ prompt, seed, width, height, count }) =>
         make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height }))),

@@ -4,12 +4,14 @@ import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { AccountVoice, Count, VOICE_PLACEHOLDER } from "../../http/fields.ts";
 import { audio, VendorApi } from "../../http/vendor-api.ts";
+import { scaleSpeed, speedsAround } from "../../speed.ts";
 import { vendorError } from "./errors.ts";
 import { history } from "./history.ts";
 
 const DEFAULT_MODEL = "eleven_multilingual_v2";
-/** The best that every plan allows. */
-const OUTPUT_FORMATS = { wav: "wav_24000", mp3: "mp3_44100_128" };
+/** These are the best that every plan allows. */
+const SAMPLE_RATE = 24_000;
+const OUTPUT_FORMATS = { wav: `pcm_${SAMPLE_RATE}`, mp3: "mp3_44100_128" };
 const MAX_CHARS = new Map([
   ["eleven_multilingual_v2", 10_000],
   ["eleven_flash_v2_5", 40_000],
@@ -55,14 +57,26 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   });
   return {
     tts: {
-      rules: (voice, at) => ({ maxChars: MAX_CHARS.get(parseSettings(Voice, voice, at).model) ?? OTHER_MAX_CHARS }),
+      rules(voice, at) {
+        const { model, options } = parseSettings(Voice, voice, at);
+        const { speed: own = 1 } = options;
+        return {
+          maxChars: MAX_CHARS.get(model) ?? OTHER_MAX_CHARS,
+          delivery: {
+            speed: speedsAround(own, 0.7, 1.2),
+            toOptions: ({ speed }) => ({ speed: scaleSpeed(own, speed) }),
+          },
+        };
+      },
+      readLive: (body) => body,
+      bareSampleRate: SAMPLE_RATE,
       ...api.purchase(audio, {
         request({ model = DEFAULT_MODEL, voice, text, format, options = {} }: SpeechOrder) {
           const { language_code, seed, apply_text_normalization, ...tuning } = options;
           // Left out, the voice's stored settings apply.
           const voice_settings = Object.keys(tuning).length > 0 ? tuning : undefined;
           const body = { text, model_id: model, voice_settings, language_code, seed, apply_text_normalization };
-          return { path: `/v1/text-to-speech/${voice}?output_format=${OUTPUT_FORMATS[format]}`, body };
+          return { path: `/v1/text-to-speech/${voice}/stream?output_format=${OUTPUT_FORMATS[format]}`, body };
         },
         outcome({ data, headers, traceId }) {
           const billedUnits = Count.parse(headers["character-cost"] ?? headers["x-character-count"]);

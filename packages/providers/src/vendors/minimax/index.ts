@@ -4,6 +4,7 @@ import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { bearer, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { MINIMAX_FAILURE_KINDS } from "../../upstreams/minimax.ts";
 import { images } from "./images.ts";
+import { joinEvents } from "./speech-events.ts";
 import { speech } from "./speech.ts";
 
 const ADDRESSES = { international: "https://api.minimax.io", china: "https://api.minimaxi.com" };
@@ -28,7 +29,13 @@ function traceId({ headers, json }: Reply): string | undefined {
 function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   const { region } = parseSettings(Settings, settings, at);
   const inChina = region === "china" || CHINA_HOST.test(new URL(baseUrl).hostname);
-  const api = new VendorApi(baseUrl, { name: "MiniMax", headers: () => bearer(apiKey), vendorError, traceId });
+  const api = new VendorApi(baseUrl, {
+    name: "MiniMax",
+    headers: () => bearer(apiKey),
+    vendorError,
+    traceId,
+    joinEvents,
+  });
   return {
     tts: speech(api, { inChina }),
     image: images(api),

@@ -1,20 +1,26 @@
 import { parseSettings } from "@onetake/config";
 import { countChars, type SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
-import type { Adapter } from "../../adapter.ts";
+import type { Adapter, VoiceRules } from "../../adapter.ts";
 import { Count, HexBytes } from "../../http/fields.ts";
 import { fromLinkField, isInline, isWebLink, resultOf } from "../../http/results.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
+import { scaleSpeed, speedsAround } from "../../speed.ts";
+import { FINISHED, readLive } from "./speech-events.ts";
 
-const FINISHED = 2;
+const SAMPLE_RATE = 32_000;
+
+/** MiniMax streams no WAV. A streamed MP3 has no header to give its length, so its bit rate must. */
+const STREAMED_FORMATS = { wav: { format: "pcm" }, mp3: { format: "mp3", force_cbr: true } };
+
+const EMOTIONS = ["happy", "sad", "angry", "fearful", "disgusted", "surprised", "calm"];
+const EMOTIONS_OF_2_6 = ["fluent", "whisper"];
 
 const Options = z.strictObject({
   speed: z.number().min(0.5).max(2).optional(),
   vol: z.number().positive().max(10).optional(),
   pitch: z.int().min(-12).max(12).optional(),
-  emotion: z
-    .enum(["happy", "sad", "angry", "fearful", "disgusted", "surprised", "calm", "fluent", "whisper"])
-    .optional(),
+  emotion: z.enum([...EMOTIONS, ...EMOTIONS_OF_2_6]).optional(),
   language_boost: z
     .string()
     .regex(/^(auto|[A-Z][a-z]+(,[A-Z][a-z]+)?)$/, "must be auto or a language's English name, such as Chinese")
@@ -44,15 +50,39 @@ const pauseObjection = (text: string): string | undefined =>
 export function speech(api: VendorApi, { inChina }: { inChina: boolean }): Adapter["tts"] {
   return {
     rules(voice, at) {
-      parseSettings(Voice, voice, at);
-      return { maxChars: 9_999, billedChars: inChina ? countHanTwice : countChars, objection: pauseObjection };
+      const { model, options } = parseSettings(Voice, voice, at);
+      const { speed: own = 1, pronunciation_dict: { tone = [] } = {} } = options;
+      const delivery: VoiceRules["delivery"] = {
+        speed: speedsAround(own, 0.5, 2),
+        emotions: [...EMOTIONS, ...(model.startsWith("speech-2.6") ? EMOTIONS_OF_2_6 : [])],
+        pronunciations: true,
+        toOptions: ({ speed, emotion, pronunciations }) => ({
+          speed: scaleSpeed(own, speed),
+          emotion,
+          pronunciation_dict: pronunciations && {
+            tone: [
+              ...Object.entries(pronunciations).map((pair) => pair.join("/")),
+              ...tone.filter((entry) => !Object.hasOwn(pronunciations, entry.split("/")[0] ?? "")),
+            ],
+          },
+        }),
+      };
+      return {
+        maxChars: 9_999,
+        billedChars: inChina ? countHanTwice : countChars,
+        objection: pauseObjection,
+        delivery,
+      };
     },
+    readLive,
+    bareSampleRate: SAMPLE_RATE,
     ...api.purchase(json(Speech), {
       request({ model, voice, text, format, options = {} }: SpeechOrder) {
         const { speed, vol, pitch, emotion, ...topLevel } = options;
         const voice_setting = { voice_id: voice, speed, vol, pitch, emotion };
-        const audio_setting = { format, sample_rate: 32_000, channel: 1 };
-        return { path: "/v1/t2a_v2", body: { ...topLevel, model, text, voice_setting, audio_setting } };
+        const audio_setting = { ...STREAMED_FORMATS[format], sample_rate: SAMPLE_RATE, channel: 1 };
+        const streaming = { stream: true, stream_options: { exclude_aggregated_audio: true } };
+        return { path: "/v1/t2a_v2", body: { ...topLevel, model, text, voice_setting, audio_setting, ...streaming } };
       },
       outcome({ data: { data, extra_info }, traceId }) {
         const facts = { billedUnits: extra_info?.usage_characters, traceId };

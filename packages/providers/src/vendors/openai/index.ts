@@ -3,6 +3,7 @@ import type { SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { audio, bearer, VendorApi } from "../../http/vendor-api.ts";
+import { scaleSpeed, speedsAround } from "../../speed.ts";
 import { vendorError } from "./errors.ts";
 import { images, Server } from "./images.ts";
 
@@ -28,9 +29,20 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   return {
     tts: {
       rules(voice, at) {
-        parseSettings(Voice, voice, at);
-        return { maxChars: 4_096 };
+        const { model, options } = parseSettings(Voice, voice, at);
+        const { speed: own = 1 } = options;
+        return {
+          maxChars: 4_096,
+          delivery: {
+            // Outside the narrower range, speaches breaks off a reply that it has begun.
+            speed: server === "openai" ? speedsAround(own, 0.25, 4) : speedsAround(own, 0.5, 2),
+            // Other models ignore them without a word, unless the catalogue shows that this one does not.
+            instructions: /^gpt-.*tts/.test(model) || options.instructions !== undefined,
+            toOptions: ({ speed, instructions }) => ({ speed: scaleSpeed(own, speed), instructions }),
+          },
+        };
       },
+      readLive: (body) => body,
       ...api.purchase(audio, {
         request: ({ model, voice, text, format, options }: SpeechOrder) => ({
           path: "/audio/speech",

@@ -11,6 +11,10 @@ const MANNER =
 const SOUND =
   /\b(?:music|sfx|fx|sounds?|applause|jingle|theme|bgm|fades?|sting|intro|outro|transition)\b|音乐|音效|掌声|片头|片尾|转场|配乐|淡[入出]/i;
 
+/** What someone does on stage. These words are common in remarks too, so they count only where a bracket ends its line. */
+const ACTION =
+  /^(?:s?he |they )?(?:turns|exits|enters|leaves|sits|stands|walks|looks|waves|points|opens|closes|hands|picks|puts|takes)\b|转[身头过]|起身|站起|坐下|走[进出向开到]|离[开去]|[看望][着向]|拿[起出]|放下|递[给过上]|[挥摆招握]手|皱眉|耸肩|指[着向]|[敲推关开]门|鼓掌|[抬低回]头/i;
+
 const LONGEST_MANNER = 32;
 
 /** A screenplay's scene heading or transition. */
@@ -19,6 +23,8 @@ export const SCENE =
 
 export const isManner = (words: string): boolean =>
   words.length <= LONGEST_MANNER && words.split(" ").length <= 4 && MANNER.test(words) && !/[.!?。！？]/.test(words);
+
+export const isAction = (words: string): boolean => words.length <= LONGEST_MANNER && ACTION.test(words);
 
 /** Whether what a bracket holds cannot be somebody's name. */
 export const isPlainlyDirection = (words: string): boolean =>

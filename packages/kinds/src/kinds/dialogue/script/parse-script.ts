@@ -99,7 +99,11 @@ function readUnlabelled(reader: Reader, line: Line, isPastTheEnd: boolean): void
     transcript.leaveOut(number, text, "heading");
   } else if (isOnlyDirection) {
     transcript.direct(number, text.slice(1, -1).trim());
-  } else if (isAction || (wholly === "italic" && !awaitsWords) || (label?.role && isLone(label))) {
+  } else if (
+    isAction ||
+    (wholly === "italic" && !awaitsWords && !transcript.introducesWords) ||
+    (label?.role && isLone(label))
+  ) {
     transcript.direct(number, text);
   } else if (isPastTheEnd && isSpeakable(text)) {
     transcript.refuse(

@@ -1,7 +1,7 @@
 /** Reads the words of one line, and the brackets among them. */
 import { isSpeakable } from "@onetake/contracts";
 import type { Cast } from "./cast.ts";
-import { isManner, isPlainlyDirection } from "./directions.ts";
+import { isAction, isManner, isPlainlyDirection } from "./directions.ts";
 import { BRACKETED, ONLY_TIME } from "./labels.ts";
 import type { Habits, Line } from "./lines.ts";
 import { quoted, type Transcript } from "./transcript.ts";
@@ -51,7 +51,11 @@ export function readSpeech({ transcript, cast, habits }: Reader, { number, label
       transcript.leaveOut(number, words, "mark");
     } else if (isRound) {
       // Inside a sentence, or as a sentence of its own, it is a remark and is spoken.
-      const isRemark = !isAtStart && !isManner(words) && (!standsApart || /[.!?。！？]$/.test(words));
+      const isRemark =
+        !isAtStart &&
+        !isManner(words) &&
+        !(endsLine && isAction(words)) &&
+        (!standsApart || /[.!?。！？]$/.test(words));
       if (isRemark) continue;
       cut();
       transcript.direct(number, words);
@@ -65,10 +69,15 @@ export function readSpeech({ transcript, cast, habits }: Reader, { number, label
       const advice =
         "If it is emphasis, write it in **stars** or “quotes”; if a direction, in [square brackets]; if a role, begin a line with it";
       transcript.refuse(number, `has ${quoted(tag)} among its words. ${advice}`);
-    } else if (!/\w$/.test(before.slice(-1)) || isManner(words)) {
-      // Otherwise it is part of a word, as in list[0].
+    } else if (/\w$/.test(before.slice(-1)) && !isManner(words)) {
+      // It is part of a word, as in list[0].
+    } else if (standsApart || isAtStart || isPlainlyDirection(words) || isAction(words) || !isSpeakable(words)) {
       cut();
       transcript.direct(number, words);
+    } else {
+      cut();
+      const advice = "If it is to be spoken, write it in “quotes”; if it is a direction, put it between two sentences";
+      transcript.refuse(number, `has ${quoted(tag)} inside a sentence. ${advice}`);
     }
   }
   transcript.say(number, text.slice(from));

@@ -34,6 +34,11 @@ export class Transcript {
     return this.speaker !== undefined;
   }
 
+  /** Whether the last words ended in a colon, and so promise more. */
+  get introducesWords(): boolean {
+    return /[:：]$/.test(this.speaker?.lastWords?.slice(-1) ?? "");
+  }
+
   /** Whether a speaker has been named, and has said nothing yet. */
   get awaitsWords(): boolean {
     return Boolean(this.speaker && this.speaker.lastLine === undefined);

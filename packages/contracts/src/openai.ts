@@ -1,0 +1,87 @@
+/** What clients of OpenAI's API send to `/openai/v1`. They add fields of their own, so unknown ones are dropped. */
+import { z } from "zod";
+import { Delivery } from "./delivery.ts";
+import { LIMITS } from "./limits.ts";
+import { label } from "./text.ts";
+
+export const OPENAI_NAMES = {
+  maleVoices: ["ash", "ballad", "cedar", "echo", "fable", "onyx", "verse"],
+  femaleVoices: ["alloy", "coral", "marin", "nova", "sage", "shimmer"],
+  speechModels: ["tts-1", "tts-1-hd", "gpt-4o-mini-tts"],
+  imageModels: [
+    "dall-e-2",
+    "dall-e-3",
+    "gpt-image-1",
+    "gpt-image-1-mini",
+    "gpt-image-1.5",
+    "gpt-image-2",
+    "gpt-image-2.5-flare",
+    "gpt-image-2.5-sunburst",
+    "gpt-image-2.6-flare",
+    "gpt-image-2.6-sunburst",
+  ],
+} as const;
+
+export const OPENAI_SPEECH_CHARS = 4_096;
+
+export const StreamFormat = z.enum(["mp3", "opus", "aac", "flac", "wav", "pcm"]);
+export type StreamFormat = z.infer<typeof StreamFormat>;
+
+/** Clients send null, or an empty text, for a field that is not set. */
+const withoutBlanks = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> =>
+  z.preprocess(
+    (body) =>
+      typeof body === "object" && body && !Array.isArray(body)
+        ? Object.fromEntries(
+            Object.entries(body).filter(([name, value]) => value !== null && (value !== "" || name === "input")),
+          )
+        : body,
+    schema,
+  );
+
+export const OpenAiSpeech = withoutBlanks(
+  z.object({
+    model: z.string().optional().describe("Any name. The voice decides the model"),
+    input: z.string(),
+    voice: z.union([label(200), z.object({ id: label(200) })], "must be a voice's name"),
+    response_format: StreamFormat.default("mp3"),
+    stream_format: z.enum(["audio", "sse"]).default("audio"),
+    ...Delivery.shape,
+    instructions: z.string().optional().describe("Ignored by a voice that takes none"),
+  }),
+);
+export type OpenAiSpeech = z.output<typeof OpenAiSpeech>;
+
+export const OpenAiImage = withoutBlanks(
+  z.object({
+    model: label(200).optional(),
+    prompt: z.string(),
+    n: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
+    size: z
+      .string()
+      .regex(/^(auto|[1-9]\d{0,4}x[1-9]\d{0,4})$/, "must be auto, or look like 1024x1024")
+      .default("auto"),
+    response_format: z.enum(["b64_json", "url"]).default("b64_json"),
+    output_format: z.enum(["png", "jpeg", "webp"]).default("png"),
+    seed: z.int().min(0).optional(),
+    stream: z.literal(false, "is not offered for pictures; leave it out").optional(),
+  }),
+);
+export type OpenAiImage = z.output<typeof OpenAiImage>;
+
+export const OpenAiImages = z.object({
+  created: z.int(),
+  data: z.array(z.object({ b64_json: z.string().optional(), url: z.string().optional() })),
+});
+
+export const OpenAiError = z.object({
+  error: z.object({ message: z.string(), type: z.string(), param: z.string().nullable(), code: z.string() }),
+});
+
+export const OpenAiModels = z.object({
+  object: z.literal("list"),
+  data: z.array(z.object({ id: z.string(), object: z.literal("model"), created: z.int(), owned_by: z.string() })),
+});
+export type OpenAiModels = z.infer<typeof OpenAiModels>;
+
+export const OpenAiNames = z.array(z.object({ id: z.string(), name: z.string() }));

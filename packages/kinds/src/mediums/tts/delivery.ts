@@ -1,0 +1,80 @@
+/** Parts a request's delivery into what a voice's provider does, what we do for it, and what neither can. */
+import type { Voice } from "@onetake/catalogue";
+import { type Delivery, type FieldError, type PricedOrder, Problem } from "@onetake/contracts";
+import { Pronunciations } from "./pronunciations.ts";
+
+/** Pronunciations may lengthen a text this much. Without a bound, a short request could order millions of characters. */
+const MOST_GROWTH = { times: 4, plus: 200 };
+
+const CHINESE_EMOTIONS: Record<string, string[]> = {
+  happy: ["高兴", "开心", "快乐"],
+  sad: ["悲伤", "难过", "伤心"],
+  angry: ["愤怒", "生气"],
+  fearful: ["害怕", "恐惧"],
+  disgusted: ["厌恶"],
+  surprised: ["惊讶"],
+  calm: ["平静", "中性"],
+};
+
+const emotionNamed = (name: string): string =>
+  Object.keys(CHINESE_EMOTIONS).find((each) => CHINESE_EMOTIONS[each]?.includes(name)) ?? name.toLowerCase();
+
+/** A request's delivery, made ready to be applied to each of its texts. */
+export class SpeechDelivery {
+  private readonly emotion?: string;
+  private readonly pronunciations: Pronunciations;
+
+  constructor(private readonly wanted: Partial<Delivery> = {}) {
+    this.emotion = wanted.emotion && emotionNamed(wanted.emotion);
+    this.pronunciations = new Pronunciations(wanted.pronunciations);
+  }
+
+  /** Throws a problem that names each thing which one of these voices cannot do. */
+  check(voices: Voice[]): void {
+    const { emotion, wanted } = this;
+    const errors = voices.flatMap(({ id, rules }): FieldError[] => {
+      const { emotions = [], instructions } = rules.delivery ?? {};
+      const leaveOut = `is not taken by the voice ${id}; leave it out`;
+      const objections = {
+        emotion:
+          emotion &&
+          !emotions.includes(emotion) &&
+          (emotions.length > 0 ? `must be one of these for the voice ${id}: ${emotions.join(", ")}` : leaveOut),
+        instructions: wanted.instructions && !instructions && leaveOut,
+      };
+      return Object.entries(objections).flatMap(([path, message]) => (message ? { path, message } : []));
+    });
+    if (errors.length > 0) throw Problem.ofFields(errors);
+  }
+
+  /** The text as the provider gets it. */
+  textFor(voice: Voice, written: string): string {
+    if (this.nativePronunciations(voice, written)) return written;
+    const text = this.pronunciations.putInto(written);
+    if (text.length <= written.length * MOST_GROWTH.times + MOST_GROWTH.plus) return text;
+    throw Problem.ofField("pronunciations", `would make a text over ${MOST_GROWTH.times} times as long; shorten them`);
+  }
+
+  /** The voice's options for this text. With no delivery they are the catalogue's own, and so is the order's reuse key. */
+  settingsFor(voice: Voice, written: string): Pick<PricedOrder, "tempo" | "hasDelivery"> & Pick<Voice, "options"> {
+    const { speed = 1, instructions } = this.wanted;
+    const { delivery } = voice.rules;
+    const isNative = delivery?.speed && speed >= delivery.speed.min && speed <= delivery.speed.max;
+    const tempo = speed === 1 || isNative ? undefined : speed;
+    const native = {
+      speed: speed !== 1 && isNative ? speed : undefined,
+      emotion: this.emotion,
+      instructions,
+      pronunciations: this.nativePronunciations(voice, written),
+    };
+    if (!delivery || !Object.values(native).some(Boolean)) return { options: voice.options, tempo };
+    const changed = Object.entries(delivery.toOptions(native)).filter(([, value]) => value !== undefined);
+    return { options: { ...voice.options, ...Object.fromEntries(changed) }, tempo, hasDelivery: true };
+  }
+
+  /** A provider's list parts a word from its reading with a slash, so it cannot hold a word such as `km/h`. */
+  private nativePronunciations({ rules }: Voice, text: string): Record<string, string> | undefined {
+    const used = rules.delivery?.pronunciations ? this.pronunciations.usedIn(text) : undefined;
+    return used && !Object.entries(used).flat().join("").includes("/") ? used : undefined;
+  }
+}

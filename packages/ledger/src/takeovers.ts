@@ -1,0 +1,82 @@
+/**
+ * Chooses the requestId of a request that brings none. Equal requests may be a client's retry or deliberate twins, and
+ * what tells them apart is whether an earlier one's answer got through. So a request takes over a job whose answer did
+ * not, and otherwise gets a job of its own.
+ */
+
+import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import type { Clock } from "@onetake/contracts";
+import type { Redis } from "ioredis";
+import { KEYS } from "./redis-keys.ts";
+import { SCRIPTS } from "./scripts/index.ts";
+
+/** Shorter than the 2 s after which the Vercel AI SDK tries again. */
+const LEASE_MS = 1_800;
+const RENEW_EVERY_MS = 500;
+const LOOK_EVERY_MS = 100;
+const UNDELIVERED_KEPT_MS = 60 * 60_000;
+
+/** An answer that we wrote may still not have been read, as when the client's timeout came in the same moment. */
+const DELIVERED_KEPT_MS = 60_000;
+
+/** `void` is for a requestId whose job was refused or has failed, which no later request should take. */
+export type HoldEnding = "delivered" | "undelivered" | "void";
+
+/** One connection's sole right to a job's answer. */
+export interface Hold {
+  requestId: string;
+  /** Whether an earlier request chose the requestId. */
+  isTakenOver: boolean;
+  /** Aborts if this process stalled, and another connection took the job meanwhile. */
+  lost: AbortSignal;
+  /** Only the first call counts. It never rejects: a lease that cannot be ended lapses, and leaves the job undelivered. */
+  end: (ending: HoldEnding) => Promise<void>;
+}
+
+export class Takeovers {
+  private readonly process = randomUUID();
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly now: Clock,
+  ) {}
+
+  /** `likeness` is equal for requests with the same key and fields. `isRetry` is the client's own word for it. */
+  async take(likeness: string, { isRetry }: { isRetry: boolean }): Promise<Hold> {
+    const holder = `${this.process} ${randomUUID()}`;
+    const run = (action: string, ...args: (string | number)[]): ReturnType<typeof SCRIPTS.hold> =>
+      SCRIPTS.hold(this.redis, KEYS.undelivered(likeness), [action, holder, LEASE_MS, UNDELIVERED_KEPT_MS, ...args]);
+    const now = this.now();
+    const newEntry = `${now} openai-${randomUUID()}`;
+    const wanted = [newEntry, now - UNDELIVERED_KEPT_MS, isRetry ? now - DELIVERED_KEPT_MS : ""];
+    const patientUntil = performance.now() + LEASE_MS + 2 * LOOK_EVERY_MS;
+
+    // A retry may arrive before we have seen its first try's connection close, or its process's lease lapse.
+    const patience = isRetry ? "any holder" : "silent holder";
+    let [state, entry] = await run("take", ...wanted, patience, "");
+    while (state === "wait") {
+      await delay(LOOK_EVERY_MS);
+      [state, entry] = await run("take", ...wanted, performance.now() < patientUntil ? patience : "none", entry);
+    }
+
+    const lost = new AbortController();
+    let hasEnded = false;
+    const renew = async (): Promise<void> => {
+      const [answer] = await run("renew", entry);
+      if (answer === "lost" && !hasEnded) lost.abort();
+    };
+    const renewal = setInterval(() => void renew().catch(() => undefined), RENEW_EVERY_MS);
+    return {
+      requestId: entry.slice(entry.indexOf(" ") + 1),
+      isTakenOver: entry !== newEntry,
+      lost: lost.signal,
+      end: async (ending) => {
+        if (hasEnded) return;
+        hasEnded = true;
+        clearInterval(renewal);
+        await run(ending, entry, this.now(), DELIVERED_KEPT_MS).catch(() => undefined);
+      },
+    };
+  }
+}

@@ -1,0 +1,45 @@
+import type { KeyInfo, OpenAiSpeech } from "@onetake/contracts";
+import { sendChunks } from "../http/chunks.ts";
+import type { RouteRequest } from "../http/route.ts";
+import type { JobFollower } from "../streams/job-follower.ts";
+import { type Playing, playJob, sendPlaying } from "../streams/play-job.ts";
+import { voiceNamed } from "./names.ts";
+import { answerPurchase } from "./purchase.ts";
+
+/** Home Assistant sends this when no instructions are set. */
+const UNSET = "None";
+
+async function* asEvents({ context }: JobFollower, playing: Playing): AsyncGenerator<string> {
+  const event = (data: object): string => `data: ${JSON.stringify(data)}\n\n`;
+  const chunks: AsyncIterable<Buffer> = playing.file ? await context.storage.stream(playing.file.name) : playing.chunks;
+  for await (const chunk of chunks) yield event({ type: "speech.audio.delta", audio: chunk.toString("base64") });
+  yield event({ type: "speech.audio.done" });
+}
+
+export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> {
+  const { context, principal: key, body, response } = http;
+  const { model, input, voice: named, response_format: format, stream_format, instructions, ...delivery } = body;
+  return answerPurchase(http, {
+    fields: body,
+    toJob() {
+      const voice = voiceNamed(context.catalogue, key, typeof named === "string" ? named : named.id, input);
+      const isTaken = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
+      return {
+        kind: "speech",
+        text: input,
+        voiceId: voice.id,
+        // The other formats are made from WAV as they are played.
+        format: format === "mp3" ? "mp3" : "wav",
+        ...delivery,
+        instructions: isTaken ? instructions : undefined,
+      };
+    },
+    deliver: (follower) =>
+      context.listeners.openAi.run(key.tenant, async () => {
+        if (follower.job.needsReview) await follower.outputs();
+        const playing = await playJob(follower, format);
+        if (stream_format === "audio") return sendPlaying(follower, response, playing);
+        return sendChunks(response, "text/event-stream", asEvents(follower, playing), follower.signal);
+      }),
+  });
+}

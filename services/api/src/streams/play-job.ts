@@ -1,0 +1,63 @@
+import type { StoredFile, StreamFormat } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
+import { type Call, recipeOf } from "@onetake/ledger";
+import { concatenate, encodeSound, type NextSound, withTempo } from "@onetake/media";
+import type { Response } from "express";
+import { sendChunks } from "../http/chunks.ts";
+import { sendFile } from "../http/files.ts";
+import { firstAudioOf, storedSound } from "./call-sound.ts";
+import type { JobFollower } from "./job-follower.ts";
+
+const MEDIA_TYPES: Record<StreamFormat, string> = {
+  mp3: "audio/mpeg",
+  opus: "audio/ogg",
+  aac: "audio/aac",
+  flac: "audio/flac",
+  wav: "audio/wav",
+  pcm: "audio/pcm",
+};
+
+/** A stored output that is as it was asked for, or chunks that end only if the job succeeds, and throw if it cannot. */
+export type Playing = { mediaType: string } & (
+  { file: StoredFile } | { file?: undefined; chunks: AsyncIterable<Buffer> }
+);
+
+/** Resolves once the job has some audio. Throws JobStopped if it gives none now. */
+export async function playJob(follower: JobFollower, format: StreamFormat): Promise<Playing> {
+  const { status, callCount } = follower.job;
+  const mediaType = MEDIA_TYPES[format];
+  const first = status === "Succeeded" ? undefined : await firstAudioOf(follower, 0);
+  // A lone call that is done has little left to wait for, and its output has a length that a player can show.
+  if (!first || (callCount === 1 && !first.live)) {
+    const [file] = await follower.outputs();
+    if (file?.mediaType === mediaType) return { mediaType, file };
+    return { mediaType, chunks: encodeSound(await storedSound(follower, file), format) };
+  }
+
+  const opening = withTempo(first.live ?? (await storedSound(follower, first.call.files?.[0])), first.call.tempo);
+  const whole = callCount === 1 ? opening : concatenate(opening, soundsAfter(follower, first.call));
+  async function* chunks(): AsyncGenerator<Buffer> {
+    yield* encodeSound(whole, format);
+    await follower.outputs();
+  }
+  return { mediaType, chunks: chunks() };
+}
+
+async function* soundsAfter(follower: JobFollower, first: Call): AsyncGenerator<NextSound> {
+  const { job, context } = follower;
+  const input = (await context.ledger.jobs.get(job.id))?.input;
+  const kind = KINDS[job.kind];
+  const gapSeconds = kind.gapSeconds?.(kind.recipe.parse(recipeOf(job, input ?? {}))) ?? 0;
+  let { turn } = first;
+  for (let index = 1; index < job.callCount; index++) {
+    const { call, live } = await firstAudioOf(follower, index);
+    const sound = live ?? (await storedSound(follower, call.files?.[0]));
+    yield { sound, tempo: call.tempo, pause: call.turn === turn ? 0 : gapSeconds };
+    turn = call.turn;
+  }
+}
+
+export const sendPlaying = ({ context, signal }: JobFollower, response: Response, playing: Playing): Promise<void> =>
+  playing.file
+    ? sendFile(context.storage, playing.file.name, response)
+    : sendChunks(response, playing.mediaType, playing.chunks, signal);

@@ -1,0 +1,202 @@
+import { createOpenAI } from "@ai-sdk/openai";
+import { experimental_generateSpeech as generateSpeech, generateImage } from "ai";
+import OpenAI from "openai";
+import sharp from "sharp";
+import { afterAll, describe, expect, it } from "vitest";
+import { startSimulator } from "../simulator/index.ts";
+import { decode } from "../support/audio.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { download, Http } from "../support/http.ts";
+import { startService } from "../support/service.ts";
+
+const CODECS = { mp3: "mp3", opus: "opus", aac: "aac", flac: "flac", wav: "pcm_s16le", pcm: undefined };
+
+async function clientsOf(service, policy = {}) {
+  const caller = await service.caller(policy);
+  const settings = { baseURL: `${service.url}/openai/v1`, apiKey: caller.key };
+  return { caller, openai: new OpenAI(settings), vercel: createOpenAI(settings) };
+}
+
+describe.concurrent("with no catalogue", async () => {
+  const service = await startService();
+  afterAll(service.stop);
+  const { caller, openai, vercel } = await clientsOf(service);
+
+  it.for(Object.entries(CODECS))("gives both SDKs %s", async ([format, codec], { expect }) => {
+    const text = "Mind the gap.";
+    const reply = await openai.audio.speech.create({
+      model: "tts-1",
+      voice: "alloy",
+      input: text,
+      response_format: format,
+    });
+    const { audio } = await generateSpeech({ model: vercel.speech("tts-1"), text, outputFormat: format });
+    const { outputs } = await caller.job(reply.headers.get("x-request-id"));
+    for (const bytes of [new Uint8Array(await reply.arrayBuffer()), audio.uint8Array]) {
+      const heard = codec ? await decode(bytes) : { codec, seconds: bytes.length / 48_000 };
+      expect(heard.codec).toBe(codec);
+      expect(Math.abs(heard.seconds - outputs[0].duration)).toBeLessThan(0.12);
+    }
+  });
+
+  it("gives both SDKs pictures, each a different one", async ({ expect }) => {
+    const { data } = await openai.images.generate({
+      model: "dall-e-3",
+      prompt: "rain",
+      size: "512x512",
+      n: 2,
+      quality: "hd",
+    });
+    const { images } = await generateImage({ model: vercel.image("cover"), prompt: "rain", n: 3, size: "256x256" });
+    const pictures = [...data.map(({ b64_json }) => b64_json), ...images.map(({ base64 }) => base64)];
+    expect(new Set(pictures).size).toBe(5);
+    expect(Object.keys(data[0])).toEqual(["b64_json"]);
+    expect(await sharp(Buffer.from(pictures[0], "base64")).metadata()).toMatchObject({ format: "png", width: 512 });
+    const linked = await openai.images.generate({ prompt: "rain", size: null, response_format: "url" });
+    expect((await sharp(await download(linked.data[0].url)).metadata()).width).toBe(1024);
+  });
+
+  it.for([
+    ["nova", "Good evening.", "guest"],
+    ["nova", "晚上好。", "guest_zh"],
+    ["onyx", "晚上好。", "narrator_zh"],
+  ])("reads %s saying %s as %s", async ([voice, input, voiceId], { expect }) => {
+    const reply = await openai.audio.speech.create({
+      model: "gpt-4o-mini-tts",
+      voice,
+      input,
+      instructions: "None",
+      speed: 1,
+    });
+    await reply.arrayBuffer();
+    expect((await caller.job(reply.headers.get("x-request-id"))).input).toMatchObject({ voiceId, format: "mp3" });
+  });
+
+  it("answers with events when asked to", async ({ expect }) => {
+    const body = {
+      model: "tts-1",
+      voice: { id: "echo" },
+      input: "Hello.",
+      stream_format: "sse",
+      response_format: "wav",
+    };
+    const events = (await (await openai.audio.speech.create(body)).text())
+      .match(/(?<=^data: ).*/gm)
+      .map((data) => JSON.parse(data));
+    expect(events.pop()).toEqual({ type: "speech.audio.done" });
+    expect(
+      (await decode(Buffer.concat(events.map(({ audio }) => Buffer.from(audio, "base64"))))).seconds,
+    ).toBeGreaterThan(0.3);
+  });
+
+  it("lists the catalogue's names only to a key", async ({ expect }) => {
+    const voicesOf = async (http) => (await http.get("/openai/v1/audio/voices")).body.voices.map(({ id }) => id);
+    const stranger = new Http(service.url);
+    expect(await voicesOf(stranger)).toHaveLength(13);
+    expect(await voicesOf(caller)).toEqual(expect.arrayContaining(["narrator_zh", "marin"]));
+    expect((await stranger.get("/openai/v1/audio/models")).body.models[0].id).toBe("tts-1");
+    expect((await stranger.get("/openai/v1/models")).body.error.type).toBe("authentication_error");
+    expect((await openai.models.list()).data.map(({ id }) => id)).toEqual(
+      expect.arrayContaining(["tts-1", "cover", "dall-e-3"]),
+    );
+  });
+
+  it.for([
+    [{ voice: "nobody" }, "voice", "names no voice here"],
+    [{ input: "" }, "input", "input is blank"],
+    [{ input: "a".repeat(4_097) }, "input", "4,096"],
+    [{ speed: 9 }, "speed", "at most 4"],
+    [{ emotion: "sad" }, "emotion", "not taken"],
+  ])("names the field in a refusal (%#)", async ([fields, param, words], { expect }) => {
+    const refusal = openai.audio.speech.create({ model: "tts-1", voice: "alloy", input: "Hi.", ...fields });
+    await expect(refusal).rejects.toMatchObject({ status: 400, param, message: expect.stringContaining(words) });
+  });
+});
+
+describe("with a catalogue", async () => {
+  const simulator = await startSimulator();
+  const studio = simulator.account("minimax");
+  const { catalogue, variables } = catalogueOf({ studio: [studio, { lateReplySeconds: 0, maxRetries: 0 }] });
+  catalogue.voices["studio"].aliases = ["alloy"];
+  catalogue.imageModels["studio"].aliases = ["dall-e-3"];
+  const service = await startService({ catalogue, variables, hasOpenLists: true });
+  afterAll(() => service.stop().then(simulator.stop));
+  const { caller, openai } = await clientsOf(service);
+  const say = (input, options = {}, client = openai) =>
+    client.audio.speech.create({ model: "tts-1", voice: "alloy", input }, options);
+  const billsOf = (input) => studio.bills.filter(({ text }) => text === input).length;
+
+  it("goes by aliases, and gives a PNG of a provider's JPEG", async () => {
+    const { data } = await openai.images.generate({ model: "dall-e-3", prompt: "rain" });
+    expect((await sharp(Buffer.from(data[0].b64_json, "base64")).metadata()).format).toBe("png");
+    expect((await new Http(service.url).get("/openai/v1/audio/voices")).body.voices.map(({ id }) => id)).toEqual([
+      "studio",
+      "alloy",
+    ]);
+  });
+
+  it("takes an Idempotency-Key for the requestId", async () => {
+    const headers = { "Idempotency-Key": Buffer.from("第一集").toString("latin1") };
+    const replies = await Promise.all([say("Keyed.", { headers }), say("Keyed.", { headers })]);
+    const [id, again] = replies.map((reply) => reply.headers.get("x-request-id"));
+    await Promise.all(replies.map((reply) => reply.arrayBuffer()));
+    expect([again, (await caller.job(id)).requestId, billsOf("Keyed.")]).toEqual([id, "第一集", 1]);
+    await expect(say("Other.", { headers })).rejects.toMatchObject({
+      status: 422,
+      code: "request_id_conflict",
+      requestID: id,
+    });
+  });
+
+  it("refuses a job in doubt so that no SDK repeats it, and takes the next request for a new one", async () => {
+    studio.fail("reset_after");
+    await expect(say("Lost.")).rejects.toMatchObject({ status: 422, code: "outcome_unknown" });
+    expect(billsOf("Lost.")).toBe(1);
+    await (await say("Lost.")).arrayBuffer();
+    expect(billsOf("Lost.")).toBe(2);
+  });
+
+  it("lets the SDK try again after a failure that cost nothing, and not after a refusal", async () => {
+    studio.fail("internal_error");
+    await (await say("Shaky.")).arrayBuffer();
+    const { requests } = studio.stats;
+    studio.fail("content_refused");
+    await expect(say("Rude.")).rejects.toMatchObject({ status: 400, code: "content_refused" });
+    expect([billsOf("Shaky."), studio.stats.requests - requests]).toEqual([1, 1]);
+  });
+
+  it("holds a request to its key's policy", async () => {
+    const poor = await clientsOf(service, { budget: { period: "day", maxCost: 0.000001 } });
+    await expect(say("Dear.", {}, poor.openai)).rejects.toMatchObject({ status: 402 });
+    const barred = await clientsOf(service, { voices: [] });
+    await expect(say("Dear.", {}, barred.openai)).rejects.toMatchObject({ status: expect.toBeOneOf([400, 403]) });
+    expect(billsOf("Dear.")).toBe(0);
+  });
+
+  it.for([
+    [{ approveAbove: 0 }, "awaiting_approval"],
+    [{ review: true }, "awaiting_review"],
+  ])("refuses a job that waits for a person, and gives its result once it has passed (%j)", async ([policy, code]) => {
+    const held = await clientsOf(service, policy);
+    const refusal = await say(code, {}, held.openai).catch((error) => error);
+    expect(refusal).toMatchObject({ status: 403, code });
+    await service.admin.post(`/v1/admin/jobs/${refusal.requestID}/approve`);
+    const reply = await say(code, {}, held.openai);
+    await reply.arrayBuffer();
+    expect([reply.headers.get("x-request-id"), billsOf(code)]).toEqual([refusal.requestID, 1]);
+  });
+
+  it("gives a marked retry the job of the last minute, and no older one", async () => {
+    const idOf = async (options) => {
+      const reply = await say("Again.", options);
+      await reply.arrayBuffer();
+      return reply.headers.get("x-request-id");
+    };
+    const retry = { headers: { "X-Stainless-Retry-Count": "1" } };
+    const first = await idOf({});
+    expect(await idOf(retry)).toBe(first);
+    await expect.poll(() => service.redis.keys("onetake:undelivered:*:holders")).toEqual([]);
+    service.clock.aheadMs += 61_000;
+    expect(await idOf(retry)).not.toBe(first);
+  });
+});
