@@ -2,6 +2,8 @@
 export default {
   test: {
     root: process.cwd(),
+    // Importing a workspace anew for each file would take longer than most of the tests.
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000 } },

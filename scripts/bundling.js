@@ -13,7 +13,7 @@ const externalThirdParties = {
 };
 
 /** @type {import("esbuild").Plugin} */
-const rawImports = {
+export const rawImports = {
   name: "raw-imports",
   setup(build) {
     // As in vitest, `import lua from "./admit.lua?raw"` gives the file's text.

@@ -2,8 +2,9 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    globalSetup: "support/quick-command.ts",
     // These tests mostly wait, for backoffs and deadlines, so more run at once than there are cores.
-    maxWorkers: 4,
+    maxWorkers: 3,
     // Importing the service anew for each file would take longer than most of the tests.
     isolate: false,
     maxConcurrency: 4,

@@ -25,7 +25,7 @@ it.for([
   ],
   ["an unknown voice", "speech", { ...speech, voiceId: "bob" }, "voice_not_found", "narrator, guest"],
   ["an unknown format", "speech", { ...speech, format: "ogg" }, "invalid_request", "one of: wav, mp3"],
-  ["an unknown field", "speech", { ...speech, speed: 2 }, "invalid_request", "speed is not a known field"],
+  ["an unknown field", "speech", { ...speech, pitch: 2 }, "invalid_request", "pitch is not a known field"],
   ["Chinese for an English voice", "speech", { ...speech, text: "你好" }, "invalid_request", "narrator_zh"],
   ["Russian for an English voice", "speech", { ...speech, text: "Привет" }, "invalid_request", "no other voice"],
   ["an emoji in a title", "image", { ...image, title: "第1集 Café 🎙️" }, "invalid_request", "remove 🎙."],

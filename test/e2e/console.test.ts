@@ -300,8 +300,12 @@ it("plays a long dialogue in an <audio> element before it is finished", async ()
   await page.getByLabel("Listen while it is being made").evaluate((audio) => audio.play());
   await expect.poll(played).toBeGreaterThan(0.2);
 
-  await page.goto("about:blank");
-  await page.setContent(`<audio autoplay src="${job.streamUrl}&format=mp3"></audio>`);
+  const otherSite = await serveOnLoopback((_request, response) =>
+    response.setHeader("content-type", "text/html").end(`<audio autoplay src="${job.streamUrl}&format=mp3"></audio>`),
+  );
+  onTestFinished(otherSite.stop);
+  await page.context().clearCookies();
+  await page.goto(otherSite.url);
   await expect.poll(played).toBeGreaterThan(0.2);
   expect(await caller.job(job.id)).toMatchObject({ status: "Pending" });
 });

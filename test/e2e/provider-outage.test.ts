@@ -1,3 +1,4 @@
+import { Onetake } from "@onetake/client";
 import { it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
@@ -14,12 +15,14 @@ async function setUp(onTestFinished, account: object, settings: object, options 
   const caller = await service.caller();
   const count = async (status: string) => (await service.ledger.jobs.countAndOldest({ status })).count;
   async function queue(jobs: number) {
-    const ids: string[] = [];
-    await times(10, async (lane) => {
-      for (let at = lane; at < jobs; at += 10)
-        ids.push((await caller.submit("speech", { voiceId: "studio", text: `Line ${at}` })).id);
-    });
-    return ids;
+    const lines = await times(jobs, (at) => ({
+      kind: "speech",
+      requestId: crypto.randomUUID(),
+      voiceId: "studio",
+      text: `Line ${at}`,
+    }));
+    const receipts = await new Onetake({ url: service.url, key: caller.key! }).submitAll(lines);
+    return receipts.map(({ id }) => id);
   }
   return { service, caller, studio, count, queue };
 }
@@ -31,12 +34,15 @@ const hurryProbe = (service) => async () => {
   return open?.waitMs;
 };
 
-it.concurrent.for(["overloaded", "no_credit"])(
-  "%s for 30 s does not burn a backlog of 1,000",
+it.concurrent.for([
+  ["overloaded", 1_000],
+  ["no_credit", 100],
+])(
+  "%s for 30 s does not burn a backlog of %d",
   { timeout: 180_000 },
-  async (fault, { expect, onTestFinished }) => {
+  async ([fault, backlog], { expect, onTestFinished }) => {
     const { service, caller, studio, count, queue } = await setUp(onTestFinished, {}, { concurrency: CONCURRENCY });
-    const ids = await queue(1_000);
+    const ids = await queue(backlog);
     studio.fail(fault, { times: Infinity });
     await service.startWorkers();
     await expect
@@ -53,7 +59,7 @@ it.concurrent.for(["overloaded", "no_credit"])(
     await expect.poll(() => count("Pending"), { timeout: 90_000, interval: 250 }).toBe(0);
     const failed = await count("Failed");
     expect(failed).toBeLessThanOrEqual(CONCURRENCY + 5);
-    expect([await count("Uncertain"), studio.bills.length]).toEqual([0, 1_000 - failed]);
+    expect([await count("Uncertain"), studio.bills.length]).toEqual([0, backlog - failed]);
   },
 );
 

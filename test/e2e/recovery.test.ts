@@ -147,7 +147,7 @@ it("keeps a reply that it cannot read, for the admin alone, and reads it again i
   const path = new URL(replyUrl).pathname;
   const kept = await service.admin.get(path);
   expect(kept.headers.get("content-disposition")).toMatch(/^attachment/);
-  expect(JSON.parse(kept.body)).toMatchObject({ base_resp: { status_code: 0 } });
+  expect(kept.body).toMatch(/^data: .*"status_code":0/);
   expect((await caller.get(path)).status).toBe(403);
 
   read.mockRestore();

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { ADMIN_KEY } from "./http.ts";
 
-export const ONETAKE = join(import.meta.dirname, "../../dist/onetake.js");
+export const ONETAKE = process.env.ONETAKE_COMMAND ?? join(import.meta.dirname, "../../dist/onetake.js");
 
 /** Whether the process still runs as a sender, and its ID has not passed to another. */
 export function isSender(pid: number) {

@@ -45,8 +45,8 @@ export class Reception {
 
   add(piece: Piece): void {
     const reply = this.replies.get(piece.token) ?? new LiveReply(piece.take);
-    this.replies.set(piece.token, reply);
     const fits = reply.add(piece);
+    if (fits) this.replies.set(piece.token, reply);
     if (!fits && !this.isMissingPieces) this.askForReplay();
     this.isMissingPieces = !fits;
     this.news.emit("piece");

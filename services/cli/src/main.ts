@@ -39,13 +39,10 @@ program
   .addOption(new Option("--child").hideHelp())
   .action(async (options: { child?: boolean }) => (await import("@onetake/server/processes/sender")).sender(options));
 
-// Help is written at once, so the vendors are loaded first, and only for this command.
-const vendorNames = process.argv.includes("init") ? (await import("@onetake/providers")).VENDOR_NAMES : [];
-program
+const initCommand = program
   .command("init")
   .description("write a commented onetake.yaml")
   .argument("<provider...>", "one or more of the types below")
-  .addHelpText("after", `\nTypes: ${vendorNames.join(", ")}`)
   .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
 
 program
@@ -72,10 +69,15 @@ program
   .option("--print-config", "print a block to paste into a desktop client")
   .action(async (options: { printConfig?: boolean }) => (await import("./commands/mcp.ts")).mcp(options));
 
-try {
+async function main(): Promise<void> {
+  // Help is written at once, so the vendors are loaded first, and only for this command.
+  if (process.argv.includes("init"))
+    initCommand.addHelpText("after", `\nTypes: ${(await import("@onetake/providers")).VENDOR_NAMES.join(", ")}`);
   await program.parseAsync();
-} catch (error) {
+}
+
+main().catch((error: unknown) => {
   if (!(error instanceof SetupError)) throw error;
   console.error(error.message);
   process.exitCode = 1;
-}
+});

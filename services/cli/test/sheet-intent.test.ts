@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { readSheet } from "../src/batch/read-sheet.ts";
-import { folder, read } from "./sheet-support.ts";
+import { scratchFolder, read } from "./sheet-support.ts";
 import { workbookOf, zipOf } from "./workbook-support.ts";
 
 const lines = (count, lineOf) => Array.from({ length: count }, (_, at) => lineOf(at)).join("\n");
@@ -102,5 +102,5 @@ describe("other shapes of file", () => {
     ["damaged or incomplete", workbookOf([{}]).subarray(0, 300), "xlsx"],
   ])("says %j", ([cause, content, extension]) => expect(read(content, extension)).rejects.toThrow(cause));
 
-  it("refuses a folder", () => expect(readSheet(folder)).rejects.toThrow("it is a folder"));
+  it("refuses a folder", () => expect(readSheet(scratchFolder())).rejects.toThrow("it is a folder"));
 });

@@ -1,12 +1,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { onTestFinished } from "vitest";
 import { itemsOf } from "../src/batch/items.ts";
 import { readSheet } from "../src/batch/read-sheet.ts";
 
-export const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
-afterAll(() => rmSync(folder, { recursive: true }));
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
 
 const models = {
   voices: [{ id: "narrator" }, { id: "guest" }],
@@ -14,7 +17,7 @@ const models = {
 };
 
 export async function read(content, extension = "csv", encoding = undefined) {
-  const path = join(folder, `sheet.${extension}`);
+  const path = join(scratchFolder(), `sheet.${extension}`);
   writeFileSync(path, content);
   const { rows, leftOut } = await readSheet(path, encoding);
   const { items, problems, notes } = itemsOf(rows, { voice: "narrator" }, models);

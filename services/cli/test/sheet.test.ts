@@ -4,7 +4,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { manifestPath, readEarlierJobs, writeManifest } from "../src/batch/manifest.ts";
-import { folder, read } from "./sheet-support.ts";
+import { scratchFolder, read } from "./sheet-support.ts";
 
 const jobsOf = ({ items, problems }) => [...problems, ...items.map(({ stem, request }) => ({ stem, request }))];
 const workbook = (...sheets) => writeXlsx(sheets.map((data, at) => ({ sheet: `Tab ${at + 1}`, data }))).toBuffer();
@@ -138,6 +138,7 @@ describe("workbooks", () => {
 });
 
 it("writes a manifest in which no text starts a formula, whichever delimiter opens it", () => {
+  const folder = scratchFolder();
   const job = { name: "a", status: "Succeeded", jobId: `job_${"0".repeat(26)}`, requestId: "batch-1-2" };
   const texts = ["=1+1", " +1", "-1", "@A1", "\t=1", "a;=1", "a\n=1", 'a;"=1', "＝1"];
   writeManifest(
