@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import { describe, expect, it } from "vitest";
+import { beforeEach, describe, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
 import { manifestPath, readEarlierJobs, writeManifest } from "../src/batch/manifest.ts";
 import { scratchFolder, read } from "./sheet-support.ts";
@@ -11,7 +11,8 @@ const workbook = (...sheets) => writeXlsx(sheets.map((data, at) => ({ sheet: `Ta
 
 const PLAIN = 'name,text,voice\na,"Well, say ""hi""; 你好",guest\nb,"Two\nlines",\n';
 const SAID = 'Well, say "hi"; 你好';
-const plain = await read(PLAIN);
+let plain;
+beforeEach(async () => void (plain = await read(PLAIN)));
 
 describe("sheets as people save them", () => {
   it("reads the plain form", () => {
