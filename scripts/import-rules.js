@@ -2,13 +2,13 @@
 
 const PACKAGES = {
   contracts: [],
-  live: [],
   media: [],
   net: [],
   redis: [],
   storage: [],
   client: ["contracts"],
   config: ["contracts", "net"],
+  live: ["redis"],
   meters: ["redis"],
   access: ["contracts", "redis"],
   queue: ["contracts", "redis"],

@@ -18,6 +18,7 @@ interface Adapter {
   type: ProviderType;
   kind: "speech" | "image";
   settings?: object;
+  maxCount?: number;
   /** The steps that follow the paid request. */
   steps?: Step[];
   /** Where this provider's outcome differs from the usual one, by case. */
@@ -76,6 +77,18 @@ const ADAPTERS: Adapter[] = [
     differs: FOUND_IN_HISTORY,
   },
   {
+    name: "dashscope speech",
+    type: "dashscope",
+    kind: "speech",
+    steps: ["download"],
+    // Alibaba does not say that failed speech is free.
+    differs: each(INTERNAL_ERRORS, uncertain(0)),
+  },
+  { name: "dashscope images", type: "dashscope", kind: "image", steps: ["poll", "download"] },
+  { name: "gemini speech", type: "gemini", kind: "speech" },
+  { name: "gemini images", type: "gemini", kind: "image", maxCount: 1 },
+  { name: "fal", type: "fal", kind: "image", steps: ["poll", "download"], differs: NO_CODE_FOR_FAILURE },
+  {
     name: "microi",
     type: "microi",
     kind: "image",
@@ -125,7 +138,11 @@ const CASES: Case[] = [
     settings: fault === "timeout" ? { timeoutSeconds: 4 } : {},
   })),
   { ...once("bad_payload", uncertain(1)), appliesTo: ({ steps }) => !steps },
-  { ...once("fewer_images", succeeded()), order: { count: 2 }, appliesTo: ({ kind }) => kind === "image" },
+  {
+    ...once("fewer_images", succeeded()),
+    order: { count: 2 },
+    appliesTo: ({ kind, maxCount }) => kind === "image" && maxCount !== 1,
+  },
   { ...once("task_failed", succeeded(2)), appliesTo: hasTasks },
   {
     ...always("task_aborted", failed("provider_unavailable")),

@@ -1,18 +1,29 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
+import sharp from "sharp";
 import { afterAll, expect, it } from "vitest";
 import { workbookOf } from "../../services/cli/test/workbook-support.ts";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
+import { twoColours } from "../support/pictures.ts";
 import { ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
-const studio = simulator.account("openai");
+const studio = simulator.account("openai", { distinctPictures: true });
 const service = await startService(catalogueOf({ studio }));
 const root = mkdtempSync(join(tmpdir(), "onetake-test-"));
 afterAll(async () => {
@@ -35,7 +46,7 @@ async function creator(of = service, policy = {}) {
     const bought = studio.bills.slice(before).map(({ text }) => text);
     return { ...result, bought: bought.sort() };
   }
-  return { start, run, out: (name = "") => join(cwd, "out", name) };
+  return { start, run, cwd, out: (name = "") => join(cwd, "out", name) };
 }
 
 it("makes the example's files with the built-in provider", async ({ onTestFinished }) => {
@@ -160,4 +171,28 @@ it("says why it waits, and collects what was paid for although the budget is ful
     stderr: expect.stringMatching(/^Row 3.*budget/),
   });
   expect([existsSync(out("a.wav")), existsSync(out("b.wav"))]).toEqual([true, false]);
+});
+
+it("makes each row's photo into a picture of any size and weight, and refits it for free", async () => {
+  const { run, cwd, out } = await creator();
+  mkdirSync(join(cwd, "照片"));
+  for (const colour of ["red", "lime"])
+    await twoColours(colour)
+      .jpeg()
+      .toFile(join(cwd, "照片", `${colour}.jpg`));
+  const sheet = "名称,提示词,参考图\na,On marble,照片/red.jpg\nb,On marble,照片\\lime.jpg\n";
+  const flags = ["--format", "jpg", "--max-bytes", "20kB", "--yes", "--size"];
+  expect(await run(`${sheet}c,On marble,照片/none.jpg\n`, ...flags, "900x300")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/4.*no such file/),
+    bought: [],
+  });
+  expect((await run(sheet, ...flags, "900x300")).bought).toHaveLength(2);
+  expect(await run(sheet, ...flags, "500x500")).toMatchObject({ exitCode: 0, bought: [] });
+  const [a, b] = ["a.jpg", "b.jpg"].map((name) => readFileSync(out(name)));
+  expect([await sharp(a).metadata(), a.length <= 20_000, a.equals(b)]).toMatchObject([
+    { format: "jpeg", width: 500, height: 500 },
+    true,
+    false,
+  ]);
 });

@@ -1,6 +1,6 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import { experimental_generateSpeech as generateSpeech, generateImage } from "ai";
-import OpenAI from "openai";
+import OpenAI, { toFile } from "openai";
 import sharp from "sharp";
 import { afterAll, describe, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
@@ -115,8 +115,11 @@ describe.concurrent("with no catalogue", async () => {
 
 describe("with a catalogue", async () => {
   const simulator = await startSimulator();
-  const studio = simulator.account("minimax");
-  const { catalogue, variables } = catalogueOf({ studio: [studio, { lateReplySeconds: 0, maxRetries: 0 }] });
+  const studio = simulator.account("minimax", { secondsPerChar: 0.0001 });
+  const { catalogue, variables } = catalogueOf(
+    { studio: [studio, { lateReplySeconds: 0, maxRetries: 0, concurrency: 1 }] },
+    { limits: { speechChars: 20_000 } },
+  );
   catalogue.voices["studio"].aliases = ["alloy"];
   catalogue.imageModels["studio"].aliases = ["dall-e-3"];
   const service = await startService({ catalogue, variables, hasOpenLists: true });
@@ -163,6 +166,30 @@ describe("with a catalogue", async () => {
     studio.fail("content_refused");
     await expect(say("Rude.")).rejects.toMatchObject({ status: 400, code: "content_refused" });
     expect([billsOf("Shaky."), studio.stats.requests - requests]).toEqual([1, 1]);
+  });
+
+  it("does not buy the finished calls of a job that failed part-way again", async () => {
+    const [first, second] = ["a".repeat(9_990), "Refused at first."];
+    studio.fail("content_refused", { match: second });
+    const broken = say(`${first}. ${second}`).then((reply) => reply.arrayBuffer());
+    await expect(broken).rejects.toThrow();
+    await expect.poll(async () => (await caller.get("/v1/jobs?status=Pending")).body.jobs).toEqual([]);
+    await (await say(`${first}. ${second}`)).arrayBuffer();
+    expect(studio.bills.filter(({ text }) => text.startsWith(first))).toHaveLength(1);
+  });
+
+  it("edits a picture, and fits it to a size that the model does not make", async () => {
+    const photo = await sharp({ create: { width: 64, height: 64, channels: 3, background: "red" } })
+      .png()
+      .toBuffer();
+    const image = await toFile(photo, "blob");
+    const { data } = await openai.images.edit({ model: "dall-e-3", prompt: "snow", image, size: "256x256", n: 1 });
+    expect((await sharp(Buffer.from(data[0].b64_json, "base64")).metadata()).width).toBe(256);
+    expect(studio.bodies.at(-1).subject_reference[0].image_file).toContain(photo.toString("base64"));
+    await expect(openai.images.edit({ prompt: "snow", image, mask: image })).rejects.toMatchObject({
+      status: 400,
+      param: "mask",
+    });
   });
 
   it("holds a request to its key's policy", async () => {

@@ -53,6 +53,8 @@ export class Account {
   /** The bodies of the last generating requests, and when the first byte of each reply was written. */
   readonly bodies: unknown[] = [];
   readonly firstBytes: { text: string; at: number }[] = [];
+  /** The reference pictures that came with the last request for a picture. */
+  references: Buffer[] = [];
   readonly api: Api;
   latencyMs: number;
   dropRate: number;
@@ -171,9 +173,13 @@ export class Account {
   /** Bills the pictures at once, and gives them when they are drawn. */
   async draw(
     prompt: string,
-    wanted: { width: number; height: number; format: ImageFormat; count: number },
+    wanted: { width: number; height: number; format: ImageFormat; count: number; references?: (Buffer | string)[] },
     fault?: Fault,
   ) {
+    // One that is text is a data URL, or bare base64.
+    this.references = (wanted.references ?? []).map((each) =>
+      typeof each === "string" ? Buffer.from(each.split(",").at(-1)!, "base64") : each,
+    );
     const count = fault === "fewer_images" ? wanted.count - 1 : wanted.count;
     if (count > 0) this.bill(prompt, count);
     const next = () =>

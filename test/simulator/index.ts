@@ -2,7 +2,10 @@ import { serveOnLoopback } from "@onetake/testing/loopback";
 import { Account, AccountOptions } from "./account.ts";
 import { control } from "./control.ts";
 import { page } from "./protocol.ts";
+import { dashscope } from "./protocols/dashscope.ts";
 import { elevenlabs } from "./protocols/elevenlabs.ts";
+import { fal } from "./protocols/fal.ts";
+import { gemini } from "./protocols/gemini.ts";
 import { microi } from "./protocols/microi.ts";
 import { minimax } from "./protocols/minimax.ts";
 import { openai } from "./protocols/openai.ts";
@@ -13,7 +16,7 @@ import { send, serveAccount } from "./serve-account.ts";
 export type { Account, AccountOptions };
 export type { Fault, Step } from "./faults.ts";
 
-const PROTOCOLS = { minimax, openai, elevenlabs, replicate, microi, vbox };
+const PROTOCOLS = { minimax, openai, elevenlabs, replicate, microi, vbox, dashscope, gemini, fal };
 export type ProviderType = keyof typeof PROTOCOLS;
 export const PROVIDER_TYPES = Object.keys(PROTOCOLS) as ProviderType[];
 

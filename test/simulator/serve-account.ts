@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { json as readJson } from "node:stream/consumers";
+import { buffer, json as readJson } from "node:stream/consumers";
 import type { Account } from "./account.ts";
 import { type Fault, isAmong, LOST_REPLIES, REFUSALS } from "./faults.ts";
 import { UNDECODABLE } from "./media.ts";
@@ -96,6 +96,21 @@ async function generate(account: Account, route: Route, call: Call, response: Se
   deliver(response, brokeOff ?? reply, fault);
 }
 
+/** A form's files become buffers, and a part whose name ends in `[]` a list. */
+async function readBody(request: IncomingMessage) {
+  const type = request.headers["content-type"] ?? "";
+  if (type.startsWith("application/json")) return readJson(request);
+  if (!type.startsWith("multipart/form-data")) return undefined;
+  const fields = {};
+  for (const [name, value] of await new Response(await buffer(request), {
+    headers: { "content-type": type },
+  }).formData()) {
+    const content = typeof value === "string" ? value : Buffer.from(await value.arrayBuffer());
+    fields[name] = name.endsWith("[]") ? [...(fields[name] ?? []), content] : content;
+  }
+  return fields;
+}
+
 /** Answers one request; `url` is without the account's prefix. */
 export async function serveAccount(account: Account, url: URL, request: IncomingMessage, response: ServerResponse) {
   const { api, protocol, stats } = account;
@@ -108,8 +123,7 @@ export async function serveAccount(account: Account, url: URL, request: Incoming
   if (step) stats[COUNTERS[step]] += 1;
   if (step && account.takeFault(step, "", "reset_before")) return void request.socket.resetAndDestroy();
 
-  const isJson = headers["content-type"]?.startsWith("application/json");
-  const body = isJson ? await readJson(request).catch(() => undefined) : undefined;
+  const body = await readBody(request).catch(() => undefined);
   const call: Call = { param: route.path.exec(url.pathname)?.[1] ?? "", query: url.searchParams, headers, body };
   if (step !== "download") {
     if (!api.accepts(headers)) return send(response, protocol.refusals.bad_key);

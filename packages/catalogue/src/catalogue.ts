@@ -1,13 +1,16 @@
+import { hash } from "node:crypto";
 import { type CatalogueFile, type ImageModelEntry, SetupError, type Variables, type VoiceEntry } from "@onetake/config";
-import { type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS } from "@onetake/contracts";
+import { canonicalJson, type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS, type Size } from "@onetake/contracts";
 import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
-import { defaultSize, describeSizes, narrowSizes, type Size } from "./sizes.ts";
+import { defaultSize, describeSizes, narrowSizes } from "./sizes.ts";
 
 export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
 export type ImageModel = ImageModelEntry & { id: string; rules: ImageRules; defaultSize: Size };
 
-/** What may be generated: onetake.yaml, with each entry checked by its provider. */
+/** What may be generated: onetake.yaml, with each entry checked by its provider. A reload replaces it in place. */
 export class Catalogue {
+  /** Equal for files that say the same. */
+  readonly digest: string;
   readonly currency: string;
   readonly timeZone: string;
   readonly speechChars: number;
@@ -15,14 +18,23 @@ export class Catalogue {
   readonly openAiSpeechChars: number;
   /** What one tenant may have pending at once. */
   readonly openLimits: { jobs: number; calls: number; bytes: number };
+  /** The room for one tenant's uploaded files. */
+  readonly fileQuotaBytes: number;
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
   readonly imageModels: ReadonlyMap<string, ImageModel>;
   /** The one marked `default`, or the only one. */
   readonly defaultImageModel?: ImageModel;
   private readonly presentNames: ReadonlyMap<string, string>;
+  readonly #listeners: (() => unknown)[] = [];
 
-  constructor(file: CatalogueFile, variables: Variables = {}) {
+  /** A provider that is unchanged since `previous` is kept, with any token that it has been given. */
+  constructor(file: CatalogueFile, variables: Variables = {}, previous?: Catalogue) {
+    this.digest = hash("sha256", canonicalJson([file, Object.keys(file.voices), Object.keys(file.imageModels)])).slice(
+      0,
+      8,
+    );
+    this.fileQuotaBytes = Math.round(file.limits.fileMegabytes * 1024 * 1024);
     this.currency = file.currency;
     this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars ?? LIMITS.defaultSpeechChars;
@@ -30,9 +42,14 @@ export class Catalogue {
     const { openJobs, openCalls, openMegabytes } = file.limits;
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
     this.presentNames = presentNamesOf(file.providers);
-    this.providers = mapOf(file.providers, (name, entry) => new Provider(name, entry, variables));
+    this.providers = mapOf(file.providers, (name, entry) => {
+      const [kept, provider] = [previous?.providers.get(name), new Provider(name, entry, variables)];
+      return kept?.isSameAs(provider) ? kept : provider;
+    });
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
+    checkFallbacks("voices", this.voices);
+    checkFallbacks("imageModels", this.imageModels);
 
     const models = [...this.imageModels.values()];
     const defaults = models.length === 1 ? models : models.filter((model) => model.default);
@@ -42,6 +59,16 @@ export class Catalogue {
       );
     }
     this.defaultImageModel = defaults[0];
+  }
+
+  /** Resolves once all who listen have taken up the change. */
+  async replaceWith(next: Catalogue): Promise<void> {
+    Object.assign(this, next);
+    await Promise.all(this.#listeners.map((listener) => listener()));
+  }
+
+  onChange(listener: () => unknown): void {
+    this.#listeners.push(listener);
   }
 
   /** What a provider is called now, given the name that a stored call has for it. */
@@ -78,6 +105,10 @@ export class Catalogue {
     const { image } = this.providerOf(entry, at).adapter;
     if (!image) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no images.`);
     const ownRules = image.rules(entry, at);
+    if (entry.references && !ownRules.referenceFields)
+      throw new SetupError(
+        `${at}.references is not needed, since ${entry.provider} knows what its models take. Remove it.`,
+      );
     const rules = { ...ownRules, sizes: narrowSizes(ownRules.sizes, entry.sizes) };
     const size = defaultSize(rules.sizes);
     if (!size) {
@@ -93,6 +124,13 @@ export class Catalogue {
     const provider = this.providers.get(entry.provider);
     if (provider) return provider;
     throw new SetupError(`${at}.provider must be one of: ${[...this.providers.keys()].join(", ")}.`);
+  }
+}
+
+function checkFallbacks(section: string, entries: ReadonlyMap<string, { fallback?: string }>): void {
+  for (const [id, { fallback }] of entries) {
+    if (fallback !== undefined && (fallback === id || !entries.has(fallback)))
+      throw new SetupError(`${section}.${id}.fallback must name another entry of ${section}.`);
   }
 }
 

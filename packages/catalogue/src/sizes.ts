@@ -1,21 +1,6 @@
-import { formatCount, type SizeRules } from "@onetake/contracts";
-
-export interface Size {
-  width: number;
-  height: number;
-}
+import { allowsSize, formatCount, LIMITS, type Size, type SizeRules } from "@onetake/contracts";
 
 const USUAL_EDGE = 1_024;
-
-export function allowsSize(rules: SizeRules, { width, height }: Size): boolean {
-  if (rules.only) return rules.only.includes(`${width}x${height}`);
-  const { min = 1, max = Infinity, multipleOf = 1, maxRatio = Infinity, minPixels = 1, maxPixels = Infinity } = rules;
-  const edgesPass = [width, height].every((edge) => edge >= min && edge <= max && edge % multipleOf === 0);
-  const pixels = width * height;
-  return (
-    edgesPass && Math.max(width / height, height / width) <= maxRatio && pixels >= minPixels && pixels <= maxPixels
-  );
-}
 
 export function parseSize(text: string): Size {
   const [width = 0, height = 0] = text.split("x").map(Number);
@@ -68,4 +53,33 @@ export function describeSizes({ only, min, max, multipleOf, maxRatio, minPixels,
     (minPixels ?? maxPixels) && `${range(minPixels, maxPixels)} pixels in all`,
   ];
   return rules.filter(Boolean).join(", ");
+}
+
+/** Cropping loses more than enlarging does, and enlarging more than shrinking. */
+function lossOf(bought: Size, wanted: Size): number {
+  const [across, down] = [Math.log(wanted.width / bought.width), Math.log(wanted.height / bought.height)];
+  const scale = Math.max(across, down);
+  return 4 * Math.abs(across - down) + (scale > 0 ? scale : -scale / 4);
+}
+
+function* sizesShapedLike(rules: SizeRules, wanted: Size): Generator<Size> {
+  const { min = 1, max = LIMITS.outputEdge, multipleOf: step = 1, maxRatio = Infinity } = rules;
+  const ratio = Math.min(Math.max(wanted.height / wanted.width, 1 / maxRatio), maxRatio);
+  const [least, most] = [Math.ceil(min / step), Math.floor(Math.min(max, LIMITS.outputEdge) / step)];
+  for (let steps = least; steps <= most; steps++) {
+    for (const down of [Math.floor(steps * ratio), Math.ceil(steps * ratio)])
+      yield { width: steps * step, height: Math.min(Math.max(down, least), most) * step };
+  }
+}
+
+/** The size to buy for a picture that is then fitted to `wanted`. */
+export function nearestSize(
+  { rules: { sizes }, defaultSize }: { rules: { sizes: SizeRules }; defaultSize: Size },
+  wanted: Size,
+): Size {
+  if (allowsSize(sizes, wanted)) return wanted;
+  let nearest = defaultSize;
+  for (const size of sizes.only?.map(parseSize) ?? sizesShapedLike(sizes, wanted))
+    if (allowsSize(sizes, size) && lossOf(size, wanted) < lossOf(nearest, wanted)) nearest = size;
+  return nearest;
 }

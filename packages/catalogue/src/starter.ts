@@ -1,15 +1,31 @@
 import { type CatalogueFile, parseCatalogue } from "@onetake/config";
-import { type VendorName, VENDORS } from "@onetake/providers";
+import { type Starter, type VendorName, VENDORS } from "@onetake/providers";
+
+const YUAN_PER_DOLLAR = 7;
+
+/** For a vendor that has no prices of its own in China. */
+function inYuan({ provider, voices, imageModels }: Starter): Starter {
+  const convert = (entries?: string): string | undefined =>
+    entries?.replace(/(pricePer\w+): ([\d.]+).*/g, (line, key: string, dollars: string) =>
+      Number(dollars) > 0
+        ? `${key}: ${Number((YUAN_PER_DOLLAR * Number(dollars)).toPrecision(3))} # A guess to check, converted from dollars`
+        : line,
+    );
+  return { provider, voices: convert(voices), imageModels: convert(imageModels) };
+}
 
 /** A commented onetake.yaml for these providers. Of several image models, the first is the default. */
-export function starterCatalogue(names: VendorName[]): string {
-  const starters = [...new Set(names)].map((name) => VENDORS[name].starter);
+export function starterCatalogue(names: VendorName[], { inChina = false } = {}): string {
+  const starters = [...new Set(names)]
+    .map((name) => VENDORS[name])
+    .map(({ starter, chinaStarter }) => (inChina ? (chinaStarter ?? inYuan(starter)) : starter));
   const section = (heading: string, entries: (string | undefined)[]): string =>
     entries.some(Boolean) ? `\n${heading}\n${entries.filter(Boolean).join("\n").replace(/^/gm, "  ")}\n` : "";
   const [firstModel, ...otherModels] = starters.flatMap(({ imageModels }) => imageModels ?? []);
   return [
     "# What callers may generate. Keys never go here: each provider names the variable that holds its key.\n",
-    "currency: USD # Of every price below. Quotes and charges are only as right as those prices.\n",
+    `currency: ${inChina ? "CNY" : "USD"} # Of every price below. Quotes and charges are only as right as those prices.\n`,
+    inChina ? "timeZone: Asia/Shanghai # Where a budget's days begin\n" : "",
     section(
       "providers:",
       starters.map(({ provider }) => provider),

@@ -9,11 +9,14 @@ const fillIn = (yaml: string) =>
   yaml.replace(/# (baseUrl: https:|osClient:)/g, "$1").replaceAll("YOUR_VOICE_ID", "voice1");
 const entriesOf = ({ voices, imageModels }: Catalogue) => [...voices.keys(), ...imageModels.keys()];
 
-it.for(["builtin", "minimax", "openai", "replicate"] as const)("%s starts as it is written", (name) => {
-  const catalogue = open(starterCatalogue([name]));
-  expect([...catalogue.providers.keys()]).toEqual([name]);
-  expect(entriesOf(catalogue)).not.toEqual([]);
-});
+it.for(["builtin", "minimax", "openai", "replicate", "dashscope", "gemini", "fal"] as const)(
+  "%s starts as it is written",
+  (name) => {
+    const catalogue = open(starterCatalogue([name]));
+    expect([...catalogue.providers.keys()]).toEqual([name]);
+    expect(entriesOf(catalogue)).not.toEqual([]);
+  },
+);
 
 it.for([
   ["vbox", "providers.vbox.baseUrl is required"],
@@ -29,4 +32,15 @@ it("holds every starter at once, with no ID used twice", () => {
   const apart = VENDOR_NAMES.flatMap((name) => entriesOf(open(fillIn(starterCatalogue([name])))));
   expect(new Set(entriesOf(together)).size).toBe(apart.length);
   expect(together.defaultImageModel?.id).toBe("cover");
+});
+
+it("writes China's addresses, with every price in yuan", () => {
+  const [china, elsewhere] = [true, false].map((inChina) => open(fillIn(starterCatalogue(VENDOR_NAMES, { inChina }))));
+  expect([
+    china.currency,
+    china.providers.get("minimax").entry.region,
+    china.providers.get("dashscope").entry.region,
+  ]).toEqual(["CNY", "china", "china"]);
+  for (const [id, { pricePerImage }] of elsewhere.imageModels)
+    expect(china.imageModels.get(id).pricePerImage).toBeGreaterThanOrEqual(6 * pricePerImage);
 });

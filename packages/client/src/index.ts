@@ -2,6 +2,7 @@
 export {
   CreatedKey,
   Evidence,
+  FilePage,
   JobEvent,
   JobPage,
   type JobRequestInput,
@@ -9,9 +10,11 @@ export {
   ModelList,
   Output,
   ProblemDocument,
+  ProcessList,
   Quote,
   Receipt,
   UncertainJobs,
+  UploadedFile,
   WebhookEvent,
 } from "@onetake/contracts";
 export { OnetakeError } from "./error.ts";

@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import {
   CreatedKey,
   Evidence,
+  FilePage,
   isUnsettled,
   type JobEvent,
   JobHistory,
@@ -15,11 +17,13 @@ import {
   type NewKey,
   type Output,
   type ProblemDocument,
+  ProcessList,
   Quote,
   Receipt,
   type RecoverRequest,
   SizeRules,
   UncertainJobs,
+  UploadedFile,
   WebhookSecret,
 } from "@onetake/contracts";
 import { z } from "zod";
@@ -65,7 +69,7 @@ const progressOf = ({ revision, queuePosition, warnings }: Receipt): string =>
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
 
-function queryOf(filter: JobFilter): string {
+function queryOf(filter: object): string {
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
   return query.toString();
@@ -165,6 +169,21 @@ export class Onetake {
     return readStream(receipt, options);
   }
 
+  /** Uploads a picture or audio, to be named in jobs. Bytes that the tenant has already are not sent again. */
+  async upload(bytes: Uint8Array): Promise<UploadedFile> {
+    const [known] = (await this.files({ sha256: createHash("sha256").update(bytes).digest("hex") })).files;
+    return known ?? this.request("POST", "/v1/files", UploadedFile, bytes, { idempotent: true });
+  }
+
+  /** A page of the tenant's uploaded files, in no order. */
+  files(filter: { sha256?: string; cursor?: string; limit?: number } = {}): Promise<FilePage> {
+    return this.request("GET", `/v1/files?${queryOf(filter)}`, FilePage);
+  }
+
+  deleteFile(id: string): Promise<UploadedFile> {
+    return this.request("DELETE", `/v1/files/${encodeURIComponent(id)}`, UploadedFile);
+  }
+
   get(id: string): Promise<Receipt> {
     return this.request("GET", jobPath(id), Receipt);
   }
@@ -230,6 +249,11 @@ export class Onetake {
   /** Stops charging the tenant for a job's lost and doubtful attempts. */
   writeOff(id: string): Promise<Receipt> {
     return this.request("POST", `${adminJobPath(id)}/write-off`, Receipt);
+  }
+
+  /** Makes every process read the catalogue again. */
+  reloadCatalogue(): Promise<ProcessList> {
+    return this.request("POST", "/v1/admin/catalogue/reload", ProcessList);
   }
 
   createKey(key: NewKey): Promise<CreatedKey> {

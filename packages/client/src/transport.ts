@@ -23,6 +23,8 @@ export interface RequestOptions {
 /** On top of any wait that was asked for. Checking an uncertain job may take the service 20 seconds. */
 const ANSWER_TIMEOUT_SECONDS = 60;
 
+const SLOWEST_BYTES_PER_SECOND = 20_000;
+
 /** A newer service may refuse with a code that this client has not heard of, and its words are still worth having. */
 export const AnyProblem = ProblemDocument.extend({ code: z.string() }) as unknown as z.ZodType<ProblemDocument>;
 
@@ -76,10 +78,13 @@ export class Transport {
     if (!path.startsWith("/")) throw new TypeError("path must start with a slash");
     const headers = new Headers(this.#headers);
     if (waitSeconds > 0) headers.set("Prefer", `wait=${Math.ceil(waitSeconds)}${untilSettled ? ", settled" : ""}`);
-    const init = { method, headers, body: JSON.stringify(body), redirect: "manual" } as const;
+    const isFile = body instanceof Uint8Array;
+    if (isFile) headers.set("Content-Type", "application/octet-stream");
+    const init = { method, headers, body: isFile ? body : JSON.stringify(body), redirect: "manual" } as const;
+    const seconds = waitSeconds + ANSWER_TIMEOUT_SECONDS + (isFile ? body.length / SLOWEST_BYTES_PER_SECOND : 0);
 
     const attempt = async (): Promise<string> => {
-      const timeout = AbortSignal.timeout(Math.ceil(waitSeconds + ANSWER_TIMEOUT_SECONDS) * 1000);
+      const timeout = AbortSignal.timeout(Math.ceil(seconds) * 1000);
       let response: Response;
       let text: string;
       try {

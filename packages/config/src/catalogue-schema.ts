@@ -44,6 +44,7 @@ const VoiceEntry = z.strictObject({
   description: label(200).optional(),
   pricePerMillionChars: price,
   consent: z.string().optional(),
+  fallback: label(200).optional(),
   aliases,
   options,
 });
@@ -56,6 +57,13 @@ const ImageModelEntry = z.strictObject({
   pricePerImage: price,
   default: z.boolean().default(false),
   sizes: SizeRules.optional(),
+  references: z
+    .strictObject({
+      field: z.union([z.string().min(1), z.array(z.string().min(1)).min(1).max(LIMITS.references)]),
+      max: z.int().min(1).max(LIMITS.references).optional(),
+    })
+    .optional(),
+  fallback: label(200).optional(),
   aliases,
   options,
 });
@@ -85,6 +93,7 @@ export const CatalogueFile = z.strictObject({
   limits: section(
     z.strictObject({
       speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).optional(),
+      fileMegabytes: z.number().min(0).default(LIMITS.defaultFileMegabytes),
       openJobs: z.int().min(1).default(LIMITS.defaultOpenJobs),
       openCalls: z.int().min(1).default(LIMITS.defaultOpenCalls),
       openMegabytes: z.number().positive().default(LIMITS.defaultOpenMegabytes),

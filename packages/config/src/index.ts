@@ -4,3 +4,4 @@ export * from "./environment.ts";
 export * from "./setup-error.ts";
 export * from "./text-file.ts";
 export * from "./find-program.ts";
+export * from "./proxy-settings.ts";

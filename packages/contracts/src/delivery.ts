@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import { label, visibleText } from "./text.ts";
+import { isSpeakable, label, visibleText } from "./text.ts";
 
 /** How a text is to be said. Speech and dialogue requests, the OpenAI front, the commands and sheets all take these. */
 export const Delivery = z.object({
@@ -8,7 +8,10 @@ export const Delivery = z.object({
   emotion: label(40).optional().describe("One of the voice's `delivery.emotions` in GET /v1/models"),
   instructions: visibleText(LIMITS.instructionChars).optional().describe("In words, for a voice that takes them"),
   pronunciations: z
-    .record(label(LIMITS.pronunciationChars), label(LIMITS.pronunciationChars))
+    .record(
+      label(LIMITS.pronunciationChars),
+      label(LIMITS.pronunciationChars).refine(isSpeakable, "has only punctuation; write how the word is said"),
+    )
     .refine(
       (entries) => Object.keys(entries).length <= LIMITS.pronunciations,
       `has more than ${LIMITS.pronunciations} words; leave out those that the text does not use`,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ProcessInfo } from "./processes.ts";
 
 export const MissingProviders = z
   .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
@@ -15,6 +16,7 @@ export const Diagnosis = z.object({
     fsync: z.string().optional().describe("Absent where Redis does not tell"),
   }),
   missingProviders: MissingProviders.default([]),
+  processes: z.array(ProcessInfo.pick({ role: true, catalogue: true })).default([]),
   storageFault: z.string().nullable().describe("Null if a file was written and read back"),
   queues: z.array(
     z.object({ name: z.string(), workers: z.int().min(0).nullable().describe("Null where Redis does not tell") }),

@@ -23,6 +23,7 @@ export const JobEvent = z
       "resent",
       "abandoned",
       "adopted",
+      "fell_back",
       "written_off",
       "deleted",
       "webhook_delivered",

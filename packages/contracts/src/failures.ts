@@ -27,6 +27,7 @@ export interface Failure {
   /** Why the outcome is `unknown`. */
   cause?: DoubtCause;
   traceId?: string;
+  httpStatus?: number;
   /** How long the provider asked us to wait. */
   waitMs?: number;
 }

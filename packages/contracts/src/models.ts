@@ -19,6 +19,21 @@ export const SizeRules = z.strictObject({
 });
 export type SizeRules = z.infer<typeof SizeRules>;
 
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export function allowsSize(rules: SizeRules, { width, height }: Size): boolean {
+  if (rules.only) return rules.only.includes(`${width}x${height}`);
+  const { min = 1, max = Infinity, multipleOf = 1, maxRatio = Infinity, minPixels = 1, maxPixels = Infinity } = rules;
+  const edgesPass = [width, height].every((edge) => edge >= min && edge <= max && edge % multipleOf === 0);
+  const pixels = width * height;
+  return (
+    edgesPass && Math.max(width / height, height / width) <= maxRatio && pixels >= minPixels && pixels <= maxPixels
+  );
+}
+
 export const ModelList = z.object({
   currency: z.string(),
   voices: z.array(
@@ -33,6 +48,7 @@ export const ModelList = z.object({
         "What the provider does by itself. Any speed and pronunciations work",
       ),
       aliases: z.array(z.string()).default([]).describe("Its other names under /openai/v1"),
+      fallback: z.string().optional(),
       pricePerMillionChars: z.number(),
     }),
   ),
@@ -46,6 +62,8 @@ export const ModelList = z.object({
       maxPromptChars: positive,
       maxCount: positive,
       takesSeed: z.boolean(),
+      maxReferences: z.int().min(0).default(0),
+      fallback: z.string().optional(),
       sizes: SizeRules,
       defaultSize: z.object({ width: positive, height: positive }),
       pricePerImage: z.number(),

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
 import { LIMITS } from "./limits.ts";
+import { ImageFormat } from "./requests.ts";
 import { label } from "./text.ts";
 
 export const OPENAI_NAMES = {
@@ -52,22 +53,31 @@ export const OpenAiSpeech = withoutBlanks(
 );
 export type OpenAiSpeech = z.output<typeof OpenAiSpeech>;
 
-export const OpenAiImage = withoutBlanks(
-  z.object({
-    model: label(200).optional(),
-    prompt: z.string(),
-    n: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
-    size: z
-      .string()
-      .regex(/^(auto|[1-9]\d{0,4}x[1-9]\d{0,4})$/, "must be auto, or look like 1024x1024")
-      .default("auto"),
-    response_format: z.enum(["b64_json", "url"]).default("b64_json"),
-    output_format: z.enum(["png", "jpeg", "webp"]).default("png"),
-    seed: z.int().min(0).optional(),
-    stream: z.literal(false, "is not offered for pictures; leave it out").optional(),
+const ImageFields = z.object({
+  model: label(200).optional(),
+  prompt: z.string(),
+  n: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
+  size: z
+    .string()
+    .regex(/^(auto|[1-9]\d{0,4}x[1-9]\d{0,4})$/, "must be auto, or look like 1024x1024")
+    .default("auto"),
+  response_format: z.enum(["b64_json", "url"]).default("b64_json"),
+  output_format: ImageFormat.default("png"),
+  seed: z.int().min(0).optional(),
+  stream: z.literal(false, "is not offered for pictures; leave it out").optional(),
+});
+export const OpenAiImage = withoutBlanks(ImageFields);
+export type OpenAiImage = z.output<typeof OpenAiImage>;
+
+/** The text parts of an edit's form. */
+export const OpenAiEdit = withoutBlanks(
+  ImageFields.extend({
+    n: z.coerce.number().pipe(ImageFields.shape.n.unwrap()).default(1),
+    seed: z.coerce.number().pipe(ImageFields.shape.seed.unwrap()).optional(),
+    stream: z.stringbool().pipe(ImageFields.shape.stream.unwrap()).optional(),
+    mask: z.never("is not offered; describe the change in the prompt").optional(),
   }),
 );
-export type OpenAiImage = z.output<typeof OpenAiImage>;
 
 export const OpenAiImages = z.object({
   created: z.int(),

@@ -34,7 +34,14 @@ export interface ImageOrder extends OrderBase {
   height: number;
   count: number;
   seed?: number;
+  /** The SHA-256 of each picture to work from. The job has its own copies. */
+  references?: string[];
+  /** Where they go in the input of a model that the vendor's API does not describe. */
+  referenceFields?: ReferenceFields;
 }
+
+/** One field for all the pictures as a list, or a field for each. */
+export type ReferenceFields = { list: string } | { each: string[] };
 
 /** All that one call asks of a provider. It is fixed at admission, so editing the catalogue changes no queued job. */
 export type Order = SpeechOrder | ImageOrder;
@@ -56,6 +63,8 @@ export interface PricedOrder {
   written?: string;
   /** The order's options hold the request's delivery, and not only the catalogue's settings. */
   hasDelivery?: boolean;
+  /** We chose the picture's size, and fit it to the size that was asked for. */
+  isFitted?: boolean;
 }
 
 /** Rounds up, so that nothing with a price is ever free. The first rounding sheds floating-point dust. */
@@ -108,3 +117,6 @@ export interface Checkpoint {
   /** It came from the provider's history, and not in the call's own reply. */
   isAdopted?: boolean;
 }
+
+/** What a job takes from the catalogue, which a key's policy may forbid. */
+export type Uses = Partial<Record<"voices" | "imageModels", string[]>>;

@@ -44,7 +44,7 @@ export const JobError = z.object({
 export type JobError = z.infer<typeof JobError>;
 
 export const Warning = z.object({
-  code: z.enum(["provider_waiting", "fewer_images", "size_differs", "deleted"]),
+  code: z.enum(["provider_waiting", "fewer_images", "size_differs", "fell_back", "deleted"]),
   message: z.string(),
 });
 export type Warning = z.infer<typeof Warning>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
+import { FileId } from "./files.ts";
 import { LIMITS } from "./limits.ts";
 import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
 
@@ -97,6 +98,24 @@ export const DialogueRequest = z
   });
 export type DialogueRequest = z.output<typeof DialogueRequest>;
 
+export const ImageFormat = z.enum(["png", "jpeg", "webp"]);
+export type ImageFormat = z.infer<typeof ImageFormat>;
+
+const outputEdge = z.int().min(16).max(LIMITS.outputEdge).optional();
+
+export const ImageOutput = z
+  .strictObject({
+    width: outputEdge,
+    height: outputEdge,
+    format: ImageFormat.optional().describe("By default `jpeg` if there is a maxBytes"),
+    maxBytes: z.int().min(1_000).optional().describe("The quality is lowered until the file is no larger"),
+  })
+  .refine(
+    ({ width, height }) => (width === undefined) === (height === undefined),
+    "must have both width and height, or neither",
+  );
+export type ImageOutput = z.infer<typeof ImageOutput>;
+
 export const ImageRequest = z
   .strictObject({
     ...envelope,
@@ -107,6 +126,14 @@ export const ImageRequest = z
     count: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
     seed: z.int().min(0).optional(),
     title: visibleText(LIMITS.titleChars).optional().describe("Typeset over the picture by Onetake"),
+    references: z
+      .array(z.union([FileId, JobId], "must be the ID of a file or of an image job"))
+      .max(LIMITS.references)
+      .default([])
+      .describe("Pictures for the model to work from: IDs of files, or of earlier image jobs"),
+    output: ImageOutput.optional().describe(
+      "What Onetake makes of the bought picture. Changing it in a retake is free",
+    ),
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
   .refine(({ width, height }) => width === undefined || height !== undefined, {

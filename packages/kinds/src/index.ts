@@ -1,4 +1,4 @@
 export { nameFile, type ReadyFile, storeFiles } from "./files.ts";
-export type { Assembled, Plan, QuoteNotes } from "./kind.ts";
+export type { Assembled, InputFile, Plan, QuoteNotes } from "./kind.ts";
 export { KINDS, MEDIUMS } from "./registry.ts";
 export { reuseKeyOf } from "./reuse-key.ts";

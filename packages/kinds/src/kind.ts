@@ -13,16 +13,22 @@ import type {
   RequestOf,
   StoredFile,
   ToolResult,
+  Uses,
 } from "@onetake/contracts";
 import type { Storage } from "@onetake/storage";
 import type { z } from "zod";
 import type { View } from "./view.ts";
+
+/** A picture or audio that a request names. Its job gets a copy. */
+export type InputFile = Pick<StoredFile, "sha256" | "mediaType" | "duration">;
 
 export interface PlanContext {
   catalogue: Catalogue;
   policy: KeyPolicy;
   /** The longest text of a speech job, which depends on the way by which it came in. */
   speechChars: number;
+  /** The file that an ID among the kind's `inputs` names. */
+  input: (id: string) => InputFile;
   /** The calls of each job in `basedOn` that have a result, or may yet get one. */
   earlier: PricedOrder[][];
   /** Gives each order the files of an equal earlier call, unless its turn is in `retake`. */
@@ -49,9 +55,6 @@ export interface Plan<Recipe = Record<string, unknown>> {
 
 export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
 
-/** What a job takes from the catalogue, which a key's policy may forbid. */
-export type Uses = Partial<Record<"voices" | "imageModels", string[]>>;
-
 /** A call with its result. */
 export type FinishedCall = PricedOrder & { files: StoredFile[] };
 
@@ -60,6 +63,8 @@ export interface OutputPlace {
   storage: Storage;
   /** Outputs are named by their content, so that two workers doing this at once cannot overwrite each other's bytes. */
   stemFor: (sha256: string) => string;
+  /** The name of the job's copy of an input. */
+  inputName: (sha256: string) => string;
 }
 
 /** What `assemble` made. A kind whose result is data, and not a file, would add a field here. */
@@ -91,6 +96,10 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   recipe: z.ZodType<Recipe>;
   /** Pure. Throws a problem for whatever a provider would refuse. */
   plan(request: RequestOf<K>, context: PlanContext): Plan<Recipe & Record<string, unknown>>;
+  /** The IDs of the files that the request names, by their paths in it. */
+  inputs?(request: RequestOf<K>): Record<string, string>;
+  /** The request with each voice or model that has a `fallback` replaced by it. Undefined if none has one. */
+  withFallbacks(request: RequestOf<K>, catalogue: Catalogue, policy: KeyPolicy): RequestOf<K> | undefined;
   /** Takes the request with what its plan filled in, as the job stores it. */
   uses(input: Partial<RequestOf<K>>): Uses;
   /** Stores the outputs. It buys nothing, so it can run any number of times. A problem that it throws is final. */

@@ -1,4 +1,4 @@
-import type { ModelList, Order, StoredFile, Warning } from "@onetake/contracts";
+import type { ModelList, Order, PricedOrder, StoredFile, Warning } from "@onetake/contracts";
 import type { Inspected } from "./files.ts";
 
 /** What a worker needs to know to accept a provider's files, whichever kind of job ordered them. */
@@ -14,5 +14,5 @@ export interface MediumRules<Ordered extends Order> {
   inspect(order: Ordered, bytes: Buffer, source: "provider" | "storage"): Promise<Inspected>;
   /** `counted` is the provider's own count, if it gave one. Undefined means the estimate. */
   billedUnits(order: Ordered, fileCount: number, counted?: number): number | undefined;
-  warningsFor(order: Ordered, files: StoredFile[]): Warning[];
+  warningsFor(call: PricedOrder & { order: Ordered }, files: StoredFile[]): Warning[];
 }

@@ -26,5 +26,8 @@ export const resultStem = (
   isAdopted?: boolean,
 ): string => (isAdopted ? fileStem(job, index, take, at, "adopted") : fileStem(job, index, take, at));
 
+/** The job's own copy of a file that its request named. `/files` does not serve it. */
+export const inputName = (job: Owner, sha256: string): string => `${fileStem(job, "input", sha256)}.input`;
+
 /** Lets whoever has a receipt play the job without a key. */
 export const streamTokenOf = (job: Owner): string => digest(job, "stream").slice(0, 32);

@@ -1,6 +1,6 @@
 export { copyLedger, holdsJobs } from "./copy-data.ts";
 export { purgeErased } from "./erasures.ts";
-export { filePrefix, fileStem, newFileSecret, replyName, resultStem, streamTokenOf } from "./file-names.ts";
+export { filePrefix, fileStem, inputName, newFileSecret, replyName, resultStem, streamTokenOf } from "./file-names.ts";
 export { FORMAT_VERSION, raiseFormat } from "./format.ts";
 export type { Rule } from "./jobs/job-store.ts";
 export { JobWatcher } from "./jobs/job-watcher.ts";
@@ -46,6 +46,7 @@ export {
 export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
 export { AFTER_FAILURE, jobErrorOf } from "./rules/failure-table.ts";
 export { type FailureContext, type FetchFailure, recordFetchFailure, recordSendFailure } from "./rules/failures.ts";
+export { FALLBACK_CAUSES, fallBack, hasFallbackFor } from "./rules/fallback.ts";
 export { estimateOf } from "./rules/job-edit.ts";
 export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
@@ -55,3 +56,4 @@ export { writeOff } from "./rules/write-off.ts";
 export type { SimilarSends } from "./sends.ts";
 export { stepsOf } from "./steps.ts";
 export type { Hold, HoldEnding } from "./takeovers.ts";
+export { fileIdOf, type Upload } from "./uploads.ts";

@@ -14,6 +14,7 @@ import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
 import { Sends } from "./sends.ts";
 import { Takeovers } from "./takeovers.ts";
+import { Uploads } from "./uploads.ts";
 
 interface LedgerOptions {
   /** Absent where nothing is to run, as while a backup is being mended. The sweeper later finds any new steps. */
@@ -36,6 +37,7 @@ export class Ledger {
   readonly halts: Halts;
   readonly copies: Copies;
   readonly takeovers: Takeovers;
+  readonly uploads: Uploads;
 
   constructor(
     private readonly redis: Redis,
@@ -51,6 +53,7 @@ export class Ledger {
     this.usage = new UsageReader(redis, () => dayOf(now()));
     this.halts = new Halts(redis, now);
     this.copies = new Copies(redis, now);
+    this.uploads = new Uploads(redis, now);
     this.takeovers = new Takeovers(redis, now);
   }
 

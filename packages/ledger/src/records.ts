@@ -13,6 +13,7 @@ import type {
   PricedOrder,
   Scheduled,
   StoredFile,
+  Uses,
   Warning,
 } from "@onetake/contracts";
 
@@ -83,6 +84,8 @@ export interface Call extends PricedOrder, Scheduled {
   /** The takes whose cost the tenant is not charged. */
   writtenOff?: number[];
   files?: StoredFile[];
+  /** On the first call, while the job has a `fallback`: all the calls that the job would have there. */
+  fallbackCalls?: PricedOrder[];
 }
 
 /** Our own work on finished calls: converting, joining, typesetting. */
@@ -91,6 +94,16 @@ export interface Assembly extends Scheduled {
   since: Instant;
   /** Tries begun after its time was up. */
   lateTries?: number;
+}
+
+/** Where a job may move, whole, for as long as nothing of it may have been bought. */
+export interface Fallback extends Pick<Job, "recipe" | "alwaysAssemble"> {
+  uses: Uses;
+  targets: (Lane & { target: string })[];
+  /** What it would cost more than the job's own calls. That is reserved too. */
+  surplus: Micros;
+  /** Why the job is to move, once its calls that are out have come back. */
+  dueTo?: string;
 }
 
 export type Halt = "revocation" | "restore";
@@ -112,6 +125,8 @@ export interface Job {
   kind: JobKind;
   /** Tells the same request from another, also after the input is erased. */
   fingerprint: string;
+  /** As `fingerprint`, with the hashes of the files that the request named in place of their IDs. */
+  hashedFingerprint?: string;
   /** What the catalogue would have filled in at admission; spelling these out makes no other request. */
   defaults?: Record<string, unknown>;
   /** Makes the names of the job's files unguessable. */
@@ -135,6 +150,9 @@ export interface Job {
   format?: AudioFormat;
   /** The calls' files are never the outputs as they are. */
   alwaysAssemble?: boolean;
+  fallback?: Fallback;
+  /** What it uses in place of what its input names, since it has moved to its fallback. */
+  fellBackTo?: Uses;
   assembly?: Assembly;
   outputs?: StoredFile[];
   /** Why no more calls will be sent. */

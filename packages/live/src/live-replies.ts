@@ -1,3 +1,4 @@
+import { subscriberFor } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { Broadcast } from "./broadcast.ts";
 import { type Attempt, type CallRef, channelOf, decodePiece, WANTED } from "./pieces.ts";
@@ -56,19 +57,10 @@ export class LiveReplies {
     return reception;
   }
 
-  /** Redis dedicates a connection that subscribes. This one waits out an outage, which the main one reports. */
   private get subscriber(): Redis {
-    return (this.connection ??= this.redis
-      .duplicate({
-        lazyConnect: false,
-        enableOfflineQueue: true,
-        maxRetriesPerRequest: null,
-        commandTimeout: undefined,
-      })
-      .on("error", ignore)
-      .on("messageBuffer", (channel: Buffer, message: Buffer) => {
-        if (channel.toString() === WANTED) this.broadcasts.get(message.toString())?.replay();
-        else this.receptions.get(channel.toString())?.add(decodePiece(message));
-      }));
+    return (this.connection ??= subscriberFor(this.redis).on("messageBuffer", (channel: Buffer, message: Buffer) => {
+      if (channel.toString() === WANTED) this.broadcasts.get(message.toString())?.replay();
+      else this.receptions.get(channel.toString())?.add(decodePiece(message));
+    }));
   }
 }

@@ -21,13 +21,25 @@ const FORMATS = [
 /** Twice the side of the largest picture that can be ordered. It bounds the memory that decoding takes. */
 const MAX_PIXELS = 8192 * 8192;
 
+export const imageFormatOf = (bytes: Buffer): (typeof FORMATS)[number] | undefined =>
+  FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark));
+
 /** Shows that the bytes are a whole PNG, JPEG or WebP and measures them, or rejects with a BrokenMediaError. */
 export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
-  const format = FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark));
+  const format = imageFormatOf(bytes);
   if (!format) throw unrecognised(bytes, "a PNG, JPEG or WebP image");
   const { extension, mediaType, endMark } = format;
   // The decoder stops at the last pixel, and would not miss the end.
   if (endMark && bytes.lastIndexOf(endMark, "latin1") < 0) throw new BrokenMediaError("The image is cut off.");
+
+  // Only the header is read here, so a small file that claims a giant picture costs nothing.
+  const { width = 0, height = 0 } = await sharp(bytes, { limitInputPixels: false })
+    .metadata()
+    .catch(() => ({ width: 0, height: 0 }));
+  if (width * height > MAX_PIXELS)
+    throw new BrokenMediaError(
+      `The image is ${width}x${height}, which is over the limit of ${Math.floor(MAX_PIXELS / 1e6)} million pixels.`,
+    );
 
   try {
     // Every pixel is decoded, since a cut file still has good metadata.
@@ -38,10 +50,4 @@ export async function inspectImage(bytes: Buffer): Promise<InspectedImage> {
     const [reason] = (error as Error).message.split("\n");
     throw new BrokenMediaError(`The image cannot be decoded whole: ${reason}`);
   }
-}
-
-/** Re-encodes a picture that has been checked, unless it is in that format already. */
-export async function convertImage(bytes: Buffer, format: "png" | "jpeg" | "webp"): Promise<Buffer> {
-  if (FORMATS.find(({ offset, mark }) => hasMark(bytes, offset, mark))?.mediaType === `image/${format}`) return bytes;
-  return oneAtATime.checking(() => sharp(bytes, { autoOrient: true }).toFormat(format).toBuffer());
 }

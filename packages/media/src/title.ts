@@ -1,5 +1,4 @@
-import sharp, { type OverlayOptions, type Region } from "sharp";
-import { oneAtATime } from "./picture-threads.ts";
+import sharp, { type OverlayOptions, type Region, type Sharp } from "sharp";
 import { LIGHT_INK, readGround, type Rgb } from "./title-ground.ts";
 import { layOutTitle, type Lettering } from "./title-layout.ts";
 
@@ -9,17 +8,15 @@ const MIN_CONTRAST = 4.5;
 const VISIBLE_CHARACTER = /[^\s\u2800\p{Cc}\p{Default_Ignorable_Code_Point}]/u;
 
 /**
- * Sets a title on a picture and returns a PNG of the same size. The title goes straight on the picture, at the foot or
- * else the head, where it reads well there; otherwise it goes on a solid band at the foot.
+ * Sets a title on a picture of this size. The title goes straight on the picture, at the foot or else the head, where
+ * it reads well there; otherwise it goes on a solid band at the foot.
  */
-export const typesetTitle = (image: Buffer, title: string): Promise<Buffer> =>
-  oneAtATime.titling(typeset, image, title);
-
-async function typeset(image: Buffer, title: string): Promise<Buffer> {
-  const picture = sharp(image, { autoOrient: true });
-  if (!VISIBLE_CHARACTER.test(title)) return picture.png().toBuffer();
-
-  const { width, height } = (await picture.metadata()).autoOrient;
+export async function withTitle(
+  picture: Sharp,
+  { width, height }: { width: number; height: number },
+  title: string,
+): Promise<Sharp> {
+  if (!VISIBLE_CHARACTER.test(title)) return picture;
   const span = Math.sqrt(width * height);
   const margin = Math.round(Math.min(span * 0.065, width * 0.1, height * 0.075));
   // A long title may take more of the picture, rather than become small print.
@@ -38,14 +35,14 @@ async function typeset(image: Buffer, title: string): Promise<Buffer> {
     width: lettering.width + 2 * clearance,
     height: lettering.height + 2 * clearance,
   });
-  const finish = (layers: OverlayOptions[]): Promise<Buffer> => picture.composite(layers).png().toBuffer();
 
   const foot = await readGround(picture, regionAt(footTop));
-  if (foot.contrast >= MIN_CONTRAST) return finish([await inked(lettering, foot.ink, margin, footTop)]);
+  if (foot.contrast >= MIN_CONTRAST) return picture.composite([await inked(lettering, foot.ink, margin, footTop)]);
 
   // The subject is usually in the upper half, so only an empty head will do.
   const head = await readGround(picture, regionAt(margin));
-  if (head.plain && head.contrast >= MIN_CONTRAST) return finish([await inked(lettering, head.ink, margin, margin)]);
+  if (head.plain && head.contrast >= MIN_CONTRAST)
+    return picture.composite([await inked(lettering, head.ink, margin, margin)]);
 
   const labelWidth = lettering.width + 2 * margin;
   const bandWidth = labelWidth < width * 0.7 ? labelWidth : width;
@@ -55,7 +52,7 @@ async function typeset(image: Buffer, title: string): Promise<Buffer> {
     channels: 3,
     background: foot.shade,
   } as const;
-  return finish([
+  return picture.composite([
     { input: { create: band }, gravity: "southwest" },
     await inked(lettering, LIGHT_INK, margin, footTop),
   ]);

@@ -6,7 +6,9 @@ import { execa } from "execa";
 import sharp from "sharp";
 import { expect, it, onTestFinished } from "vitest";
 import { hasChineseFont } from "../src/title-font.ts";
-import { typesetTitle } from "../src/title.ts";
+import { finishPicture } from "../src/finish-picture.ts";
+
+const typesetTitle = (image, title) => finishPicture(image, { title });
 
 const plain = (width, height, background = "black") => sharp({ create: { width, height, channels: 4, background } });
 

@@ -38,7 +38,7 @@ export class AddressGuard {
   /** Why this URL may not be called, or undefined. A name that does not resolve passes: the dial is checked again. */
   async refusal(url: URL): Promise<string | undefined> {
     const plainRefusal = this.refusalWithoutDns(url);
-    if (plainRefusal !== undefined || isIP(hostOf(url)) || this.#trusts(url)) return plainRefusal;
+    if (plainRefusal !== undefined || isIP(hostOf(url)) || this.trusts(url)) return plainRefusal;
     const addresses = await Promise.race([
       this.#resolve(url).catch(() => []),
       setTimeout(DNS_PATIENCE_MS, [], { ref: false }),
@@ -78,12 +78,13 @@ export class AddressGuard {
     return (await lookup(url.hostname, { all: true })).map(({ address }) => address);
   }
 
-  #trusts(url: URL): boolean {
+  /** Whether the host is allowed by its name, whatever that resolves to. */
+  trusts(url: URL): boolean {
     return this.#allowed.hasName(url.hostname) || this.#endpoints.includes(endpointOf(url));
   }
 
   #refusalOf(url: URL, addresses: readonly string[]): string | undefined {
-    if (this.#trusts(url)) return undefined;
+    if (this.trusts(url)) return undefined;
     for (const address of addresses) {
       const objection = this.#objectionTo(ipaddr.parse(address), portOf(url));
       if (objection === undefined) continue;
@@ -106,7 +107,7 @@ function isPublic(address: Address): boolean {
   return address.range() === "unicast" && (address.kind() === "ipv4" || address.match(GLOBAL_IPV6));
 }
 
-function hostOf(url: URL): string {
+export function hostOf(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 

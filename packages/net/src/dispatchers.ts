@@ -1,12 +1,12 @@
 import { isIP, type LookupFunction } from "node:net";
-import { Agent, type Dispatcher, Pool } from "undici";
+import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
 import type { AddressGuard } from "./address-guard.ts";
+import { ProxyPool } from "./proxy-pool.ts";
 
 /** A late reply may follow minutes of silence, and a NAT or load balancer forgets an idle connection after 60 s. */
 const TCP_KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelay: 30_000 };
 
 const POOL_OPTIONS = {
-  connect: TCP_KEEP_ALIVE,
   // One connection per call: a stale keep-alive socket looks just like a server that read a paid request and died.
   pipelining: 0,
   // Each exchange has its own deadline, and undici would cut it short at 300 s.
@@ -18,21 +18,49 @@ const POOL_OPTIONS = {
   autoSelectFamily: true,
 } satisfies Pool.Options;
 
-const unguarded = new Agent(POOL_OPTIONS);
-const guarded = new WeakMap<AddressGuard, Dispatcher>();
+const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|\[::1\])$/;
+
+/** An empty one is not set. */
+export interface ProxySettings {
+  httpProxy: string;
+  httpsProxy: string;
+  noProxy: string;
+}
+
+let proxySettings: ProxySettings | undefined;
+const UNGUARDED = {};
+const direct = new WeakMap<object, Dispatcher>();
+let proxied = new WeakMap<object, Dispatcher>();
+
+/** Holds for every later exchange of this process. */
+export function useProxy(settings: ProxySettings): void {
+  proxySettings = settings.httpProxy || settings.httpsProxy ? settings : undefined;
+  proxied = new WeakMap();
+}
 
 /** The dispatcher that all exchanges under this guard share. */
-export function dispatcherFor(guard: AddressGuard | undefined): Dispatcher {
-  if (!guard) return unguarded;
-  let dispatcher = guarded.get(guard);
-  if (!dispatcher) {
-    dispatcher = new Agent({
-      factory: (origin) =>
-        new Pool(origin, { ...POOL_OPTIONS, connect: { ...TCP_KEEP_ALIVE, lookup: lookupHook(guard, origin) } }),
-    });
-    guarded.set(guard, dispatcher);
-  }
+export function dispatcherFor(url: URL, guard?: AddressGuard): Dispatcher {
+  const proxy = LOOPBACK.test(url.hostname) ? undefined : proxySettings;
+  const known = proxy ? proxied : direct;
+  const dispatcher = known.get(guard ?? UNGUARDED) ?? newDispatcher(guard, proxy);
+  known.set(guard ?? UNGUARDED, dispatcher);
   return dispatcher;
+}
+
+function newDispatcher(guard?: AddressGuard, proxy?: ProxySettings): Dispatcher {
+  // A pool that goes through the proxy is given the function that opens its tunnel.
+  const factory = (origin: string | URL, { connect }: Pool.Options): Pool =>
+    new Pool(origin, {
+      ...POOL_OPTIONS,
+      connect:
+        typeof connect === "function"
+          ? connect
+          : { ...TCP_KEEP_ALIVE, ...(guard && { lookup: lookupHook(guard, origin) }) },
+    });
+  if (!proxy) return new Agent({ factory });
+  // Always a tunnel, for plain HTTP too: only then does a failure at the proxy show that nothing was sent.
+  const clientFactory = (origin: URL, options: object): Pool => new ProxyPool(origin, options, guard);
+  return new EnvHttpProxyAgent({ ...proxy, factory, clientFactory, proxyTunnel: true, proxyTls: TCP_KEEP_ALIVE });
 }
 
 /** Made per origin because the guard's answer depends on the port, which Node does not tell the hook. */

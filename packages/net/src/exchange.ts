@@ -7,7 +7,7 @@ export interface HttpRequest {
   method: "GET" | "POST";
   url: URL;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   /** Epoch milliseconds by which the whole exchange ends, connecting included. Nothing is sent after it. */
   deadline: number;
   /** The cap on the reply's body. 0 means that the status is enough, and the body is discarded. */
@@ -59,7 +59,7 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 
   return new Promise((resolve) => {
     const options = { method, origin: url.origin, path: url.pathname + url.search, headers, body };
-    dispatcherFor(guard).dispatch(options, new ExchangeHandler(request, resolve));
+    dispatcherFor(url, guard).dispatch(options, new ExchangeHandler(request, resolve));
   });
 }
 

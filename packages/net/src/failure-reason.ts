@@ -14,8 +14,12 @@ const REASONS: Record<string, string> = {
   UND_ERR_INVALID_ARG: "the request has an invalid URL or header",
 };
 
+/** Its message is such a phrase. */
+export class TunnelError extends Error {}
+
 /** A short phrase for a network error. Built from its code, since a message may quote a path or a header. */
 export function failureReason(error: NodeJS.ErrnoException): string {
+  if (error instanceof TunnelError) return error.message;
   if (error.name === "HTTPParserError") return "the reply was cut off or is not HTTP";
   const code = error.code ?? error.name;
   return REASONS[code] ?? `${/CERT|TLS|SSL|SIGNATURE/.test(code) ? "TLS" : "the connection"} failed (${code})`;

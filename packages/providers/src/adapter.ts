@@ -9,6 +9,7 @@ import type {
   JobError,
   Medium,
   Order,
+  ReferenceFields,
   SizeRules,
   SpeechOrder,
 } from "@onetake/contracts";
@@ -70,6 +71,8 @@ export interface Attempt {
   /** This attempt's alone. */
   clientRequestId: string;
   late?: LateListening;
+  /** The pictures that the order's `references` name, each a PNG or a JPEG. */
+  references?: Buffer[];
   /** Is shown a good reply's body as it arrives. */
   onChunk?: (chunk: Buffer) => void;
 }
@@ -79,7 +82,7 @@ export interface Purchase<Ordered extends Order> {
   /** Makes one generating request, never a second. */
   send: (order: Ordered, attempt: Attempt) => Promise<Replied | Outcome>;
   /** Takes at most `wanted` files. Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
-  read?: (reply: RawReply, wanted?: number) => Outcome;
+  read?: (reply: RawReply, wanted?: number, order?: Ordered) => Outcome;
 }
 
 /** Epoch milliseconds, both included. */
@@ -128,8 +131,13 @@ export interface ImageRules {
   maxCount: number;
   /** Absent if the model takes no seed. */
   maxSeed?: number;
+  /** Absent if the model takes none. */
+  maxReferences?: number;
+  referenceFields?: ReferenceFields;
   aliases?: readonly string[];
   objection?: (prompt: string) => string | undefined;
+  /** If it is lower than `maxCount`. */
+  maxCountWithReferences?: number;
 }
 
 export interface Speaking extends Purchase<SpeechOrder> {
@@ -182,6 +190,14 @@ export interface Vendor {
   /** Overrides a medium's default. */
   timeoutSeconds?: Partial<Record<Medium, number>>;
   open: (setup: AdapterSetup) => Adapter;
-  /** Commented YAML for `onetake init`: the entries under each heading, not indented. */
-  starter: { provider: string; voices?: string; imageModels?: string };
+  starter: Starter;
+  /** For a vendor with addresses and prices of its own in China. */
+  chinaStarter?: Starter;
+}
+
+/** Commented YAML for `onetake init`: the entries under each heading, not indented. */
+export interface Starter {
+  provider: string;
+  voices?: string;
+  imageModels?: string;
 }

@@ -6,6 +6,7 @@ export type {
   Progress,
   RawReply,
   Replied,
+  Starter,
   TimeSpan,
   Unreachable,
   VoiceRules,

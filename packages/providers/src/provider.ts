@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { parseSettings, ProviderEntry, SetupError, type Variables } from "@onetake/config";
 import {
+  canonicalJson,
   type Checkpoint,
   type Failure,
   fileCountOf,
@@ -99,6 +100,10 @@ export class Provider {
       return `${apiKeyEnv} has a space or a character that no key has. Paste the key alone.`;
   }
 
+  isSameAs(other: Provider): boolean {
+    return canonicalJson(this.entry) === canonicalJson(other.entry) && this.apiKey === other.apiKey;
+  }
+
   timeoutMs(medium: Medium): number {
     const vendorDefault = this.vendor.timeoutSeconds?.[medium];
     return Math.round(1_000 * (this.entry.timeoutSeconds ?? vendorDefault ?? ORDER_FACTS[medium].timeoutSeconds));
@@ -113,7 +118,7 @@ export class Provider {
 
   /** What a reply that `send` gave comes to, once it is decompressed. */
   read(order: Order, reply: RawReply): Outcome {
-    const outcome = this.purchaseOf(order)?.read?.(reply, fileCountOf(order));
+    const outcome = this.purchaseOf(order)?.read?.(reply, fileCountOf(order), order);
     const message = `${this.name} is now of a type that cannot read this reply.`;
     return this.withoutKey(this.withHeaders(order, outcome ?? { kind: "unknown", cause: "unreadable_reply", message }));
   }

@@ -25,6 +25,7 @@ export interface ConsumerOptions {
 }
 
 export interface Consumer {
+  setConcurrency: (concurrency: number) => void;
   /** Takes no more steps, and waits for those in hand. */
   close: () => Promise<void>;
 }
@@ -56,5 +57,5 @@ export function consume({ queue, concurrency, redis, priorities, log, handle }: 
   );
   worker.on("failed", (delivery, error) => log.error({ jobId: delivery?.data.jobId, err: error }, "step failed"));
   worker.on("error", (error) => log.debug({ queue, reason: error.message }, "queue fault"));
-  return { close: () => worker.close() };
+  return { setConcurrency: (next) => void (worker.concurrency = next), close: () => worker.close() };
 }

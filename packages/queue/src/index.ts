@@ -1,4 +1,4 @@
-export { consume, type Postponed } from "./consumer.ts";
+export { consume, type Consumer, type Postponed } from "./consumer.ts";
 export { PRIORITIES_PER_ROUND } from "./fairness/fair-priorities.ts";
 export {
   blockingError,

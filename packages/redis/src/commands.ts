@@ -32,7 +32,7 @@ export class Commands {
     this.latest.delete(key);
   }
 
-  join(name: "HSET" | "RPUSH" | "ZADD" | "ZREM", key: string, ...args: string[]): void {
+  join(name: "HDEL" | "HSET" | "RPUSH" | "ZADD" | "ZREM", key: string, ...args: string[]): void {
     const command = this.latest.get(key);
     if (command?.[0] === name && command.length < LONGEST_COMMAND) return void command.push(...args);
     const started = [name, key, ...args];

@@ -44,3 +44,9 @@ export const isRedisOutage = (error: unknown): boolean => error instanceof Error
 
 /** A Redis that is full has not run the command, and still answers reads. */
 export const isRedisFull = (error: unknown): boolean => error instanceof Error && error.message.startsWith("OOM");
+
+/** A connection that subscribes. It waits out an outage, which the main connection reports. */
+export const subscriberFor = (redis: Redis): Redis =>
+  redis
+    .duplicate({ lazyConnect: false, enableOfflineQueue: true, maxRetriesPerRequest: null, commandTimeout: undefined })
+    .on("error", () => undefined);

@@ -1,6 +1,7 @@
 export { APPLY_LUA, Commands, writeEvenWhenFull } from "./commands.ts";
-export { createRedis, isRedisFull, isRedisOutage, type WhenDown } from "./connection.ts";
+export { createRedis, isRedisFull, isRedisOutage, subscriberFor, type WhenDown } from "./connection.ts";
 export { type Durability, readDurability } from "./durability.ts";
 export { RedisHealth } from "./health.ts";
 export { oncePerTick, perTick } from "./per-tick.ts";
+export { RollCall } from "./roll-call.ts";
 export { EVEN_WHEN_FULL, READ_ONLY, script, UNLESS_FULL } from "./script.ts";

@@ -16,7 +16,7 @@ import { describeApi } from "./openapi.ts";
 import { adminPages } from "./pages/admin.ts";
 import { docsPages } from "./pages/docs.ts";
 import { ROUTES } from "./routes/index.ts";
-import { Listeners } from "./streams/listeners.ts";
+import { tenantLimits } from "./tenant-limit.ts";
 
 /** Pages load nothing from elsewhere. TLS, and so HSTS, is the proxy's business. */
 const securityHeaders = helmet({
@@ -33,8 +33,7 @@ const securityHeaders = helmet({
 });
 
 export function createApp(parts: ApiParts): Express {
-  const listeners = { streams: new Listeners(), openAi: new Listeners() };
-  const context = { ...parts, laneWaits: new LaneWaits(parts), listeners };
+  const context = { ...parts, laneWaits: new LaneWaits(parts), limits: tenantLimits() };
   const basePath = basePathOf(context);
   let description: object | undefined;
 

@@ -1,16 +1,16 @@
 import type { Access } from "@onetake/access";
 import type { Catalogue } from "@onetake/catalogue";
-import type { Clock } from "@onetake/contracts";
+import type { Clock, ProcessAnswer, ProcessQuestion } from "@onetake/contracts";
 import type { JobWatcher, Ledger } from "@onetake/ledger";
 import type { LiveReplies } from "@onetake/live";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
 import type { Queues } from "@onetake/queue";
-import type { RedisHealth } from "@onetake/redis";
+import type { RedisHealth, RollCall } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Logger } from "pino";
 import type { LaneWaits } from "./lane-waits.ts";
-import type { Listeners } from "./streams/listeners.ts";
+import type { tenantLimits } from "./tenant-limit.ts";
 
 /** What the API is given. */
 export interface ApiParts {
@@ -18,6 +18,7 @@ export interface ApiParts {
   access: Access;
   meters: Meters;
   live: LiveReplies;
+  rollCall: RollCall<ProcessQuestion, ProcessAnswer>;
   redisHealth: RedisHealth;
   now: Clock;
   watcher: JobWatcher;
@@ -38,6 +39,5 @@ export interface ApiParts {
 
 export interface ApiContext extends ApiParts {
   laneWaits: LaneWaits;
-  /** Counted apart, so that a tenant's backlog at the OpenAI front does not refuse its players. */
-  listeners: Record<"streams" | "openAi", Listeners>;
+  limits: ReturnType<typeof tenantLimits>;
 }

@@ -1,5 +1,6 @@
 /** What a caller or the admin may do to a job that exists. */
 import { type BulkAction, type JobStage, type KeyInfo, Problem, type RecoverRequest } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import {
   abandon,
   ADMIN,
@@ -51,7 +52,7 @@ async function readmit(context: ApiContext, { job, input }: JobWithInput, by: De
   const payer = by === "admin" ? ((await context.access.keys.get(job.account.keyId)) ?? CONSOLE) : by;
   const limits = await limitsOf(context, payer);
   const providers = job.providers.map((name) => context.catalogue.presentName(name));
-  if (input) checkAllowed(limits, { kind: job.kind, input, providers });
+  if (input) checkAllowed(limits, { kind: job.kind, uses: job.fellBackTo ?? KINDS[job.kind].uses(input), providers });
   return by === "admin" ? { ...limits.terms, approveAbove: undefined } : limits.terms;
 }
 

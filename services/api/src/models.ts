@@ -12,7 +12,7 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
     currency: catalogue.currency,
     voices: [...catalogue.voices.values()]
       .filter(mayUse(voices, "tts"))
-      .map(({ id, provider, version, description, pricePerMillionChars, rules, aliases }) => ({
+      .map(({ id, provider, version, description, pricePerMillionChars, rules, aliases, fallback }) => ({
         id,
         provider,
         version,
@@ -21,11 +21,12 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
         maxChars: catalogue.speechChars,
         delivery: DeliverySupport.parse(rules.delivery ?? {}),
         aliases,
+        fallback: fallback && voices?.includes(fallback) !== false ? fallback : undefined,
         pricePerMillionChars,
       })),
     imageModels: [...catalogue.imageModels.values()]
       .filter(mayUse(imageModels, "image"))
-      .map(({ id, provider, description, rules, defaultSize, pricePerImage, aliases }) => ({
+      .map(({ id, provider, description, rules, defaultSize, pricePerImage, aliases, fallback }) => ({
         id,
         provider,
         description,
@@ -34,6 +35,8 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
         maxPromptChars: rules.maxPromptChars,
         maxCount: rules.maxCount,
         takesSeed: rules.maxSeed !== undefined,
+        maxReferences: rules.maxReferences ?? 0,
+        fallback: fallback && imageModels?.includes(fallback) !== false ? fallback : undefined,
         sizes: rules.sizes,
         defaultSize,
         pricePerImage,

@@ -32,7 +32,9 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
       ...(route.query && { query: route.query }),
       ...(route.waits && { header: Prefer }),
     },
-    requestBody: route.body && { required: !route.body.safeParse({}).success, content: json(route.body) },
+    requestBody: route.rawBody
+      ? { required: true, content: { [route.rawBody]: {} } }
+      : route.body && { required: !route.body.safeParse({}).success, content: json(route.body) },
     responses: {
       ...Object.fromEntries(responses),
       default: {

@@ -54,7 +54,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     providers: job.providers,
     isCanceled: isCanceled(job),
     writtenOff: fromMicros(job.writtenOff ?? 0),
-    consents: (KINDS[job.kind].uses(input ?? {}).voices ?? []).map((voiceId) => ({
+    consents: ((job.fellBackTo ?? KINDS[job.kind].uses(input ?? {})).voices ?? []).map((voiceId) => ({
       voiceId,
       consent: context.catalogue.voices.get(voiceId)?.consent ?? null,
     })),

@@ -99,7 +99,7 @@ const FORMAT_1 = [
 
 it.for(FORMAT_1)("keeps the fingerprint and reuse keys of request $request.requestId", ({ request, ...released }) => {
   const parsed = parseJob(request);
-  const { calls, defaults } = planJob(catalogue, {}, parsed, []);
+  const { calls, defaults } = planJob(parsed, { catalogue, policy: {} });
   expect({
     fingerprint: fingerprintOf(parsed, defaults),
     reuseKeys: calls.map(({ order }) => reuseKeyOf(order)),
@@ -120,7 +120,7 @@ it("keeps a fingerprint when the request gains a field with a default, until tha
 });
 
 it.for(FORMAT_1)("migrates request $request.requestId to the recipe that it would get today", ({ request }) => {
-  const { recipe, input } = planJob(catalogue, {}, parseJob(request), []);
+  const { recipe, input } = planJob(parseJob(request), { catalogue, policy: {} });
   const stored = JSON.parse(JSON.stringify(input));
   expect(KINDS[request.kind].recipe.parse(recipeOf({ kind: request.kind }, stored))).toEqual(recipe);
 });

@@ -43,7 +43,15 @@ const initCommand = program
   .command("init")
   .description("write a commented onetake.yaml")
   .argument("<provider...>", "one or more of the types below")
-  .action(async (providers: string[]) => (await import("./commands/init.ts")).init(providers));
+  .addOption(
+    new Option("--region <region>", "china gives Chinese addresses, and prices in CNY").choices([
+      "international",
+      "china",
+    ]),
+  )
+  .action(async (providers: string[], options: { region?: string }) =>
+    (await import("./commands/init.ts")).init(providers, options),
+  );
 
 program
   .command("backup")

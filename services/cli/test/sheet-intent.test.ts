@@ -11,7 +11,7 @@ describe("rows that would give the same file", () => {
     ["colour", `name,prompt,colour\n${lines(200, (at) => `n${at},Shoe ${at % 10},shade ${at}`)}`],
     ["mood", `text,mood\n${lines(20, (at) => `Line ${at},calm`)}\nLine 1,angry`],
     ["title", "text,title\nHi,One\nHi,Two"],
-    ["seed", lines(2, (seed) => JSON.stringify({ prompt: "Fog", seed }))],
+    ["steps", lines(2, (steps) => JSON.stringify({ prompt: "Fog", steps }))],
     ["deep", `{"text":"Hi","deep":${"[".repeat(50_000)}${"]".repeat(50_000)}}\n{"text":"Hi"}`],
     ["column B", workbookOf([{ rows: [["text"], ["Hi", { value: 1 }], ["Hi", { value: 2 }]] }])],
   ])("are refused once, naming %s", async ([column, content]) => {

@@ -13,7 +13,7 @@ export function scratchFolder() {
 
 const models = {
   voices: [{ id: "narrator" }, { id: "guest" }],
-  imageModels: [{ id: "cover", default: true, defaultSize: { width: 1024, height: 1024 } }],
+  imageModels: [{ id: "cover", default: true, sizes: {}, defaultSize: { width: 1024, height: 1024 } }],
 };
 
 export async function read(content, extension = "csv", encoding = undefined) {

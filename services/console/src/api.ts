@@ -12,7 +12,7 @@ export async function request<T>(method: string, path: string, body?: object): P
   const response = await fetch(`../v1/${path}`, {
     method,
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+    body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => undefined);
   if (response?.status === 401) location.assign("sign-in");
   if (!response?.headers.get("content-type")?.includes("json")) throw new Error(t.unreachable);

@@ -6,6 +6,7 @@ import {
   failAssembly,
   fileStem,
   finishAssembly,
+  inputName,
   isAssemblyOverdue,
   type JobInput,
   recipeOf,
@@ -69,5 +70,9 @@ function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput
     .sort((a, b) => a.index - b.index)
     .map((call) => ({ ...call, files: call.files ?? [] }));
   const stemFor = (sha256: string): string => fileStem(job, "output", sha256);
-  return kind.assemble(kind.recipe.parse(recipeOf(job, input)), finished, { storage, stemFor });
+  return kind.assemble(kind.recipe.parse(recipeOf(job, input)), finished, {
+    storage,
+    stemFor,
+    inputName: (sha256) => inputName(job, sha256),
+  });
 }

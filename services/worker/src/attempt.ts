@@ -16,6 +16,7 @@ interface CallToSend {
   seen: Snapshot;
   unsent: Call;
   provider: Provider;
+  references?: Buffer[];
 }
 
 /** Resolves once the call has ended or is late. A late one goes on, and no longer takes a place in the concurrency. */
@@ -41,7 +42,7 @@ export function attempt(context: WorkerContext, lifecycle: Lifecycle, toSend: Ca
 /** Records the call as `sending`, sends it, and keeps the reply. */
 async function markAndSend(
   context: WorkerContext,
-  { seen, unsent, provider }: CallToSend,
+  { seen, unsent, provider, references }: CallToSend,
   { deadline, ...listening }: { deadline: number; until: number; hangUp: AbortSignal; onLateRecorded: () => void },
 ): Promise<void> {
   const { ledger, meters, live, now } = context;
@@ -75,6 +76,7 @@ async function markAndSend(
       idempotencyKey,
       clientRequestId,
       late,
+      references,
       onChunk: broadcast?.write,
     });
     broadcast?.end(sent.kind === "replied" && !sent.reply.cut ? "whole" : "cut");

@@ -51,7 +51,7 @@ export class CallReport {
       take,
       files,
       billedUnits,
-      warnings: MEDIUMS[order.medium].warningsFor(order, files),
+      warnings: MEDIUMS[order.medium].warningsFor(this.call, files),
       traceId: reply.traceId,
     };
     const after = await this.commit((edit) => succeed(edit, index, result));

@@ -7,6 +7,7 @@ import type { WorkerContext } from "./context.ts";
 
 export interface Gate {
   isSwitchedOff: (kind: JobKind) => boolean;
+  isProviderOff: boolean;
   isThrottled: boolean;
   breaker: Breaker;
   /** The voices and models with too many calls past their timeout. */
@@ -20,5 +21,11 @@ export async function readGate({ queues, access }: WorkerContext, provider: Prov
     queues.lateCalls.crowdedTargets(lane, provider.maxLateCalls),
   ]);
   const isSwitchedOff = (kind: JobKind): boolean => blockingSwitch(off, kind, [lane.provider]) !== undefined;
-  return { isSwitchedOff, isThrottled: throttledUntil !== undefined, breaker, crowded };
+  return {
+    isSwitchedOff,
+    isProviderOff: off.has(`provider ${lane.provider}`),
+    isThrottled: throttledUntil !== undefined,
+    breaker,
+    crowded,
+  };
 }

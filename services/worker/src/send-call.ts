@@ -1,10 +1,13 @@
+import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import type { StepOf } from "@onetake/contracts";
-import { park } from "@onetake/ledger";
+import { type Call, inputName, type Job, park } from "@onetake/ledger";
 import { blockingError, type Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import { attempt } from "./attempt.ts";
+import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
+import { fallBackIfBlocked } from "./fall-back.ts";
 import { readGate } from "./lane-gate.ts";
 import { refOf } from "./lane-health.ts";
 import type { Lifecycle } from "./lifecycle.ts";
@@ -13,6 +16,8 @@ import { settleFromStorage, stopIfBarred } from "./stored-results.ts";
 
 /** How soon a call that waits for a rate limit notices a switch, a breaker or a shutdown. */
 const LOOK_AGAIN_MS = 500;
+
+const FALLBACK_WAIT_MS = 2_000;
 
 /** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
 export async function sendCall(
@@ -27,20 +32,25 @@ export async function sendCall(
   const [seen, firstGate] = await Promise.all([ledger.jobs.load(jobId, index), readGate(context, provider, lane)]);
   const call = seen?.calls.get(index);
   if (!seen || call?.ticket !== ticket || seen.job.needsApproval) return;
-  if (seen.job.createdAt < lifecycle.connectedAt) {
-    try {
-      if (await settleFromStorage(context, seen, [call])) return;
-    } catch (error) {
-      if (!(error instanceof StorageError)) throw error;
-      noteStorageFault(context, jobId, error);
-      return { postponeMs: STORAGE_RETRY_MAX_MS };
-    }
+  let references: Buffer[] | undefined;
+  try {
+    if (seen.job.createdAt < lifecycle.connectedAt && (await settleFromStorage(context, seen, [call]))) return;
+    references = await readReferences(context, seen.job, call);
+  } catch (error) {
+    if (!(error instanceof StorageError)) throw error;
+    noteStorageFault(context, jobId, error);
+    if (error.code !== "ENOENT") return { postponeMs: STORAGE_RETRY_MAX_MS };
+    const message = "A reference is missing from storage. Do all processes share one storage?";
+    return new CallReport(context, seen, call).failed({ kind: "provider_rejected", layer: "storage", message });
   }
 
   const subject = refOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
     if (await stopIfBarred(context, seen.job)) return;
+    // If the job has moved, this step comes back stale and ends.
+    if (seen.job.fallback && (await fallBackIfBlocked(context, seen.job, call, gate)))
+      return { postponeMs: FALLBACK_WAIT_MS };
     const reason = gate.crowded.has(subject.target) ? "late_replies" : blockingError(gate.breaker, subject);
     if (reason ?? gate.isSwitchedOff(seen.job.kind)) {
       await ledger.jobs.change(seen, index, (edit) => park(edit, call, reason && { provider: lane.provider, reason }));
@@ -53,5 +63,10 @@ export async function sendCall(
     if (hasPlace) break;
     if (lifecycle.stopping.signal.aborted) return { postponeMs: 0 };
   }
-  await attempt(context, lifecycle, { seen, unsent: call, provider });
+  await attempt(context, lifecycle, { seen, unsent: call, provider, references });
+}
+
+async function readReferences({ storage }: WorkerContext, job: Job, { order }: Call): Promise<Buffer[] | undefined> {
+  if (!("references" in order) || !order.references) return undefined;
+  return Promise.all(order.references.map(async (sha256) => buffer(await storage.stream(inputName(job, sha256)))));
 }

@@ -1,5 +1,6 @@
+import type { Catalogue } from "@onetake/catalogue";
 import { Medium, type Step } from "@onetake/contracts";
-import { consume, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
+import { consume, type Consumer, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble, assemblySlots } from "./assemble.ts";
 import type { WorkerContext } from "./context.ts";
@@ -30,6 +31,26 @@ export interface Workers {
   close: () => Promise<void>;
 }
 
+function queuesOf(
+  catalogue: Catalogue,
+  roles: readonly WorkerRole[],
+  share: CallShare,
+): { queue: string; concurrency: number }[] {
+  const queues: { role: WorkerRole; queue: string; concurrency: number; isPaid?: boolean }[] = [
+    ...catalogue.lanes.map((lane) => ({
+      role: lane.medium,
+      queue: laneQueue(lane),
+      concurrency: lane.concurrency,
+      isPaid: !catalogue.providers.get(lane.provider)?.isLocal,
+    })),
+    { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
+    { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
+  ];
+  return queues.filter(
+    ({ role, isPaid }) => roles.includes(role) && share !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"),
+  );
+}
+
 export async function startWorkers(
   context: WorkerContext,
   redis: Redis,
@@ -52,25 +73,33 @@ export async function startWorkers(
     }
   }
 
-  for (const { adapter } of context.catalogue.providers.values()) {
-    if (adapter.token) adapter.token.store = context.access.providerTokens;
+  const consumers = new Map<string, Consumer>();
+  const closing: Promise<void>[] = [];
+
+  /** Takes the queues that the catalogue now has. One that it has lost is left once its calls in flight have ended. */
+  async function followCatalogue(): Promise<void> {
+    for (const { adapter } of context.catalogue.providers.values()) {
+      if (adapter.token) adapter.token.store = context.access.providerTokens;
+    }
+    await Promise.all([applyConcurrency(context), retireFormerNames(context)]);
+    if (lifecycle.stopping.signal.aborted) return;
+    const wanted = queuesOf(context.catalogue, roles, share);
+    for (const [queue, consumer] of consumers) {
+      if (wanted.some((each) => each.queue === queue)) continue;
+      consumers.delete(queue);
+      closing.push(consumer.close());
+    }
+    const {
+      log,
+      queues: { priorities },
+    } = context;
+    for (const { queue, concurrency } of wanted) {
+      if (consumers.has(queue)) consumers.get(queue)?.setConcurrency(concurrency);
+      else consumers.set(queue, consume({ queue, concurrency, redis, priorities, log, handle }));
+    }
   }
-  await Promise.all([applyConcurrency(context), retireFormerNames(context)]);
-  const queues: { role: WorkerRole; queue: string; concurrency: number; isPaid?: boolean }[] = [
-    ...context.catalogue.lanes.map((lane) => ({
-      role: lane.medium,
-      queue: laneQueue(lane),
-      concurrency: lane.concurrency,
-      isPaid: !context.catalogue.providers.get(lane.provider)?.isLocal,
-    })),
-    { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
-    { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
-  ];
-  const consumers = queues
-    .filter(({ role, isPaid }) => roles.includes(role) && share !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"))
-    .map(({ queue, concurrency }) =>
-      consume({ queue, concurrency, redis, priorities: context.queues.priorities, log: context.log, handle }),
-    );
+  context.catalogue.onChange(followCatalogue);
+  await followCatalogue();
   const maintenance = share === "only_paid_calls" ? undefined : runMaintenance(context, lifecycle);
 
   return {
@@ -78,7 +107,7 @@ export async function startWorkers(
     hangUp: () => lifecycle.hangingUp.abort(),
     async close() {
       lifecycle.stopping.abort();
-      await Promise.all([maintenance, ...consumers.map((consumer) => consumer.close())]);
+      await Promise.all([maintenance, ...closing, ...[...consumers.values()].map((consumer) => consumer.close())]);
       await lifecycle.callsEnded();
     },
   };

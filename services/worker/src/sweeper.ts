@@ -3,6 +3,7 @@ import { park, type Snapshot, stepsOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
+import { fallBackIfParked } from "./fall-back.ts";
 import { followRenames } from "./former-names.ts";
 import { stopIfBarred } from "./stored-results.ts";
 
@@ -39,6 +40,7 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
     const now = context.now();
     callsRead += snapshot.calls.size;
     if ((await stopIfBarred(context, snapshot.job)) || (await followRenames(context, snapshot))) return;
+    if (await fallBackIfParked(context, snapshot)) return;
     await parkStranded(context, snapshot);
     const due = stepsOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
     const missing = await queues.restore(

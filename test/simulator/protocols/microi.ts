@@ -31,7 +31,13 @@ const Submit = z
       .default(1)
       .transform((count) => count || 1),
     Seed: z.int().optional(),
+    Operation: z.enum(["text-to-image", "image-to-image"]).default("text-to-image"),
+    ReferenceImages: z
+      .array(z.object({ FileName: z.string(), DataUrl: z.string() }))
+      .max(4)
+      .optional(),
   })
+  .refine(({ Operation, ReferenceImages }) => !ReferenceImages || Operation !== "text-to-image", "takes no references")
   .refine(({ Width, Height }) => !Width === !Height, "Width and Height go together");
 
 type State = { Status: string } & Record<string, unknown>;
@@ -75,6 +81,7 @@ async function run(account: Account, task: Task, order: z.output<typeof Submit>,
     height: order.Height ?? height,
     format: "jpeg",
     count: order.Count,
+    references: order.ReferenceImages?.map(({ DataUrl }) => DataUrl),
   } as const;
   const images = await account.draw(task.prompt, wanted, fault);
   if (images.length === 0) return failed(1027);

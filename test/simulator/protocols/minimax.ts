@@ -78,6 +78,12 @@ const Image = z
     n: z.int().min(1).max(9).default(1),
     seed: z.int().optional(),
     response_format: z.enum(["url", "base64"]).default("url"),
+    subject_reference: z
+      .array(
+        z.object({ type: z.literal("character"), image_file: z.string().regex(/^data:image\/(png|jpeg);base64,/) }),
+      )
+      .max(1)
+      .optional(),
     prompt_optimizer: z.boolean().optional(),
   })
   .refine(({ width, height }) => !width === !height, "width and height go together");
@@ -124,7 +130,8 @@ async function draw(account: Account, { body, fault }: Call) {
   const { data, error } = Image.safeParse(body);
   if (error) return invalid(error);
   const [width = 1024, height = 1024] = data.aspect_ratio ? RATIOS[data.aspect_ratio] : [data.width, data.height];
-  const images = await account.draw(data.prompt, { width, height, format: "jpeg", count: data.n }, fault);
+  const references = data.subject_reference?.map(({ image_file }) => image_file);
+  const images = await account.draw(data.prompt, { width, height, format: "jpeg", count: data.n, references }, fault);
   return answer(0, "success", {
     id: newId(),
     data:

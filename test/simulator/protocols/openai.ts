@@ -43,7 +43,9 @@ const Image = z.object({
     .string()
     .min(1)
     .refine((text) => characters(text) <= 32_000, "must be at most 32000 characters"),
-  n: z.int().min(1).max(10).default(1),
+  image: z.instanceof(Buffer).optional(),
+  "image[]": z.array(z.instanceof(Buffer)).max(16).optional(),
+  n: z.coerce.number().int().min(1).max(10).default(1),
   size: z
     .string()
     .regex(/^(auto|\d+x\d+)$/)
@@ -82,7 +84,8 @@ async function draw(account: Account, { body, fault }: Call) {
   const { data, error } = Image.safeParse(body);
   if (error) return invalid(error);
   const { size, output_format } = data;
-  const images = await account.draw(data.prompt, { ...size, format: output_format, count: data.n }, fault);
+  const references = data.image ? [data.image] : data["image[]"];
+  const images = await account.draw(data.prompt, { ...size, format: output_format, count: data.n, references }, fault);
   const reply = {
     created: Math.floor(Date.now() / 1000),
     data: images.map((image) => ({ b64_json: image.toString("base64") })),
@@ -119,7 +122,7 @@ export const openai: Protocol = {
       },
       {
         method: "POST",
-        path: /^\/v1\/images\/generations$/,
+        path: /^\/v1\/images\/(?:generations|edits)$/,
         step: "generate",
         text: ({ body }) => field(body, "prompt"),
         answer: (call) => draw(account, call),

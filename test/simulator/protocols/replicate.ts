@@ -27,6 +27,7 @@ const Create = z.object({
     num_outputs: z.int().min(1).max(4).default(1),
     num_inference_steps: z.int().min(1).max(4).optional(),
     seed: z.int().optional(),
+    image: z.url().optional(),
     output_format: z.enum(["webp", "jpg", "png"]).default("webp"),
     output_quality: z.int().min(0).max(100).optional(),
     megapixels: z.enum(["1", "0.25"]).default("1"),
@@ -55,7 +56,8 @@ async function run(account: Account, input: z.output<typeof Create>["input"], fa
   const [width, height] = SIZES[input.aspect_ratio];
   const scale = Math.sqrt(Number(input.megapixels));
   const format = input.output_format === "jpg" ? "jpeg" : input.output_format;
-  const wanted = { width: width * scale, height: height * scale, format, count: input.num_outputs } as const;
+  const references = input.image && [account.files.get(input.image.split("/").at(-1)!)!.reply.body];
+  const wanted = { width: width * scale, height: height * scale, format, count: input.num_outputs, references };
   const images = await account.draw(input.prompt, wanted, fault);
   if (images.length === 0) return FLAGGED;
   return {
@@ -133,6 +135,12 @@ export const replicate: Protocol = {
     return {
       accepts: (headers) => hasBearer(headers, account.key),
       routes: [
+        {
+          method: "POST",
+          path: /^\/v1\/files$/,
+          answer: ({ body }) =>
+            json({ id: newId(), urls: { get: account.publish("", field(body, "content"), "image/png") } }, 201),
+        },
         {
           method: "POST",
           path: /^\/v1(?:\/models\/([^/]+\/[^/]+))?\/predictions$/,

@@ -1,7 +1,9 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { type Micros, type PlannedCall, priceOf } from "@onetake/contracts";
+import { type Micros, type PlannedCall, type PricedOrder, priceOf, targetOf } from "@onetake/contracts";
 import { monotonicFactory } from "ulid";
-import type { Account, Call, Job, JobInput, Snapshot } from "../records.ts";
+import type { Account, Fallback, Job, JobInput, Snapshot } from "../records.ts";
+import { fellBackWarning } from "../rules/fallback.ts";
+import { newCall } from "../rules/new-call.ts";
 
 /** `randomInt` draws on a pool. The library's own source asks the system for each character. */
 const nextUlid = monotonicFactory(() => randomInt(32) / 32);
@@ -16,6 +18,8 @@ export type NewJob = Pick<
   | "requestId"
   | "kind"
   | "fingerprint"
+  | "hashedFingerprint"
+  | "fellBackTo"
   | "secret"
   | "defaults"
   | "isBatch"
@@ -26,39 +30,42 @@ export type NewJob = Pick<
   | "currency"
   | "metadata"
   | "webhook"
-> & { input: JobInput; calls: PlannedCall[] };
+> & {
+  input: JobInput;
+  calls: PlannedCall[];
+  fallback?: Pick<Fallback, "uses" | "recipe" | "alwaysAssemble"> & { calls: PricedOrder[] };
+};
 
 const estimateFor = (calls: PlannedCall[]): Micros =>
   calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
 
-/** Each field is named, because spreading objects of many shapes would be the dearest part of admission. */
+function fallbackOf({ calls, ...plan }: NonNullable<NewJob["fallback"]>, ownEstimate: Micros): Fallback {
+  const targets = calls.map(({ order }) => ({
+    provider: order.provider,
+    medium: order.medium,
+    target: targetOf(order),
+  }));
+  const distinct = new Map(targets.map((each) => [`${each.provider} ${each.target}`, each]));
+  return { ...plan, targets: [...distinct.values()], surplus: Math.max(0, estimateFor(calls) - ownEstimate) };
+}
+
+/** As in `newCall`, each field is named. */
 export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
-  const calls = newJob.calls.map(
-    ({ order, units, unitPrice, turn, role, tempo, written, hasDelivery, files }, index): Call => ({
-      index,
-      state: files ? "done" : "unsent",
-      order,
-      units,
-      unitPrice,
-      turn,
-      role,
-      tempo,
-      written,
-      hasDelivery,
-      files,
-      ticket: 0,
-      take: 1,
-      attempts: 0,
-    }),
-  );
+  const calls = newJob.calls.map(newCall);
   const unsent = calls.filter(({ files }) => !files);
-  const estimated = estimateFor(calls);
+  const fallback = newJob.fallback && fallbackOf(newJob.fallback, estimateFor(calls));
+  if (calls[0] && fallback) calls[0].fallbackCalls = newJob.fallback?.calls;
+  const estimated = estimateFor(calls) + (fallback?.surplus ?? 0);
   const job: Job = {
     id: `job_${nextUlid(now)}`,
     tenant: newJob.tenant,
     requestId: newJob.requestId,
     kind: newJob.kind,
     fingerprint: newJob.fingerprint,
+    hashedFingerprint: newJob.hashedFingerprint,
+    fallback,
+    fellBackTo: newJob.fellBackTo,
+    warnings: newJob.fellBackTo && [fellBackWarning(newJob.fellBackTo, "the job that it is based on did")],
     secret: newJob.secret,
     defaults: newJob.defaults,
     isBatch: newJob.isBatch,

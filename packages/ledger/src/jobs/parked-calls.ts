@@ -25,11 +25,11 @@ function nameOf({ id, kind, tenant }: Job, { order, index }: Call): string {
 }
 
 export function writeParked(commands: Commands, before: Snapshot, after: Snapshot): void {
-  for (const [index, call] of after.calls) {
-    const old = before.calls.get(index);
-    if (call.isParked && !old?.isParked) commands.join("ZADD", KEYS.parked, "0", nameOf(after.job, call));
-    if (old?.isParked && !call.isParked) commands.join("ZREM", KEYS.parked, nameOf(before.job, old));
-  }
+  for (const [index, call] of after.calls)
+    if (call.isParked && !before.calls.get(index)?.isParked)
+      commands.join("ZADD", KEYS.parked, "0", nameOf(after.job, call));
+  for (const [index, old] of before.calls)
+    if (old.isParked && !after.calls.get(index)?.isParked) commands.join("ZREM", KEYS.parked, nameOf(before.job, old));
 }
 
 /** Reads the list of parked calls, which commits keep. Nothing here reads more of it than it gives. */

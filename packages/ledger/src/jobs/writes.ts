@@ -86,6 +86,8 @@ function writeRecords(commands: Commands, change: Change, jobJson: string): void
       commands.join("HSET", key, "deliveries", JSON.stringify(after.deliveries));
     for (const [index, call] of after.calls)
       if (call !== before?.calls.get(index)) commands.join("HSET", key, `${index}`, JSON.stringify(call));
+    for (let index = after.job.callCount; index < (before?.job.callCount ?? 0); index++)
+      commands.join("HDEL", key, `${index}`);
   }
 
   if (replacesHistory) commands.add("DEL", eventsKey);

@@ -118,6 +118,7 @@ export function succeed(edit: JobEdit, index: number, result: Result): void {
   edit.update(index, {
     state: "done",
     files: result.files,
+    fallbackCalls: undefined,
     // The tenant pays for the take that it gets, so a write-off of that one passes to the take that lost.
     writtenOff: call.writtenOff
       ?.map((each) => (each === take ? lastTakeOf(call) : each))

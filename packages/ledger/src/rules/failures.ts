@@ -3,6 +3,7 @@ import { type Failure, type Instant, type JobError, priceOf, type RetrySettings 
 import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { AFTER_FAILURE, type Billing, jobErrorOf, NEXT_MOVE } from "./failure-table.ts";
+import { fallBack, FALLBACK_CAUSES, forgoFallback, hasFallbackFor } from "./fallback.ts";
 import { callIfCurrent, type Fence } from "./fence.ts";
 import { type JobEdit, lastTakeOf } from "./job-edit.ts";
 import { backoffMs, hasAttemptsLeft, isFreeToResend, lookMs } from "./retry-policy.ts";
@@ -21,6 +22,13 @@ export interface FailureContext {
 
 /** Applies the failure table to a send that failed, or to a task that the provider says is over. */
 export function recordSendFailure(edit: JobEdit, fence: Fence, failure: Failure, context: FailureContext): void {
+  // Such a call may have been billed, and a listener may have heard it.
+  if (failure.kind === "unknown" && callIfCurrent(edit, fence)) forgoFallback(edit);
+  applyFailureTable(edit, fence, failure, context);
+  fallBack(edit);
+}
+
+function applyFailureTable(edit: JobEdit, fence: Fence, failure: Failure, context: FailureContext): void {
   const { settings, isInOutage, listenUntil } = context;
   const call = callIfCurrent(edit, fence);
   if (!call) {
@@ -70,8 +78,13 @@ export function recordSendFailure(edit: JobEdit, fence: Fence, failure: Failure,
     }
     case "buyAgain":
       return requeue(edit, index, nextTake, backoffMs(attempts));
-    case "fail":
-      return failCall(edit, index, error, NEXT_TAKE);
+    case "fail": {
+      const cause = FALLBACK_CAUSES[error.code];
+      if (!cause || edit.job.failure || !hasFallbackFor(edit.job, call.order))
+        return failCall(edit, index, error, NEXT_TAKE);
+      requeue(edit, index, again, 0);
+      return fallBack(edit, `${call.order.provider} ${cause}`);
+    }
     case "uncertain": {
       const wasAdopted = billing === "stillDoubtful" && call.checkpoint?.isAdopted;
       return leaveUncertain(edit, index, details, wasAdopted ? { checkpoint: undefined } : {});

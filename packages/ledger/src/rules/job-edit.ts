@@ -90,6 +90,23 @@ export class JobEdit {
     this.changedCalls.add(index);
   }
 
+  /** Puts unsent calls in place of calls that are all unsent and unbilled. */
+  replaceCalls(calls: Call[]): void {
+    this.calls.clear();
+    for (const call of calls) {
+      this.calls.set(call.index, call);
+      this.changedCalls.add(call.index);
+    }
+    Object.assign(this.job, {
+      callCount: calls.length,
+      tally: { unsent: calls.length },
+      providers: [...new Set(calls.map(({ order }) => order.provider))],
+      reserved: calls.reduce((sum, call) => sum + reservedFor(call), 0),
+      parked: undefined,
+      firstInLine: undefined,
+    } satisfies Partial<Job>);
+  }
+
   /** As `update`, for a change that leaves the call waiting for what it was. */
   amend(index: number, changes: Pick<Call, "billed" | "writtenOff">): void {
     const { notBefore, isParked } = this.call(index);

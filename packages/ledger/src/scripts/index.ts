@@ -1,4 +1,5 @@
 import { APPLY_LUA, EVEN_WHEN_FULL, script, UNLESS_FULL } from "@onetake/redis";
+import addUpload from "./add-upload.lua?raw";
 import admit from "./admit.lua?raw";
 import brokenCap from "./broken-cap.lua?raw";
 import commit from "./commit.lua?raw";
@@ -6,6 +7,7 @@ import hold from "./hold.lua?raw";
 import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
 import raiseFormat from "./raise-format.lua?raw";
+import removeUpload from "./remove-upload.lua?raw";
 
 /** A number in a reply is that of a broken cap. */
 export const SCRIPTS = {
@@ -14,6 +16,8 @@ export const SCRIPTS = {
   checkCaps: script<number | null>("checkCaps", EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"),
   raiseFormat: script<number>("raiseFormat", EVEN_WHEN_FULL, raiseFormat),
   hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),
+  addUpload: script<string | null>("addUpload", UNLESS_FULL, addUpload),
+  removeUpload: script<null>("removeUpload", EVEN_WHEN_FULL, removeUpload),
   pack: script<null>("pack", EVEN_WHEN_FULL, pack),
   leaseDue: script<string[]>("leaseDue", EVEN_WHEN_FULL, leaseDue),
 };

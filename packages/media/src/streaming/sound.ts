@@ -25,8 +25,12 @@ async function peek(chunks: Chunks, isEnough: (head: Buffer) => boolean): Promis
     head = Buffer.concat([head, next.value]);
   }
   async function* all(): AsyncGenerator<Buffer> {
-    yield head;
-    yield* { [Symbol.asyncIterator]: () => iterator };
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
   }
   return { head, all: all() };
 }

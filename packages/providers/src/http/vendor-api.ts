@@ -37,6 +37,7 @@ export interface VendorProtocol {
 interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late" | "keepsStart" | "onChunk"> {
   /** Follows the base URL. */
   path: string;
+  /** Sent as JSON, unless it is a form. */
   body?: object;
 }
 
@@ -71,39 +72,51 @@ export class VendorApi {
   purchase<Ordered extends Order, T>(
     read: Reader<T>,
     steps: {
-      request: (order: Ordered, attempt: Attempt) => Pick<Request, "path" | "body">;
-      outcome: (answer: Answer<T>, wanted: number) => Outcome;
+      request: (order: Ordered, attempt: Attempt) => Pick<Request, "path" | "body" | "headers">;
+      outcome: (answer: Answer<T>, wanted: number, order?: Ordered) => Outcome;
     },
   ): Purchase<Ordered> {
     return {
       send: async (order, attempt) => {
         const { deadline, late, clientRequestId, onChunk } = attempt;
-        const headers = { "x-client-request-id": clientRequestId };
+        const own = steps.request(order, attempt);
+        const headers = { ...own.headers, "x-client-request-id": clientRequestId };
         const keepsStart = ORDER_FACTS[order.medium].hasSeveralFiles;
-        const request = { ...steps.request(order, attempt), deadline, late, headers, keepsStart, onChunk };
+        const request = { ...own, deadline, late, headers, keepsStart, onChunk };
         const sent = await this.send({ method: "POST", ...request });
         return sent.kind === "replied" ? sent : this.withAdvice(sent);
       },
-      read: (reply, wanted = LIMITS.imagesPerJob) => {
+      read: (reply, wanted = LIMITS.imagesPerJob, order) => {
         // A server that sends far more pictures than were asked for may pass the cap, with the first of them whole.
         const start = isOversized(reply) ? parseStart(reply.body) : undefined;
         const data = start === undefined ? undefined : read({ ...reply, json: start });
         const { headers } = reply;
         const traceId = this.protocol.traceId?.({ ...reply, json: undefined });
         const early =
-          data === undefined ? undefined : steps.outcome({ kind: "answered", data, headers, traceId }, wanted);
+          data === undefined ? undefined : steps.outcome({ kind: "answered", data, headers, traceId }, wanted, order);
         if (early?.kind === "delivered") return early;
         const result = this.classify(reply, read);
-        return result.kind === "answered" ? steps.outcome(result, wanted) : this.withAdvice(result);
+        return result.kind === "answered" ? steps.outcome(result, wanted, order) : this.withAdvice(result);
       },
     };
   }
 
   /** A free request, made only to learn whether the vendor answers and takes the key. */
   async ping(path: string, deadline: number, body?: object): Promise<Failure | undefined> {
-    const result = await this.ask({ method: body ? "POST" : "GET", path, body, deadline, read: (reply) => reply.json });
-    if (result.kind === "answered") return undefined;
-    // Nothing can have been billed, so there is no doubt to report.
+    const result = await this.askFree({
+      method: body ? "POST" : "GET",
+      path,
+      body,
+      deadline,
+      read: (reply) => reply.json,
+    });
+    return result.kind === "answered" ? undefined : result;
+  }
+
+  /** A request that cannot be billed, so that no failure of it leaves a doubt. */
+  async askFree<T>(request: Request & { read: Reader<T> }): Promise<Answer<T> | Failure> {
+    const result = await this.ask(request);
+    if (result.kind === "answered") return result;
     return this.withAdvice(result.kind === "unknown" ? { ...result, kind: "unavailable", cause: undefined } : result);
   }
 
@@ -126,11 +139,12 @@ export class VendorApi {
   }
 
   private async send({ path, body, headers, ...request }: Request): Promise<Replied | Failure> {
+    const { content, type } = await encodeBody(body);
     const result = await exchange({
       ...request,
       url: new URL(this.baseUrl + path),
-      headers: { ...this.protocol.headers(), ...headers, ...(body && { "content-type": "application/json" }) },
-      body: body && JSON.stringify(body),
+      headers: { ...this.protocol.headers(), ...headers, ...(type && { "content-type": type }) },
+      body: content,
       maxBytes: LIMITS.providerReplyBytes,
     });
     if (result.kind === "never_sent") {
@@ -168,9 +182,17 @@ export class VendorApi {
       kind: vendorError?.kind ?? kindOfStatus(status, { hasRetryAfter: askedWaitMs !== undefined }),
       message: quoting(`It answered HTTP ${status}`, vendorError ?? {}),
       traceId,
+      httpStatus: status,
       waitMs: askedWaitMs ?? vendorError?.waitMs,
     };
   }
+}
+
+async function encodeBody(body?: object): Promise<{ content?: string | Buffer; type?: string | null }> {
+  if (!body) return {};
+  if (!(body instanceof FormData)) return { content: JSON.stringify(body), type: "application/json" };
+  const form = new Response(body);
+  return { content: Buffer.from(await form.arrayBuffer()), type: form.headers.get("content-type") };
 }
 
 const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Failure => ({

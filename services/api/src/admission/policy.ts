@@ -1,7 +1,6 @@
 import { blockingSwitch, type SwitchName, type TenantControls } from "@onetake/access";
-import { type JobKind, type KeyInfo, type KeyPolicy, Problem } from "@onetake/contracts";
-import { KINDS } from "@onetake/kinds";
-import { type JobInput, type Terms, termsFor } from "@onetake/ledger";
+import { type JobKind, type KeyInfo, type KeyPolicy, Problem, type Uses } from "@onetake/contracts";
+import { type Terms, termsFor } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** Whoever a job is charged to: a caller's key, or the console. */
@@ -27,26 +26,36 @@ export async function limitsOf({ ledger, access, catalogue }: ApiContext, payer:
   return { payer, switchedOff, terms };
 }
 
-/** Throws unless the payer may have this work done, and nothing that it needs is switched off. */
-export function checkAllowed(
-  { payer, switchedOff }: PayerLimits,
-  work: { kind: JobKind; input: JobInput; providers: string[] },
-): void {
-  const { kind, input, providers } = work;
-  const { voices = [], imageModels = [] } = KINDS[kind].uses(input);
+/** Why the key may not have this work done, if it may not. */
+export function barredUse(
+  policy: KeyPolicy,
+  kind: JobKind,
+  { voices = [], imageModels = [] }: Uses,
+): string | undefined {
   const uses: [what: string, used: string[], allowed?: string[] | null][] = [
-    ["kind of job", [kind], payer.kinds],
-    ["voice", voices, payer.voices],
-    ["image model", imageModels, payer.imageModels],
+    ["kind of job", [kind], policy.kinds],
+    ["voice", voices, policy.voices],
+    ["image model", imageModels, policy.imageModels],
   ];
   for (const [what, used, allowed] of uses) {
     const barred = allowed && used.find((name) => !allowed.includes(name));
-    if (barred)
-      throw new Problem(
-        "forbidden",
-        `This key may not use the ${what} ${barred}. It may use ${allowed.join(", ") || "none"}.`,
-      );
+    if (barred) return `This key may not use the ${what} ${barred}. It may use ${allowed.join(", ") || "none"}.`;
   }
+}
+
+/** Throws unless the payer may have this work done, and nothing is switched off that it needs, or else that its fallback needs. */
+export function checkAllowed(
+  { payer, switchedOff }: PayerLimits,
+  {
+    kind,
+    uses,
+    providers,
+    fallbackProviders,
+  }: { kind: JobKind; uses: Uses; providers: string[]; fallbackProviders?: string[] },
+): void {
+  const barred = barredUse(payer, kind, uses);
+  if (barred) throw new Problem("forbidden", barred);
   const off = blockingSwitch(switchedOff, kind, providers);
-  if (off) throw new Problem("disabled", `The admin has switched off the ${off}. Try again once it is on.`);
+  if (off && (!fallbackProviders || blockingSwitch(switchedOff, kind, fallbackProviders)))
+    throw new Problem("disabled", `The admin has switched off the ${off}. Try again once it is on.`);
 }

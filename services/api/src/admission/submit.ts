@@ -1,10 +1,11 @@
-import { type JobRequest, Problem, type Quote } from "@onetake/contracts";
+import { type JobRequest, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
 import type { Plan } from "@onetake/kinds";
 import { filePrefix, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
 import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { fingerprintOf } from "./fingerprint.ts";
+import { copyInputs, type Inputs, loadInputs, withHashes } from "./inputs.ts";
 import { planJob } from "./plan.ts";
 import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
@@ -22,6 +23,8 @@ export interface Caller {
   speechChars?: number;
   /** In place of the request's own, for one that was translated from other fields. */
   fingerprint?: string;
+  /** Files that came with the request. */
+  inputs?: Inputs;
 }
 
 type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
@@ -34,7 +37,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
-    if (existing) return { quote: quoteExisting(sameRequest(existing, caller, request).job) };
+    if (existing) return { quote: quoteExisting((await sameRequest(context, caller, request, existing)).job) };
     const { job, terms, quoteNotes } = await validate(context, caller, request);
     return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.()) };
   }
@@ -48,11 +51,12 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
     if (!existing) throw error;
     admitted = { ...existing, isNew: false };
   }
-  return admitted.isNew ? admitted : sameRequest(admitted, caller, request);
+  return admitted.isNew ? admitted : sameRequest(context, caller, request, admitted);
 }
 
 interface Validated {
   job: NewJob;
+  inputs: Inputs;
   terms: Terms;
   quoteNotes: Plan["quoteNotes"];
 }
@@ -63,12 +67,16 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
   const { catalogue, webhookGuard } = context;
   const { kind, requestId, webhookUrl, metadata, basedOn } = request;
   const bases = basedOn ? await loadBases(context, key.tenant, basedOn) : [];
-  const plan = planJob(catalogue, key, request, bases, caller.speechChars);
-  checkAllowed(limits, {
-    kind,
-    input: plan.input,
-    providers: plan.calls.flatMap(({ order, files }) => (files ? [] : order.provider)),
-  });
+  const inputs = await loadInputs(context, key.tenant, request, caller.inputs);
+  const plan = planJob(request, { catalogue, policy: key, bases, inputs, speechChars: caller.speechChars });
+  const providersOf = (calls: PlannedCall[]): string[] =>
+    calls.flatMap(({ order, files }) => (files ? [] : order.provider));
+  const fallbackProviders = plan.fallback && providersOf(plan.fallback.calls);
+  checkAllowed(limits, { kind, uses: plan.uses, providers: providersOf(plan.calls), fallbackProviders });
+  // Files that no person has passed stay hidden, whichever key borrows them.
+  const borrowsUnreviewed =
+    (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) ||
+    [...inputs.values()].some(({ needsReview }) => needsReview);
   const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
   if (refusal) {
     const message = `is refused: ${refusal} Use a public address, or have the operator list this one in ONETAKE_WEBHOOK_ALLOW`;
@@ -84,25 +92,29 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     alwaysAssemble: plan.alwaysAssemble,
     tenant: key.tenant,
     isBatch: caller.isBatch,
-    // Files that no person has passed stay hidden, whichever key borrows them.
-    needsReview: (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) || undefined,
+    needsReview: borrowsUnreviewed || undefined,
+    fallback: plan.fallback,
+    fellBackTo: plan.fellBackTo,
     requestId,
     kind,
     fingerprint: caller.fingerprint ?? fingerprintOf(request, plan.defaults),
+    hashedFingerprint:
+      inputs.size > 0 && !caller.fingerprint ? fingerprintOf(withHashes(request, inputs), plan.defaults) : undefined,
     secret: newFileSecret(),
     currency: catalogue.currency,
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, terms: limits.terms, quoteNotes: plan.quoteNotes };
+  return { job, inputs, terms: limits.terms, quoteNotes: plan.quoteNotes };
 }
 
-async function admit({ ledger, storage }: ApiContext, { job, terms }: Validated): Promise<Admitted> {
-  if (!job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
+async function admit({ ledger, storage }: ApiContext, { job, inputs, terms }: Validated): Promise<Admitted> {
+  if (inputs.size === 0 && !job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
   await ledger.copies.begin(job);
   // After any other error the copies are left to a worker: a command that timed out may still run, and the job would need them.
   let outcome: "admitted" | "turned away" | undefined;
   try {
+    await copyInputs(storage, job, inputs);
     const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job), terms);
     outcome = admitted.isNew ? "admitted" : "turned away";
     return admitted;
@@ -115,8 +127,21 @@ async function admit({ ledger, storage }: ApiContext, { job, terms }: Validated)
   }
 }
 
-function sameRequest<Found extends JobWithInput>(found: Found, caller: Caller, request: JobRequest): Found {
-  checkFingerprint(found.job, caller.fingerprint ?? fingerprintOf(request, found.job.defaults));
+async function sameRequest<Found extends JobWithInput>(
+  context: ApiContext,
+  caller: Caller,
+  request: JobRequest,
+  found: Found,
+): Promise<Found> {
+  const { job } = found;
+  const fingerprint = caller.fingerprint ?? fingerprintOf(request, job.defaults);
+  if (fingerprint !== job.fingerprint && job.hashedFingerprint) {
+    const inputs = await loadInputs(context, job.tenant, request).catch((error: unknown) => {
+      if (!(error instanceof Problem)) throw error;
+    });
+    if (inputs && fingerprintOf(withHashes(request, inputs), job.defaults) === job.hashedFingerprint) return found;
+  }
+  checkFingerprint(job, fingerprint);
   return found;
 }
 

@@ -38,6 +38,8 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   access: Access;
   body?: z.ZodType<Body>;
   maxBodyBytes?: number;
+  /** The type of a body that is not JSON, and that the route reads itself. */
+  rawBody?: string;
   query?: z.ZodType<Query> & z.ZodObject;
   /** Takes `Prefer: wait=N`. */
   waits?: boolean;

@@ -10,7 +10,9 @@ const FIELDS: Record<string, string> = {
   text: "input",
   voiceId: "voice",
   count: "n",
-  width: "size",
+  references: "image",
+  "output.width": "size",
+  "output.height": "size",
   requestId: "Idempotency-Key",
 };
 
@@ -34,7 +36,7 @@ function sendError(
 export function sendOpenAiProblem(response: Response, { status, code, detail, errors, jobId }: ProblemDocument): void {
   const named = errors?.map(({ path, message }) => ({
     param: FIELDS[path] ?? path,
-    message: FIELDS[path] ? message.replace(/^\w+( and height)?/, FIELDS[path]) : message,
+    message: FIELDS[path] ? message.replace(/^[\w.]+/, FIELDS[path]) : message,
   }));
   const message =
     named?.map((each) => each.message).join(" ") ??
@@ -52,7 +54,7 @@ export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey
   }
   if (!error) {
     const what = job.stage === "awaiting_review" ? "review" : "approval";
-    const message = `${job.id} waits for a person's ${what}. Once it has that, send the same request to get its result.`;
+    const message = `${job.id} waits for a person's ${what}. Once it has that, GET /v1/jobs/${job.id} has its result. So has the same request${hasKey ? "" : ", if you send it within an hour of the first"}.`;
     sendError(response, 403, { code: `awaiting_${what}`, message });
     return "undelivered";
   }
@@ -68,5 +70,6 @@ export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey
     code: error.code,
     message: `${job.id} failed. ${error.message}`,
   });
-  return "void";
+  // The next equal request then finds the calls that are paid for.
+  return job.tally.done && error.code !== "rejected" ? "undelivered" : "void";
 }

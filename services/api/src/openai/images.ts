@@ -1,8 +1,16 @@
 import { hash } from "node:crypto";
 import { type ImageModel, parseSize } from "@onetake/catalogue";
-import { type KeyInfo, type OpenAiImage, Problem, type StoredFile } from "@onetake/contracts";
-import { convertImage } from "@onetake/media";
+import {
+  allowsSize,
+  type ImageFormat,
+  type KeyInfo,
+  type OpenAiImage,
+  Problem,
+  type StoredFile,
+} from "@onetake/contracts";
+import { finishPicture } from "@onetake/media";
 import type { RouteRequest } from "../http/route.ts";
+import type { EditPictures } from "./edits.ts";
 import { imageModelNamed } from "./names.ts";
 import { answerPurchase } from "./purchase.ts";
 
@@ -11,19 +19,32 @@ function seedFor({ rules: { maxSeed } }: ImageModel, requestId: string): number 
   return maxSeed && hash("sha256", requestId, "buffer").readUInt32BE() % Math.min(maxSeed, 2 ** 31);
 }
 
-export function draw(http: RouteRequest<KeyInfo, OpenAiImage>): Promise<void> {
+/** Apps have sizes of their own habit, such as 512x512, so one that the model does not make is fitted. */
+function sizeFor({ rules }: ImageModel, text: string, format?: ImageFormat): object {
+  const size = text === "auto" ? undefined : parseSize(text);
+  if (size && !allowsSize(rules.sizes, size)) return { output: { ...size, format } };
+  return { ...size, output: format && { format } };
+}
+
+/** `references` are the IDs of `inputs`, in order. */
+export function draw(
+  http: RouteRequest<KeyInfo, OpenAiImage>,
+  { references = [], inputs }: Partial<EditPictures> = {},
+): Promise<void> {
   const { context, principal: key, body, baseUrl, response } = http;
   const { model: name, prompt, n: count, size, seed, response_format, output_format } = body;
+  const linkedFormat = response_format === "url" ? output_format : undefined;
 
   async function entryOf({ name: file }: StoredFile): Promise<object> {
     if (response_format === "url") return { url: `${baseUrl}/files/${file}` };
     const bytes = await context.storage.read(file);
     if (!bytes) throw new Problem("not_found", "The picture is not in storage. Its job may have been deleted.");
-    return { b64_json: (await convertImage(bytes, output_format)).toString("base64") };
+    return { b64_json: (await finishPicture(bytes, { format: output_format })).toString("base64") };
   }
 
   return answerPurchase(http, {
-    fields: body,
+    fields: { ...body, references },
+    inputs,
     toJob(requestId) {
       const model = imageModelNamed(context.catalogue, key, name);
       return {
@@ -32,7 +53,8 @@ export function draw(http: RouteRequest<KeyInfo, OpenAiImage>): Promise<void> {
         model: model.id,
         count,
         seed: seed ?? seedFor(model, requestId),
-        ...(size !== "auto" && parseSize(size)),
+        references,
+        ...sizeFor(model, size, linkedFormat),
       };
     },
     async deliver(follower) {

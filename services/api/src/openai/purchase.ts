@@ -5,6 +5,7 @@ import { hash } from "node:crypto";
 import { canonicalJson, type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
 import type { HoldEnding, Job } from "@onetake/ledger";
 import { z } from "zod";
+import type { Input } from "../admission/inputs.ts";
 import { parseJob } from "../admission/parse-job.ts";
 import { checkFingerprint, submit } from "../admission/submit.ts";
 import { breakOff, overSignal } from "../http/chunks.ts";
@@ -18,6 +19,8 @@ export interface Purchase {
   fields: object;
   /** The job's body, without its requestId. */
   toJob: (requestId: string) => object | Promise<object>;
+  /** Files that came with the request. The map is emptied once they are stored. */
+  inputs?: Map<string, Input>;
   /** Sends the answer. It throws JobStopped if the job gives none. */
   deliver: (follower: JobFollower) => Promise<void>;
 }
@@ -42,7 +45,8 @@ export async function answerPurchase(http: Http, purchase: Purchase): Promise<vo
   await answer(http, purchase, new JobFollower(http.context, job, over), { hasKey: true });
 }
 
-async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSignal): Promise<void> {
+/** `basedOn` is a failed job of the same request, whose finished calls are not to be bought again. */
+async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSignal, basedOn?: string): Promise<void> {
   const { context, principal: key, request, response } = http;
   const isRetry = Number(request.get("x-stainless-retry-count")) > 0;
   const hold = await context.ledger.takeovers.take(digestOf([key.id, purchase.fields]), { isRetry });
@@ -54,13 +58,14 @@ async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSigna
   hold.lost.addEventListener("abort", () => breakOff(response));
 
   const earlier = hold.isTakenOver ? await existingJob(http, purchase, hold.requestId) : undefined;
-  if (earlier?.status === "Failed" || earlier?.deletedAt) {
+  // A person's rejection is an answer, which the caller has yet to hear.
+  if (earlier?.deletedAt || (earlier?.status === "Failed" && earlier.failure?.code !== "rejected")) {
     await hold.end("void");
-    return answerWithoutKey(http, purchase, over);
+    return answerWithoutKey(http, purchase, over, earlier.tally.done && !earlier.deletedAt ? earlier.id : basedOn);
   }
   let job = earlier;
   try {
-    job ??= await newJob(http, purchase, hold.requestId);
+    job ??= await newJob(http, purchase, hold.requestId, basedOn);
     ifWritten = "delivered";
     await answer(http, purchase, new JobFollower(context, job, over), {
       hasKey: false,
@@ -85,11 +90,18 @@ async function existingJob(
 
 async function newJob(
   { context, principal: key, baseUrl }: Http,
-  { fields, toJob }: Purchase,
+  { fields, toJob, inputs }: Purchase,
   requestId: string,
+  basedOn?: string,
 ): Promise<Job> {
-  const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId });
-  const caller = { key, baseUrl, speechChars: context.catalogue.openAiSpeechChars, fingerprint: digestOf(fields) };
+  const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId, basedOn });
+  const caller = {
+    key,
+    baseUrl,
+    inputs,
+    speechChars: context.catalogue.openAiSpeechChars,
+    fingerprint: digestOf(fields),
+  };
   const submission = await submit(context, caller, request);
   if (submission.quote) throw new Error("A confirmed request was only quoted.");
   return submission.job;
@@ -97,10 +109,11 @@ async function newJob(
 
 async function answer(
   { response }: Http,
-  { deliver }: Purchase,
+  { deliver, inputs }: Purchase,
   follower: JobFollower,
   { hasKey, onRefusal }: { hasKey: boolean; onRefusal?: (ending: HoldEnding) => void },
 ): Promise<void> {
+  inputs?.clear();
   const { id: jobId, requestId } = follower.job;
   noteInLog(response.set("x-request-id", jobId), { jobId, requestId });
   try {

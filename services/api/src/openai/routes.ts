@@ -12,6 +12,7 @@ import {
 import { z } from "zod";
 import { presentedKey } from "../http/authenticate.ts";
 import { requireAccess, route, type RouteRequest } from "../http/route.ts";
+import { edit } from "./edits.ts";
 import { draw } from "./images.ts";
 import { imageModelsFor, namesOf, voicesFor } from "./names.ts";
 import { speak } from "./speech.ts";
@@ -51,6 +52,17 @@ export const openAiRoutes = [
     body: OpenAiImage,
     responses: { 200: ["The pictures. The job's ID is in `x-request-id`", OpenAiImages] },
     handle: draw,
+  }),
+  route({
+    ...front,
+    id: "openai_edits",
+    method: "post",
+    path: `${OPENAI_PATH}/images/edits`,
+    summary: "Make pictures from the form's `image` files. Its other fields are those of generations",
+    access: "caller",
+    rawBody: "multipart/form-data",
+    responses: { 200: ["The pictures. The job's ID is in `x-request-id`", OpenAiImages] },
+    handle: edit,
   }),
   route({
     ...front,

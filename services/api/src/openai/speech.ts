@@ -35,7 +35,7 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
       };
     },
     deliver: (follower) =>
-      context.listeners.openAi.run(key.tenant, async () => {
+      context.limits.openAiSpeech.run(key.tenant, async () => {
         if (follower.job.needsReview) await follower.outputs();
         const playing = await playJob(follower, format);
         if (stream_format === "audio") return sendPlaying(follower, response, playing);

@@ -62,11 +62,13 @@ export function adminPages(context: ApiContext): Router {
 /** Read-only: a retry or removal here would go round the ledger. */
 function bullBoard({ catalogue, queues }: ApiContext, path: string): RequestHandler {
   const serverAdapter = new ExpressAdapter().setBasePath(path);
-  const names = queueNames(catalogue.lanes);
-  createBullBoard({
-    queues: names.map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true })),
+  const adapters = (): BullMQAdapter[] =>
+    queueNames(catalogue.lanes).map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true }));
+  const board = createBullBoard({
+    queues: adapters(),
     serverAdapter,
     options: { uiConfig: { boardTitle: "Onetake queues" } },
   });
+  catalogue.onChange(() => board.replaceQueues(adapters()));
   return serverAdapter.getRouter() as RequestHandler;
 }

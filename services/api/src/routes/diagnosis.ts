@@ -2,6 +2,7 @@ import { Diagnosis } from "@onetake/contracts";
 import { queueNames } from "@onetake/queue";
 import { type Storage, StorageError, tryOut } from "@onetake/storage";
 import { route } from "../http/route.ts";
+import { listProcesses } from "./catalogue.ts";
 
 async function storageFault(storage: Storage): Promise<string | null> {
   try {
@@ -21,13 +22,15 @@ export const diagnosisRoute = route({
   summary: "Check Redis's settings, the storage and the workers",
   access: "either",
   responses: { 200: ["What was found, good or bad", Diagnosis] },
-  async handle({ context: { catalogue, ledger, redisHealth, queues, storage } }): Promise<Diagnosis> {
+  async handle({ context }): Promise<Diagnosis> {
+    const { catalogue, ledger, redisHealth, queues, storage } = context;
     const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await redisHealth.durability();
     const names = queueNames(catalogue.lanes);
     return {
       hasPrices: catalogue.hasPrices,
       redis: { majorVersion, evictionPolicy, isAppendOnly, fsync, isFull: await redisHealth.isFull() },
       missingProviders: await ledger.parked.missingProviders(catalogue.providers),
+      processes: (await listProcesses(context)).processes.map(({ role, catalogue }) => ({ role, catalogue })),
       storageFault: await storageFault(storage),
       queues: await Promise.all(
         names.map(async (name) => ({ name, workers: (await queues.countWorkers(name)) ?? null })),

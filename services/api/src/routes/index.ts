@@ -3,9 +3,11 @@ import { openAiRoutes } from "../openai/routes.ts";
 import { accountRoutes } from "./account.ts";
 import { adminJobRoutes } from "./admin-jobs.ts";
 import { batchRoute } from "./batch.ts";
+import { catalogueRoutes } from "./catalogue.ts";
 import { controlRoutes } from "./controls.ts";
 import { diagnosisRoute } from "./diagnosis.ts";
 import { evidenceRoutes } from "./evidence.ts";
+import { fileRoutes } from "./files.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
 import { streamRoute } from "./stream.ts";
@@ -17,6 +19,7 @@ export const ROUTES: Route[] = [
   batchRoute,
   ...jobRoutes,
   streamRoute,
+  ...fileRoutes,
   ...accountRoutes,
   ...openAiRoutes,
   ...toolRoutes,
@@ -25,4 +28,5 @@ export const ROUTES: Route[] = [
   ...adminJobRoutes,
   ...evidenceRoutes,
   ...controlRoutes,
+  ...catalogueRoutes,
 ];

@@ -29,11 +29,12 @@ async function jobToPlay(http: RouteRequest<undefined>, token?: string): Promise
 
 function refusalOf(job: Job): Problem {
   if (job.deletedAt) return new Problem("not_found", "The job's audio was deleted.");
-  const state = job.needsReview
-    ? "is under review, and cannot be heard until a person has passed it"
-    : isHeld(job.stage)
-      ? "awaits approval. Ask again once it has that"
-      : `is ${job.status}, and has no whole audio. Its receipt says why`;
+  const state =
+    job.needsReview && job.status === "Pending"
+      ? "is under review, and cannot be heard until a person has passed it"
+      : isHeld(job.stage)
+        ? "awaits approval. Ask again once it has that"
+        : `is ${job.status}, and has no whole audio. Its receipt says why`;
   return new Problem("wrong_state", `The job ${state}.`);
 }
 
@@ -52,14 +53,14 @@ export const streamRoute = route({
     noteInLog(response.set(OPEN_TO_ALL_SITES), { jobId: job.id });
     if (!job.format) throw new Problem("wrong_state", "This job makes no audio, so it has no stream.");
     if (job.needsReview || hasStopped(job)) throw refusalOf(job);
-    if (context.listeners.streams.isFull(job.tenant))
+    if (context.limits.streams.isFull(job.tenant))
       throw new Problem(
         "too_many_streams",
         `This tenant has ${LIMITS.streamsPerTenant} streams open. Close one first.`,
       );
     const { format = job.format } = query;
     const follower = new JobFollower(context, job, overSignal(response));
-    await context.listeners.streams
+    await context.limits.streams
       .run(job.tenant, async () => sendPlaying(follower, response, await playJob(follower, format)))
       .catch((error: unknown) => {
         throw error instanceof JobStopped ? refusalOf(error.job) : error;

@@ -24,16 +24,20 @@ export async function firstAudioOf(follower: JobFollower, index: number): Promis
   const call = await follower.call(index);
   if (call.state === "done") return { call };
   const finished = follower.finishedCall(index);
-  const provider = follower.context.catalogue.providerNamed(call.order.provider);
-  if (!provider?.streams(call.order)) return { call: await finished };
+  const { catalogue } = follower.context;
+  if (!follower.job.fallback && !catalogue.providerNamed(call.order.provider)?.streams(call.order))
+    return { call: await finished };
 
   const tuneOut = new AbortController();
   const stop = (): void => tuneOut.abort();
   finished.then(() => setTimeout(stop, LAST_PIECES_MS).unref(), stop);
   const listening = (async () => {
     for await (const reply of follower.context.live.listen({ jobId: follower.job.id, index }, tuneOut.signal)) {
-      const sound = await provider.readLive(call.order, reply.read(tuneOut.signal)).catch(() => undefined);
-      if (sound) return { call, live: confirmed(follower, sound, { take: reply.take, finished }) };
+      // The job may have moved to its fallback since.
+      const sent = call.take === reply.take ? call : await follower.call(index);
+      const provider = catalogue.providerNamed(sent.order.provider);
+      const sound = await provider?.readLive(sent.order, reply.read(tuneOut.signal)).catch(() => undefined);
+      if (sound) return { call: sent, live: confirmed(follower, sound, { take: reply.take, finished }) };
     }
     return { call: await finished };
   })();

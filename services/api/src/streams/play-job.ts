@@ -24,9 +24,10 @@ export type Playing = { mediaType: string } & (
 
 /** Resolves once the job has some audio. Throws JobStopped if it gives none now. */
 export async function playJob(follower: JobFollower, format: StreamFormat): Promise<Playing> {
-  const { status, callCount } = follower.job;
   const mediaType = MEDIA_TYPES[format];
-  const first = status === "Succeeded" ? undefined : await firstAudioOf(follower, 0);
+  const first = follower.job.status === "Succeeded" ? undefined : await firstAudioOf(follower, 0);
+  // Only now is this settled, since a job with no audio yet may move to its fallback.
+  const { callCount } = follower.job;
   // A lone call that is done has little left to wait for, and its output has a length that a player can show.
   if (!first || (callCount === 1 && !first.live)) {
     const [file] = await follower.outputs();

@@ -8,7 +8,7 @@ const FORMULA_ERROR =
   /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|BLOCKED|CONNECT|BUSY|UNKNOWN|PYTHON)!|GETTING_DATA|NAME\?)$/;
 
 function shownIn(column: Column, cell: NumberCell): string {
-  const shown = column === "width" || column === "height" || column === "speed" ? String(cell.value) : cell.shown;
+  const shown = ["width", "height", "speed", "seed"].includes(column) ? String(cell.value) : cell.shown;
   if (shown !== undefined) return shown;
   throw new RowError(
     `${column} is ${cell.value} in the format ${cell.code.slice(0, 60)}, which Onetake cannot show as a spreadsheet would. Enter it as text.`,
@@ -50,6 +50,13 @@ export function pixelsOf(column: Column, text: string | undefined): number | und
   const [, digits] = /^(\d{1,2}[,.'’ ]\d{3}|\d+)(?:[.,]0+)? ?(?:px)?$/i.exec(text.normalize("NFKC")) ?? [];
   if (!digits) throw new RowError(`${column} is "${text}". Write a whole number of pixels, such as 1024.`);
   return Number(digits.replace(/\D/g, ""));
+}
+
+export function seedOf(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const [, digits] = /^(\d+)(?:[.,]0{1,2})?$/.exec(text.normalize("NFKC")) ?? [];
+  if (!digits) throw new RowError(`seed is "${text}". Write a whole number, in digits alone.`);
+  return Number(digits);
 }
 
 /** Takes `1.2`, `1,2`, `1.2x`, `1.2倍` and `120%` alike. */

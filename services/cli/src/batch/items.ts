@@ -2,16 +2,20 @@
 import {
   AudioFormat,
   check,
+  type ImageFormat,
   ImageRequest,
   type JobRequestInput,
   type ModelList,
+  type Size,
   SpeechRequest,
 } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
-import { IMAGE_FORMATS, type ImageFormat } from "../remote/picture-format.ts";
-import { pixelsOf, pronouncedIn, RowError, speedOf, textsOf } from "./cells.ts";
+import { IMAGE_FORMATS } from "../remote/picture-format.ts";
+import { sizeFields } from "../remote/picture-size.ts";
+import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";
+import { pathsIn, type References } from "./references.ts";
 import { findRepeats } from "./repeats.ts";
 import type { Column, SheetRow } from "./table.ts";
 
@@ -19,7 +23,7 @@ export interface Item {
   row: number;
   /** The file's name without its extension. */
   stem: string;
-  /** How a picture is to be saved. It is no part of the request, so that changing it buys nothing. */
+  /** How a picture is to be saved. Changing it buys nothing. */
   picture?: { extension: string; format: ImageFormat };
   request: Extract<JobRequestInput, { kind: "speech" | "image" }>;
 }
@@ -33,6 +37,9 @@ export interface RowDefaults extends DeliveryOptions {
   voice?: string;
   model?: string;
   format?: string;
+  size?: Size;
+  maxBytes?: number;
+  references?: References;
 }
 
 type Texts = Partial<Record<Column, string>>;
@@ -59,7 +66,7 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
       `there is no voice. Fill in the voice column or add --voice; choose from ${offered.join(", ")}.`,
     );
   }
-  const format = bare(texts.format ?? extension ?? defaults.format ?? "wav");
+  const format = bare(texts.format ?? extension ?? AudioFormat.safeParse(defaults.format).data ?? "wav");
   if (extension && extension !== format) {
     throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
   }
@@ -75,22 +82,43 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
   return { requestId: requestIdOf(paid, { format, ...delivery }), ...paid, format, ...delivery };
 }
 
-function imageOf(texts: Texts, defaults: RowDefaults, { imageModels }: ModelList): object {
-  const named = texts.model ?? defaults.model;
-  const model = named ? spelledAs(imageModels, named) : imageModels.find((each) => each.default)?.id;
-  // Defaults are spelled out, so that typing them into the sheet later buys nothing.
-  const size =
-    (texts.width ?? texts.height)
-      ? { width: pixelsOf("width", texts.width), height: pixelsOf("height", texts.height) }
-      : imageModels.find(({ id }) => id === model)?.defaultSize;
-  const paid = { prompt: texts.prompt, model, ...size };
-  return { requestId: requestIdOf(paid, { title: texts.title }), ...paid, title: texts.title };
+function referencesOf({ reference }: Texts, { references }: RowDefaults): string[] | undefined {
+  const ids = pathsIn(reference).map((path) => {
+    const id = references?.get(path);
+    if (id instanceof RowError) throw id;
+    return id ?? path;
+  });
+  return ids.length > 0 ? ids : undefined;
 }
 
-function pictureOf(texts: Texts, ending: string | undefined): Item["picture"] {
+function imageOf(
+  texts: Texts,
+  format: ImageFormat | undefined,
+  defaults: RowDefaults,
+  { imageModels }: ModelList,
+): object {
+  const named = texts.model ?? defaults.model;
+  const model = named ? spelledAs(imageModels, named) : imageModels.find((each) => each.default)?.id;
+  const offered = imageModels.find(({ id }) => id === model);
+  const [width, height] = [pixelsOf("width", texts.width), pixelsOf("height", texts.height)];
+  if ((width === undefined) !== (height === undefined))
+    throw new RowError("width and height go together. Fill in both, or neither.");
+  // Defaults are spelled out, so that typing them into the sheet later buys nothing.
+  const size =
+    width !== undefined && height !== undefined ? { width, height } : (defaults.size ?? offered?.defaultSize);
+  const { output, ...bought } = sizeFields(offered, { size, format, maxBytes: defaults.maxBytes });
+  const paid = { prompt: texts.prompt, model, seed: seedOf(texts.seed), references: referencesOf(texts, defaults) };
+  const free = { title: texts.title, output };
+  // A fitted picture can be made from one that was bought at the default size, so the two share their paid part.
+  return { requestId: requestIdOf({ ...paid, ...offered?.defaultSize, ...bought }, free), ...paid, ...bought, ...free };
+}
+
+function pictureOf(texts: Texts, ending: string | undefined, defaults: RowDefaults): Item["picture"] {
   // In a sheet of both kinds, an audio format is often filled down the whole column.
-  const named = texts.format && !AudioFormat.safeParse(bare(texts.format)).success ? bare(texts.format) : undefined;
-  const [ofName, ofColumn] = [ending, named].map((extension) => {
+  const [named, usual] = [texts.format, defaults.format].map((text) =>
+    text && !AudioFormat.safeParse(bare(text)).success ? bare(text) : undefined,
+  );
+  const [ofName, ofColumn, ofOption] = [ending, named, usual].map((extension) => {
     if (!extension) return undefined;
     const format = Object.entries(IMAGE_FORMATS).find(([known]) => known === `.${extension}`)?.[1];
     if (!format) throw new RowError(`a picture cannot be saved as ${extension}. Choose png, jpg or webp.`);
@@ -99,7 +127,7 @@ function pictureOf(texts: Texts, ending: string | undefined): Item["picture"] {
   if (ofName && ofColumn && ofName.format !== ofColumn.format) {
     throw new RowError(`name ends in .${ending}, but format is ${named}. Change one of them.`);
   }
-  return ofName ?? ofColumn;
+  return ofName ?? ofColumn ?? ofOption;
 }
 
 /** The formats that an item's file may have. A picture that asks for none gets the model's. */
@@ -112,12 +140,12 @@ function itemOf(row: number, texts: Texts, defaults: RowDefaults, models: ModelL
   if (texts.text && texts.prompt) throw new RowError("there is both a text and a prompt. Give each a row of its own.");
   if (!texts.text && !texts.prompt) throw new RowError("there is no text or prompt. Fill one in, or clear the row.");
   const { stem, extension } = splitName(texts.name ?? String(row));
+  const picture = texts.text ? undefined : pictureOf(texts, extension, defaults);
   const [kind, schema, body] = texts.text
     ? (["speech", SpeechRequest, speechOf(texts, extension, defaults, models)] as const)
-    : (["image", ImageRequest, imageOf(texts, defaults, models)] as const);
+    : (["image", ImageRequest, imageOf(texts, picture?.format, defaults, models)] as const);
   const { errors } = check(schema, body);
   if (errors) throw new RowError(errors.map(({ path, message }) => `${path} ${message}.`).join(" "));
-  const picture = kind === "image" ? pictureOf(texts, extension) : undefined;
   return { row, stem, picture, request: { kind, ...body } as Item["request"] };
 }
 

@@ -6,7 +6,7 @@ import { listOf } from "./report.ts";
 import { type Column, namesOf, type SheetRow } from "./table.ts";
 
 const UNUSED_FOR: Record<Item["request"]["kind"], Column[]> = {
-  speech: ["model", "width", "height", "title"],
+  speech: ["model", "width", "height", "title", "reference", "seed"],
   image: ["voice", "speed", "emotion", "instructions", "pronunciations"],
 };
 

@@ -17,6 +17,8 @@ const HEADINGS = {
   width: ["width", "宽", "宽度", "寬", "寬度"],
   height: ["height", "高", "高度"],
   title: ["title", "标题", "標題"],
+  reference: ["reference", "references", "参考图", "參考圖"],
+  seed: ["seed", "种子", "種子"],
 };
 export type Column = keyof typeof HEADINGS;
 

@@ -5,6 +5,7 @@ import { itemsOf, type RowDefaults } from "../batch/items.ts";
 import { manifestPath, readEarlierJobs } from "../batch/manifest.ts";
 import { planItems, type Purchase } from "../batch/plan.ts";
 import { readSheet } from "../batch/read-sheet.ts";
+import { uploadReferences } from "../batch/references.ts";
 import { followRemakes } from "../batch/remakes.ts";
 import { count, reportProblems, reportResults } from "../batch/report.ts";
 import { collectFiles, startJobs } from "../batch/run.ts";
@@ -12,9 +13,12 @@ import { confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { formatMoney } from "../remote/money.ts";
+import { parseBytes, parseSize } from "../remote/picture-size.ts";
 import { printable } from "../remote/printable.ts";
 
-export interface BatchOptions extends RowDefaults {
+export interface BatchOptions extends Omit<RowDefaults, "size" | "maxBytes" | "references"> {
+  size?: string;
+  maxBytes?: string;
   out: string;
   encoding?: string;
   retry?: boolean;
@@ -30,7 +34,13 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   if (leftOut.length > 0) console.error(`Left out: ${leftOut.join("; ")}.`);
   const client = connect();
   const models = await client.models();
-  const { items: typed, problems: localProblems, notes } = itemsOf(rows, options, models);
+  const defaults = {
+    ...options,
+    size: options.size === undefined ? undefined : parseSize(options.size),
+    maxBytes: options.maxBytes === undefined ? undefined : parseBytes(options.maxBytes),
+    references: await uploadReferences(client, sheet, rows),
+  };
+  const { items: typed, problems: localProblems, notes } = itemsOf(rows, defaults, models);
   for (const note of notes) console.error(note);
   const planned = await planItems(client, typed, readEarlierJobs(out));
   const { items, plan, outdated } = await followRemakes(client, typed, planned, options.refresh);

@@ -23,7 +23,7 @@ export async function doctor({ json, ...spending }: Spending & { json?: boolean 
   const target = findTarget();
   const folder = await checkFolder(target);
   report(folder.checks);
-  const [service, ...parts] = await checkService(target);
+  const [service, ...parts] = await checkService(target, folder.catalogue?.digest);
   report([service, ...parts]);
   report(await checkProviders(target, folder.catalogue));
   report([await checkTools(target, service)]);

@@ -1,15 +1,19 @@
-import { SetupError } from "@onetake/config";
 import type { Output } from "@onetake/contracts";
+import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
 import { formatOf, replaceFile } from "../remote/output-file.ts";
 import { downloadAs, IMAGE_FORMATS } from "../remote/picture-format.ts";
+import { parseBytes, parseSize, sizeFields } from "../remote/picture-size.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
+import { idOfFile } from "../remote/upload.ts";
 
 interface DrawOptions extends ProduceOptions {
   model?: string;
   size?: string;
   seed?: number;
   title?: string;
+  reference?: string[];
+  maxBytes?: string;
 }
 
 export async function draw(prompt: string, options: DrawOptions): Promise<void> {
@@ -17,8 +21,15 @@ export async function draw(prompt: string, options: DrawOptions): Promise<void> 
   // A shell passes the two characters on as they are.
   const title = options.title?.replace(/\\([n\\])/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
   const format = formatOf(out, IMAGE_FORMATS);
-  const content = { kind: "image", prompt, model, seed, title, ...(size !== undefined && parseSize(size)) } as const;
+  const wanted = {
+    size: size === undefined ? undefined : parseSize(size),
+    maxBytes: options.maxBytes === undefined ? undefined : parseBytes(options.maxBytes),
+    format,
+  };
   const client = connect();
+  const offered = (await client.models()).imageModels.find((each) => (model ? each.id === model : each.default));
+  const references = options.reference && (await pMap(options.reference, (path) => idOfFile(client, path)));
+  const content = { kind: "image", prompt, model, seed, title, references, ...sizeFields(offered, wanted) } as const;
 
   async function save(output: Output, path: string): Promise<void> {
     if (output.mediaType === `image/${format}`) return client.save(output, path);
@@ -26,10 +37,4 @@ export async function draw(prompt: string, options: DrawOptions): Promise<void> 
   }
 
   await produce(client, { content, paths: [out], save }, options);
-}
-
-function parseSize(size: string): { width: number; height: number } {
-  const match = /^\s*(\d+)\s*[x×*]\s*(\d+)\s*$/i.exec(size.normalize("NFKC"));
-  if (!match) throw new SetupError("--size must be a width and a height in pixels, such as 1200x1600.");
-  return { width: Number(match[1]), height: Number(match[2]) };
 }

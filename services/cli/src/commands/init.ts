@@ -4,9 +4,10 @@ import { DEFAULT_CATALOGUE_PATH, parseCatalogue, parseSettings, readVariables, S
 import { VENDOR_NAMES } from "@onetake/providers";
 import { z } from "zod";
 
-export function init(providers: string[]): void {
+export function init(providers: string[], { region }: { region?: string }): void {
   const yaml = starterCatalogue(
     providers.map((name) => parseSettings(z.enum(VENDOR_NAMES), name.toLowerCase(), "The provider")),
+    { inChina: region === "china" },
   );
   const path = readVariables().ONETAKE_CONFIG ?? DEFAULT_CATALOGUE_PATH;
   try {

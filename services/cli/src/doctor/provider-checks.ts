@@ -1,6 +1,7 @@
 import { ProviderTokens } from "@onetake/access";
 import type { Catalogue } from "@onetake/catalogue";
-import type { Environment } from "@onetake/config";
+import { type Environment, parseProxy, readVariables } from "@onetake/config";
+import { useProxy } from "@onetake/net";
 import type { Provider } from "@onetake/providers";
 import { createRedis } from "@onetake/redis";
 import { reachRedis } from "@onetake/server/local/reach-redis";
@@ -12,6 +13,7 @@ export async function checkProviders(target: Target, catalogue?: Catalogue): Pro
   if (!catalogue) {
     return [outcomes("call", "providers").skipped(target.isDescribedHere ? "Waits for the catalogue." : NOT_DESCRIBED)];
   }
+  useProxy(parseProxy(readVariables()));
   return Promise.all([...catalogue.providers.values()].map((provider) => checkProvider(provider, target.environment)));
 }
 

@@ -1,19 +1,20 @@
 import { Onetake, OnetakeError } from "@onetake/client";
-import { Diagnosis } from "@onetake/contracts";
+import { cataloguesDiffer, Diagnosis } from "@onetake/contracts";
 import { type Check, outcomes } from "./check.ts";
 import type { Target } from "./target.ts";
 
 const SERVICE = outcomes("capability", "service");
 const REDIS = outcomes("capability", "redis");
 const STORAGE = outcomes("capability", "storage");
+const CATALOGUES = outcomes("capability", "catalogues in use");
 const WORKERS = outcomes("capability", "workers");
 
 /** Whether the service answers, and then what it sees of itself. */
-export async function checkService(target: Target): Promise<[service: Check, ...others: Check[]]> {
+export async function checkService(target: Target, digestHere?: string): Promise<[service: Check, ...others: Check[]]> {
   const { url, adminKey, callerKey } = target;
   const alone = (service: Check, reason = "Waits for the service."): [Check, ...Check[]] => [
     service,
-    ...[REDIS, STORAGE, WORKERS].map(({ skipped }) => skipped(reason)),
+    ...[REDIS, STORAGE, WORKERS, CATALOGUES].map(({ skipped }) => skipped(reason)),
   ];
   if (!url) return alone(SERVICE.fault("It has not been started here. Run `onetake up`, or set ONETAKE_URL."));
   const key = adminKey ?? callerKey;
@@ -26,6 +27,7 @@ export async function checkService(target: Target): Promise<[service: Check, ...
       checkRedis(diagnosis, target),
       checkStorage(diagnosis),
       checkWorkers(diagnosis),
+      checkCatalogues(diagnosis, digestHere),
     ];
   } catch (error) {
     if (!(error instanceof OnetakeError)) throw error;
@@ -76,4 +78,16 @@ function checkWorkers({ queues, missingProviders }: Diagnosis): Check {
   return WORKERS.fault(
     `None takes ${idle.join(", ")}. Start \`onetake worker\`, or \`onetake sender\` beside a worker with --no-sender, with this service's catalogue and REDIS_URL.`,
   );
+}
+
+function checkCatalogues({ processes }: Diagnosis, digestHere?: string): Check {
+  if (cataloguesDiffer(processes)) {
+    const each = processes.map(({ role, catalogue }) => `${role} ${catalogue}`).join(", ");
+    return CATALOGUES.fault(
+      `The processes have different catalogues: ${each}. Give them the same file, and run \`onetake reload\`.`,
+    );
+  }
+  if (digestHere && processes.some(({ catalogue }) => catalogue !== digestHere))
+    return CATALOGUES.warning("The file here has changed since the service read it. Run `onetake reload`.");
+  return CATALOGUES.ok(`All ${processes.length} processes have the same one.`);
 }

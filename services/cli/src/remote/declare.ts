@@ -10,6 +10,7 @@ Exit codes: 0 done, 1 failed, 2 refused or mistyped, 3 uncertain (it may have be
 const YES = new Option("-y, --yes", "agree to the price without being asked");
 const ADMIN = new Option("--admin", "use the admin key: any tenant's job, and no limit on retries");
 const REFRESH = new Option("--refresh", "buy again what a changed voice or model would now make differently");
+const MAX_BYTES = new Option("--max-bytes <size>", "lower a picture's quality until it fits, as in 512kB");
 const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -45,6 +46,11 @@ export function declareClientCommands(program: Command): void {
   declareMedia(program);
   declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
   declareKeys(program.command("keys").description("manage caller keys; needs the admin key"));
+  declareFiles(program.command("files").description("manage the uploaded pictures and audio"));
+  runs(
+    program.command("reload").description("make every process read the catalogue again; needs the admin key"),
+    async () => (await import("../commands/reload.ts")).reload,
+  );
   runs(
     program
       .command("usage")
@@ -75,7 +81,9 @@ function declareMedia(program: Command): void {
   runs(
     producing(program.command("draw <prompt>").description("generate a picture"), ".png, .jpg or .webp")
       .option("--title <text>", "typeset over the picture, with \\n for a new line; changing it keeps the picture")
-      .option("--size <WxH>", "such as 1200x1600")
+      .option("--size <WxH>", "such as 3000x3000; a size that the model does not make is fitted")
+      .addOption(MAX_BYTES)
+      .option("--reference <file>", "a picture to work from, or an earlier job's ID; may be repeated", collect)
       .option("--model <id>", "the image model, if not the default")
       .option("--seed <number>", "for models that take one", toNumber),
     async () => (await import("../commands/draw.ts")).draw,
@@ -101,7 +109,16 @@ function declareMedia(program: Command): void {
       .addOption(ENCODING)
       .option("--voice <id>", "for rows that name no voice")
       .option("--model <id>", "for rows that name no image model")
-      .addOption(new Option("--format <format>", "for rows that name no audio format").choices(AudioFormat.options))
+      .addOption(
+        new Option("--format <format>", "for rows that name no format").choices([
+          ...AudioFormat.options,
+          "png",
+          "jpg",
+          "webp",
+        ]),
+      )
+      .option("--size <WxH>", "for rows that name no width and height")
+      .addOption(MAX_BYTES)
       .option("--retry", "retry the rows whose jobs failed")
       .addOption(REFRESH)
       .addOption(YES),
@@ -151,6 +168,19 @@ function declareJobs(jobs: Command): void {
   runs(
     jobs.command("write-off <id>").description("as the admin, stop charging the tenant for a job's lost attempts"),
     async () => (await load()).writeOff,
+  );
+}
+
+function declareFiles(files: Command): void {
+  const load = (): Promise<typeof import("../commands/files.ts")> => import("../commands/files.ts");
+  runs(files.command("list").description("list the files"), async () => (await load()).list);
+  runs(
+    files.command("upload <path>").description("upload a file, and print its ID"),
+    async () => (await load()).upload,
+  );
+  runs(
+    files.command("delete <id...>").description("delete files; jobs keep their own copies"),
+    async () => (await load()).remove,
   );
 }
 

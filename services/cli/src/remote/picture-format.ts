@@ -1,8 +1,7 @@
 import type { Onetake } from "@onetake/client";
-import type { Output } from "@onetake/contracts";
+import type { ImageFormat, Output } from "@onetake/contracts";
 
 export const IMAGE_FORMATS = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" } as const;
-export type ImageFormat = (typeof IMAGE_FORMATS)[keyof typeof IMAGE_FORMATS];
 
 /** High enough to leave no fringe around a title's letters. */
 const LOSSY_QUALITY = 92;

@@ -2,6 +2,7 @@ import type { ProviderList } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request, useChange, useLive } from "../api.ts";
 import { Alert, Card, Loaded, Page } from "../parts/basics.tsx";
+import { ProcessesCard } from "../parts/processes.tsx";
 import { MissingProviderRow, ProviderRow } from "../parts/provider-row.tsx";
 import { t } from "../words/index.ts";
 
@@ -44,6 +45,7 @@ export function ProvidersPage(): ReactNode {
           </>
         )}
       </Loaded>
+      <ProcessesCard />
     </Page>
   );
 }

@@ -1,4 +1,4 @@
-import type { JobRequestInput, ModelList, Quote, Receipt } from "@onetake/contracts";
+import type { JobRequestInput, ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { request, useChange, useModels } from "../api.ts";
@@ -16,7 +16,7 @@ function withUnansweredId(job: JobRequestInput): JobRequestInput {
   return last && JSON.stringify({ ...job, requestId: last.requestId }) === JSON.stringify(last) ? last : job;
 }
 
-function jobIn(form: FormData): JobRequestInput {
+async function jobIn(form: FormData): Promise<JobRequestInput> {
   // `randomUUID` is missing from pages served over plain HTTP.
   const requestId = `try-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
   if (form.get("kind") === "speech")
@@ -29,8 +29,11 @@ function jobIn(form: FormData): JobRequestInput {
       emotion: textIn(form, "emotion") || undefined,
       instructions: textIn(form, "instructions") || undefined,
     };
+  const pictures = form.getAll("references").filter((each) => each instanceof File && each.name);
+  const files = await Promise.all(pictures.map((picture) => request<UploadedFile>("POST", "files", picture as File)));
   return {
     kind: "image",
+    references: files.map(({ id }) => id),
     requestId,
     prompt: textIn(form, "prompt"),
     model: textIn(form, "model"),
@@ -64,7 +67,8 @@ export function TryItPage(): ReactNode {
             className="card stack padded"
             onSubmit={(event) => {
               event.preventDefault();
-              run(() => quote(withUnansweredId(jobIn(new FormData(event.currentTarget)))));
+              const form = new FormData(event.currentTarget);
+              run(async () => quote(withUnansweredId(await jobIn(form))));
             }}
           >
             <Field label={t.kind}>
@@ -143,6 +147,9 @@ function ImageFields({ imageModels }: ModelList): ReactNode {
       </Field>
       <Field label={t.prompt}>
         <textarea name="prompt" rows={5} required />
+      </Field>
+      <Field label={t.references}>
+        <input name="references" type="file" accept="image/png,image/jpeg,image/webp" multiple />
       </Field>
       <Field label={t.title}>
         <input name="title" />

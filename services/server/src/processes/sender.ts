@@ -6,7 +6,7 @@ import { startSender } from "../wiring/worker.ts";
 
 export function sender({ healthPort, child }: { healthPort?: string; child?: boolean }): Promise<void> {
   if (child) return serveParent();
-  return serveRole(async (wiring) => {
+  return serveRole("sender", async (wiring) => {
     requireProviderKeys(wiring.catalogue);
     await withHealthPort(wiring, healthPort, () => startSender(wiring, WORKER_ROLES));
   });
@@ -26,6 +26,7 @@ async function serveParent(): Promise<void> {
 
   const { sources, redisUrl, roles } = setup;
   await serveRole(
+    "sender",
     async (wiring) => {
       void Promise.race([stop, orphaned]).then(wiring.stop);
       void hurry.then(wiring.hurry);

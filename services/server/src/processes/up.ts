@@ -11,6 +11,7 @@ import { serveUntilStopped } from "../wiring/lifetime.ts";
 import { listen } from "../wiring/listen.ts";
 import { createLogger } from "../wiring/logger.ts";
 import { readSettings, requireProviderKeys } from "../wiring/settings.ts";
+import type { Wiring } from "../wiring/state.ts";
 import { welcome } from "../wiring/welcome.ts";
 import { startWorker } from "../wiring/worker.ts";
 
@@ -44,7 +45,7 @@ export async function up({ install = false }: { install?: boolean }): Promise<vo
       allow: environment.ONETAKE_WEBHOOK_ALLOW,
       allowLoopbackExceptPort: isPrivate ? listener.port : undefined,
     });
-    const wiring = { ...settings, ...lifetime, redisUrl, webhookGuard, log };
+    const wiring: Wiring = { ...settings, ...lifetime, role: "up", redisUrl, webhookGuard, log };
     const adminKey =
       ONETAKE_ADMIN_KEY ?? readNote(dataDir, "admin-key") ?? writeNote(dataDir, "admin-key", generateKey("ota"));
     await ensureCallerKey(await startApi(wiring, listener, adminKey), dataDir);

@@ -18,7 +18,7 @@ export function worker({
   sender: boolean;
 }): Promise<void> {
   const roles = only?.split(",").map((role) => parseSettings(Role, role.trim(), "--only")) ?? WORKER_ROLES;
-  return serveRole(async (wiring) => {
+  return serveRole("worker", async (wiring) => {
     requireProviderKeys(wiring.catalogue);
     await ensurePrograms({ redis: false, install: false });
     await withHealthPort(wiring, healthPort, () => startWorker(wiring, roles, { sender }));

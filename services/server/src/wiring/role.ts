@@ -12,6 +12,7 @@ const Port = z.coerce.number().int().min(0).max(65_535);
 
 /** Runs one role by itself, on a Redis that is there already. */
 export function serveRole(
+  role: Wiring["role"],
   start: (wiring: Wiring) => Promise<void>,
   settings = readSettings(),
   redisUrl = required(settings.environment, "REDIS_URL"),
@@ -19,7 +20,7 @@ export function serveRole(
   const { environment } = settings;
   const webhookGuard = new AddressGuard({ allow: environment.ONETAKE_WEBHOOK_ALLOW });
   const log = createLogger(environment);
-  return serveUntilStopped(log, (lifetime) => start({ ...settings, ...lifetime, redisUrl, webhookGuard, log }));
+  return serveUntilStopped(log, (lifetime) => start({ ...settings, ...lifetime, role, redisUrl, webhookGuard, log }));
 }
 
 /** Answers on `port`, if there is one, with whether the role that `start` starts is connected to Redis. */

@@ -23,17 +23,17 @@ export interface Settings {
   catalogue: Catalogue;
 }
 
-/** Reads and checks everything once, so that a mistake stops the start and not a job. */
-export function readSettings(): Settings {
+/** Reads and checks everything, so that a mistake stops the start and not a job. */
+export function readSettings(previous?: Catalogue): Settings {
   const variables = readVariables();
   const path = findCatalogue(parseEnvironment(variables));
-  return settingsFrom({ variables, file: path ? { path, yaml: readTextFile(path) } : undefined });
+  return settingsFrom({ variables, file: path ? { path, yaml: readTextFile(path) } : undefined }, previous);
 }
 
-export function settingsFrom(sources: Sources): Settings {
+export function settingsFrom(sources: Sources, previous?: Catalogue): Settings {
   const { variables, file } = sources;
   const catalogue = file
-    ? inFile(file.path, () => new Catalogue(parseCatalogue(file.yaml), variables))
+    ? inFile(file.path, () => new Catalogue(parseCatalogue(file.yaml), variables, previous))
     : new Catalogue(BUILTIN_CATALOGUE);
   return { sources, environment: parseEnvironment(variables), catalogue };
 }

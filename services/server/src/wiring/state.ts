@@ -1,18 +1,21 @@
 /** What every role needs: Redis, the ledger, the queues and the storage. */
-import { SetupError } from "@onetake/config";
+import { parseProxy, SetupError } from "@onetake/config";
+import type { ProcessInfo } from "@onetake/contracts";
 import { raiseFormat } from "@onetake/ledger";
-import type { AddressGuard } from "@onetake/net";
+import { type AddressGuard, useProxy } from "@onetake/net";
 import { createRedis, readDurability, type WhenDown } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { Lifetime } from "./lifetime.ts";
 import { checkFormat, checkRedis } from "./redis-checks.ts";
+import { answerReloads } from "./reload.ts";
 import type { Settings } from "./settings.ts";
 import { openStorage } from "./storage.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
 
 export interface Wiring extends Settings, Lifetime {
+  role: ProcessInfo["role"];
   redisUrl: string;
   webhookGuard: AddressGuard;
   log: Logger;
@@ -22,6 +25,9 @@ interface State extends Stores {
   redis: Redis;
   storage: Storage;
 }
+
+/** `up` opens its state twice, for its API and for its worker, and is still one process. */
+const opened = new WeakSet<Wiring>();
 
 export async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
   const redis = createRedis(redisUrl, whenDown);
@@ -53,5 +59,10 @@ export async function openState(wiring: Wiring, whenDown: WhenDown): Promise<Sta
   checkFormat(await raiseFormat(redis).catch(refusing("Onetake's scripts")));
   const stores = openStores(redis, { timeZone: wiring.catalogue.timeZone, log: wiring.log });
   wiring.onStop(() => closeStores(stores));
+  if (!opened.has(wiring)) {
+    opened.add(wiring);
+    useProxy(parseProxy(wiring.sources.variables));
+    await answerReloads(wiring, stores);
+  }
   return { redis, ...stores, storage: await openStorage(wiring.environment) };
 }

@@ -1,10 +1,10 @@
 import { Access } from "@onetake/access";
-import type { Clock } from "@onetake/contracts";
+import type { Clock, ProcessAnswer, ProcessQuestion } from "@onetake/contracts";
 import { Ledger } from "@onetake/ledger";
 import { LiveReplies } from "@onetake/live";
 import { Meters } from "@onetake/meters";
 import { Queues } from "@onetake/queue";
-import { RedisHealth } from "@onetake/redis";
+import { RedisHealth, RollCall } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 
@@ -15,6 +15,7 @@ export interface Stores {
   access: Access;
   meters: Meters;
   live: LiveReplies;
+  rollCall: RollCall<ProcessQuestion, ProcessAnswer>;
   redisHealth: RedisHealth;
   now: Clock;
 }
@@ -32,13 +33,15 @@ export function openStores(
     access: new Access(redis, now),
     meters,
     live: new LiveReplies(redis),
+    rollCall: new RollCall(redis),
     redisHealth: new RedisHealth(redis),
     now,
   };
 }
 
-export async function closeStores({ ledger, queues, meters, live }: Stores): Promise<void> {
+export async function closeStores({ ledger, queues, meters, live, rollCall }: Stores): Promise<void> {
   live.close();
+  rollCall.close();
   await Promise.all([meters.flush(), ledger.handOff.flush()]);
   await queues.close();
 }

@@ -14,14 +14,18 @@ export async function startWorker(
 ): Promise<Redis> {
   const { catalogue, log, onStop } = wiring;
   const { redis, queues } = await takeWork(wiring, roles, "all_but_paid_calls");
-  const hasPaidCalls = catalogue.lanes.some(
-    ({ provider, medium }) => roles.includes(medium) && !catalogue.providers.get(provider)?.isLocal,
-  );
-  if (sender && hasPaidCalls) {
+  let supervising: Promise<void> | undefined;
+  const ensureSender = async (): Promise<void> => {
+    const hasPaidCalls = catalogue.lanes.some(
+      ({ provider, medium }) => roles.includes(medium) && !catalogue.providers.get(provider)?.isLocal,
+    );
+    if (!sender || !hasPaidCalls || supervising || wiring.stopping.aborted) return;
     // Undone in reverse, so the sender ends first, and its last replies still find a finisher.
     onStop(() => redis.status === "ready" && roles.includes("finish") && letFinishBegin(queues));
-    await superviseSender(wiring, roles);
-  }
+    await (supervising = superviseSender(wiring, roles));
+  };
+  catalogue.onChange(ensureSender);
+  await ensureSender();
   log.info({ roles }, "worker is ready");
   return redis;
 }

@@ -10,6 +10,15 @@ export const dialogue: Kind<"dialogue", DialogueRecipe> = {
   medium: "tts",
   recipe: DialogueRecipe,
   plan: planDialogue,
+  withFallbacks(request, { voices }) {
+    const moved = Object.entries(request.voiceMapping).flatMap(([role, id]) => {
+      const fallback = id && voices.get(id)?.fallback;
+      return fallback ? [[role, fallback] as const] : [];
+    });
+    return moved.length > 0
+      ? { ...request, voiceMapping: { ...request.voiceMapping, ...Object.fromEntries(moved) } }
+      : undefined;
+  },
   uses: ({ voiceMapping = {} }) => ({ voices: [...new Set(Object.values(voiceMapping).filter((id) => id !== null))] }),
   assemble: assembleDialogue,
   gapSeconds: ({ gapSeconds }) => gapSeconds,

@@ -1,41 +1,37 @@
-import { defaultImageModelFor, findImageModel } from "@onetake/catalogue";
-import { inspectImage, typesetTitle } from "@onetake/media";
-import { z } from "zod";
+import { formatCount, Problem } from "@onetake/contracts";
+import { finishPicture, inspectImage, TooManyBytesError } from "@onetake/media";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
-import { orderImage } from "../../mediums/image/orders.ts";
+import { ImageRecipe, planImage, withFallbackModel } from "./plan.ts";
 import { tool } from "./tool.ts";
 import view from "./view.ts";
 
-const Recipe = z.object({ title: z.string().optional() });
-
-/** Pictures from one prompt, bought in one call. We set their title ourselves. */
-export const image: Kind<"image", z.infer<typeof Recipe>> = {
+/** Pictures from one prompt, bought in one call. We fit them and set their title ourselves. */
+export const image: Kind<"image", ImageRecipe> = {
   summary: "an image",
   medium: "image",
-  recipe: Recipe,
-
-  plan(request, { catalogue, policy, reuse }) {
-    const defaultModel = defaultImageModelFor(catalogue, policy);
-    const model = findImageModel(catalogue, request.model ?? defaultModel);
-    const { title, width = model.defaultSize.width, height = model.defaultSize.height } = request;
-    return {
-      calls: reuse([orderImage(model, request)]),
-      recipe: { title },
-      alwaysAssemble: title !== undefined || undefined,
-      filledIn: { model: model.id, width, height },
-      defaults: { model: defaultModel, ...model.defaultSize },
-    };
-  },
-
+  recipe: ImageRecipe,
+  inputs: ({ references }) => Object.fromEntries(references.map((id, at) => [`references.${at}`, id])),
+  plan: planImage,
+  withFallbacks: withFallbackModel,
   uses: ({ model }) => ({ imageModels: model ? [model] : [] }),
 
-  assemble: async ({ title }, calls, place) => ({
+  assemble: async ({ title, output }, calls, place) => ({
     files: await remakeEach(calls, place, async (bytes) =>
-      inspectImage(title ? await typesetTitle(bytes, title) : bytes),
+      inspectImage(await finishPicture(bytes, { ...output, title }).catch(explain)),
     ),
   }),
 
   tool,
   view,
 };
+
+function explain(error: unknown): never {
+  if (!(error instanceof TooManyBytesError)) throw error;
+  const remedy =
+    "Submit it with a larger maxBytes, a smaller size or another format, and with basedOn set to this job; nothing is bought again";
+  throw new Problem(
+    "too_large",
+    `The picture takes at least ${formatCount(error.fewestBytes)} bytes, which is over output.maxBytes. ${remedy}.`,
+  );
+}

@@ -15,6 +15,10 @@ const input = z.object({
     .meta({ maxLength: LIMITS.titleChars })
     .optional()
     .describe("Typeset over the picture. Put words here, not in the prompt"),
+  based_on: z
+    .string()
+    .optional()
+    .describe("An earlier task_id. With the same prompt, its picture is kept, free, under a new title"),
 });
 
 export const tool: Tool<typeof input> = {
@@ -34,7 +38,7 @@ export const tool: Tool<typeof input> = {
       height: side,
     };
   },
-  toRequest: (given) => given,
+  toRequest: ({ based_on, ...given }) => ({ ...given, basedOn: based_on }),
   words: {},
   gives: ["image_urls"],
   toResult: (outputs) => ({ image_urls: outputs.map(({ url }) => url) }),

@@ -37,6 +37,11 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
     };
   },
 
+  withFallbacks(request, { voices }) {
+    const voiceId = voices.get(request.voiceId)?.fallback;
+    return voiceId ? { ...request, voiceId } : undefined;
+  },
+
   uses: ({ voiceId }) => ({ voices: voiceId ? [voiceId] : [] }),
 
   async assemble({ format }, calls, place) {

@@ -1,15 +1,15 @@
-import type { ImageOrder, StoredFile, Warning } from "@onetake/contracts";
+import type { ImageOrder, PricedOrder, StoredFile, Warning } from "@onetake/contracts";
 import { inspectImage } from "@onetake/media";
 import type { MediumRules } from "../../medium.ts";
 
-function warningsFor(order: ImageOrder, files: StoredFile[]): Warning[] {
+function warningsFor({ order, isFitted }: PricedOrder & { order: ImageOrder }, files: StoredFile[]): Warning[] {
   const warnings: Warning[] = [];
   if (files.length < order.count) {
     const message = `The provider gave ${files.length} of ${order.count} images. Only those are charged.`;
     warnings.push({ code: "fewer_images", message });
   }
   const odd = files.find(({ width, height }) => width !== order.width || height !== order.height);
-  if (odd) {
+  if (odd && !isFitted) {
     const message = `The provider gave ${odd.width}x${odd.height}, not ${order.width}x${order.height}.`;
     warnings.push({ code: "size_differs", message });
   }

@@ -1,6 +1,6 @@
 import { parseSettings } from "@onetake/config";
 import { LIMITS, OPENAI_NAMES } from "@onetake/contracts";
-import { drawCover } from "@onetake/media";
+import { drawCover, finishPicture } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
 import { Nothing } from "../../http/fields.ts";
@@ -60,11 +60,15 @@ function open(): Adapter {
           sizes,
           maxCount: LIMITS.imagesPerJob,
           maxSeed: Number.MAX_SAFE_INTEGER,
+          maxReferences: 1,
+          maxCountWithReferences: 1,
           aliases: OPENAI_NAMES.imageModels,
         };
       },
-      send: ({ prompt, seed, width, height, count }) =>
-        make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height }))),
+      send({ prompt, seed, width, height, count }, { references: [background] = [] }) {
+        if (background) return make([finishPicture(background, { width, height })]);
+        return make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height })));
+      },
     },
   };
 }

@@ -20,6 +20,6 @@ export const BUILTIN_STARTER: Vendor["starter"] = {
   imageModels: `cover:
   provider: builtin
   model: cover
-  description: An abstract drawing chosen by the prompt, which it does not depict
+  description: Your reference as it is, or else an abstract drawing that does not depict the prompt
   pricePerImage: 0`,
 };

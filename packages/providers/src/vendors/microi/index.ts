@@ -3,6 +3,7 @@ import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../../adapter.ts";
 import { failure } from "../../http/failure-kinds.ts";
+import { dataUrlOf, fileNameOf } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { RotatingToken } from "../../rotating-token.ts";
 import { IMAGE_01_RULES } from "../../upstreams/minimax.ts";
@@ -66,13 +67,23 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
     image: {
       rules(model, at) {
         parseSettings(Model, model, at);
-        return { ...IMAGE_01_RULES, objection: promptObjection };
+        return { ...IMAGE_01_RULES, maxReferences: 4, objection: promptObjection };
       },
       ...api.purchase(read, {
-        request({ model, prompt, width, height, count, seed, options }: ImageOrder, { idempotencyKey }) {
+        request({ model, prompt, width, height, count, seed, options }: ImageOrder, { idempotencyKey, references }) {
           const size = { Width: width, Height: height, AspectRatio: aspectRatioOf(width, height) };
           const picture = { Model: model, Prompt: prompt, ...size, Count: count, Seed: seed };
-          return { path: "/api/Ai/GenerateMiniMaxImage", body: { ...options, ...picture, RequestId: idempotencyKey } };
+          const edit = references && {
+            Operation: "image-to-image",
+            ReferenceImages: references.map((each, at) => ({
+              FileName: fileNameOf(each, at),
+              DataUrl: dataUrlOf(each),
+            })),
+          };
+          return {
+            path: "/api/Ai/GenerateMiniMaxImage",
+            body: { ...options, ...picture, ...edit, RequestId: idempotencyKey },
+          };
         },
         outcome: ({ data }, wanted) => finished(data, wanted, fileServer) ?? submitted(data),
       }),

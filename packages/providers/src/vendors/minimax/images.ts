@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Adapter } from "../../adapter.ts";
 import { failure } from "../../http/failure-kinds.ts";
 import { Count, OptionalText } from "../../http/fields.ts";
+import { dataUrlOf } from "../../http/references.ts";
 import { fromBase64Field, fromLinkField, resultOf } from "../../http/results.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
 import { IMAGE_01_RULES } from "../../upstreams/minimax.ts";
@@ -35,12 +36,23 @@ export function images(api: VendorApi): Adapter["image"] {
   return {
     rules({ model, options }, at) {
       parseSettings(Options, options, `${at}.options`);
-      return model === LIVE_MODEL ? { ...IMAGE_01_RULES, sizes: { only: Object.keys(LIVE_RATIOS) } } : IMAGE_01_RULES;
+      const sizes = model === LIVE_MODEL ? { only: Object.keys(LIVE_RATIOS) } : IMAGE_01_RULES.sizes;
+      return { ...IMAGE_01_RULES, sizes, maxReferences: 1 };
     },
     ...api.purchase(json(Images), {
-      request({ model, prompt, width, height, count, seed, options }: ImageOrder) {
+      request({ model, prompt, width, height, count, seed, options }: ImageOrder, { references }) {
         const size = model === LIVE_MODEL ? { aspect_ratio: LIVE_RATIOS[`${width}x${height}`] } : { width, height };
-        const body = { ...options, model, prompt, ...size, n: count, seed, response_format: "base64" };
+        const subject_reference = references?.map((picture) => ({ type: "character", image_file: dataUrlOf(picture) }));
+        const body = {
+          ...options,
+          model,
+          prompt,
+          ...size,
+          n: count,
+          seed,
+          subject_reference,
+          response_format: "base64",
+        };
         return { path: "/v1/image_generation", body };
       },
       outcome({ data, traceId }, wanted) {

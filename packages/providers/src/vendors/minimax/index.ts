@@ -1,6 +1,6 @@
 import { parseSettings } from "@onetake/config";
 import { z } from "zod";
-import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Starter, Vendor } from "../../adapter.ts";
 import { bearer, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { MINIMAX_FAILURE_KINDS } from "../../upstreams/minimax.ts";
 import { images } from "./images.ts";
@@ -43,32 +43,49 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   };
 }
 
-const starterVoice = (id: string, voice: string, description: string): string => `${id}:
+const REGIONS = {
+  international: { voices: ["en", "zh"], perMillionChars: 100, perImage: 0.0035 },
+  china: { voices: ["china"], perMillionChars: 350, perImage: 0.025 },
+} as const;
+
+const STARTER_VOICES = {
+  en: ["minimax_en", "English_expressive_narrator", "English narrator"],
+  zh: ["minimax_zh", "Chinese (Mandarin)_News_Anchor", "Mandarin news anchor"],
+  china: ["minimax_zh", "male-qn-qingse", "Mandarin, a young man"],
+};
+
+function starterFor(region: keyof typeof REGIONS): Starter {
+  const { voices, perMillionChars, perImage } = REGIONS[region];
+  const entries = voices
+    .map((name) => STARTER_VOICES[name])
+    .map(
+      ([id, voice, description]) => `${id}:
   provider: minimax
   model: speech-2.8-hd
   voice: ${voice}
   description: ${description}
-  pricePerMillionChars: 100 # The international price; check yours
-  consent: stock voice`;
+  pricePerMillionChars: ${perMillionChars} # The list price; check yours
+  consent: stock voice`,
+    );
+  return {
+    provider: `minimax:
+  type: minimax
+  apiKeyEnv: MINIMAX_API_KEY
+  region: ${region} # A key works in one region only: international or china. Each has its own prices and voices
+  # requestsPerMinute: 10 # MiniMax is reported to allow 10 for images and 60 for speech`,
+    voices: entries.join("\n"),
+    imageModels: `minimax_image:
+  provider: minimax
+  model: image-01
+  pricePerImage: ${perImage} # The list price; check yours`,
+  };
+}
 
 export const minimax: Vendor = {
   address: (settings, at) => ADDRESSES[parseSettings(Settings, settings, at).region],
   needsKey: () => true,
   settings: Settings,
   open,
-  starter: {
-    provider: `minimax:
-  type: minimax
-  apiKeyEnv: MINIMAX_API_KEY
-  region: international # Or china, which has its own prices and voices. A key works in one region only
-  # requestsPerMinute: 10 # MiniMax is reported to allow 10 for images and 60 for speech`,
-    voices: [
-      starterVoice("minimax_en", "English_expressive_narrator", "English narrator"),
-      starterVoice("minimax_zh", "Chinese (Mandarin)_News_Anchor", "Mandarin news anchor"),
-    ].join("\n"),
-    imageModels: `minimax_image:
-  provider: minimax
-  model: image-01
-  pricePerImage: 0.0035 # The international price; check yours`,
-  },
+  starter: starterFor("international"),
+  chinaStarter: starterFor("china"),
 };

@@ -2,6 +2,7 @@ import { parseSettings } from "@onetake/config";
 import { countChars, type SpeechOrder } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, VoiceRules } from "../../adapter.ts";
+import { countHanTwice } from "../../han-billing.ts";
 import { Count, HexBytes } from "../../http/fields.ts";
 import { fromLinkField, isInline, isWebLink, resultOf } from "../../http/results.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
@@ -41,8 +42,6 @@ const Speech = z.object({
   data: z.object({ audio: z.union([LinkOrBase64, HexBytes]), status: z.literal(FINISHED).optional() }),
   extra_info: z.object({ usage_characters: Count }).nullish(),
 });
-
-const countHanTwice = (text: string): number => countChars(text) + (text.match(/\p{Script=Han}/gu)?.length ?? 0);
 
 const pauseObjection = (text: string): string | undefined =>
   /<#[^#]*#>/.test(text) ? "has a mark like <#1#>, which MiniMax takes as a pause; remove it" : undefined;

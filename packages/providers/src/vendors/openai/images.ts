@@ -3,6 +3,7 @@ import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter } from "../../adapter.ts";
 import { OptionalText } from "../../http/fields.ts";
+import { blobOf, fileNameOf } from "../../http/references.ts";
 import { fromBase64Field, fromLinkField, resultOf } from "../../http/results.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
 
@@ -44,6 +45,15 @@ const Images = z
   .transform(({ data }) => data.flat())
   .refine((entries) => entries.length > 0);
 
+function editForm(fields: Record<string, unknown>, references: Buffer[]): FormData {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields))
+    if (typeof value === "string" || typeof value === "number") form.append(name, `${value}`);
+  for (const [at, picture] of references.entries())
+    form.append(references.length > 1 ? "image[]" : "image", blobOf(picture), fileNameOf(picture, at));
+  return form;
+}
+
 export function images(api: VendorApi, server?: Server): Adapter["image"] {
   const commands = COMMANDS.filter((command) => server === undefined || command.server === server);
   return {
@@ -53,15 +63,18 @@ export function images(api: VendorApi, server?: Server): Adapter["image"] {
         maxPromptChars: 32_000,
         sizes: server === "openai" ? OPENAI_SIZES : LOOSE_SIZES,
         maxCount: LIMITS.imagesPerJob,
+        maxReferences: 16,
         objection: (prompt) => commands.find(({ pattern }) => pattern.test(prompt))?.objection,
       };
     },
     ...api.purchase(json(Images), {
-      request({ model, prompt, width, height, count, options }: ImageOrder) {
+      request({ model, prompt, width, height, count, options }: ImageOrder, { references }) {
         // OpenAI refuses the field, and LocalAI answers with links without it.
         const response_format = server === "openai" ? undefined : "b64_json";
         const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
-        return { path: "/images/generations", body };
+        return references
+          ? { path: "/images/edits", body: editForm(body, references) }
+          : { path: "/images/generations", body };
       },
       outcome: ({ data, traceId }, wanted) => resultOf(data, { wanted, traceId }),
     }),

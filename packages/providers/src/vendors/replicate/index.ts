@@ -1,6 +1,7 @@
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
-import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Purchase, Vendor } from "../../adapter.ts";
+import { blobOf, fileNameOf, referenceInput } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { history } from "./history.ts";
 import { inputOf, rulesOf } from "./model-input.ts";
@@ -8,6 +9,7 @@ import { pollLater, Prediction, progressOf } from "./prediction.ts";
 
 /** Nothing else is asked of the reply, so that no surprise in it can lose the ID. */
 const Created = z.object({ id: z.string().min(1) });
+const Uploaded = z.object({ urls: z.object({ get: z.url() }) });
 const ErrorBody = z.object({ detail: z.string(), retry_after: z.number().min(0).optional().catch(undefined) });
 
 function vendorError({ status, json }: Reply): VendorError | undefined {
@@ -19,18 +21,42 @@ function vendorError({ status, json }: Reply): VendorError | undefined {
 function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   const headers = (): Record<string, string> => bearer(apiKey);
   const api = new VendorApi(baseUrl, { name: "Replicate", headers, vendorError });
+  /** `urls` are where the order's references have been uploaded to. */
+  const predict = (urls: string[]): Purchase<ImageOrder> =>
+    api.purchase(json(Created), {
+      // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
+      request(order: ImageOrder) {
+        const version = order.model?.includes(":") ? order.model : undefined;
+        const path = version ? "/predictions" : `/models/${order.model}/predictions`;
+        return {
+          path,
+          body: { version, input: { ...inputOf(order), ...referenceInput(order.referenceFields, urls) } },
+        };
+      },
+      outcome: ({ data }) => pollLater(data.id),
+    });
   return {
     image: {
       rules: rulesOf,
-      ...api.purchase(json(Created), {
-        // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
-        request(order: ImageOrder) {
-          const version = order.model?.includes(":") ? order.model : undefined;
-          const path = version ? "/predictions" : `/models/${order.model}/predictions`;
-          return { path, body: { version, input: inputOf(order) } };
-        },
-        outcome: ({ data }) => pollLater(data.id),
-      }),
+      read: predict([]).read,
+      async send(order, attempt) {
+        // Replicate takes only small pictures inside a request, and an upload is free.
+        const urls: string[] = [];
+        for (const [at, picture] of (attempt.references ?? []).entries()) {
+          const body = new FormData();
+          body.append("content", blobOf(picture), fileNameOf(picture, at));
+          const upload = await api.askFree({
+            method: "POST",
+            path: "/files",
+            body,
+            deadline: attempt.deadline,
+            read: json(Uploaded),
+          });
+          if (upload.kind !== "answered") return upload;
+          urls.push(upload.data.urls.get);
+        }
+        return predict(urls).send(order, attempt);
+      },
     },
     async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const path = `/predictions/${encodeURIComponent(taskId)}`;

@@ -2,6 +2,7 @@ import { type ImageModelEntry, parseSettings, SetupError } from "@onetake/config
 import { type ImageOrder, LIMITS, type SizeRules } from "@onetake/contracts";
 import { z } from "zod";
 import type { ImageRules } from "../../adapter.ts";
+import { statedReferences } from "../../http/references.ts";
 
 /** These take a ratio and no width or height. Their sizes only approach the ratios. */
 const FLUX_MODEL = /^black-forest-labs\/flux-(schnell|dev)(:|$)/;
@@ -54,7 +55,13 @@ export function rulesOf(entry: ImageModelEntry, at: string): ImageRules {
     entry,
     at,
   );
-  return { maxPromptChars: 10_000, sizes: sizesOf(entry, at), maxCount: LIMITS.imagesPerJob, maxSeed: 2 ** 32 - 1 };
+  return {
+    maxPromptChars: 10_000,
+    sizes: sizesOf(entry, at),
+    maxCount: LIMITS.imagesPerJob,
+    maxSeed: 2 ** 32 - 1,
+    ...statedReferences(entry),
+  };
 }
 
 /** Holds no undefined value, so that it can be compared with the input that Replicate lists. */

@@ -1,0 +1,71 @@
+/** Our own work on a picture: fitting it to a size, setting its title, and encoding it within a number of bytes. */
+import sharp, { type Sharp } from "sharp";
+import { oneAtATime } from "./picture-threads.ts";
+import { withTitle } from "./title.ts";
+
+type Format = "png" | "jpeg" | "webp";
+
+export interface Finishing {
+  width?: number;
+  height?: number;
+  title?: string;
+  format?: Format;
+  maxBytes?: number;
+}
+
+/** High enough to leave no fringe around a title's letters. */
+const BEST_QUALITY = 92;
+const WORST_QUALITY = 10;
+/** The search for the best quality that fits stops this near to it. */
+const QUALITY_SLACK = 3;
+
+export class TooManyBytesError extends Error {
+  constructor(readonly fewestBytes: number) {
+    super(`The picture takes at least ${fewestBytes} bytes.`);
+  }
+}
+
+const ENCODERS: Record<Format, (picture: Sharp, quality: number) => Sharp> = {
+  png: (picture, quality) => picture.png(quality < BEST_QUALITY ? { palette: true, quality, effort: 1 } : {}),
+  // This table keeps more detail in few bytes than JPEG's usual one.
+  jpeg: (picture, quality) => picture.flatten({ background: "white" }).jpeg({ quality, quantisationTable: 3 }),
+  webp: (picture, quality) => picture.webp({ quality, effort: 2 }),
+};
+
+/** Takes a picture that has been checked. One that is already as wanted comes back as it is. */
+export const finishPicture = (image: Buffer, finishing: Finishing): Promise<Buffer> =>
+  oneAtATime.finishing(finish, image, finishing);
+
+async function finish(image: Buffer, { title, maxBytes = Infinity, ...wanted }: Finishing): Promise<Buffer> {
+  const source = await sharp(image).metadata();
+  const { width = source.autoOrient.width, height = source.autoOrient.height } = wanted;
+  const format = wanted.format ?? (maxBytes < Infinity ? "jpeg" : title ? "png" : (source.format as Format));
+  const isAsWanted =
+    format === source.format && width === source.width && height === source.height && (source.orientation ?? 1) === 1;
+  if (isAsWanted && !title && image.length <= maxBytes) return image;
+
+  // What does not fit the new shape is cut equally from both sides.
+  let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height).toColourspace("srgb"));
+  if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
+  return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), quality).toBuffer());
+}
+
+/** Works the pixels out once, so that each later step need not decode and resize again. */
+async function rendered(picture: Sharp): Promise<Sharp> {
+  const { data, info } = await picture.raw().toBuffer({ resolveWithObject: true });
+  return sharp(data, { raw: { width: info.width, height: info.height, channels: info.channels } });
+}
+
+async function encodeWithin(maxBytes: number, encode: (quality: number) => Promise<Buffer>): Promise<Buffer> {
+  const best = await encode(BEST_QUALITY);
+  if (best.length <= maxBytes) return best;
+  let fitting = await encode(WORST_QUALITY);
+  if (fitting.length > maxBytes) throw new TooManyBytesError(fitting.length);
+  for (let [low, high] = [WORST_QUALITY, BEST_QUALITY]; high - low > QUALITY_SLACK;) {
+    const quality = Math.round((low + high) / 2);
+    const bytes = await encode(quality);
+    if (bytes.length > maxBytes) high = quality;
+    else [low, fitting] = [quality, bytes];
+  }
+  return fitting;
+}

@@ -1,0 +1,38 @@
+/** A picture as every provider takes it for a reference. */
+import sharp from "sharp";
+import { oneAtATime } from "./picture-threads.ts";
+
+/** Four of these are within Microi's limit for all of them, and one as base64 is within everyone's 10 MB. */
+const MAX_BYTES = 6_000_000;
+const MAX_EDGE = 4_096;
+
+export const isFitForReference = (picture: {
+  mediaType: string;
+  bytes: number;
+  width?: number;
+  height?: number;
+}): boolean =>
+  picture.mediaType !== "image/webp" &&
+  picture.bytes <= MAX_BYTES &&
+  Math.max(picture.width ?? 0, picture.height ?? 0) <= MAX_EDGE;
+
+/**
+ * Takes a picture that has been checked, and gives an upright PNG or JPEG. One with EXIF is always encoded anew, since
+ * providers may ignore its rotation, and it may say where the photo was taken.
+ */
+export async function toReference(bytes: Buffer): Promise<Buffer> {
+  const { format, autoOrient, exif, hasAlpha, space } = await sharp(bytes).metadata();
+  if (
+    !exif &&
+    space !== "cmyk" &&
+    isFitForReference({ mediaType: `image/${format}`, bytes: bytes.length, ...autoOrient })
+  )
+    return bytes;
+  for (let edge = MAX_EDGE; ; edge = Math.floor(edge * 0.7)) {
+    const picture = sharp(bytes, { autoOrient: true }).resize(edge, edge, { fit: "inside", withoutEnlargement: true });
+    const encoded = await oneAtATime.checking(() =>
+      (hasAlpha ? picture.png() : picture.jpeg({ quality: 92 })).toBuffer(),
+    );
+    if (encoded.length <= MAX_BYTES) return encoded;
+  }
+}

@@ -1,0 +1,82 @@
+import { parseSettings } from "@onetake/config";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { z } from "zod";
+import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import { dataUrlOf, referenceInput, statedReferences } from "../../http/references.ts";
+import { json, VendorApi } from "../../http/vendor-api.ts";
+import { poll, pollLater, taskIdOf, vendorError } from "./queue.ts";
+
+/** What FLUX models take. The catalogue states another model's. */
+const USUAL_SIZES = { min: 256, max: 2_048, multipleOf: 16 };
+
+const SetByRequest = z.never("is set by each request; remove it").optional();
+const Model = z.object({
+  model: z.string().regex(/^\w[\w.-]*(\/\w[\w.-]*)+$/, "must look like fal-ai/flux/dev"),
+  options: z.looseObject({
+    prompt: SetByRequest,
+    image_size: SetByRequest,
+    num_images: SetByRequest,
+    seed: SetByRequest,
+  }),
+});
+
+/** Nothing else is asked of the reply, so that no surprise in it can lose the ID. */
+const Submitted = z.object({ request_id: z.string().min(1) });
+
+/** A well-formed request that does not exist. */
+const NO_REQUEST = "/fal-ai/flux/requests/00000000-0000-0000-0000-000000000000/status";
+
+function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
+  const headers = (): Record<string, string> => (apiKey ? { authorization: `Key ${apiKey}` } : {});
+  const api = new VendorApi(baseUrl, { name: "fal", headers, vendorError });
+  return {
+    image: {
+      rules(entry, at) {
+        parseSettings(Model, entry, at);
+        const sizes = entry.sizes ?? USUAL_SIZES;
+        return {
+          maxPromptChars: 10_000,
+          sizes,
+          maxCount: LIMITS.imagesPerJob,
+          maxSeed: 2 ** 32 - 1,
+          ...statedReferences(entry),
+        };
+      },
+      ...api.purchase(json(Submitted), {
+        request(
+          { model, prompt, width, height, count, seed, options, referenceFields }: ImageOrder,
+          { references = [] },
+        ) {
+          const pictures = referenceInput(referenceFields, references.map(dataUrlOf));
+          return {
+            path: `/${model}`,
+            body: { ...options, prompt, image_size: { width, height }, num_images: count, seed, ...pictures },
+          };
+        },
+        outcome: ({ data }, _wanted, order) => pollLater(taskIdOf(order?.model ?? "", data.request_id)),
+      }),
+    },
+    poll: (...task) => poll(api, ...task),
+    async ping(deadline) {
+      const failure = await api.ping(NO_REQUEST, deadline);
+      return failure?.httpStatus === 404 ? undefined : failure;
+    },
+  };
+}
+
+export const fal: Vendor = {
+  address: () => "https://queue.fal.run",
+  needsKey: () => true,
+  open,
+  starter: {
+    provider: `fal:
+  type: fal
+  apiKeyEnv: FAL_KEY`,
+    imageModels: `fal_flux:
+  provider: fal
+  model: fal-ai/flux/dev
+  pricePerImage: 0.025 # A guess to check on the model's page. Many models bill by the megapixel
+  sizes: { min: 256, max: 1536, multipleOf: 16, maxPixels: 1048576 }
+  # references: { field: image_urls, max: 4 } # For a model that edits, such as fal-ai/flux-2/edit`,
+  },
+};

@@ -1,0 +1,62 @@
+/** Files that tenants bring, to be named in their jobs. */
+import { hash } from "node:crypto";
+import { formatCount, Problem, type UploadedFile } from "@onetake/contracts";
+import { fileIdOf, type Upload } from "@onetake/ledger";
+import { BrokenMediaError, checkUpload } from "@onetake/media";
+import type { ApiContext } from "./context.ts";
+
+export const describeUpload = ({ id, mediaType, bytes, sha256 }: Upload): UploadedFile => ({
+  id,
+  mediaType,
+  bytes,
+  sha256,
+});
+
+/** A record whose file is missing, as after a crash in mid-upload, counts as no file until it is uploaded again. */
+export async function findUpload(
+  { ledger, storage }: ApiContext,
+  tenant: string,
+  id: string,
+): Promise<Upload | undefined> {
+  const upload = await ledger.uploads.get(tenant, id);
+  return upload && (await storage.size(upload.name)) !== undefined ? upload : undefined;
+}
+
+/** `path` names the file in a refusal. */
+export async function checkFile(bytes: Buffer, path = ""): ReturnType<typeof checkUpload> {
+  if (bytes.length === 0) throw Problem.ofField(path, "is empty; send the file's bytes");
+  return checkUpload(bytes).catch((error: unknown) => {
+    throw error instanceof BrokenMediaError
+      ? new Problem("invalid_request", `${path && `${path}: `}${error.message}`)
+      : error;
+  });
+}
+
+export async function upload(context: ApiContext, tenant: string, bytes: Buffer): Promise<Upload> {
+  const { ledger, storage, catalogue } = context;
+  const sha256 = hash("sha256", bytes);
+  const known = await findUpload(context, tenant, fileIdOf(tenant, sha256));
+  if (known) return known;
+  const { content, ...facts } = await checkFile(bytes);
+  const record = await ledger.uploads.add(
+    tenant,
+    { ...facts, sha256, bytes: bytes.length, storedBytes: content.length },
+    catalogue.fileQuotaBytes,
+  );
+  if (!record) {
+    const quota = `${formatCount(catalogue.fileQuotaBytes / 1024 / 1024)} MB`;
+    throw new Problem(
+      "file_quota_exceeded",
+      `A tenant's files may take ${quota}, and this would be more. Delete some; jobs keep their own copies.`,
+    );
+  }
+  await storage.put(record.name, content);
+  // A delete that came between the record and the file has left the file behind.
+  if ((await ledger.uploads.get(tenant, record.id))?.name !== record.name) await storage.remove(record.name);
+  return record;
+}
+
+export async function deleteUpload({ ledger, storage }: ApiContext, tenant: string, record: Upload): Promise<void> {
+  await storage.remove(record.name);
+  await ledger.uploads.remove(tenant, record);
+}

@@ -1,0 +1,40 @@
+import { cataloguesDiffer, type ProcessList } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { request, useChange, useLive } from "../api.ts";
+import { t } from "../words/index.ts";
+import { Alert, Card } from "./basics.tsx";
+
+export function ProcessesCard(): ReactNode {
+  const { processes = [], unanswered = 0 } = useLive<ProcessList>("admin/processes").data ?? {};
+  const { busy, error, run } = useChange();
+  const [isDone, setIsDone] = useState(false);
+  async function reload(): Promise<void> {
+    setIsDone(false);
+    await request("POST", "admin/catalogue/reload");
+    setIsDone(true);
+  }
+  const button = (
+    <button disabled={busy} onClick={() => run(reload)}>
+      {t.reload}
+    </button>
+  );
+  return (
+    <>
+      <Alert error={error} />
+      {cataloguesDiffer(processes) && <p className="notice bad">{t.cataloguesDiffer}</p>}
+      {unanswered > 0 && <p className="notice">{t.unanswered(unanswered)}</p>}
+      <Card title={t.processes} hint={isDone ? t.reloaded : t.reloadHint} tools={button}>
+        <ul>
+          {processes.map(({ role, host, pid, catalogue }) => (
+            <li key={`${host} ${pid}`} className="row">
+              <span className="grow">
+                {role} <span className="muted">{`${host} · ${pid}`}</span>
+              </span>
+              <code>{catalogue}</code>
+            </li>
+          ))}
+        </ul>
+      </Card>
+    </>
+  );
+}
