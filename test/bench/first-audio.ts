@@ -1,10 +1,4 @@
 /** How long after a provider's first byte the caller has audio. The provider sends the rest half a second later. */
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { findProgram } from "@onetake/config";
-import { freePort } from "@onetake/testing/redis";
-import { execa } from "execa";
-import { stringify } from "yaml";
 import { type Measure, median, repeat, type Row, show } from "./figures.ts";
 import { onStage, soon, type Stage } from "./stage.ts";
 
@@ -47,25 +41,6 @@ const firstTurn = (stage: Stage) => async () => {
   return ms;
 };
 
-/** Runs `measure` on LiteLLM's proxy in front of the same provider. Undefined if it is not on the PATH. */
-async function withLiteLlm<T>({ account, folder }: Stage, measure: (url: string) => Promise<T>) {
-  if (!findProgram("litellm")) return undefined;
-  const litellm_params = { model: "openai/tts-1", api_base: account.provider.baseUrl, api_key: account.key };
-  await writeFile(join(folder, "litellm.yaml"), stringify({ model_list: [{ model_name: "tts-1", litellm_params }] }));
-  const port = await freePort();
-  const args = ["--config", "litellm.yaml", "--host", "127.0.0.1", "--port", `${port}`, "--telemetry", "False"];
-  // Without this variable it downloads a price list as it starts.
-  const proxy = execa("litellm", args, { cwd: folder, env: { LITELLM_LOCAL_MODEL_COST_MAP: "True" }, reject: false });
-  try {
-    const url = `http://127.0.0.1:${port}`;
-    await soon(() => fetch(`${url}/health/liveliness`).catch(() => false));
-    return await measure(`${url}/v1`);
-  } finally {
-    proxy.kill();
-    await proxy;
-  }
-}
-
 export const firstAudio: Measure = (runs) =>
   onStage(
     { limits: { concurrency: 8 }, provider: { latencyMs: 100, streamMs: 500, secondsPerChar: 0.06 } },
@@ -85,12 +60,8 @@ export const firstAudio: Measure = (runs) =>
         };
       };
       const front = `${stage.caller.url}/openai/v1`;
-      const liteLlm = await withLiteLlm(stage, (url) => timed(speech(stage, url, "mp3")));
       return [
-        {
-          ...(await row("speech route, MP3", speech(stage, front, "mp3"), TARGET_MS)),
-          baseline: liteLlm && `LiteLLM: ${liteLlm.shown}`,
-        },
+        await row("speech route, MP3", speech(stage, front, "mp3"), TARGET_MS),
         await row("speech route, WAV", speech(stage, front, "wav"), TARGET_MS),
         await row("speech route, converted to Opus", speech(stage, front, "opus")),
         await row("turn 1 of 200", firstTurn(stage), TARGET_MS),

@@ -72,7 +72,7 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
   }
   const queue = new Queue(installed.queue, { connection: redis, skipMetasUpdate: true });
   const packed = () => soon(async () => (await redis.exists("onetake:to-pack")) === 0);
-  return { account, folder, redis, queue, packed, workers: started, newCaller, caller: await newCaller() };
+  return { account, redis, queue, packed, workers: started, newCaller, caller: await newCaller() };
 }
 
 export async function onStage<T>(setting: Setting, play: (stage: Stage) => Promise<T>) {
