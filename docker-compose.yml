@@ -81,6 +81,16 @@ services:
     stop_grace_period: 1230s
     healthcheck: *worker-health
 
+  # Natural voices, for the catalogue that `onetake init kokoro` writes. Untried. Start it with: --profile kokoro
+  kokoro:
+    profiles: [kokoro]
+    build:
+      context: https://github.com/remsky/Kokoro-FastAPI.git#4c7b309208692084d95f0b13ec56ec990b028996
+      dockerfile: docker/cpu/Dockerfile.optimized
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:8880:8880
+
 volumes:
   files:
   redis:

@@ -40,6 +40,7 @@ export class Caller {
   async run(job = this.nextJob()) {
     const receipt = await this.submit({ prefer: "wait=60" }, job);
     if (receipt.status !== "Succeeded") throw new Error(`A job did not succeed: ${JSON.stringify(receipt)}`);
+    return receipt;
   }
 
   /** Submits jobs through the batch route, four batches at a time, and gives their IDs. */

@@ -7,6 +7,7 @@ import type { Row } from "./figures.ts";
 import { firstAudio } from "./first-audio.ts";
 import { footprint, growth, recovery } from "./growth.ts";
 import { dialogue, inFlight, pace, turns } from "./provider-limits.ts";
+import { retake } from "./retake.ts";
 import { intake, latency, throughput } from "./versus.ts";
 
 const MEASURES = {
@@ -15,6 +16,7 @@ const MEASURES = {
   latency,
   pace,
   dialogue,
+  retake,
   "first-audio": firstAudio,
   turns,
   "in-flight": inFlight,

@@ -11,6 +11,7 @@ import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY } from "../support/http.ts";
 import { ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
+import { workspacesFor } from "../support/workspace.ts";
 
 const EXAMPLE = join(import.meta.dirname, "../../examples/dialogue.txt");
 
@@ -18,30 +19,11 @@ const simulator = await startSimulator();
 const names = ["studio", "cast", "slow", "flaky", "painter"];
 const accounts = Object.fromEntries(names.map((name) => [name, simulator.account("openai")]));
 const service = await startService(catalogueOf(accounts));
-const scratch = mkdtempSync(join(tmpdir(), "onetake-test-"));
-afterAll(async () => {
-  await service.stop().then(simulator.stop);
-  rmSync(scratch, { recursive: true });
-});
+afterAll(() => service.stop().then(simulator.stop));
 const { key } = await new Onetake({ url: service.url, key: ADMIN_KEY }).createKey({ tenant: "cli", name: "Tests" });
 const client = new Onetake({ url: service.url, key });
 
-/** A folder as `up` leaves it. */
-function workspace() {
-  const cwd = mkdtempSync(join(scratch, "work-"));
-  mkdirSync(join(cwd, ".onetake"));
-  const write = (name: string, text: string) => writeFileSync(join(cwd, name), text);
-  const notes = { url: service.url, "caller-key": key, "admin-key": ADMIN_KEY };
-  for (const [name, value] of Object.entries(notes)) write(`.onetake/${name}`, value);
-  const run = (words: string, env = {}) =>
-    execa(process.execPath, [ONETAKE, ...words.split(" ")], { cwd, env, extendEnv: false, reject: false });
-  const json = async (words: string) => {
-    const { stdout, stderr } = await run(`${words} --json`);
-    if (!stdout) throw new Error(stderr);
-    return JSON.parse(stdout);
-  };
-  return { cwd, run, json, write, read: (name: string) => readFileSync(join(cwd, name)) };
-}
+const workspace = workspacesFor(service.url, key);
 
 describe.concurrent("commands", () => {
   it("records the example script, then buys only edits and retakes", async ({ expect }) => {

@@ -123,7 +123,6 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   const prompt = `<script>document.title = "ran"</script><img src="x" id="injected">`;
   const page = await signIn(direct.url);
   await go(page, "Try it");
-  await page.getByLabel("Kind").selectOption("Cover");
   await page.getByLabel("Prompt").fill(prompt);
   await button(page, "Get a quote").click();
   await page.getByText("0.04 USD").waitFor();
@@ -136,6 +135,46 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   expect(await page.locator("main script, #injected").count()).toBe(0);
   await go(page, "Usage");
   await page.getByRole("region", { name: "By tenant" }).getByRole("row", { name: "console 1 0.04" }).waitFor();
+});
+
+it("makes an episode in Studio, mends one line and pays for one", async () => {
+  const bought = () => direct.account.bills.flatMap(({ text }) => (text.startsWith("Studio") ? text : []));
+  const page = await signIn(direct.url);
+  await go(page, "Studio");
+  await page.getByLabel("Script").fill("Ana: Studio, the first line.\nBen (sad): Studio, the secnd line.");
+  await page.getByLabel("Voice of Ben").selectOption("studio");
+  await page.getByText("No effect: sad").waitFor();
+  // The answer is lost, and the page finds its job again.
+  await page.route("**/admin/jobs", (route) =>
+    route.request().postData().includes("confirmExecution")
+      ? route.fetch().then(() => route.abort())
+      : route.fallback(),
+  );
+  await button(page, "Record").click();
+  await page.getByText("0 lines to record").waitFor();
+  await page.unrouteAll();
+
+  await page.reload();
+  const second = page.getByRole("listitem", { name: "Line 2" });
+  await button(second, "Listen").click();
+  await expect
+    .poll(() => page.locator("audio").evaluate((audio) => audio.played.length && audio.played.start(0)))
+    .toBeGreaterThan(1);
+  await button(second, "Edit").click();
+  await page.getByRole("dialog").getByLabel("Text").fill("Ben: Studio, the second line.");
+  await confirm(page, "Save");
+  await page.getByText("1 line to record · 0.00036 USD").waitFor();
+  await button(page, "Record").click();
+  await page.getByText("0 lines to record").waitFor();
+  expect(bought().slice(2)).toEqual(["Studio, the second line."]);
+
+  await button(second, "Retake").click();
+  await page.getByText("1 line to record").waitFor();
+  const [saved] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: "Download the MP3" }).click(),
+  ]);
+  expect(saved.suggestedFilename()).toBe("episode.mp3");
 });
 
 it("gives a dialogue one player, and its subtitles as a download", async () => {
@@ -256,7 +295,6 @@ it("buys once in Try it when the answer is lost and a new quote is confirmed", a
   const page = await signIn(direct.url);
   await go(page, "Try it");
   const ask = async () => {
-    await page.getByLabel("Kind").selectOption("Cover");
     await page.getByLabel("Prompt").fill(prompt);
     await button(page, "Get a quote").click();
     await page.getByRole("dialog").waitFor();

@@ -6,7 +6,7 @@ import { catalogueOf } from "../support/catalogue.ts";
 import { download, times } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
-const NAMES = ["down", "broke", "midway", "off", "long", "both", "painter"];
+const NAMES = ["down", "broke", "midway", "off", "long", "both", "painter", "half", "chosen"];
 
 const simulator = await startSimulator();
 const firsts = Object.fromEntries(NAMES.map((name) => [name, simulator.account("openai")]));
@@ -115,7 +115,11 @@ describe.concurrent("fallback", () => {
     const job = await (
       await service.caller()
     ).run("speech", { voiceId: "long", text: "A sentence of some length. ".repeat(30) });
-    expect([job.status, job.progress, short.bills.length]).toEqual(["Succeeded", { done: 3, total: 3 }, 3]);
+    expect([job.status, job.progress, short.bills.filter(({ text }) => text.includes("length")).length]).toEqual([
+      "Succeeded",
+      { done: 3, total: 3 },
+      3,
+    ]);
   });
 
   it("waits while both are off, and moves when the fallback is on again", async ({ expect }) => {
@@ -127,6 +131,20 @@ describe.concurrent("fallback", () => {
     await switchTo("ailing", true);
     expect((await caller.settled(id)).outputs[0].voiceVersion).toBe("ailing");
     expect(await service.ledger.parked.count({ provider: "both", medium: "tts" })).toBe(0);
+  });
+
+  it("moves a dialogue before it buys the line of a voice whose provider is well", async ({ expect }) => {
+    await switchTo("half", false);
+    const request = { script: "A: First, the well one.\nB: Then the other.", voiceMapping: { A: "short", B: "half" } };
+    const job = await (await service.caller()).run("dialogue", request);
+    expect([job.status, job.outputs[0].voiceVersion]).toEqual(["Succeeded", "short, spare"]);
+  });
+
+  it("obeys a retake that changes from a voice to one whose fallback it is", async ({ expect }) => {
+    const caller = await service.caller();
+    const { id } = await caller.run("speech", { voiceId: "spare", text: "By choice." });
+    const retake = await caller.run("speech", { voiceId: "chosen", text: "By choice.", basedOn: id });
+    expect([retake.outputs[0].voiceVersion, retake.warnings]).toEqual(["chosen", []]);
   });
 
   it("gives the size that was asked for, from a model that does not make it", async ({ expect }) => {

@@ -1,5 +1,5 @@
 import { type CatalogueFile, parseCatalogue } from "@onetake/config";
-import { type Starter, type VendorName, VENDORS } from "@onetake/providers";
+import { type Starter, STARTERS } from "@onetake/providers";
 
 const YUAN_PER_DOLLAR = 7;
 
@@ -15,9 +15,9 @@ function inYuan({ provider, voices, imageModels }: Starter): Starter {
 }
 
 /** A commented onetake.yaml for these providers. Of several image models, the first is the default. */
-export function starterCatalogue(names: VendorName[], { inChina = false } = {}): string {
+export function starterCatalogue(names: string[], { inChina = false } = {}): string {
   const starters = [...new Set(names)]
-    .map((name) => VENDORS[name])
+    .flatMap((name) => STARTERS[name] ?? [])
     .map(({ starter, chinaStarter }) => (inChina ? (chinaStarter ?? inYuan(starter)) : starter));
   const section = (heading: string, entries: (string | undefined)[]): string =>
     entries.some(Boolean) ? `\n${heading}\n${entries.filter(Boolean).join("\n").replace(/^/gm, "  ")}\n` : "";

@@ -5,3 +5,4 @@ export * from "./setup-error.ts";
 export * from "./text-file.ts";
 export * from "./find-program.ts";
 export * from "./proxy-settings.ts";
+export { hasFrontMatter, splitFrontMatter } from "./front-matter.ts";

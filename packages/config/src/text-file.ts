@@ -9,9 +9,11 @@ export { unfence } from "./code-fence.ts";
  * Reads text as a browser would: a byte order mark wins, else it is in `encoding`, else UTF-8.
  * Only commands with an `--encoding` option pass one, so only their refusal offers that option.
  */
-export function readTextFile(path: string, encoding?: string): string {
+export const readTextFile = (path: string, encoding?: string): string => decodeText(path, readBytes(path), encoding);
+
+/** `path` names the bytes in a refusal. */
+export function decodeText(path: string, bytes: Buffer, encoding?: string): string {
   const label = encoding ?? "UTF-8";
-  const bytes = readBytes(path);
   const kind = kindOfFile(path, bytes);
   if (kind) throw new SetupError(`${path} is ${kind}, not plain text. Copy what it holds into a plain text file.`);
   let text: string;

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { MissingProviders } from "./diagnosis.ts";
+import { FrontMatter } from "./front-matter.ts";
+import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
 import { Medium } from "./orders.ts";
 import { ProblemDocument } from "./problems.ts";
-import { JobError, JobQuery, JobStage, JobStatus, Receipt } from "./receipt.ts";
-import { JobId, JobKind } from "./requests.ts";
+import { JobError, JobQuery, JobStage, JobStatus, Receipt, TurnTime } from "./receipt.ts";
+import { JobKind } from "./requests.ts";
 import { label } from "./text.ts";
 
 export const TenantName = label(64).refine((name) => name === name.trim(), "must not start or end with a space");
@@ -80,6 +82,7 @@ export const AdminJob = Receipt.extend({
   consents: z
     .array(z.object({ voiceId: z.string(), consent: z.string().nullable() }))
     .describe("The catalogue's note on each voice"),
+  turnTimes: z.array(TurnTime).optional().describe("Where each turn of a dialogue lies in its audio"),
   webhookHost: z.string().nullable(),
   isCanceled: z.boolean().describe("An `Uncertain` job that was canceled is not resent in bulk"),
   writtenOff: z.number().describe("What its lost attempts cost that the tenant is not charged"),
@@ -185,3 +188,10 @@ export const ProviderList = z.object({
   kinds: z.array(z.object({ kind: JobKind, enabled: z.boolean() })),
 });
 export type ProviderList = z.infer<typeof ProviderList>;
+
+export const ScriptOutline = z.object({
+  script: z.string().describe("With blank lines in place of its front matter"),
+  roles: z.array(z.string()).describe("In the order in which they first speak"),
+  settings: FrontMatter,
+});
+export type ScriptOutline = z.infer<typeof ScriptOutline>;

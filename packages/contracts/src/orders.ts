@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Micros } from "./money.ts";
-import type { Output } from "./receipt.ts";
+import type { Output, TurnTime } from "./receipt.ts";
 import type { AudioFormat } from "./requests.ts";
 
 /** What a provider makes. Several kinds of job may use one medium. */
@@ -34,6 +34,8 @@ export interface ImageOrder extends OrderBase {
   height: number;
   count: number;
   seed?: number;
+  /** What was asked of another model, and this one cannot take. It is not sent, and only tells two retakes apart. */
+  forgone?: string;
   /** The SHA-256 of each picture to work from. The job has its own copies. */
   references?: string[];
   /** Where they go in the input of a model that the vendor's API does not describe. */
@@ -57,9 +59,11 @@ export interface PricedOrder {
   /** In a dialogue: the turn, from 1, and who speaks it. */
   turn?: number;
   role?: string;
+  /** Seconds of silence that the script asks for before it, besides the gap between turns. */
+  pauseBefore?: number;
   /** The speed that we give the audio ourselves, because the provider cannot. */
   tempo?: number;
-  /** The text as it was written, if the order's has pronunciations put in. */
+  /** The text as it was written, if the order's has pronunciations put in. Empty if an earlier call holds it. */
   written?: string;
   /** The order's options hold the request's delivery, and not only the catalogue's settings. */
   hasDelivery?: boolean;
@@ -72,7 +76,7 @@ export const priceOf = (units: number, unitPrice: number): Micros =>
   Math.ceil(Math.round(units * unitPrice * 1e6) / 1e6);
 
 /** A file in storage, as a receipt will describe it. */
-export type StoredFile = Omit<Output, "url"> & { name: string };
+export type StoredFile = Omit<Output, "url"> & { name: string; turnTimes?: TurnTime[] };
 
 /** A call that comes with its files is reused from another job, and costs nothing. */
 export type PlannedCall = PricedOrder & { files?: StoredFile[] };

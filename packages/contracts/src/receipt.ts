@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
 import { ProblemDocument } from "./problems.ts";
-import { JobId, JobKind, RequestId } from "./requests.ts";
+import { JobKind, RequestId } from "./requests.ts";
 
 export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
 export type JobStatus = z.infer<typeof JobStatus>;
@@ -61,6 +62,11 @@ export const Output = z.object({
 });
 export type Output = z.infer<typeof Output>;
 
+export const TurnTime = z
+  .tuple([z.int().min(1), z.number(), z.number()])
+  .describe("A turn, and the seconds at which it starts and ends");
+export type TurnTime = z.infer<typeof TurnTime>;
+
 export const Receipt = z
   .object({
     id: z.string(),
@@ -110,7 +116,7 @@ export const QuotedTurn = z.object({
   directions: z
     .array(z.object({ at: z.int().min(0).describe("Its place in `text`, in UTF-16 units"), text: z.string() }))
     .default([])
-    .describe("Such as `laughs`. They are not sent to the provider"),
+    .describe("Such as `sad` or `pause 2s`. They are never spoken"),
   action: z
     .enum(["buy", "reuse", "skip"])
     .describe("A turn is skipped if its role maps to null, or it has nothing to say"),
@@ -139,6 +145,12 @@ export const Quote = z
       .array(Unspoken)
       .optional()
       .describe("Every word of the script that will not be spoken, the roles' names aside"),
+    ignoredDirections: z
+      .array(z.object({ turn: z.int().min(1), line: z.int().min(1), text: z.string() }))
+      .optional()
+      .describe(
+        "The directions that have no effect, because the voice cannot follow them or they do not say how to speak",
+      ),
     changedVoices: z
       .array(z.string())
       .optional()

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
 import { FileId } from "./files.ts";
+import { Finishing } from "./finishing.ts";
+import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
-import { isSpeakable, label, visibleText, wholeString } from "./text.ts";
+import { formatCount, isSpeakable, label, lengthObjection, visibleText, wholeString } from "./text.ts";
 
 export const AudioFormat = z.enum(["wav", "mp3"]);
 export type AudioFormat = z.infer<typeof AudioFormat>;
-
-export const JobId = z.string().regex(/^job_[0-9A-Z]{26}$/, "must be a job ID, such as job_01JG…");
 
 export const RequestId = label(LIMITS.requestIdChars);
 
@@ -67,7 +67,15 @@ export type SpeechRequest = z.output<typeof SpeechRequest>;
 export const DialogueRequest = z
   .strictObject({
     ...envelope,
-    script: visibleText(LIMITS.scriptChars).describe("Turns of `【role】line` or `[role] line`"),
+    script: visibleText().describe(
+      `Turns of \`role: line\` or \`【role】line\`, in up to ${formatCount(LIMITS.scriptChars)} characters`,
+    ),
+    prose: z
+      .boolean()
+      .default(false)
+      .describe(
+        "Each line of the script is a paragraph, which the one role in voiceMapping reads just as it is written",
+      ),
     voiceMapping: z
       .record(label(200), label(200).nullable())
       .refine(
@@ -77,6 +85,7 @@ export const DialogueRequest = z
       .describe("From role to voiceId; null skips a role"),
     format: AudioFormat.default("wav"),
     ...Delivery.shape,
+    ...Finishing.shape,
     gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
     retake: z
       .array(z.int().min(1))
@@ -85,6 +94,10 @@ export const DialogueRequest = z
       .describe("Turns to buy anew although basedOn has them"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
+  .superRefine(({ script, prose }, context) => {
+    const message = lengthObjection(script, prose ? LIMITS.proseChars : LIMITS.scriptChars);
+    if (message) context.addIssue({ code: "custom", path: ["script"], message });
+  })
   .refine(({ retake, basedOn }) => retake.length === 0 || basedOn !== undefined, {
     path: ["retake"],
     message: "needs basedOn, the job whose other turns are kept",

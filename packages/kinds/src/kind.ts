@@ -53,7 +53,7 @@ export interface Plan<Recipe = Record<string, unknown>> {
   quoteNotes?: () => QuoteNotes;
 }
 
-export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "changedVoices">;
+export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "ignoredDirections" | "changedVoices">;
 
 /** A call with its result. */
 export type FinishedCall = PricedOrder & { files: StoredFile[] };

@@ -212,7 +212,7 @@ it("reads a name and a colon as words where speakers are tagged", () => {
 });
 
 it("keeps each direction with its turn, at its place", () => {
-  expect(read("\r\n(Rain) / Ana (softly): Well [laughs] no.\r\n(She leaves.)\r\n【旁白】").turns).toEqual([
+  expect(read("\r\n(Rain) / Ana (softly): Well [laughs] no.\r\n(She leaves.)\r\n【旁白】").turns).toMatchObject([
     {
       line: 3,
       role: "Ana",

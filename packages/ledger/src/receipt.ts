@@ -46,7 +46,7 @@ export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextA
 }
 
 export const outputsOf = ({ outputs = [] }: Job, baseUrl: string): Output[] =>
-  outputs.map(({ name, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
+  outputs.map(({ name, turnTimes, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
 
 /** Only audio has a `format`. */
 const isStreamable = (job: Job): boolean =>

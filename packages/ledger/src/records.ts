@@ -100,6 +100,8 @@ export interface Assembly extends Scheduled {
 export interface Fallback extends Pick<Job, "recipe" | "alwaysAssemble"> {
   uses: Uses;
   targets: (Lane & { target: string })[];
+  /** The job's own voices or model that moving would leave. */
+  leaves: Fallback["targets"];
   /** What it would cost more than the job's own calls. That is reserved too. */
   surplus: Micros;
   /** Why the job is to move, once its calls that are out have come back. */

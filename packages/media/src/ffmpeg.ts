@@ -11,8 +11,8 @@ export const ENCODERS: Record<AudioFormat, string[]> = {
 export const tempoFilter = (tempo?: number): string[] =>
   tempo === undefined ? [] : ["-filter:a", tempo < 0.5 ? `atempo=0.5,atempo=${2 * tempo}` : `atempo=${tempo}`];
 
-/** Hours of speech convert in less, so this only ends an ffmpeg that hangs. */
-const FFMPEG_TIMEOUT_MS = 5 * 60 * 1000;
+/** The longest audio that a job may have converts in less, so this only ends an ffmpeg that hangs. */
+const FFMPEG_TIMEOUT_MS = 15 * 60 * 1000;
 
 export const FFMPEG_IS_MISSING = "ffmpeg is not installed. On Debian: apt-get install ffmpeg";
 

@@ -17,13 +17,13 @@ export const isFitForReference = (picture: {
   Math.max(picture.width ?? 0, picture.height ?? 0) <= MAX_EDGE;
 
 /**
- * Takes a picture that has been checked, and gives an upright PNG or JPEG. One with EXIF is always encoded anew, since
+ * Takes a picture that has been checked, and gives an upright PNG or JPEG. One with metadata is always encoded anew, since
  * providers may ignore its rotation, and it may say where the photo was taken.
  */
 export async function toReference(bytes: Buffer): Promise<Buffer> {
-  const { format, autoOrient, exif, hasAlpha, space } = await sharp(bytes).metadata();
+  const { format, autoOrient, exif, xmp, iptc, comments, hasAlpha, space } = await sharp(bytes).metadata();
   if (
-    !exif &&
+    !(exif ?? xmp ?? iptc ?? comments) &&
     space !== "cmyk" &&
     isFitForReference({ mediaType: `image/${format}`, bytes: bytes.length, ...autoOrient })
   )

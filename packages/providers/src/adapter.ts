@@ -138,6 +138,8 @@ export interface ImageRules {
   objection?: (prompt: string) => string | undefined;
   /** If it is lower than `maxCount`. */
   maxCountWithReferences?: number;
+  /** Given a reference, it answers with that picture, whatever size was ordered. */
+  givesReferenceBack?: boolean;
 }
 
 export interface Speaking extends Purchase<SpeechOrder> {
@@ -193,6 +195,8 @@ export interface Vendor {
   starter: Starter;
   /** For a vendor with addresses and prices of its own in China. */
   chinaStarter?: Starter;
+  /** For servers that speak this vendor's protocol, by the name that `onetake init` takes. */
+  otherStarters?: Record<string, Starter>;
 }
 
 /** Commented YAML for `onetake init`: the entries under each heading, not indented. */

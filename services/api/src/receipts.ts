@@ -49,6 +49,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     ...(await receiptOf(context, found, baseUrl)),
     nextAction: nextActionOf(job, { isAdmin: true }),
     outputs: outputsOf(job, baseUrl),
+    turnTimes: job.outputs?.[0]?.turnTimes,
     tenant: job.tenant,
     keyId: job.account.keyId,
     providers: job.providers,

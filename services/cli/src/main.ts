@@ -80,7 +80,10 @@ program
 async function main(): Promise<void> {
   // Help is written at once, so the vendors are loaded first, and only for this command.
   if (process.argv.includes("init"))
-    initCommand.addHelpText("after", `\nTypes: ${(await import("@onetake/providers")).VENDOR_NAMES.join(", ")}`);
+    initCommand.addHelpText(
+      "after",
+      `\nTypes: ${Object.keys((await import("@onetake/providers")).STARTERS).join(", ")}`,
+    );
   await program.parseAsync();
 }
 

@@ -65,3 +65,7 @@ export function useChange(): Change {
 
 /** The public URL may name another host than the one in the address bar, and the page loads nothing from elsewhere. */
 export const fileAddress = ({ url }: Output): string => `..${url.slice(url.lastIndexOf("/files/"))}`;
+
+/** `randomUUID` is missing from pages served over plain HTTP. */
+export const newRequestId = (prefix: string): string =>
+  `${prefix}-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;

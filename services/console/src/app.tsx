@@ -7,6 +7,7 @@ import { NeedsYouPage, useNeeds } from "./pages/needs-you.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
 import { TryItPage } from "./pages/try-it.tsx";
 import { UsagePage } from "./pages/usage.tsx";
+import { StudioPage } from "./studio/studio.tsx";
 import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 
 const PAGES = [
@@ -15,6 +16,7 @@ const PAGES = [
   { path: "/usage", name: t.pages.usage, component: UsagePage },
   { path: "/keys", name: t.pages.keys, component: KeysPage },
   { path: "/providers", name: t.pages.providers, component: ProvidersPage },
+  { path: "/studio", name: t.pages.studio, component: StudioPage },
   { path: "/try", name: t.pages.tryIt, component: TryItPage },
 ];
 

@@ -29,3 +29,7 @@ export function wordsOf({ kind, input }: Receipt): string {
   const words = input?.[VIEWS[kind].wordsField];
   return typeof words === "string" ? words : t.events.deleted;
 }
+
+/** Voices or models as the choices of a list. */
+export const described = (entries: { id: string; description?: string }[]): Record<string, string> =>
+  Object.fromEntries(entries.map(({ id, description }) => [id, description ? `${id} · ${description}` : id]));

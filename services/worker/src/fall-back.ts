@@ -1,5 +1,4 @@
 /** Moves a job whose provider is known to be in trouble. A failure of the job's own call moves it through the ledger's rules. */
-import { targetOf } from "@onetake/contracts";
 import { type Call, fallBack, FALLBACK_CAUSES, hasFallbackFor, type Job, type Snapshot } from "@onetake/ledger";
 import { circuitOf } from "@onetake/queue";
 import type { WorkerContext } from "./context.ts";
@@ -22,17 +21,29 @@ async function isFallbackWell(context: WorkerContext, { fallback }: Job): Promis
   return true;
 }
 
-/** Gives whether the job has moved, or is to move once its calls that are out have failed. */
-export async function fallBackIfBlocked(
+/** Trouble with any voice that the job would leave counts, since buying another voice's line would keep it from moving. */
+async function findTrouble(
   context: WorkerContext,
-  job: Job,
+  { fallback }: Job,
   { order }: Call,
   gate: Gate,
-): Promise<boolean> {
+): Promise<string | undefined> {
+  for (const { target, ...lane } of fallback?.leaves ?? []) {
+    const provider = context.catalogue.providerNamed(lane.provider);
+    if (!provider) continue;
+    const own =
+      lane.provider === order.provider ? gate : await readGate(context, provider, { ...lane, provider: provider.name });
+    const trouble = troubleAt(own, target);
+    if (trouble) return `${lane.provider} ${trouble}`;
+  }
+}
+
+/** Gives whether the job has moved, or is to move once its calls that are out have failed. */
+export async function fallBackIfBlocked(context: WorkerContext, job: Job, call: Call, gate: Gate): Promise<boolean> {
   if (job.fallback?.dueTo) return true;
-  const trouble = hasFallbackFor(job, order) && troubleAt(gate, targetOf(order));
+  const trouble = await findTrouble(context, job, call, gate);
   if (!trouble || !(await isFallbackWell(context, job))) return false;
-  await context.ledger.jobs.change(job.id, "all", (edit) => fallBack(edit, `${order.provider} ${trouble}`));
+  await context.ledger.jobs.change(job.id, "all", (edit) => fallBack(edit, trouble));
   return true;
 }
 

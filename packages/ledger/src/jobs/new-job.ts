@@ -39,21 +39,29 @@ export type NewJob = Pick<
 const estimateFor = (calls: PlannedCall[]): Micros =>
   calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
 
-function fallbackOf({ calls, ...plan }: NonNullable<NewJob["fallback"]>, ownEstimate: Micros): Fallback {
-  const targets = calls.map(({ order }) => ({
-    provider: order.provider,
-    medium: order.medium,
-    target: targetOf(order),
-  }));
-  const distinct = new Map(targets.map((each) => [`${each.provider} ${each.target}`, each]));
-  return { ...plan, targets: [...distinct.values()], surplus: Math.max(0, estimateFor(calls) - ownEstimate) };
+const targetsOf = (calls: PricedOrder[]): Map<string, Fallback["targets"][number]> =>
+  new Map(
+    calls.map(({ order }) => [
+      `${order.provider} ${targetOf(order)}`,
+      { provider: order.provider, medium: order.medium, target: targetOf(order) },
+    ]),
+  );
+
+function fallbackOf({ calls, ...plan }: NonNullable<NewJob["fallback"]>, ownCalls: PlannedCall[]): Fallback {
+  const targets = targetsOf(calls);
+  return {
+    ...plan,
+    targets: [...targets.values()],
+    leaves: [...targetsOf(ownCalls)].flatMap(([key, target]) => (targets.has(key) ? [] : target)),
+    surplus: Math.max(0, estimateFor(calls) - estimateFor(ownCalls)),
+  };
 }
 
 /** As in `newCall`, each field is named. */
 export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
   const calls = newJob.calls.map(newCall);
   const unsent = calls.filter(({ files }) => !files);
-  const fallback = newJob.fallback && fallbackOf(newJob.fallback, estimateFor(calls));
+  const fallback = newJob.fallback && fallbackOf(newJob.fallback, calls);
   if (calls[0] && fallback) calls[0].fallbackCalls = newJob.fallback?.calls;
   const estimated = estimateFor(calls) + (fallback?.surplus ?? 0);
   const job: Job = {

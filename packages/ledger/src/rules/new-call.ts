@@ -3,7 +3,7 @@ import type { Call } from "../records.ts";
 
 /** Each field is named, because spreading objects of many shapes would be the dearest part of admission. */
 export const newCall = (
-  { order, units, unitPrice, turn, role, tempo, written, hasDelivery, isFitted, files }: PlannedCall,
+  { order, units, unitPrice, turn, role, pauseBefore, tempo, written, hasDelivery, isFitted, files }: PlannedCall,
   index: number,
 ): Call => ({
   index,
@@ -13,6 +13,7 @@ export const newCall = (
   unitPrice,
   turn,
   role,
+  pauseBefore,
   tempo,
   written,
   hasDelivery,

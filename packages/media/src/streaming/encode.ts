@@ -95,7 +95,8 @@ export function concatenate(first: Sound, rest: AsyncIterable<NextSound>): Sampl
   async function* chunks(): AsyncGenerator<Buffer> {
     yield* toSamples(first, shape).chunks;
     for await (const { sound, tempo, pause } of rest) {
-      yield Buffer.alloc(2 * shape.channels * Math.round(pause * shape.sampleRate));
+      for (let left = Math.round(pause * shape.sampleRate); left > 0; left -= shape.sampleRate)
+        yield Buffer.alloc(2 * shape.channels * Math.min(left, shape.sampleRate));
       yield* toSamples(sound, shape, tempo).chunks;
     }
   }

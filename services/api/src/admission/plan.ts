@@ -60,7 +60,7 @@ export function planJob(request: JobRequest, setting: Setting): JobPlan {
   const other = planFallback(request, setting);
   if (!other) return plan;
   // A retake of a job that has fallen back stays there, since coming back would buy all of it again.
-  if (countReused(other) > countReused(plan))
+  if (setting.bases?.some(({ job }) => job.fellBackTo) && countReused(other) > countReused(plan))
     return { ...other, input: plan.input, defaults: plan.defaults, uses: plan.uses, fellBackTo: other.uses };
   const { calls, uses, recipe, alwaysAssemble } = other;
   return countReused(plan) > 0 ? plan : { ...plan, fallback: { calls, uses, recipe, alwaysAssemble } };

@@ -39,7 +39,7 @@ export function sendOpenAiProblem(response: Response, { status, code, detail, er
     message: FIELDS[path] ? message.replace(/^[\w.]+/, FIELDS[path]) : message,
   }));
   const message =
-    named?.map((each) => each.message).join(" ") ??
+    (named && [...new Set(named.map((each) => each.message))].join(" ")) ??
     detail.replace(/(the same |a new |This )requestId/g, "$1Idempotency-Key");
   if (jobId) response.set("x-request-id", jobId);
   sendError(response, status === 409 ? 422 : status, { message, code, param: named?.[0]?.param });

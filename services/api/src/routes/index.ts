@@ -10,6 +10,7 @@ import { evidenceRoutes } from "./evidence.ts";
 import { fileRoutes } from "./files.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
+import { outlineRoute } from "./scripts.ts";
 import { streamRoute } from "./stream.ts";
 import { submitRoutes } from "./submit.ts";
 import { toolRoutes } from "./tools.ts";
@@ -26,6 +27,7 @@ export const ROUTES: Route[] = [
   diagnosisRoute,
   ...keyRoutes,
   ...adminJobRoutes,
+  outlineRoute,
   ...evidenceRoutes,
   ...controlRoutes,
   ...catalogueRoutes,

@@ -53,7 +53,7 @@ async function* soundsAfter(follower: JobFollower, first: Call): AsyncGenerator<
   for (let index = 1; index < job.callCount; index++) {
     const { call, live } = await firstAudioOf(follower, index);
     const sound = live ?? (await storedSound(follower, call.files?.[0]));
-    yield { sound, tempo: call.tempo, pause: call.turn === turn ? 0 : gapSeconds };
+    yield { sound, tempo: call.tempo, pause: (call.pauseBefore ?? 0) + (call.turn === turn ? 0 : gapSeconds) };
     turn = call.turn;
   }
 }

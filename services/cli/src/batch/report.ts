@@ -20,7 +20,7 @@ function adviceFor({ status, nextAction, jobId }: RowResult): string | undefined
   if (status === "Uncertain")
     return `It may have been billed, so it is not sent again. Next: onetake jobs recover ${jobId}`;
   if (nextAction === "retry") return "Next: run this again with --retry.";
-  if (nextAction === "fix_and_resubmit") return "Next: change the row and run this again.";
+  if (nextAction === "fix_and_resubmit") return "Next: change the row or the options, and run this again.";
 }
 
 export function reportResults(results: RowResult[], newJobs: number, folder: string, leftOut: string[]): void {

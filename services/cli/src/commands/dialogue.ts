@@ -1,40 +1,43 @@
 import { OnetakeError } from "@onetake/client";
-import { readTextFile, SetupError } from "@onetake/config";
-import type { Quote } from "@onetake/contracts";
+import { readTextFile, SetupError, splitFrontMatter } from "@onetake/config";
+import { FrontMatter, type Quote } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
-import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
+import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 import { excerpt, table } from "../remote/report.ts";
 
-interface DialogueOptions extends Omit<ProduceOptions, "retake">, DeliveryOptions {
+interface DialogueOptions extends Omit<ProduceOptions, "retake">, FinishingOptions {
   voice?: string[];
   skip?: string[];
   retake?: string[];
-  gap?: number;
   encoding: string;
 }
 
 const LISTED_TURNS = 60;
 
 export async function dialogue(path: string, options: DialogueOptions): Promise<void> {
+  const format = formatOf(options.out, AUDIO_FORMATS);
+  const text = readTextFile(path, options.encoding);
+  const { settings, body: script } = splitFrontMatter(text, FrontMatter);
+  const voiceMapping = { ...settings.voices, ...parseCast(options) };
+  const retake = options.retake && parseTurns(options.retake.join(","));
+  const client = connect();
   const content = {
     kind: "dialogue",
-    format: formatOf(options.out, AUDIO_FORMATS),
-    script: readTextFile(path, options.encoding ?? "utf-8"),
-    voiceMapping: parseCast(options),
-    gapSeconds: options.gap,
-    ...deliveryOf(options),
+    format,
+    script,
+    voiceMapping,
+    ...(await fieldsOf(client, path, settings, options)),
   } as const;
-  const retake = options.retake && parseTurns(options.retake.join(","));
-  const paths = [options.out, beside(options.out, ".vtt")];
+  const paths = [options.out, beside(options.out, `.${content.subtitles ?? "vtt"}`)];
   try {
-    await produce(connect(), { content, paths, itemize }, { ...options, retake });
+    await produce(client, { content, paths, itemize }, { ...options, retake });
   } catch (error) {
     const mistakes = error instanceof OnetakeError && error.problem?.errors?.map(({ message }) => message);
     if (!mistakes) throw error;
     const hint = error.message.includes("voiceMapping")
-      ? ["Here, --voice ROLE=VOICE and --skip ROLE make the voiceMapping."]
+      ? ["Here, --voice ROLE=VOICE, --skip ROLE and the front matter's voices make the voiceMapping."]
       : [];
     throw new SetupError([...mistakes, ...hint].join("\n"));
   }
@@ -66,9 +69,10 @@ function parseTurns(list: string): number[] {
   return [...new Set(turns.map(Number))].sort((a, b) => a - b);
 }
 
-function itemize({ turns = [], unspoken = [] }: Quote): string[] {
+function itemize({ turns = [], unspoken = [], ignoredDirections = [] }: Quote): string[] {
   const bought = turns.filter(({ action }) => action === "buy");
   const kept = turns.filter(({ action }) => action === "reuse").length;
+  const left = unspoken.filter(({ reason }) => reason !== "direction");
   const rows = bought
     .slice(0, LISTED_TURNS)
     .map(({ turn, line, role, text }) => [`  turn ${turn}`, `line ${line}`, `[${role}] ${excerpt(text)}`]);
@@ -76,7 +80,9 @@ function itemize({ turns = [], unspoken = [] }: Quote): string[] {
     `Turns: ${bought.length} to record, ${kept} kept, ${turns.length - bought.length - kept} skipped.`,
     ...table(rows),
     ...(bought.length > LISTED_TURNS ? [`  and ${bought.length - LISTED_TURNS} more`] : []),
-    ...(unspoken.length > 0 ? ["Not spoken:"] : []),
-    ...table(unspoken.map(({ line, reason, text }) => [`  line ${line}`, reason, text])),
+    ...(left.length > 0 ? ["Not spoken:"] : []),
+    ...table(left.map(({ line, reason, text }) => [`  line ${line}`, reason, text])),
+    ...(ignoredDirections.length > 0 ? ["Directions that have no effect:"] : []),
+    ...table(ignoredDirections.map(({ line, text }) => [`  line ${line}`, text])),
   ];
 }

@@ -1,26 +1,30 @@
-import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
+import { existsSync, statSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { decodeText, SetupError } from "@onetake/config";
 import { connect } from "../remote/connect.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
+import { firstVoiceFor } from "../remote/first-voice.ts";
 import { AUDIO_FORMATS, formatOf } from "../remote/output-file.ts";
 import { printable } from "../remote/printable.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 
-export async function say(text: string, options: ProduceOptions & DeliveryOptions & { voice?: string }): Promise<void> {
+type SayOptions = ProduceOptions & DeliveryOptions & { voice?: string; encoding: string };
+
+export async function say(given: string | undefined, options: SayOptions): Promise<void> {
   const format = formatOf(options.out, AUDIO_FORMATS);
-  const words = { text, ...deliveryOf(options) };
+  const words = { text: await textOf(given, options), ...deliveryOf(options) };
   const client = connect();
   const voiceId = options.voice ?? (await firstVoiceFor(client, words));
   await produce(client, { content: { kind: "speech", ...words, voiceId, format }, paths: [options.out] }, options);
 }
 
-/** If no voice takes the text, this gives the first, whose refusal will say why. */
-async function firstVoiceFor(client: Onetake, words: { text: string }): Promise<string> {
-  const ids = (await client.models()).voices.map(({ id }) => id);
-  const requestId = crypto.randomUUID();
-  const quotes = await client.quoteAll(ids.map((voiceId) => ({ kind: "speech", requestId, ...words, voiceId })));
-  const id = ids[quotes.findIndex((quote) => "cost" in quote)] ?? ids[0];
-  if (id === undefined) throw new SetupError("This service has no voices. Add one to its onetake.yaml.");
-  if (ids.length > 1) console.error(`Using the voice ${printable(id)}; --voice chooses another.`);
-  return id;
+async function textOf(given: string | undefined, { encoding }: SayOptions): Promise<string> {
+  if (given === undefined && process.stdin.isTTY)
+    throw new SetupError("Give the text to say, or send it to standard input.");
+  if (given === undefined || given === "-")
+    return decodeText("Standard input", await buffer(process.stdin), encoding).trim();
+  if (!existsSync(given) || !statSync(given).isFile()) return given;
+  throw new SetupError(
+    `${printable(given)} is a file, so its name was not spoken. To hear what it holds, send it to standard input with "<", or use onetake narrate for a long text.`,
+  );
 }

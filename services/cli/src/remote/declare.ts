@@ -1,5 +1,5 @@
 /** The arguments and help of the commands that are clients of a running service. */
-import { AudioFormat, JobKind, JobStatus } from "@onetake/contracts";
+import { AudioFormat, JobKind, JobStatus, SubtitleFormat } from "@onetake/contracts";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { explainFailure } from "./failure.ts";
 
@@ -42,6 +42,20 @@ const speaking = (command: Command): Command =>
     .option("--instructions <text>", "how to say it, for a voice that takes instructions")
     .option("--pronounce <word=said>", "how a word is said; repeat it for each", collect);
 
+const finishing = (command: Command): Command =>
+  speaking(command)
+    .option("--intro <file>", "music that fades under the first words")
+    .option("--outro <file>", "music that rises under the last words")
+    .option("--cover <file>", "a picture to write into the MP3")
+    .option(
+      "--tag <name=value>",
+      "title, artist, album, track, year, genre, copyright or comment; repeat it for each",
+      collect,
+    )
+    .option("--loudness <lufs>", "from -30 to -12 (default: -16)", (text) => -toNumber(text.replace(/^[-−]/, "")))
+    .addOption(new Option("--subtitles <format>", "the subtitles' format").choices(SubtitleFormat.options))
+    .addOption(ENCODING);
+
 export function declareClientCommands(program: Command): void {
   declareMedia(program);
   declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
@@ -73,9 +87,11 @@ export function declareClientCommands(program: Command): void {
 function declareMedia(program: Command): void {
   runs(
     producing(
-      speaking(program.command("say <text>").description("speak a text into an audio file")),
+      speaking(program.command("say [text]").description("speak a text, or standard input, into an audio file")),
       ".wav or .mp3",
-    ).option("--voice <id>", "by default, the first voice that takes the text"),
+    )
+      .option("--voice <id>", "by default, the first voice that takes the text")
+      .addOption(ENCODING),
     async () => (await import("../commands/say.ts")).say,
   );
   runs(
@@ -90,17 +106,27 @@ function declareMedia(program: Command): void {
   );
   runs(
     producing(
-      speaking(program.command("dialogue <script>")).description(
+      finishing(program.command("dialogue <script>")).description(
         "record a script, with subtitles; a rerun buys only the edits",
       ),
-      ".wav or .mp3; the subtitles go beside it as .vtt",
+      ".wav or .mp3; the subtitles go beside it",
     )
       .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
       .option("--skip <role>", "leave a role's lines out; may be repeated", collect)
       .option("--retake <turns>", "buy these turns anew, such as 7,12", collect)
-      .option("--gap <seconds>", "the pause between turns (default: 0.3)", toNumber)
-      .addOption(ENCODING),
+      .option("--gap <seconds>", "the pause between turns (default: 0.3)", toNumber),
     async () => (await import("../commands/dialogue.ts")).dialogue,
+  );
+  runs(
+    finishing(program.command("narrate <book>"))
+      .description("read a .txt, .md or .docx into a file for each chapter; a rerun buys only the edited paragraphs")
+      .requiredOption("-o, --out <dir>", "the folder for the chapters")
+      .option("--voice <id>", "by default the last run's, or else the first voice that takes the text")
+      .addOption(new Option("--format <format>", "only an MP3 has tags").choices(AudioFormat.options).default("mp3"))
+      .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber)
+      .addOption(REFRESH)
+      .addOption(YES),
+    async () => (await import("../commands/narrate.ts")).narrate,
   );
   runs(
     speaking(program.command("batch <sheet>"))

@@ -1,8 +1,8 @@
 import type { JobRequestInput, ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import { request, useChange, useModels } from "../api.ts";
-import { money } from "../format.ts";
+import { newRequestId, request, useChange, useModels } from "../api.ts";
+import { described, money } from "../format.ts";
 import { Alert, Field, Loaded, Options, Page } from "../parts/basics.tsx";
 import { FormDialog, textIn } from "../parts/forms.tsx";
 import { t } from "../words/index.ts";
@@ -17,18 +17,7 @@ function withUnansweredId(job: JobRequestInput): JobRequestInput {
 }
 
 async function jobIn(form: FormData): Promise<JobRequestInput> {
-  // `randomUUID` is missing from pages served over plain HTTP.
-  const requestId = `try-${crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36)}`;
-  if (form.get("kind") === "speech")
-    return {
-      kind: "speech",
-      requestId,
-      text: textIn(form, "text"),
-      voiceId: textIn(form, "voiceId"),
-      speed: Number(textIn(form, "speed")),
-      emotion: textIn(form, "emotion") || undefined,
-      instructions: textIn(form, "instructions") || undefined,
-    };
+  const requestId = newRequestId("try");
   const pictures = form.getAll("references").filter((each) => each instanceof File && each.name);
   const files = await Promise.all(pictures.map((picture) => request<UploadedFile>("POST", "files", picture as File)));
   return {
@@ -43,7 +32,6 @@ async function jobIn(form: FormData): Promise<JobRequestInput> {
 
 export function TryItPage(): ReactNode {
   const [, navigate] = useLocation();
-  const [kind, setKind] = useState("speech");
   const [offer, setOffer] = useState<{ job: JobRequestInput; quote: Quote }>();
   const { busy, error, run } = useChange();
 
@@ -71,12 +59,7 @@ export function TryItPage(): ReactNode {
               run(async () => quote(withUnansweredId(await jobIn(form))));
             }}
           >
-            <Field label={t.kind}>
-              <select name="kind" value={kind} onChange={({ target }) => setKind(target.value)}>
-                <Options names={{ speech: t.voiceLine, image: t.cover }} />
-              </select>
-            </Field>
-            {kind === "speech" ? <SpeechFields {...models} /> : <ImageFields {...models} />}
+            <ImageFields {...models} />
             <Alert error={error} />
             <div className="buttons end">
               <button className="primary" disabled={busy}>
@@ -88,7 +71,7 @@ export function TryItPage(): ReactNode {
       </Loaded>
       {offer && (
         <FormDialog
-          title={kind === "speech" ? t.voiceLine : t.cover}
+          title={t.cover}
           verb={t.make}
           onSubmit={() => confirm(offer.job)}
           onClose={() => setOffer(undefined)}
@@ -99,41 +82,6 @@ export function TryItPage(): ReactNode {
         </FormDialog>
       )}
     </Page>
-  );
-}
-
-const described = (entries: { id: string; description?: string }[]): Record<string, string> =>
-  Object.fromEntries(entries.map(({ id, description }) => [id, description ? `${id} · ${description}` : id]));
-
-function SpeechFields({ voices }: ModelList): ReactNode {
-  const [voiceId, setVoiceId] = useState(voices[0]?.id);
-  const { emotions = [], instructions } = voices.find(({ id }) => id === voiceId)?.delivery ?? {};
-  return (
-    <>
-      <Field label={t.voice}>
-        <select name="voiceId" required value={voiceId} onChange={({ target }) => setVoiceId(target.value)}>
-          <Options names={described(voices)} />
-        </select>
-      </Field>
-      <Field label={t.text}>
-        <textarea name="text" rows={5} required />
-      </Field>
-      <Field label={t.speed}>
-        <input name="speed" type="number" min={0.25} max={4} step={0.05} defaultValue={1} required />
-      </Field>
-      {emotions.length > 0 && (
-        <Field label={t.emotion}>
-          <select name="emotion">
-            <Options names={{ "": "–", ...described(emotions.map((id) => ({ id }))) }} />
-          </select>
-        </Field>
-      )}
-      {instructions && (
-        <Field label={t.instructions}>
-          <input name="instructions" />
-        </Field>
-      )}
-    </>
   );
 }
 

@@ -26,7 +26,7 @@ const CHINESE_FONT: Prerequisite = {
 };
 const APT_FONT_FILE = "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc";
 
-const MEDIA_PROGRAMS = ["ffmpeg", "espeak-ng"].map((name): Prerequisite => ({
+const MEDIA_PROGRAMS = ["ffmpeg", "espeak-ng", "flite"].map((name): Prerequisite => ({
   name,
   packages: { "apt-get": name, brew: name },
   isPresent: () => findProgram(name) !== undefined,

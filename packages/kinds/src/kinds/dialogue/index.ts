@@ -10,6 +10,7 @@ export const dialogue: Kind<"dialogue", DialogueRecipe> = {
   medium: "tts",
   recipe: DialogueRecipe,
   plan: planDialogue,
+  inputs: ({ intro, outro, cover }) => ({ ...(intro && { intro }), ...(outro && { outro }), ...(cover && { cover }) }),
   withFallbacks(request, { voices }) {
     const moved = Object.entries(request.voiceMapping).flatMap(([role, id]) => {
       const fallback = id && voices.get(id)?.fallback;

@@ -1,16 +1,21 @@
-import { type Catalogue, choices } from "@onetake/catalogue";
+import { type Catalogue, choices, type Voice } from "@onetake/catalogue";
+import { hasFrontMatter } from "@onetake/config";
 import {
   type DialogueRequest,
   type FieldError,
-  isSpeakable,
+  formatCount,
+  LIMITS,
   type PricedOrder,
   Problem,
+  type Quote,
   type Unspoken,
 } from "@onetake/contracts";
 import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
+import { directTurn, type Passage } from "./passages.ts";
 import { parseScript } from "./script/parse-script.ts";
-import type { ScriptTurn } from "./script/transcript.ts";
+import { parseProse } from "./script/prose.ts";
+import type { Heading, ScriptTurn } from "./script/transcript.ts";
 
 /** More than anyone mends in one go, and a bound on what a script of nothing but mistakes gets back. */
 const MOST_MISTAKES = 100;
@@ -20,25 +25,55 @@ export interface Turn extends ScriptTurn {
   voiceId: string | null;
 }
 
+interface Reading {
+  turns: Turn[];
+  unspoken: Unspoken[];
+  headings: Heading[];
+  ignoredDirections: Quote["ignoredDirections"];
+  orders: PricedOrder[];
+  /** Seconds of silence after the last words. */
+  lastPause: number;
+}
+
 /** A script's turns, and the calls that speak them. `earlierPieces` are the texts of the calls that could be reused. */
-export function readTurns(
-  catalogue: Catalogue,
-  request: DialogueRequest,
-  earlierPieces: string[],
-): { turns: Turn[]; unspoken: Unspoken[]; orders: PricedOrder[] } {
+export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: string[]): Reading {
   const { voices } = catalogue;
   const delivery = new SpeechDelivery(request);
   const mapping = new Map(Object.entries(request.voiceMapping));
-  const { unspoken, mistakes, ...script } = parseScript(request.script, mapping);
+  const { unspoken, headings, mistakes, ...script } = (request.prose ? parseProse : parseScript)(
+    request.script,
+    mapping,
+  );
+  if (mistakes.length > 0 && hasFrontMatter(request.script))
+    throw Problem.ofField(
+      "script",
+      "begins with front matter, which only `onetake dialogue` and Studio read; send its settings as fields",
+    );
   const turns = script.turns.map((found, at): Turn => ({
     turn: at + 1,
     ...found,
     voiceId: mapping.get(found.role) ?? null,
   }));
-  const spoken = turns.flatMap((turn) => {
+
+  const spoken: (Turn & Passage & { voice: Voice })[] = [];
+  const ignoredDirections: Reading["ignoredDirections"] = [];
+  let pause = 0;
+  for (const turn of turns) {
     const voice = turn.voiceId === null ? undefined : voices.get(turn.voiceId);
-    return voice && isSpeakable(turn.text) ? { ...turn, voice } : [];
-  });
+    const directed = directTurn(turn, voice);
+    for (const passage of directed.passages) {
+      if (voice) spoken.push({ ...turn, ...passage, voice, pauseBefore: pause + passage.pauseBefore });
+      pause = 0;
+    }
+    pause += directed.pauseAfter;
+    for (const ignored of directed.ignored) ignoredDirections.push({ turn: turn.turn, ...ignored });
+    mistakes.push(...directed.mistakes.slice(0, MOST_MISTAKES));
+  }
+  if (spoken.length > LIMITS.paragraphs)
+    throw Problem.ofField(
+      "script",
+      `is cut by its directions into over ${formatCount(LIMITS.paragraphs)} passages; split it into shorter ones`,
+    );
 
   const unknownVoices = [...mapping].flatMap(([role, id]) =>
     id === null || voices.has(id)
@@ -58,10 +93,17 @@ export function readTurns(
   if (beyond) throw Problem.ofField("retake", `names turn ${beyond}, but the script has ${turns.length}`);
 
   // The turns are decoded to be joined, so the output's format is no reason to ask for a lossy one.
-  const orders = spoken.flatMap(({ turn, role, voice, text }) =>
-    orderPieces(voice, text, { format: "wav", delivery, earlierPieces }).map((order) => ({ ...order, turn, role })),
+  const orders = spoken.flatMap(({ turn, role, voice, text, manner, pauseBefore }) =>
+    orderPieces(voice, text, { format: "wav", delivery: delivery.directed(manner), earlierPieces }).map(
+      (order, at) => ({
+        ...order,
+        turn,
+        role,
+        pauseBefore: (at === 0 && pauseBefore) || undefined,
+      }),
+    ),
   );
   if (orders.length === 0)
     throw Problem.ofField("script", "has no turn to speak; map a role that has lines to a voice");
-  return { turns, unspoken, orders };
+  return { turns, unspoken, headings, ignoredDirections, orders, lastPause: pause };
 }

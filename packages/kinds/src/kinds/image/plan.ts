@@ -20,8 +20,10 @@ export type ImageRecipe = z.infer<typeof ImageRecipe>;
 const sizeIn = ({ width, height }: Partial<Size> = {}): Size | undefined =>
   width && height ? { width, height } : undefined;
 
+type MovedRequest = ImageRequest & Pick<ImageOrder, "forgone">;
+
 export function planImage(
-  request: ImageRequest,
+  request: MovedRequest,
   { catalogue, policy, input, earlier, reuse }: PlanContext,
 ): Plan<ImageRecipe> {
   const defaultModel = defaultImageModelFor(catalogue, policy);
@@ -38,14 +40,18 @@ export function planImage(
     references,
     ...(asked ?? (fitTo ? nearestSize(model, fitTo) : model.defaultSize)),
   });
-  const bought = asked ? undefined : boughtAtOtherSize(planned.order, earlier, { isFitted: Boolean(fitTo) });
-  const order = { ...planned.order, ...bought };
+  const wanted = { ...planned.order, ...(request.forgone && { forgone: request.forgone }) };
+  const bought = asked ? undefined : boughtAtOtherSize(wanted, earlier, { isFitted: Boolean(fitTo) });
+  const order = { ...wanted, ...bought };
+  // The whole photo is kept, so that it is cut only once, and only if a size is asked for.
+  const isReference = model.rules.givesReferenceBack && references.length > 0;
+  const finishing = isReference && asked ? { ...asked, ...output } : output;
   return {
-    calls: reuse([{ ...planned, order, isFitted: Boolean(fitTo ?? bought) || undefined }]),
-    recipe: { title, output },
-    alwaysAssemble: title !== undefined || output !== undefined || undefined,
+    calls: reuse([{ ...planned, order, isFitted: Boolean(fitTo ?? bought) || isReference || undefined }]),
+    recipe: { title, output: finishing },
+    alwaysAssemble: title !== undefined || finishing !== undefined || undefined,
     filledIn: { model: model.id, width: order.width, height: order.height },
-    defaults: { model: defaultModel, ...(!fitTo && model.defaultSize) },
+    defaults: { model: defaultModel, ...(!fitTo && !isReference && model.defaultSize) },
   };
 }
 
@@ -71,16 +77,20 @@ export function withFallbackModel(
   request: ImageRequest,
   catalogue: Catalogue,
   policy: KeyPolicy,
-): ImageRequest | undefined {
+): MovedRequest | undefined {
   const first = findImageModel(catalogue, request.model ?? defaultImageModelFor(catalogue, policy));
   if (!first.fallback) return undefined;
   const { id: model, rules } = findImageModel(catalogue, first.fallback);
+  const takesSeed = (request.seed ?? -1) <= (rules.maxSeed ?? -1);
+  const size = sizeIn(request.output) ?? sizeIn(request) ?? first.defaultSize;
+  const takesSize = !sizeIn(request.output) && allowsSize(rules.sizes, size);
+  const forgone = [!takesSeed && request.seed, !takesSize && request.width && `${request.width}x${request.height}`];
   const moved = {
     ...request,
     model,
-    seed: request.seed !== undefined && request.seed <= (rules.maxSeed ?? -1) ? request.seed : undefined,
+    seed: takesSeed ? request.seed : undefined,
+    forgone: forgone.filter((each) => each !== false && each !== undefined).join(" "),
   };
-  const size = sizeIn(request.output) ?? sizeIn(request) ?? first.defaultSize;
-  if (!sizeIn(request.output) && allowsSize(rules.sizes, size)) return { ...moved, ...size };
+  if (takesSize) return { ...moved, ...size };
   return { ...moved, width: undefined, height: undefined, output: { ...request.output, ...size } };
 }

@@ -6,27 +6,47 @@ import { Pronunciations } from "./pronunciations.ts";
 /** Pronunciations may lengthen a text this much. Without a bound, a short request could order millions of characters. */
 const MOST_GROWTH = { times: 4, plus: 200 };
 
-const CHINESE_EMOTIONS: Record<string, string[]> = {
-  happy: ["高兴", "开心", "快乐"],
-  sad: ["悲伤", "难过", "伤心"],
-  angry: ["愤怒", "生气"],
-  fearful: ["害怕", "恐惧"],
-  disgusted: ["厌恶"],
-  surprised: ["惊讶"],
-  calm: ["平静", "中性"],
+/** The other words that people write for each emotion. */
+const EMOTION_WORDS: Record<string, string> = {
+  happy: "高兴 开心 快乐 愉快 欢快 兴奋 happily cheerful cheerfully joyful excited excitedly",
+  sad: "悲伤 难过 伤心 低沉 低落 沮丧 哽咽 sadly sorrowful tearful",
+  angry: "愤怒 生气 恼怒 angrily furious furiously",
+  fearful: "害怕 恐惧 惊恐 fearfully afraid scared frightened",
+  disgusted: "厌恶 嫌弃",
+  surprised: "惊讶 吃惊 astonished amazed",
+  calm: "平静 中性 冷静 calmly",
+  whisper: "耳语 whispers whispering whispered",
 };
+const EMOTIONS = new Map(
+  Object.entries(EMOTION_WORDS).flatMap(([emotion, words]) => words.split(" ").map((word) => [word, emotion])),
+);
 
-const emotionNamed = (name: string): string =>
-  Object.keys(CHINESE_EMOTIONS).find((each) => CHINESE_EMOTIONS[each]?.includes(name)) ?? name.toLowerCase();
+export function emotionNamed(name: string): string {
+  const word = name.toLowerCase().replace(/[地的]$/, "");
+  return EMOTIONS.get(word) ?? word;
+}
+
+export const isEmotion = (words: string): boolean => Object.hasOwn(EMOTION_WORDS, emotionNamed(words));
+
+/** How one passage is said, where a script's direction differs from the request. */
+export type Manner = Partial<Pick<Delivery, "speed" | "emotion" | "instructions">>;
 
 /** A request's delivery, made ready to be applied to each of its texts. */
 export class SpeechDelivery {
   private readonly emotion?: string;
-  private readonly pronunciations: Pronunciations;
 
-  constructor(private readonly wanted: Partial<Delivery> = {}) {
+  constructor(
+    private readonly wanted: Partial<Delivery> = {},
+    private readonly pronunciations = new Pronunciations(wanted.pronunciations),
+  ) {
     this.emotion = wanted.emotion && emotionNamed(wanted.emotion);
-    this.pronunciations = new Pronunciations(wanted.pronunciations);
+  }
+
+  /** A direction's instructions follow the request's own, and the rest of it replaces them. */
+  directed(manner: Manner): SpeechDelivery {
+    const { speed = this.wanted.speed, emotion = this.emotion } = manner;
+    const instructions = [this.wanted.instructions, manner.instructions].filter(Boolean).join("\n") || undefined;
+    return new SpeechDelivery({ speed, emotion, instructions }, this.pronunciations);
   }
 
   /** Throws a problem that names each thing which one of these voices cannot do. */

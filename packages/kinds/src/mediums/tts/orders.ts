@@ -26,11 +26,11 @@ export function orderPieces(voice: Voice, whole: string, { format, delivery, ear
     const said = delivery.textFor(voice, written);
     // Pronunciations may have made the piece too long again.
     const texts = said === written ? [said] : splitText(said, rules.maxChars, earlierPieces);
-    return texts.map((text) => ({
+    return texts.map((text, at) => ({
       order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
       units: (rules.billedChars ?? countChars)(text),
       unitPrice: voice.pricePerMillionChars,
-      written: said !== written && texts.length === 1 ? written : undefined,
+      written: said === written ? undefined : at === 0 ? written : "",
       ...ours,
     }));
   });

@@ -3,7 +3,7 @@ import { reuseKeyOf } from "../../reuse-key.ts";
 
 /** The texts of the earlier calls. A long text is split at the same places again, so that its pieces can be reused. */
 export const earlierPiecesOf = (earlier: PricedOrder[][]): string[] => [
-  ...new Set(earlier.flat().flatMap(({ order, written }) => (order.medium === "tts" ? (written ?? order.text) : []))),
+  ...new Set(earlier.flat().flatMap(({ order, written }) => (order.medium === "tts" ? written || order.text : []))),
 ];
 
 /** The versions of the voices whose lines are bought again only because the catalogue has changed them. */

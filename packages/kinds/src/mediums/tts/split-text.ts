@@ -1,10 +1,10 @@
 import { countChars, formatCount, isSpeakable, Problem } from "@onetake/contracts";
 
 /** How good a place is to end a piece. */
-const RANK = { grapheme: 0, word: 1, space: 2, clause: 3, sentence: 4, paragraph: 5 };
+export const RANK = { grapheme: 0, word: 1, space: 2, clause: 3, sentence: 4, paragraph: 5 };
 
 /** A place between two graphemes. Its counts are of the text before it. */
-interface Cut {
+export interface Cut {
   index: number;
   offset: number;
   chars: number;
@@ -127,7 +127,7 @@ function indexByInitial(pieces: readonly string[]): Map<string, number[]> {
   return index;
 }
 
-function findCuts(text: string): Cut[] {
+export function findCuts(text: string): Cut[] {
   const wordEnds = new Set(segmentEnds(text, WORDS));
   const pauses = rankPauses(text);
   let cut: Cut = { index: 0, offset: 0, chars: 0, speakable: 0, rank: RANK.paragraph };

@@ -1,11 +1,12 @@
 import { parseSettings } from "@onetake/config";
 import { LIMITS, OPENAI_NAMES } from "@onetake/contracts";
-import { drawCover, finishPicture } from "@onetake/media";
+import { drawCover } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
 import { Nothing } from "../../http/fields.ts";
 import { speedsAround } from "../../speed.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
+import { FLITE_VOICES, isFliteVoice, speakWithFlite } from "./flite.ts";
 import { withoutMarkdown } from "./markdown.ts";
 import { scriptObjection } from "./scripts.ts";
 import { spokenText } from "./spoken-text.ts";
@@ -17,6 +18,14 @@ const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),
   pitch: z.int().min(0).max(99).optional(),
 });
+
+const FliteVoice = z.object({
+  voice: z.enum(Object.keys(FLITE_VOICES)),
+  options: VoiceOptions.omit({ pitch: true }),
+});
+
+/** eSpeak NG's name for the language that a voice reads. */
+const languageOf = (voice: string): string => (isFliteVoice(voice) ? "en-us" : voice);
 
 /** Nothing here is billed, so whatever goes wrong may simply be tried again. */
 async function make(files: Promise<Buffer>[]): Promise<Outcome> {
@@ -33,22 +42,32 @@ function open(): Adapter {
   return {
     tts: {
       rules({ voice, options }, at) {
+        if (isFliteVoice(voice)) parseSettings(FliteVoice, { voice, options }, at);
         const { wordsPerMinute = USUAL_WORDS_PER_MINUTE } = parseSettings(VoiceOptions, options, `${at}.options`);
         return {
           maxChars: LIMITS.defaultSpeechChars,
-          objection: (text) => scriptObjection(voice, withoutMarkdown(text)),
+          objection: (text) => scriptObjection(languageOf(voice), withoutMarkdown(text)),
           delivery: {
             speed: speedsAround(wordsPerMinute, 80, 450),
             toOptions: ({ speed = 1 }) => ({ wordsPerMinute: Math.round(wordsPerMinute * speed) }),
           },
           // eSpeak NG's female variants are f1 to f5.
-          aliases: /\+f\d/.test(voice) ? OPENAI_NAMES.femaleVoices : OPENAI_NAMES.maleVoices,
+          aliases:
+            /\+f\d/.test(voice) || FLITE_VOICES[voice] === "female"
+              ? OPENAI_NAMES.femaleVoices
+              : OPENAI_NAMES.maleVoices,
         };
       },
       send({ text, voice, options }, { deadline }) {
         const signal = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
-        const spoken = spokenText(text, voice);
-        return make([speak({ text: spoken, voice, ...VoiceOptions.parse(options ?? {}), signal })]);
+        const spoken = {
+          text: spokenText(text, languageOf(voice)),
+          voice,
+          signal,
+          ...VoiceOptions.parse(options ?? {}),
+        };
+        const speed = (spoken.wordsPerMinute ?? USUAL_WORDS_PER_MINUTE) / USUAL_WORDS_PER_MINUTE;
+        return make([isFliteVoice(voice) ? speakWithFlite({ ...spoken, speed }) : speak(spoken)]);
       },
     },
     image: {
@@ -62,11 +81,12 @@ function open(): Adapter {
           maxSeed: Number.MAX_SAFE_INTEGER,
           maxReferences: 1,
           maxCountWithReferences: 1,
+          givesReferenceBack: true,
           aliases: OPENAI_NAMES.imageModels,
         };
       },
       send({ prompt, seed, width, height, count }, { references: [background] = [] }) {
-        if (background) return make([finishPicture(background, { width, height })]);
+        if (background) return make([Promise.resolve(background)]);
         return make(Array.from({ length: count }, (_, variant) => drawCover({ prompt, seed, variant, width, height })));
       },
     },

@@ -5,15 +5,15 @@ const voice = (id: string, name: string, description: string): string => `${id}:
   voice: ${name}
   description: ${description}
   pricePerMillionChars: 0
-  consent: synthetic voice (eSpeak NG)`;
+  consent: synthetic voice (${name.startsWith("flite:") ? "Flite" : "eSpeak NG"})`;
 
 /** Also what serves when there is no onetake.yaml. Plain `cmn` would read Chinese as English letters and digits. */
 export const BUILTIN_STARTER: Vendor["starter"] = {
-  provider: `builtin: # Free and local: eSpeak NG, and drawn covers
+  provider: `builtin: # Free and local: Flite, eSpeak NG, and drawn covers
   type: builtin`,
   voices: [
-    voice("narrator", "en-gb-x-rp", "English, male"),
-    voice("guest", "en-us+f3", "English, female"),
+    voice("narrator", "flite:rms", "English, male"),
+    voice("guest", "flite:slt", "English, female"),
     voice("narrator_zh", "cmn-latn-pinyin+m3", "Mandarin, male"),
     voice("guest_zh", "cmn-latn-pinyin+f3", "Mandarin, female"),
   ].join("\n"),

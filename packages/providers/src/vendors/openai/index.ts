@@ -6,6 +6,7 @@ import { audio, bearer, VendorApi } from "../../http/vendor-api.ts";
 import { scaleSpeed, speedsAround } from "../../speed.ts";
 import { vendorError } from "./errors.ts";
 import { images, Server } from "./images.ts";
+import { KOKORO_STARTER } from "./kokoro.ts";
 
 const Settings = z.strictObject({ server: Server.optional() });
 const Voice = z.object({
@@ -60,6 +61,7 @@ export const openai: Vendor = {
   address: () => "https://api.openai.com/v1",
   needsKey: isOpenAi,
   settings: Settings,
+  otherStarters: { kokoro: KOKORO_STARTER },
   open,
   starter: {
     provider: `openai: # Images only: OpenAI's speech models shut down on 2027-01-06

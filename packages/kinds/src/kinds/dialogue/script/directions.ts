@@ -2,6 +2,7 @@
  * Most directions are told by where they stand. These words settle the places where a role or a remark could stand too.
  * A word that is missing here leads to a refusal or to a listed guess, never to words that are lost unseen.
  */
+import { hasTiming } from "./timing.ts";
 
 /** How something is said, or what the speaker does between words. The words that follow are still the speaker's. */
 const MANNER =
@@ -22,12 +23,26 @@ export const SCENE =
   /^(?:(?:INT|EXT|INT\.?\/EXT|I\/E)[. ]|(?:FADE|CUT|SMASH CUT|DISSOLVE)\b[^a-z]*$|(?:THE END|END OF [A-Z \d]+)\.?$|[△▲]|(?:内景|外景)[ ．.：:]|第[\d一二三四五六七八九十百]+[场幕](?:$|[ ：:]))/;
 
 export const isManner = (words: string): boolean =>
-  words.length <= LONGEST_MANNER && words.split(" ").length <= 4 && MANNER.test(words) && !/[.!?。！？]/.test(words);
+  (words.length <= LONGEST_MANNER &&
+    words.split(" ").length <= 4 &&
+    MANNER.test(words) &&
+    !/[.!?。！？]/.test(words)) ||
+  hasTiming(words);
+
+/** What a screenplay puts beside a name to say where the voice comes from. */
+const SOURCE = /^(?:V\.?O\.?|O\.?[SC]\.?|cont['’]d|continued|画外音?|继续)$/i;
+
+/** Whether a direction is about something other than how the words are said. */
+export const isStaging = (words: string): boolean =>
+  SOURCE.test(words) ||
+  (!MANNER.test(words) &&
+    (SCENE.test(words) || isAction(words) || (SOUND.test(words) && !/^sounds? \p{L}+$/iu.test(words))));
 
 export const isAction = (words: string): boolean => words.length <= LONGEST_MANNER && ACTION.test(words);
 
 /** Whether what a bracket holds cannot be somebody's name. */
 export const isPlainlyDirection = (words: string): boolean =>
   MANNER.test(words) ||
+  hasTiming(words) ||
   SOUND.test(words) ||
   /[.!?:,。！？：，]|^[\p{Ll}\d]/u.test(words.replace(/\b(?:Dr|Mrs?|Ms|Prof)\./, ""));

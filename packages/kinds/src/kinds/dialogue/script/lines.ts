@@ -6,7 +6,7 @@ import { type Label, readLabel } from "./labels.ts";
 import { type PlainLine, readMarkdown } from "./markdown.ts";
 import { personTest } from "./strangers.ts";
 
-const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
+export const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
 
 /** A sentence's end, and then perhaps a name and a colon. */
 const LATER_LABEL = /(?<=[.!?…]["”]? |[。！？…][”」]?)[^.!?…。！？:：”」"]{1,60}[:：]/g;

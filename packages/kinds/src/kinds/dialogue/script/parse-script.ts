@@ -35,6 +35,7 @@ function readLabelled(reader: Reader, line: Line, next?: Line): boolean {
   if (!label || !(isVoiced(label) || namesSomeone(reader, line, label, next))) return false;
   const { role, name } = label;
   if (!role) {
+    transcript.strangers.add(name);
     transcript.refuse(number, unmapped(label));
   } else if (role.isSkipped && isLone(label) && !label.hasColon && !label.hasTime) {
     const advice =
@@ -96,7 +97,7 @@ function readUnlabelled(reader: Reader, line: Line, isPastTheEnd: boolean): void
   } else if (SCENE.test(text) && (!awaitsWords || habits.isScreenplay)) {
     transcript.direct(number, text);
   } else if (isHeading(line) && !(awaitsWords && line.shape === "text")) {
-    transcript.leaveOut(number, text, "heading");
+    transcript.head(number, text);
   } else if (isOnlyDirection) {
     transcript.direct(number, text.slice(1, -1).trim());
   } else if (

@@ -7,12 +7,22 @@ export interface ScriptTurn {
   /** May be empty. */
   text: string;
   /** Each with the place in `text`, in UTF-16 units, where it stood. */
-  directions: { at: number; text: string }[];
+  directions: { at: number; text: string; line: number }[];
+}
+
+/** It stands before the words from `at` on, in the turn with the number `turn`. */
+export interface Heading {
+  title: string;
+  turn: number;
+  at: number;
 }
 
 export interface Script {
   turns: ScriptTurn[];
   unspoken: Unspoken[];
+  headings: Heading[];
+  /** The names that speak, and that no role is mapped to. */
+  strangers: string[];
   /** Each continues a sentence that starts with "script". */
   mistakes: string[];
 }
@@ -24,6 +34,8 @@ const HAS_WORDS = /[\p{L}\p{N}]/u;
 export class Transcript {
   private readonly turns: ScriptTurn[] = [];
   private readonly unspoken: Unspoken[] = [];
+  private readonly headings: Heading[] = [];
+  readonly strangers = new Set<string>();
   private readonly mistakes = new Map<string, number[]>();
   /** Those that came before the first turn, which gets them. */
   private readonly early: ScriptTurn["directions"] = [];
@@ -77,8 +89,14 @@ export class Transcript {
   direct(line: number, text: string): void {
     if (!HAS_WORDS.test(text)) return;
     const turn = this.speaker?.turn;
-    (turn?.directions ?? this.early).push({ at: turn?.text.length ?? 0, text });
+    (turn?.directions ?? this.early).push({ at: turn?.text.length ?? 0, text, line });
     this.leaveOut(line, text, "direction");
+  }
+
+  head(line: number, title: string): void {
+    if (HAS_WORDS.test(title))
+      this.headings.push({ title, turn: this.turns.length, at: this.turns.at(-1)?.text.length ?? 0 });
+    this.leaveOut(line, title, "heading");
   }
 
   leaveOut(line: number, text: string, reason: Unspoken["reason"]): void {
@@ -98,7 +116,13 @@ export class Transcript {
       const also = others.length > 0 ? ` (and ${others.slice(0, LINES_NAMED).join(", ")}${more})` : "";
       return `line ${first}${also} ${mistake}`;
     });
-    return { turns: this.turns, unspoken: this.unspoken, mistakes };
+    return {
+      turns: this.turns,
+      unspoken: this.unspoken,
+      headings: this.headings,
+      strangers: [...this.strangers],
+      mistakes,
+    };
   }
 }
 

@@ -1,0 +1,85 @@
+/** Acts on a turn's directions. A pause, or a change of manner, cuts the turn into passages that are bought apart. */
+import type { Voice } from "@onetake/catalogue";
+import { Delivery, isSpeakable } from "@onetake/contracts";
+import { emotionNamed, isEmotion, type Manner } from "../../mediums/tts/delivery.ts";
+import { isStaging } from "./script/directions.ts";
+import { pauseIn, phrasesOf, speedIn } from "./script/timing.ts";
+import { quoted, type ScriptTurn } from "./script/transcript.ts";
+
+const LONGEST_INSTRUCTION = 300;
+
+/** These belong to the words before a direction, although they stand after it, as in `Wait [pause], please`. */
+const CLOSING_MARKS = /[,.;:!?…，。；：！？、\p{Pe}\p{Pf}]*/uy;
+
+export interface Passage {
+  text: string;
+  pauseBefore: number;
+  manner: Manner;
+}
+
+export interface DirectedTurn {
+  passages: Passage[];
+  pauseAfter: number;
+  ignored: { line: number; text: string }[];
+  mistakes: string[];
+}
+
+/** A skipped turn has no `voice`, and keeps only its pauses. */
+export function directTurn({ text, directions, line: firstLine }: ScriptTurn, voice?: Voice): DirectedTurn {
+  const turn: DirectedTurn = { passages: [], pauseAfter: 0, ignored: [], mistakes: [] };
+  const { emotions = [], instructions: takesInstructions } = voice?.rules.delivery ?? {};
+  const lastLetter = text.split("").findLastIndex(isSpeakableUnit);
+  let manner: Manner = {};
+  let from = 0;
+
+  function endPassage(at: number): void {
+    CLOSING_MARKS.lastIndex = at;
+    const to = at > lastLetter ? text.length : at + (CLOSING_MARKS.exec(text)?.[0].length ?? 0);
+    const words = text.slice(from, to).trim();
+    if (!voice || !isSpeakable(words)) return;
+    turn.passages.push({ text: words, pauseBefore: turn.pauseAfter, manner });
+    turn.pauseAfter = 0;
+    from = to;
+  }
+
+  /** What the phrase changes for the words after it, if this voice can follow it. */
+  function changeFor(phrase: string, isAtHead: boolean): Manner | undefined {
+    const speed = speedIn(phrase);
+    if (speed !== undefined) return { speed };
+    const emotion = emotionNamed(phrase);
+    if (emotions.includes(emotion)) return { emotion };
+    // Among the words, `laughs` is a moment and not a manner, and would colour all the rest of the turn.
+    if (!takesInstructions || isStaging(phrase) || !(isAtHead || isEmotion(phrase))) return undefined;
+    const instructions = isAtHead && manner.instructions ? `${manner.instructions}, ${phrase}` : phrase;
+    return instructions.length <= LONGEST_INSTRUCTION ? { instructions } : undefined;
+  }
+
+  for (const { at, text: direction, line } of directions) {
+    const ignored = phrasesOf(direction).filter((phrase) => {
+      const pause = pauseIn(phrase);
+      if (pause !== undefined) {
+        if (pause < 0)
+          turn.mistakes.push(`line ${line} has ${quoted(phrase)}; give the pause in seconds, as in [pause 2s]`);
+        endPassage(at);
+        turn.pauseAfter += pause;
+        return false;
+      }
+      const change = voice && line >= firstLine && at <= lastLetter ? changeFor(phrase, at === 0) : undefined;
+      if (!change) return true;
+      if (!Delivery.shape.speed.safeParse(change.speed).success)
+        turn.mistakes.push(`line ${line} has ${quoted(phrase)}; a speed must be from 0.25 to 4`);
+      endPassage(at);
+      manner = { ...manner, ...change };
+      return false;
+    });
+    if (ignored.length > 0)
+      turn.ignored.push({
+        line,
+        text: ignored.length === phrasesOf(direction).length ? direction : ignored.join(", "),
+      });
+  }
+  endPassage(text.length);
+  return turn;
+}
+
+const isSpeakableUnit = (unit: string): boolean => isSpeakable(unit) || /\p{Cs}/u.test(unit);

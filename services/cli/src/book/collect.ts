@@ -1,0 +1,114 @@
+/** Waits for a book's jobs, and brings their files into its folder. */
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import type { Onetake } from "@onetake/client";
+import { isUnsettled, type Receipt } from "@onetake/contracts";
+import { Presets, SingleBar } from "cli-progress";
+import pMap from "p-map";
+import { foldName } from "../batch/file-names.ts";
+import { EXIT } from "../remote/exit.ts";
+import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
+import { printable } from "../remote/printable.ts";
+import type { BookRecord } from "./book-record.ts";
+import type { PlannedTrack } from "./plan.ts";
+
+const WAITS_AT_ONCE = 4;
+
+async function hashOfFile(path: string): Promise<string | undefined> {
+  const hash = createHash("sha256");
+  return pipeline(createReadStream(path), hash).then(
+    () => hash.digest("hex"),
+    () => undefined,
+  );
+}
+
+const namesOf = ({ stem, content: { format, subtitles } }: PlannedTrack): string[] =>
+  [format, subtitles].flatMap((extension) => (extension ? `${stem}.${extension}` : []));
+
+/** Gives the paths of the files that are ready, and leaves each track with its job as it ended. */
+export async function collectTracks(
+  client: Onetake,
+  tracks: PlannedTrack[],
+  folder: string,
+  record: BookRecord,
+): Promise<string[]> {
+  const { stderr } = process;
+  const bar = new SingleBar(
+    {
+      format: "{bar} {percentage}% of {total} paragraphs, {duration_formatted}",
+      clearOnComplete: true,
+      linewrap: true,
+    },
+    Presets.shades_classic,
+  );
+  const total = (count: (job: Receipt) => number): number =>
+    tracks.reduce((sum, { job }) => sum + (job ? count(job) : 0), 0);
+  const told = new Set<string>();
+  const tellOnce = (line: string): void => {
+    if (!told.has(line)) stderr.write(`${stderr.isTTY ? ERASE_LINE : ""}${line}\n`);
+    told.add(line);
+  };
+  const interrupt = (): void => {
+    bar.stop();
+    record.save();
+    console.error("Stopped waiting; the chapters go on. Run the same command again to collect them.");
+    process.exit(EXIT.interrupted);
+  };
+  const giveUp = new AbortController();
+
+  async function collect(track: PlannedTrack): Promise<string[]> {
+    const onProgress = (receipt: Receipt): void => {
+      track.job = receipt;
+      reasonsToWait(receipt).forEach(tellOnce);
+      bar.update(total(({ progress }) => progress.done));
+    };
+    if (track.job && isUnsettled(track.job)) {
+      onProgress(track.job);
+      onProgress(await client.wait(track.job.id, { signal: giveUp.signal, onProgress }));
+      if (!stderr.isTTY) tellOnce(`${printable(track.stem)}: ${track.job.status}`);
+    }
+    const paths: string[] = [];
+    for (const [at, name] of namesOf(track).entries()) {
+      const output = track.job?.outputs[at];
+      if (!output) break;
+      const path = join(folder, name);
+      if ((await hashOfFile(path)) !== output.sha256) await client.save(output, path);
+      record.kept.files[name] = output.sha256;
+      paths.push(path);
+    }
+    return paths;
+  }
+
+  process.once("SIGINT", interrupt);
+  bar.start(
+    total(({ progress }) => progress.total),
+    total(({ progress }) => progress.done),
+  );
+  try {
+    return (await pMap(tracks, collect, { concurrency: WAITS_AT_ONCE })).flat();
+  } finally {
+    giveUp.abort();
+    bar.stop();
+    record.save();
+    process.off("SIGINT", interrupt);
+  }
+}
+
+/** A chapter that was renamed or renumbered would play twice. Its old file goes, unless someone has changed it. */
+export async function removeOutdated(tracks: PlannedTrack[], folder: string, record: BookRecord): Promise<string[]> {
+  // Some file systems take names that differ only in case for one file.
+  const stems = new Set(tracks.map(({ stem }) => foldName(stem)));
+  const removed: string[] = [];
+  for (const [name, sha256] of Object.entries(record.kept.files)) {
+    const path = join(folder, basename(name));
+    if (stems.has(foldName(name.replace(/\.\w+$/, ""))) || (await hashOfFile(path)) !== sha256) continue;
+    await rm(path);
+    removed.push(name);
+  }
+  record.kept.files = Object.fromEntries(Object.entries(record.kept.files).filter(([name]) => !removed.includes(name)));
+  record.save();
+  return removed;
+}

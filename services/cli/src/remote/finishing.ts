@@ -1,0 +1,57 @@
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import type { Onetake } from "@onetake/client";
+import { SetupError } from "@onetake/config";
+import type { DialogueRequest, FrontMatter } from "@onetake/contracts";
+import { deliveryOf, type DeliveryOptions } from "./delivery.ts";
+import { idOfFile } from "./upload.ts";
+
+export interface FinishingOptions
+  extends DeliveryOptions, Pick<FrontMatter, "intro" | "outro" | "cover" | "loudness" | "subtitles"> {
+  gap?: number;
+  tag?: string[];
+}
+
+type Fields = Partial<Omit<DialogueRequest, "requestId" | "script" | "voiceMapping" | "format" | "retake">>;
+
+function parseTags(pairs: string[]): Record<string, string> {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, name, value] = /^\s*(\w+)\s*[=＝]\s*(.+)$/.exec(pair) ?? [];
+      if (!name || !value) throw new SetupError(`--tag ${pair} must be NAME=VALUE, such as artist=Ana.`);
+      return [name, value];
+    }),
+  );
+}
+
+const merged = <Entries extends object>(first?: Entries, second?: Entries): Entries | undefined =>
+  first && second ? { ...first, ...second } : (first ?? second);
+
+/**
+ * A request's fields from the front matter of the file at `source`, and from the options, which win. What neither
+ * names is left out, so that a job's content ID is the one that it had before there were such fields.
+ */
+export async function fieldsOf(
+  client: Onetake,
+  source: string,
+  settings: FrontMatter,
+  options: FinishingOptions,
+): Promise<Fields> {
+  const delivery = deliveryOf({ ...options, speed: options.speed ?? settings.speed });
+  const upload = async (field: "intro" | "outro" | "cover"): Promise<string | undefined> => {
+    const written = settings[field]?.replace(/^~(?=\/)/, homedir());
+    const path = options[field] ?? (written && resolve(dirname(source), written));
+    return path && idOfFile(client, path);
+  };
+  return {
+    ...delivery,
+    pronunciations: merged(settings.pronunciations, delivery.pronunciations),
+    gapSeconds: options.gap ?? settings.gapSeconds,
+    loudness: options.loudness ?? settings.loudness,
+    subtitles: options.subtitles ?? settings.subtitles,
+    tags: merged(settings.tags, options.tag && parseTags(options.tag)),
+    intro: await upload("intro"),
+    outro: await upload("outro"),
+    cover: await upload("cover"),
+  };
+}

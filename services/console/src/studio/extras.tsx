@@ -1,0 +1,67 @@
+import type { FrontMatter, UploadedFile } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { request, useChange } from "../api.ts";
+import { Alert, Field } from "../parts/basics.tsx";
+import { t } from "../words/index.ts";
+import { type Episode, FILE_FIELDS } from "./episode.ts";
+
+interface ExtrasProps {
+  episode: Episode;
+  change: (change: Partial<Episode>) => void;
+  /** A page cannot open the files that the front matter names, so it asks for them. */
+  named?: FrontMatter;
+}
+
+/** The title, the music and the cover. */
+export function Extras({ episode: { title, files }, change, named }: ExtrasProps): ReactNode {
+  const { busy, error, run } = useChange();
+  const missing = FILE_FIELDS.flatMap((field) => (files[field] ? [] : (named?.[field] ?? [])));
+  const upload = (field: (typeof FILE_FIELDS)[number], file?: File): void =>
+    run(
+      async () =>
+        file &&
+        change({
+          files: {
+            ...files,
+            [field]: { id: (await request<UploadedFile>("POST", "files", file)).id, name: file.name },
+          },
+        }),
+    );
+  return (
+    <details open={missing.length > 0 || undefined}>
+      <summary>{t.studio.extras}</summary>
+      <div className="stack">
+        {missing.length > 0 && <p className="muted">{t.studio.chooseFiles(missing.join(", "))}</p>}
+        <div className="cast">
+          <Field label={t.studio.title}>
+            <input
+              value={title}
+              placeholder={named?.tags?.title}
+              onChange={({ target }) => change({ title: target.value })}
+            />
+          </Field>
+          {FILE_FIELDS.map((field) =>
+            files[field] ? (
+              <div key={field} className="spread">
+                <p className="clipped">
+                  {t.studio[field]} · {files[field].name}
+                </p>
+                <button onClick={() => change({ files: { ...files, [field]: undefined } })}>{t.studio.remove}</button>
+              </div>
+            ) : (
+              <Field key={field} label={t.studio[field]}>
+                <input
+                  type="file"
+                  disabled={busy}
+                  accept={field === "cover" ? "image/png,image/jpeg,image/webp" : "audio/*"}
+                  onChange={({ target }) => upload(field, target.files?.[0])}
+                />
+              </Field>
+            ),
+          )}
+        </div>
+        <Alert error={error} />
+      </div>
+    </details>
+  );
+}
