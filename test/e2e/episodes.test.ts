@@ -33,14 +33,14 @@ describe.concurrent("episodes and books", () => {
     const { lufs, truePeak } = await measureLoudness(join(cwd, "ep.mp3"));
     expect([Math.abs(lufs + 16) < 1, truePeak < -1]).toEqual([true, true]);
 
-    const { common, format } = await parseFile(join(cwd, "ep.mp3"), { includeChapters: true });
+    const { common, format, native } = await parseFile(join(cwd, "ep.mp3"), { includeChapters: true });
     expect(common).toMatchObject({
       title: "The last lamp",
       album: "Night Shift",
       track: { no: 13 },
-      comment: [{ text: expect.stringContaining("a=b;#\\") }],
       picture: [{ format: "image/jpeg", type: "Cover (front)" }],
     });
+    expect(native["ID3v2.3"]).toContainEqual({ id: "TXXX:comment", value: expect.stringContaining("a=b;#\\") });
     expect(format.chapters.map(({ title }) => title)).toEqual(["Welcome", "The keeper's night", "The light today"]);
     const cues = parseSync(String(read("ep.srt"))).map(({ data }) => data);
     expect(cues[0].start).toBeGreaterThan(6_000);
