@@ -15,7 +15,7 @@ const PACKAGES = {
   ledger: ["contracts", "meters", "redis"],
   providers: ["config", "contracts", "media", "net"],
   catalogue: ["config", "contracts", "providers"],
-  kinds: ["catalogue", "contracts", "media", "storage"],
+  kinds: ["catalogue", "config", "contracts", "media", "storage"],
 };
 
 const packagesBut = (...barred) => Object.keys(PACKAGES).filter((name) => !barred.includes(name));
