@@ -14,7 +14,8 @@ const PACKAGES = {
   queue: ["contracts", "redis"],
   ledger: ["contracts", "meters", "redis"],
   providers: ["config", "contracts", "media", "net"],
-  catalogue: ["config", "contracts", "providers"],
+  catalogue: ["config", "contracts", "media", "providers"],
+  publishing: ["catalogue", "contracts", "net", "redis", "storage"],
   kinds: ["catalogue", "config", "contracts", "media", "storage"],
 };
 
@@ -25,7 +26,7 @@ const SERVICES = {
   worker: packagesBut("client", "config"),
   server: [...packagesBut("client"), "api", "worker"],
   console: ["contracts", "kinds/views"],
-  cli: [...packagesBut("kinds", "ledger", "meters", "queue"), "api/mcp-server", "server"],
+  cli: [...packagesBut("kinds", "ledger", "meters", "publishing", "queue"), "api/mcp-server", "server"],
 };
 
 const IMPORTS = ":matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration)";

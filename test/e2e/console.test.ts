@@ -11,6 +11,16 @@ import { startService } from "../support/service.ts";
 
 const CONSENT = "Agreed in writing, for podcasts only";
 
+const SHOW = {
+  type: "podcast",
+  tenant: "show",
+  title: "Show",
+  description: "A show",
+  language: "en",
+  category: "Arts",
+  ownerEmail: "owner@example.com",
+};
+
 const browser = await launchBrowser();
 const simulator = await startSimulator();
 afterAll(() => browser.close().then(simulator.stop));
@@ -18,7 +28,7 @@ afterAll(() => browser.close().then(simulator.stop));
 /** The service, reached directly or through a proxy that publishes it under `path` and strips that path. */
 async function startSite(path = "") {
   const account = simulator.account("openai", { secondsPerChar: 0.05 });
-  const { catalogue, variables } = catalogueOf({ studio: account });
+  const { catalogue, variables } = catalogueOf({ studio: account }, { channels: { show: SHOW } });
   catalogue.voices["studio"].consent = CONSENT;
   const proxy = await serveOnLoopback((request, response) => {
     const { url, method, headers } = request;
@@ -141,7 +151,9 @@ it("makes an episode in Studio, mends one line and pays for one", async () => {
   const bought = () => direct.account.bills.flatMap(({ text }) => (text.startsWith("Studio") ? text : []));
   const page = await signIn(direct.url);
   await go(page, "Studio");
-  await page.getByLabel("Script").fill("Ana: Studio, the first line.\nBen (sad): Studio, the secnd line.");
+  await page
+    .getByRole("textbox", { name: "Script" })
+    .fill("Ana: Studio, the first line.\nBen (sad): Studio, the secnd line.");
   await page.getByLabel("Voice of Ben").selectOption("studio");
   await page.getByText("No effect: sad").waitFor();
   // The answer is lost, and the page finds its job again.
@@ -175,6 +187,31 @@ it("makes an episode in Studio, mends one line and pays for one", async () => {
     page.getByRole("link", { name: "Download the MP3" }).click(),
   ]);
   expect(saved.suggestedFilename()).toBe("episode.mp3");
+});
+
+it("shows a draft with its player and consent note, and approves it", async () => {
+  const caller = await proxied.service.caller({ tenant: "show" });
+  const { id: audio } = await caller.run("speech", { voiceId: "studio", text: "An episode.", format: "mp3" });
+  const { body: draft } = await caller.post("/v1/drafts", {
+    platform: "show",
+    title: "<i>One</i>",
+    content: "The **notes**.",
+    audio,
+  });
+  const page = await signIn(proxied.url);
+  const row = page.getByRole("listitem", { name: "<i>One</i>" });
+  await row.getByText(CONSENT).waitFor();
+  await expect
+    .poll(() =>
+      row
+        .frameLocator("iframe")
+        .locator("audio")
+        .evaluate(({ duration }) => duration),
+    )
+    .toBeGreaterThan(0);
+  await button(row, "Approve").click();
+  await confirm(page, "Approve");
+  expect((await caller.get(`/v1/drafts/${draft.id}`)).body.status).toBe("approved");
 });
 
 it("gives a dialogue one player, and its subtitles as a download", async () => {

@@ -1,7 +1,15 @@
 import { hash } from "node:crypto";
-import { type CatalogueFile, type ImageModelEntry, SetupError, type Variables, type VoiceEntry } from "@onetake/config";
+import {
+  type CatalogueFile,
+  type ImageModelEntry,
+  SetupError,
+  type SourceEntry,
+  type Variables,
+  type VoiceEntry,
+} from "@onetake/config";
 import { canonicalJson, type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS, type Size } from "@onetake/contracts";
 import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
+import { type Channel, ChannelProvider, openChannel } from "./channels.ts";
 import { defaultSize, describeSizes, narrowSizes } from "./sizes.ts";
 
 export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
@@ -25,6 +33,8 @@ export class Catalogue {
   readonly imageModels: ReadonlyMap<string, ImageModel>;
   /** The one marked `default`, or the only one. */
   readonly defaultImageModel?: ImageModel;
+  readonly sources: ReadonlyMap<string, SourceEntry>;
+  readonly channels: ReadonlyMap<string, Channel>;
   private readonly presentNames: ReadonlyMap<string, string>;
   readonly #listeners: (() => unknown)[] = [];
 
@@ -42,10 +52,18 @@ export class Catalogue {
     const { openJobs, openCalls, openMegabytes } = file.limits;
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
     this.presentNames = presentNamesOf(file.providers);
-    this.providers = mapOf(file.providers, (name, entry) => {
+    const providers = mapOf(file.providers, (name, entry) => {
       const [kept, provider] = [previous?.providers.get(name), new Provider(name, entry, variables)];
       return kept?.isSameAs(provider) ? kept : provider;
     });
+    this.sources = new Map(Object.entries(file.sources));
+    this.channels = mapOf(file.channels, (name, entry) => openChannel(name, entry, variables));
+    for (const provider of [...this.channels.values()].map((channel) => new ChannelProvider(channel))) {
+      if (providers.has(provider.name))
+        throw new SetupError(`providers.${provider.name} has the name of a channel's queue. Rename it.`);
+      providers.set(provider.name, provider);
+    }
+    this.providers = providers;
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
     checkFallbacks("voices", this.voices);

@@ -2,4 +2,5 @@ export { Catalogue, type ImageModel, type Voice } from "./catalogue.ts";
 export { choices } from "./choices.ts";
 export { defaultImageModelFor, findImageModel, findVoice } from "./look-up.ts";
 export { describeSizes, nearestSize, parseSize } from "./sizes.ts";
-export { BUILTIN_CATALOGUE, starterCatalogue } from "./starter.ts";
+export { BUILTIN_CATALOGUE, STARTER_NAMES, starterCatalogue } from "./starter.ts";
+export { type Channel, passwordFault, type Podcast, providerNameOf, type WordPress } from "./channels.ts";

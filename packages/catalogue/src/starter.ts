@@ -14,9 +14,28 @@ function inYuan({ provider, voices, imageModels }: Starter): Starter {
   return { provider, voices: convert(voices), imageModels: convert(imageModels) };
 }
 
+const PODCAST = `
+sources: # The RSS and Atom feeds in which agents may search for topics
+  # news: { url: https://example.com/feed.xml }
+
+channels: # Where agents may publish, once you have approved a draft
+  show: # Its feed is at /feeds/show.xml. Set ONETAKE_PUBLIC_URL before you give that to a directory
+    type: podcast
+    tenant: default # That of the key which \`onetake up\` makes
+    title: My show
+    description: What the show is about.
+    language: en
+    category: Arts # One of Apple's
+    ownerEmail: you@example.com # It is public. Spotify sends a code there
+    # cover: art.jpg # Without it, one is drawn
+`;
+
+/** What `onetake init` takes. */
+export const STARTER_NAMES = [...Object.keys(STARTERS), "podcast"];
+
 /** A commented onetake.yaml for these providers. Of several image models, the first is the default. */
 export function starterCatalogue(names: string[], { inChina = false } = {}): string {
-  const starters = [...new Set(names)]
+  const starters = [...new Set(names.some((name) => name in STARTERS) ? names : ["builtin"])]
     .flatMap((name) => STARTERS[name] ?? [])
     .map(({ starter, chinaStarter }) => (inChina ? (chinaStarter ?? inYuan(starter)) : starter));
   const section = (heading: string, entries: (string | undefined)[]): string =>
@@ -38,6 +57,7 @@ export function starterCatalogue(names: string[], { inChina = false } = {}): str
       firstModel?.replace("\n", "\n  default: true\n"),
       ...otherModels,
     ]),
+    names.includes("podcast") ? PODCAST : "",
   ].join("");
 }
 

@@ -2,6 +2,10 @@ import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import {
   CreatedKey,
+  Draft,
+  type DraftEdit,
+  DraftList,
+  type DraftStatus,
   Evidence,
   FilePage,
   isUnsettled,
@@ -14,6 +18,7 @@ import {
   KeyInfo,
   KeyList,
   ModelList,
+  type NewDraft,
   type NewKey,
   type Output,
   type ProblemDocument,
@@ -22,6 +27,7 @@ import {
   Receipt,
   type RecoverRequest,
   SizeRules,
+  Topics,
   UncertainJobs,
   UploadedFile,
   WebhookSecret,
@@ -249,6 +255,43 @@ export class Onetake {
   /** Stops charging the tenant for a job's lost and doubtful attempts. */
   writeOff(id: string): Promise<Receipt> {
     return this.request("POST", `${adminJobPath(id)}/write-off`, Receipt);
+  }
+
+  searchTopics(query: string, { limit }: { limit?: number } = {}): Promise<Topics> {
+    return this.request("GET", `/v1/topics?${queryOf({ query, limit })}`, Topics);
+  }
+
+  createDraft(draft: z.input<typeof NewDraft>): Promise<Draft> {
+    return this.request("POST", "/v1/drafts", Draft, draft, { idempotent: true });
+  }
+
+  /** With `ofAllTenants`, it needs the admin key. */
+  async drafts({
+    ofAllTenants,
+    ...filter
+  }: { status?: DraftStatus; limit?: number; offset?: number; ofAllTenants?: boolean } = {}): Promise<Draft[]> {
+    return (await this.request("GET", `/v1${ofAllTenants ? "/admin" : ""}/drafts?${queryOf(filter)}`, DraftList))
+      .drafts;
+  }
+
+  /** Gives the publishing job, to `wait` for. Its output has the `post`. */
+  publishDraft(id: string, options: { webhookUrl?: string } = {}): Promise<Receipt> {
+    return this.request("POST", `/v1/drafts/${encodeURIComponent(id)}/publish`, Receipt, options, { idempotent: true });
+  }
+
+  /** Gives the job that awaits the admin's approval. */
+  editDraft(id: string, edit: DraftEdit): Promise<Receipt> {
+    return this.request("PATCH", `/v1/drafts/${encodeURIComponent(id)}`, Receipt, edit);
+  }
+
+  decideDraft(
+    id: string,
+    decision: "approve" | "reject" | "withdraw",
+    seen: { revision?: number } = {},
+  ): Promise<Draft> {
+    return this.request("POST", `/v1/admin/drafts/${encodeURIComponent(id)}/${decision}`, Draft, {
+      revision: seen.revision,
+    });
   }
 
   /** Makes every process read the catalogue again. */

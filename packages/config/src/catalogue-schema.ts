@@ -1,6 +1,7 @@
 import { label, LIMITS, SizeRules } from "@onetake/contracts";
 import { isAllowEntry } from "@onetake/net";
 import { z } from "zod";
+import { ChannelEntry, ChannelName, SourceEntry } from "./publishing-schema.ts";
 
 const price = z.number().min(0).max(1_000_000);
 const aliases = z.array(label(200)).default([]);
@@ -90,6 +91,8 @@ export const CatalogueFile = z.strictObject({
   providers: z.record(ProviderName, ProviderEntry),
   voices: section(z.record(label(200), VoiceEntry)),
   imageModels: section(z.record(label(200), ImageModelEntry)),
+  sources: section(z.record(label(100), SourceEntry)),
+  channels: section(z.record(ChannelName, ChannelEntry)),
   limits: section(
     z.strictObject({
       speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).optional(),

@@ -6,3 +6,4 @@ export * from "./text-file.ts";
 export * from "./find-program.ts";
 export * from "./proxy-settings.ts";
 export { hasFrontMatter, splitFrontMatter } from "./front-matter.ts";
+export type { ChannelEntry, PodcastEntry, SourceEntry, WordPressEntry } from "./publishing-schema.ts";

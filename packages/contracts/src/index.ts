@@ -24,3 +24,4 @@ export * from "./tools.ts";
 export * from "./usage.ts";
 export * from "./steps.ts";
 export * from "./time.ts";
+export * from "./publishing.ts";

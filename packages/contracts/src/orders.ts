@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Micros } from "./money.ts";
 import type { Output, TurnTime } from "./receipt.ts";
-import type { AudioFormat } from "./requests.ts";
+import type { AudioFormat, PublishRequest } from "./requests.ts";
 
 /** What a provider makes. Several kinds of job may use one medium. */
-export const Medium = z.enum(["tts", "image"]);
+export const Medium = z.enum(["tts", "image", "post"]);
 export type Medium = z.infer<typeof Medium>;
 
 /** One provider's work in one medium: the unit that has a queue and limits. */
@@ -45,8 +45,12 @@ export interface ImageOrder extends OrderBase {
 /** One field for all the pictures as a list, or a field for each. */
 export type ReferenceFields = { list: string } | { each: string[] };
 
+export interface PostOrder extends OrderBase, Pick<PublishRequest, "draftId" | "task"> {
+  medium: "post";
+}
+
 /** All that one call asks of a provider. It is fixed at admission, so editing the catalogue changes no queued job. */
-export type Order = SpeechOrder | ImageOrder;
+export type Order = SpeechOrder | ImageOrder | PostOrder;
 
 export type OrderOf<M extends Medium> = Extract<Order, { medium: M }>;
 
@@ -104,6 +108,7 @@ export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
     hasSeveralFiles: true,
     timeoutSeconds: 300,
   },
+  post: { target: ({ task }) => task.action, fileCount: () => 1, hasSeveralFiles: false, timeoutSeconds: 120 },
 };
 
 const factsOf = ({ medium }: Order): OrderFacts<Order> => ORDER_FACTS[medium];

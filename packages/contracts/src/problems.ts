@@ -12,7 +12,7 @@ const PROBLEMS = {
   forbidden: [403, "This key may not do that"],
   not_found: [404, "Not found"],
   request_id_conflict: [409, "That requestId belongs to a different request"],
-  wrong_state: [409, "The job's state does not allow that"],
+  wrong_state: [409, "Its state does not allow that"],
   retry_used: [409, "This job has had its retry"],
   too_large: [413, "The body is too large"],
   file_quota_exceeded: [413, "The tenant's files would be over their quota"],

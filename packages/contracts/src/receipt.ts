@@ -50,6 +50,9 @@ export const Warning = z.object({
 });
 export type Warning = z.infer<typeof Warning>;
 
+export const Post = z.object({ url: z.string(), publishedAt: z.string() });
+export type Post = z.infer<typeof Post>;
+
 export const Output = z.object({
   url: z.string().describe("Needs no key, so treat it as a secret"),
   mediaType: z.string(),
@@ -59,6 +62,7 @@ export const Output = z.object({
   voiceVersion: z.string().optional(),
   width: z.int().min(0).optional(),
   height: z.int().min(0).optional(),
+  post: Post.optional().describe("Where a draft was published"),
 });
 export type Output = z.infer<typeof Output>;
 

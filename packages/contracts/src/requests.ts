@@ -11,7 +11,9 @@ export type AudioFormat = z.infer<typeof AudioFormat>;
 
 export const RequestId = label(LIMITS.requestIdChars);
 
-const WebhookUrl = z
+export const DraftId = z.string().regex(/^draft_[0-9a-f]{24}$/, "must be a draft's ID, such as draft_3f9a…");
+
+export const WebhookUrl = z
   .url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" })
   .max(2_000)
   .refine(
@@ -160,11 +162,33 @@ export const ImageRequest = z
   .meta({ example: { requestId: "cover-1", prompt: "雨夜的旧书店", title: "第一集", confirmExecution: "cover-1" } });
 export type ImageRequest = z.output<typeof ImageRequest>;
 
+/** Made by the routes of a draft, and never sent by a caller. */
+export const PublishRequest = z.strictObject({
+  ...envelope,
+  draftId: DraftId,
+  platform: z.string(),
+  summary: z.string(),
+  task: z.discriminatedUnion("action", [
+    z.object({ action: z.literal("publish"), approval: z.int(), baseUrl: z.string() }),
+    z.object({ action: z.literal("edit"), title: z.string() }),
+  ]),
+});
+export type PublishRequest = z.output<typeof PublishRequest>;
+
 /** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */
-export const JOB_REQUESTS = { speech: SpeechRequest, dialogue: DialogueRequest, image: ImageRequest } as const;
+export const JOB_REQUESTS = {
+  speech: SpeechRequest,
+  dialogue: DialogueRequest,
+  image: ImageRequest,
+  publish: PublishRequest,
+} as const;
 
 export type JobKind = keyof typeof JOB_REQUESTS;
 export const JobKind = z.enum(Object.keys(JOB_REQUESTS) as JobKind[]);
+
+/** The kinds that a caller submits as they are. */
+export const SubmittedKind = JobKind.exclude(["publish"]);
+export type SubmittedKind = z.infer<typeof SubmittedKind>;
 
 export const forEachKind = <T>(make: (kind: JobKind) => T): Record<JobKind, T> =>
   Object.fromEntries(JobKind.options.map((kind) => [kind, make(kind)])) as Record<JobKind, T>;
@@ -173,7 +197,7 @@ export type RequestOf<K extends JobKind> = z.output<(typeof JOB_REQUESTS)[K]>;
 export type JobRequest = { [K in JobKind]: { kind: K } & RequestOf<K> }[JobKind];
 
 /** A request as it is sent, with its defaults left out. */
-export type JobRequestInput = { [K in JobKind]: { kind: K } & z.input<(typeof JOB_REQUESTS)[K]> }[JobKind];
+export type JobRequestInput = { [K in SubmittedKind]: { kind: K } & z.input<(typeof JOB_REQUESTS)[K]> }[SubmittedKind];
 
 /** The items are checked one by one, so that a bad one refuses only itself. */
 export const BatchRequest = z.strictObject({

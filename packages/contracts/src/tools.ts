@@ -1,5 +1,6 @@
 /** The shapes of the agents' tools and their results. Each kind of job defines the tool that buys it. */
 import { z } from "zod";
+import { DraftStatus, Topics } from "./publishing.ts";
 
 /** Under the 60 s after which clients give up and resend. */
 export const TOOL_WAIT_SECONDS = 25;
@@ -18,6 +19,26 @@ export const ToolResult = z.object({
   image_urls: z.array(z.string()).optional(),
   voices: z.array(z.string()).optional(),
   image_models: z.array(z.string()).optional(),
+  budgets: z
+    .array(
+      z.object({
+        of: z.string(),
+        period: z.string(),
+        cost_left: z.number().optional(),
+        jobs_left: z.number().optional(),
+      }),
+    )
+    .optional(),
+  ...Topics.partial().shape,
+  draft_id: z.string().optional(),
+  preview_url: z.string().optional(),
+  published_url: z.string().optional(),
+  published_at: z.string().optional(),
+  rows: z
+    .array(z.object({ id: z.string(), title: z.string(), status: DraftStatus, updated_at: z.string() }))
+    .optional(),
+  write_status: z.enum(["awaiting_approval", "pending", "written", "unchanged", "failed"]).optional(),
+  affected_rows: z.number().optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 

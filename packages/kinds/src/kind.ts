@@ -12,6 +12,7 @@ import type {
   Quote,
   RequestOf,
   StoredFile,
+  SubmittedKind,
   ToolResult,
   Uses,
 } from "@onetake/contracts";
@@ -106,7 +107,8 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<Assembled>;
   /** The pause between turns, for playing a job while it is being made. */
   gapSeconds?(recipe: Recipe): number;
-  tool: Tool;
+  /** A kind that callers do not submit as it is has only its result read. */
+  tool: K extends SubmittedKind ? Tool : Pick<Tool, "toResult">;
   /** The default export of the folder's `view.ts`, where the console finds it. */
   view: View;
 }

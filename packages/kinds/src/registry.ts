@@ -1,4 +1,5 @@
-import type { JobKind, Medium, Order, OrderOf } from "@onetake/contracts";
+import { type Tool } from "./kind.ts";
+import { type JobKind, type Medium, type Order, type OrderOf, SubmittedKind } from "@onetake/contracts";
 import type { Kind } from "./kind.ts";
 import * as kinds from "./kinds/index.ts";
 import type { MediumRules } from "./medium.ts";
@@ -8,4 +9,8 @@ const EACH_KIND: { [K in JobKind]: Kind<K> } = kinds;
 const EACH_MEDIUM: { [M in Medium]: MediumRules<OrderOf<M>> } = mediums;
 
 export const KINDS: Record<JobKind, Kind> = EACH_KIND;
+export const TOOLS = Object.fromEntries(SubmittedKind.options.map((kind) => [kind, EACH_KIND[kind].tool])) as Record<
+  SubmittedKind,
+  Tool
+>;
 export const MEDIUMS: Record<Medium, MediumRules<Order>> = EACH_MEDIUM;

@@ -18,3 +18,12 @@ export async function convertAudio(bytes: Buffer, format: AudioFormat, tempo?: n
     return await readFile(join(folder, "output"));
   });
 }
+
+/** Makes an MP3 beside a WAV that has been checked, at the rate that podcast directories advise, and gives its path. */
+export async function convertWavFile(folder: string, name: string): Promise<string> {
+  await ffmpeg(
+    ["-f", "wav", "-i", name, "-ar", "44100", "-map_metadata", "-1", "-bitexact", ...ENCODERS.mp3, "converted.mp3"],
+    folder,
+  );
+  return join(folder, "converted.mp3");
+}

@@ -2,7 +2,7 @@ export { inspectAudio, isHeavyAudio } from "./audio.ts";
 export { withWavHeaderIfBare } from "./bare-samples.ts";
 export { BrokenMediaError } from "./broken-media.ts";
 export { cleanAudio } from "./clean-audio.ts";
-export { convertAudio } from "./convert-audio.ts";
+export { convertAudio, convertWavFile } from "./convert-audio.ts";
 export { drawCover } from "./cover/draw-cover.ts";
 export { finishPicture, TooManyBytesError } from "./finish-picture.ts";
 export { imageFormatOf, inspectImage } from "./image.ts";

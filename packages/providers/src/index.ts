@@ -9,6 +9,7 @@ export type {
   Starter,
   TimeSpan,
   Unreachable,
+  Vendor,
   VoiceRules,
 } from "./adapter.ts";
 export { decompressReply } from "./http/vendor-api.ts";

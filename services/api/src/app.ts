@@ -1,4 +1,5 @@
 import { Problem } from "@onetake/contracts";
+import { TopicSearch } from "@onetake/publishing";
 import express, { type Express, Router } from "express";
 import helmet from "helmet";
 import type { ApiParts } from "./context.ts";
@@ -15,6 +16,7 @@ import { OPENAI_PATH } from "./openai/routes.ts";
 import { describeApi } from "./openapi.ts";
 import { adminPages } from "./pages/admin.ts";
 import { docsPages } from "./pages/docs.ts";
+import { publicPages } from "./publishing/public-pages.ts";
 import { ROUTES } from "./routes/index.ts";
 import { tenantLimits } from "./tenant-limit.ts";
 
@@ -33,7 +35,12 @@ const securityHeaders = helmet({
 });
 
 export function createApp(parts: ApiParts): Express {
-  const context = { ...parts, laneWaits: new LaneWaits(parts), limits: tenantLimits() };
+  const context = {
+    ...parts,
+    laneWaits: new LaneWaits(parts),
+    topics: new TopicSearch(parts.catalogue, parts.now),
+    limits: tenantLimits(),
+  };
   const basePath = basePathOf(context);
   let description: object | undefined;
 
@@ -43,6 +50,7 @@ export function createApp(parts: ApiParts): Express {
     .use(securityHeaders)
     .all("/mcp", serveMcp(context))
     .get("/files/:name", serveFile(context.storage))
+    .use(publicPages(context))
     .get("/healthz", (_request, response) => void response.json({ status: "ok" }))
     .get("/readyz", async (_request, response) => {
       if (context.stopping?.aborted) throw new Problem("unavailable", "This process is stopping.");

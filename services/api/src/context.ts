@@ -5,6 +5,7 @@ import type { JobWatcher, Ledger } from "@onetake/ledger";
 import type { LiveReplies } from "@onetake/live";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
+import type { DraftStore, TopicSearch } from "@onetake/publishing";
 import type { Queues } from "@onetake/queue";
 import type { RedisHealth, RollCall } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
@@ -16,6 +17,7 @@ import type { tenantLimits } from "./tenant-limit.ts";
 export interface ApiParts {
   ledger: Ledger;
   access: Access;
+  drafts: DraftStore;
   meters: Meters;
   live: LiveReplies;
   rollCall: RollCall<ProcessQuestion, ProcessAnswer>;
@@ -39,5 +41,6 @@ export interface ApiParts {
 
 export interface ApiContext extends ApiParts {
   laneWaits: LaneWaits;
+  topics: TopicSearch;
   limits: ReturnType<typeof tenantLimits>;
 }

@@ -96,8 +96,15 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
       return writeOff;
     case "redeliver":
       return redeliver;
-    case "delete":
+    case "delete": {
+      const post = await context.drafts.postUsing(found.job.id);
+      if (post)
+        throw new Problem(
+          "wrong_state",
+          `This job's file is published in ${post}. The admin must withdraw that post first.`,
+        );
       return (edit) => erase(edit, by);
+    }
     case "retry": {
       const terms = await readmit(context, found, decision.by);
       return (edit) => retry(edit, by, terms);

@@ -1,5 +1,12 @@
 import { type Catalogue, defaultImageModelFor } from "@onetake/catalogue";
-import { AudioFormat, DeliverySupport, JobKind, type KeyPolicy, type Medium, type ModelList } from "@onetake/contracts";
+import {
+  AudioFormat,
+  DeliverySupport,
+  type KeyPolicy,
+  type Medium,
+  type ModelList,
+  SubmittedKind,
+} from "@onetake/contracts";
 import { KINDS, MEDIUMS } from "@onetake/kinds";
 
 export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelList {
@@ -45,7 +52,9 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
 }
 
 /** The kinds of job that a key may submit, and has something to use for. */
-export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): JobKind[] {
+export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): SubmittedKind[] {
   const models = listModels(catalogue, policy);
-  return (policy.kinds ?? JobKind.options).filter((kind) => MEDIUMS[KINDS[kind].medium].offeredIn(models).length > 0);
+  return SubmittedKind.options.filter(
+    (kind) => policy.kinds?.includes(kind) !== false && MEDIUMS[KINDS[kind].medium].offeredIn(models).length > 0,
+  );
 }

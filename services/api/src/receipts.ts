@@ -43,8 +43,14 @@ async function queuePositionOf({ ledger, queues }: ApiContext, job: Job): Promis
   );
 }
 
+export const voicesOf = ({ job, input }: JobWithInput): string[] =>
+  (job.fellBackTo ?? KINDS[job.kind].uses(input ?? {})).voices ?? [];
+
+export const consentsOf = ({ catalogue }: ApiContext, voices: string[]): AdminJob["consents"] =>
+  voices.map((voiceId) => ({ voiceId, consent: catalogue.voices.get(voiceId)?.consent ?? null }));
+
 export async function adminJobOf(context: ApiContext, found: JobWithInput, baseUrl: string): Promise<AdminJob> {
-  const { job, input } = found;
+  const { job } = found;
   return {
     ...(await receiptOf(context, found, baseUrl)),
     nextAction: nextActionOf(job, { isAdmin: true }),
@@ -55,10 +61,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     providers: job.providers,
     isCanceled: isCanceled(job),
     writtenOff: fromMicros(job.writtenOff ?? 0),
-    consents: ((job.fellBackTo ?? KINDS[job.kind].uses(input ?? {})).voices ?? []).map((voiceId) => ({
-      voiceId,
-      consent: context.catalogue.voices.get(voiceId)?.consent ?? null,
-    })),
+    consents: consentsOf(context, voicesOf(found)),
     webhookHost: job.webhook ? new URL(job.webhook.url).host : null,
   };
 }

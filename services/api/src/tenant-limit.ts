@@ -19,10 +19,12 @@ export class TenantLimit {
   }
 }
 
-export const tenantLimits = (): Record<"streams" | "openAiSpeech" | "uploads", TenantLimit> => ({
+export const tenantLimits = (): Record<"streams" | "openAiSpeech" | "uploads" | "drafts", TenantLimit> => ({
   // Each may hold a reply and an ffmpeg. They are counted apart, so that a backlog at the OpenAI front refuses no player.
   streams: new TenantLimit(LIMITS.streamsPerTenant),
   openAiSpeech: new TenantLimit(LIMITS.streamsPerTenant),
   // Each holds up to 50 MB. The rest wait with their bodies unread.
   uploads: new TenantLimit(3),
+  // Each may convert audio and pictures.
+  drafts: new TenantLimit(1),
 });

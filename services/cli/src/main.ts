@@ -27,7 +27,7 @@ program
 program
   .command("worker")
   .description("run workers alone; needs REDIS_URL")
-  .option("--only <queues>", "some of tts,image,finish,webhook")
+  .option("--only <queues>", "some of tts,image,post,finish,webhook")
   .option("--health-port <port>", "answer health checks on this port")
   .option("--no-sender", "leave the calls to providers to an `onetake sender` that runs elsewhere")
   .action(async (options: { sender: boolean }) => (await import("@onetake/server/processes/worker")).worker(options));
@@ -80,10 +80,7 @@ program
 async function main(): Promise<void> {
   // Help is written at once, so the vendors are loaded first, and only for this command.
   if (process.argv.includes("init"))
-    initCommand.addHelpText(
-      "after",
-      `\nTypes: ${Object.keys((await import("@onetake/providers")).STARTERS).join(", ")}`,
-    );
+    initCommand.addHelpText("after", `\nTypes: ${(await import("@onetake/catalogue")).STARTER_NAMES.join(", ")}`);
   await program.parseAsync();
 }
 

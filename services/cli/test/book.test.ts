@@ -74,3 +74,27 @@ it("joins wrapped lines, and reads a title and a part's heading with the chapter
 
 it("names the cause for a file that only looks like a Word document", () =>
   expect(read("fake.docx", "plain text")).rejects.toThrow(/not a Word document/));
+
+it("keeps the words under a pinyin guide or in a field, and not the hidden or deleted ones", async () => {
+  const run = (text, style = "") => `<w:r>${style}<w:t>${text}</w:t></w:r>`;
+  const runs = [
+    `<w:r><w:ruby><w:rt>${run("gān gà")}</w:rt><w:rubyBase>${run("尴尬")}</w:rubyBase></w:ruby></w:r>`,
+    run("隐藏", "<w:rPr><w:vanish/></w:rPr>"),
+    `<w:del>${run("删掉")}</w:del><w:fldSimple>${run("极了")}</w:fldSimple>`,
+  ];
+  expect(await read("ruby.docx", docx([[`他</w:t></w:r>${runs.join("")}<w:r><w:t>。`]]))).toEqual([
+    undefined,
+    [undefined, "他尴尬极了。"],
+  ]);
+});
+
+it.for([
+  ["第一章 雨\n甲。\n# 作者有话说\n乙。\n第三章 风起了。\n丙。\n第四章他来了，她走了\n丁。", 4],
+  ["# Prologue\nA.\n# Part One\n## The Sea\nB.\n## The Land\nC.", 3],
+])("finds each chapter of %j", async ([text, count]) => expect(await read("mixed.txt", text)).toHaveLength(1 + count));
+
+it("reads what Markdown shows, passes over a blog's settings, and refuses a slip in ours", async () => {
+  const text = "---\nlayout: post\ntags: [fiction]\n---\n2*3*4 is *not* ~~old~~ new.[^1]<!-- a\n\nb -->";
+  expect(await read("blog.md", text)).toEqual([undefined, [undefined, "2*3*4 is not  new."]]);
+  await expect(read("slip.md", "---\npronunciation: { a: b }\n---\nText.")).rejects.toThrow(/pronunciation/);
+});

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { DraftsPage } from "./pages/drafts.tsx";
 import { JobPage } from "./pages/job.tsx";
 import { JobsPage } from "./pages/jobs.tsx";
 import { KeysPage } from "./pages/keys.tsx";
@@ -13,6 +14,7 @@ import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 const PAGES = [
   { path: "/", name: t.pages.needsYou, component: NeedsYouPage },
   { path: "/jobs", name: t.pages.jobs, component: JobsPage },
+  { path: "/drafts", name: t.pages.drafts, component: DraftsPage },
   { path: "/usage", name: t.pages.usage, component: UsagePage },
   { path: "/keys", name: t.pages.keys, component: KeysPage },
   { path: "/providers", name: t.pages.providers, component: ProvidersPage },

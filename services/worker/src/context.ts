@@ -5,6 +5,7 @@ import type { Ledger } from "@onetake/ledger";
 import type { LiveReplies } from "@onetake/live";
 import type { Meters } from "@onetake/meters";
 import type { AddressGuard } from "@onetake/net";
+import type { DraftStore } from "@onetake/publishing";
 import type { Queues } from "@onetake/queue";
 import type { RedisHealth } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
@@ -13,6 +14,7 @@ import type { Logger } from "pino";
 export interface WorkerContext {
   ledger: Ledger;
   access: Access;
+  drafts: DraftStore;
   meters: Meters;
   live: LiveReplies;
   redisHealth: RedisHealth;

@@ -1,3 +1,4 @@
 /** One line for each medium. The compiler checks this list against `Medium`. */
 export { image } from "./image/index.ts";
+export { post } from "./post/index.ts";
 export { tts } from "./tts/index.ts";

@@ -1,7 +1,7 @@
-import { forEachKind, JOB_REQUESTS, JobKind, type JobRequest, parse } from "@onetake/contracts";
+import { forEachKind, JOB_REQUESTS, type JobRequest, parse, SubmittedKind } from "@onetake/contracts";
 import { z } from "zod";
 
-const WithKind = z.object({ kind: JobKind });
+const WithKind = z.object({ kind: SubmittedKind });
 
 const SCHEMAS = forEachKind((kind) => (JOB_REQUESTS[kind] as z.ZodObject).safeExtend(WithKind.shape));
 

@@ -1,5 +1,6 @@
 import type { Route } from "../http/route.ts";
 import { openAiRoutes } from "../openai/routes.ts";
+import { publishingRoutes } from "../publishing/routes.ts";
 import { accountRoutes } from "./account.ts";
 import { adminJobRoutes } from "./admin-jobs.ts";
 import { batchRoute } from "./batch.ts";
@@ -28,6 +29,7 @@ export const ROUTES: Route[] = [
   ...keyRoutes,
   ...adminJobRoutes,
   outlineRoute,
+  ...publishingRoutes,
   ...evidenceRoutes,
   ...controlRoutes,
   ...catalogueRoutes,

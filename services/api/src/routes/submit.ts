@@ -1,4 +1,4 @@
-import { JOB_REQUESTS, JobKind, type JobRequest, Quote, Receipt } from "@onetake/contracts";
+import { JOB_REQUESTS, type JobRequest, Quote, Receipt, SubmittedKind } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
 import { z } from "zod";
 import type { Payer } from "../admission/policy.ts";
@@ -8,7 +8,7 @@ import { route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
-export const submitRoutes = JobKind.options.map((kind) =>
+export const submitRoutes = SubmittedKind.options.map((kind) =>
   route<"caller", Omit<JobRequest, "kind">, unknown>({
     id: `submit_${kind}`,
     method: "post",

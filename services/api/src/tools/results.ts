@@ -1,7 +1,16 @@
 /** Quotes, receipts and problems as an agent reads them: short, and always ending in the next step. */
 import { describeSizes } from "@onetake/catalogue";
-import type { ModelList, Problem, Quote, Receipt, ToolResult } from "@onetake/contracts";
-import { KINDS } from "@onetake/kinds";
+import {
+  fromMicros,
+  type ModelList,
+  type Problem,
+  type Quote,
+  type Receipt,
+  toMicros,
+  type ToolResult,
+  type Usage,
+} from "@onetake/contracts";
+import { KINDS, TOOLS } from "@onetake/kinds";
 
 /** MCP carries a result twice, as text and as structure, and both together must stay under 4 kB. */
 const MAX_DETAIL_BYTES = 600;
@@ -77,18 +86,18 @@ export function fromReceipt(receipt: Receipt): ToolResult {
     case "Failed": {
       const next =
         receipt.nextAction === "retry"
-          ? "Tell the user, who can have this task retried; do not start another."
+          ? "Tell the user. Once the cause is gone, retry_task runs it again; do not start another."
           : "Tell the user. A changed request needs a new quote.";
       return { status: "error", ...task, error_code: error?.code, message: `${clip(error?.message ?? "")} ${next}` };
     }
     case "Succeeded": {
       const files = KINDS[receipt.kind].tool.toResult(outputs);
-      files.voice_version &&= clip(files.voice_version, 150);
+      if (files.voice_version) files.voice_version = clip(files.voice_version, 150);
       return {
         status: "success",
         ...task,
-        ...files,
         message: `${warnings}Done. Give the user the link exactly as it is.`,
+        ...files,
       };
     }
   }
@@ -99,7 +108,7 @@ const TOOL_WORDS: Record<string, string> = {
   confirmExecution: "confirm_execution",
   basedOn: "based_on",
   "GET /v1/models": "list_media_models",
-  ...Object.fromEntries(Object.values(KINDS).flatMap(({ tool }) => Object.entries(tool.words))),
+  ...Object.fromEntries(Object.values(TOOLS).flatMap(({ words }) => Object.entries(words))),
 };
 const REST_WORDS = new RegExp(`(${Object.keys(TOOL_WORDS).join("|")})(?! is not a known field)`, "g");
 
@@ -137,4 +146,15 @@ export function fromModels({ currency, voices, imageModels }: ModelList): ToolRe
   const isCut = voiceLines.length < voices.length || modelLines.length < imageModels.length;
   const message = `Prices are in ${currency}. Pass the ID before the colon to a tool, for a quote.${isCut ? " More IDs are in the tools' schemas." : ""}`;
   return { status: "success", voices: voiceLines, image_models: modelLines, message };
+}
+
+export function fromUsage({ currency, total, budgets }: Usage): ToolResult {
+  const left = budgets.map(({ keyId, budget: { period, maxCost, maxJobs }, used }) => ({
+    of: keyId ? "this key" : "the tenant",
+    period,
+    cost_left: maxCost === undefined ? undefined : fromMicros(Math.max(0, toMicros(maxCost) - toMicros(used.cost))),
+    jobs_left: maxJobs === undefined ? undefined : Math.max(0, maxJobs - used.jobs),
+  }));
+  const message = `The tenant has spent ${total.charged} ${currency} this month. ${left.length > 0 ? "The tightest of these budgets binds." : "No budget limits you."}`;
+  return { status: "success", budgets: left, message };
 }

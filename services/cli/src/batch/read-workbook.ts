@@ -1,9 +1,9 @@
 import { SetupError } from "@onetake/config";
+import { Archive } from "../office/archive.ts";
 import { printable } from "../remote/printable.ts";
-import { type Allowance, type Grid, isBlank, lettersOf } from "./grid.ts";
+import { type Allowance, type Grid, isBlank, lettersOf, SHEET_LIMITS } from "./grid.ts";
 import { listOf } from "./report.ts";
 import { findHeader, type Header, noHeader, type Sheet, sheetOf } from "./table.ts";
-import { Archive } from "./workbook/archive.ts";
 import { readBook } from "./workbook/book.ts";
 import { spreadMerges } from "./workbook/merges.ts";
 import { readWorksheet, type Worksheet } from "./workbook/worksheet.ts";
@@ -42,7 +42,7 @@ async function readWorksheets(
   allowance: Allowance,
 ): Promise<{ visible: (Worksheet & { name: string })[]; hidden: string[] }> {
   try {
-    return await Archive.read(path, allowance, async (archive) => {
+    return await Archive.read(path, unpackingWithin(allowance), async (archive) => {
       const book = await readBook(path, archive, allowance);
       const [visible, hidden]: [(Worksheet & { name: string })[], string[]] = [[], []];
       for (const worksheet of book.worksheets) {
@@ -81,3 +81,14 @@ function withoutHiddenColumns(
   }
   return { header: { ...header, columns }, columnNames: [...filled].sort((a, b) => a - b).map(lettersOf) };
 }
+
+const unpackingWithin =
+  (allowance: Allowance) =>
+  (bytes: number): void => {
+    if (bytes <= SHEET_LIMITS.unpackedMegabytes * 1e6) return;
+    allowance.refuse(
+      "unpackedMegabytes",
+      `unpacks to ${Math.ceil(bytes / 1e6)} MB or more, over`,
+      "Copy the rows to run into a new workbook.",
+    );
+  };

@@ -19,8 +19,8 @@ const RecordFile = z.object({
   voice: z.string().optional(),
   /** Newest first. */
   takes: z.array(Take).default([]),
-  /** The SHA-256 of each file that was saved, by its name. */
-  files: z.record(z.string(), z.string()).default({}),
+  /** Each file that was saved, by its name. */
+  files: z.record(z.string(), z.object({ sha256: z.string(), requestId: z.string() })).default({}),
 });
 
 /** What has been asked for and saved in a book's folder. */

@@ -16,7 +16,7 @@ export interface Chapter {
 const LONGEST_TITLE = 60;
 const NUMBER = String.raw`(?:\d+|[ivxlc]+|the \w+|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty)(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?)`;
 const CHAPTER_TITLES = [
-  /^[【[]?(?:正文\s*)?第\s*[\d零〇一二两三四五六七八九十百千]+\s*(?:[章回节卷部篇集](?:$|[\s:：、.·】\]—-][^。]*$)|章[^。，]*$)/,
+  /^[【[#]*(?:正文\s*)?第\s*[\d零〇一二两三四五六七八九十百千]+\s*(?:[章回节卷部篇集](?:$|[\s:：、.·】\]—-][^。]*$)|章(?:\s.*|[^。]*)$)/,
   /^(?:序[章言幕]?|楔子|引[子言]|前言|尾声|后记|终章|番外[\d一二三四五六七八九十]*)(?:$|[\s:：][^。]*$)/,
   new RegExp(
     String.raw`^(?:(?:chapter|part|book) ${NUMBER}|prologue|epilogue|preface|foreword|introduction|afterword)(?:\.?$|\s*[.:—–-]\s*\S)`,
@@ -29,11 +29,20 @@ export const isChapterTitle = (line: string): boolean =>
   line.length <= LONGEST_TITLE &&
   CHAPTER_TITLES.some((pattern) => pattern.test(line.normalize("NFKC").replaceAll(",", "，")));
 
-/** Headings down to this level begin chapters: that of `Chapter 1` and its like, or else the highest that is not the book's title. */
-function chapterLevel(headings: Block[], hasTitle: boolean): number {
-  const levels = headings.slice(hasTitle ? 1 : 0);
-  const named = levels.filter(({ text }) => /^chapter\b|^第.{1,8}[章回]/i.test(text));
-  return (named.length > 0 ? named : levels).reduce((least, { level = 0 }) => Math.min(least, level), Infinity);
+const isNumbered = ({ text }: Block): boolean => /^chapter\b|^第.{1,8}[章回]/i.test(text);
+const isPart = ({ text }: Block): boolean => /^(?:part|book|volume)\b|^第.{1,8}[卷部]/i.test(text);
+
+/** Headings down to this level begin chapters: that of `Chapter 1` and its like, or else the highest, or the one below it under parts. */
+function chapterLevel(headings: Block[]): number {
+  const highest = (blocks: Block[]): number =>
+    blocks.reduce((least, { level = 0 }) => Math.min(least, level), Infinity);
+  const named = headings.filter(isNumbered);
+  if (named.length > 0) return highest(named);
+  const top = highest(headings);
+  const lower = headings.filter(({ level = 0 }) => level > top);
+  return lower.length > 0 && headings.some((heading) => heading.level === top && isPart(heading))
+    ? highest(lower)
+    : top;
 }
 
 export function chaptersOf(given: Block[]): { title?: string; chapters: Chapter[] } {
@@ -46,11 +55,13 @@ export function chaptersOf(given: Block[]): { title?: string; chapters: Chapter[
     first === blocks[0] &&
     !isChapterTitle(first.text) &&
     others.every(({ level = 0 }) => level > (first.level ?? 0));
-  const deepest = chapterLevel(headings, hasTitle);
+  const deepest = chapterLevel(hasTitle ? others : headings);
+  // Where the chapters have headings, a plain `Chapter 2` is a line of a table of contents.
+  const takesPlainLines = !headings.some(isNumbered);
   const begins = (block: Block): boolean =>
-    deepest === Infinity
-      ? isChapterTitle(block.text)
-      : (block.level ?? Infinity) <= deepest && !(hasTitle && block === first);
+    block.level === undefined
+      ? takesPlainLines && isChapterTitle(block.text)
+      : block.level <= deepest && !(hasTitle && block === first);
 
   const chapters: Chapter[] = [];
   let hasBody = false;

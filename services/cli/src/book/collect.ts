@@ -76,7 +76,7 @@ export async function collectTracks(
       if (!output) break;
       const path = join(folder, name);
       if ((await hashOfFile(path)) !== output.sha256) await client.save(output, path);
-      record.kept.files[name] = output.sha256;
+      record.kept.files[name] = { sha256: output.sha256, requestId: track.take.requestId };
       paths.push(path);
     }
     return paths;
@@ -97,18 +97,32 @@ export async function collectTracks(
   }
 }
 
-/** A chapter that was renamed or renumbered would play twice. Its old file goes, unless someone has changed it. */
-export async function removeOutdated(tracks: PlannedTrack[], folder: string, record: BookRecord): Promise<string[]> {
+/**
+ * A chapter that was renamed or renumbered would play twice, and its old subtitles would be wrong. Such a file goes,
+ * unless someone has changed it. One whose words are not in this book may be another book's, and stays.
+ */
+export async function removeOutdated(
+  tracks: PlannedTrack[],
+  folder: string,
+  record: BookRecord,
+): Promise<Record<"removed" | "foreign", string[]>> {
   // Some file systems take names that differ only in case for one file.
+  const names = new Set(tracks.flatMap(namesOf).map(foldName));
   const stems = new Set(tracks.map(({ stem }) => foldName(stem)));
-  const removed: string[] = [];
-  for (const [name, sha256] of Object.entries(record.kept.files)) {
+  const present = new Set(tracks.flatMap(({ take }) => take.paragraphs));
+  const result = { removed: [] as string[], foreign: [] as string[] };
+  for (const [name, { sha256, requestId }] of Object.entries(record.kept.files)) {
     const path = join(folder, basename(name));
-    if (stems.has(foldName(name.replace(/\.\w+$/, ""))) || (await hashOfFile(path)) !== sha256) continue;
-    await rm(path);
-    removed.push(name);
+    const isOtherFormat = /\.(?:mp3|wav)$/.test(name) && stems.has(foldName(name.slice(0, -4)));
+    if (names.has(foldName(name)) || isOtherFormat || (await hashOfFile(path)) !== sha256) continue;
+    const { paragraphs = [] } = record.kept.takes.find((take) => take.requestId === requestId) ?? {};
+    const isSuperseded = 2 * paragraphs.filter((hash) => present.has(hash)).length >= paragraphs.length;
+    if (isSuperseded) await rm(path);
+    result[isSuperseded ? "removed" : "foreign"].push(name);
   }
-  record.kept.files = Object.fromEntries(Object.entries(record.kept.files).filter(([name]) => !removed.includes(name)));
+  record.kept.files = Object.fromEntries(
+    Object.entries(record.kept.files).filter(([name]) => !result.removed.includes(name)),
+  );
   record.save();
-  return removed;
+  return result;
 }

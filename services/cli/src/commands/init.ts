@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
-import { starterCatalogue } from "@onetake/catalogue";
+import { STARTER_NAMES, starterCatalogue } from "@onetake/catalogue";
 import { DEFAULT_CATALOGUE_PATH, parseCatalogue, parseSettings, readVariables, SetupError } from "@onetake/config";
-import { STARTERS } from "@onetake/providers";
 import { z } from "zod";
 
 export function init(providers: string[], { region }: { region?: string }): void {
   const yaml = starterCatalogue(
-    providers.map((name) => parseSettings(z.enum(Object.keys(STARTERS)), name.toLowerCase(), "The provider")),
+    providers.map((name) => parseSettings(z.enum(STARTER_NAMES), name.toLowerCase(), "The provider")),
     { inChina: region === "china" },
   );
   const path = readVariables().ONETAKE_CONFIG ?? DEFAULT_CATALOGUE_PATH;

@@ -3,6 +3,7 @@ import { SetupError } from "@onetake/config";
 import { type AudioFormat, formatCount, LIMITS } from "@onetake/contracts";
 import filenamify from "filenamify";
 import pMap from "p-map";
+import { listOf } from "../batch/report.ts";
 import { BookRecord } from "../book/book-record.ts";
 import { agree, submit } from "../book/buy.ts";
 import { type Chapter, chaptersOf, partsOf } from "../book/chapters.ts";
@@ -71,11 +72,9 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
 
   const jobs = planned.flatMap(({ job }) => job ?? []);
   const isWhole = refusals.length === 0 && jobs.every(({ status }) => status === "Succeeded");
-  const removed = isWhole ? await removeOutdated(planned, out, record) : [];
-  if (removed.length > 0)
-    tell(
-      `Removed ${removed.length} outdated ${removed.length === 1 ? "file" : "files"} of renamed or renumbered chapters.`,
-    );
+  const { removed = [], foreign = [] } = isWhole ? await removeOutdated(planned, out, record) : {};
+  if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
+  if (foreign.length > 0) tell(`The folder still holds ${listOf("file", foreign)} of text that is not in this book.`);
   tell(...refusals, ...planned.flatMap(troubleOf));
   if (!isWhole) tell("Run this again to go on. What has been bought is kept.");
   if (options.json) printJson({ jobs, files });

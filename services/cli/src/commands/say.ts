@@ -23,6 +23,10 @@ async function textOf(given: string | undefined, { encoding }: SayOptions): Prom
     throw new SetupError("Give the text to say, or send it to standard input.");
   if (given === undefined || given === "-")
     return decodeText("Standard input", await buffer(process.stdin), encoding).trim();
+  if (/^\S+\.(?:txt|md|docx)$/i.test(given) && !existsSync(given))
+    throw new SetupError(
+      `${printable(given)} looks like a file's name, and there is no such file. To have the name spoken, send it to standard input.`,
+    );
   if (!existsSync(given) || !statSync(given).isFile()) return given;
   throw new SetupError(
     `${printable(given)} is a file, so its name was not spoken. To hear what it holds, send it to standard input with "<", or use onetake narrate for a long text.`,

@@ -1,5 +1,5 @@
 /** The arguments and help of the commands that are clients of a running service. */
-import { AudioFormat, JobKind, JobStatus, SubtitleFormat } from "@onetake/contracts";
+import { AudioFormat, DraftStatus, JobKind, JobStatus, SubtitleFormat } from "@onetake/contracts";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { explainFailure } from "./failure.ts";
 
@@ -60,6 +60,7 @@ export function declareClientCommands(program: Command): void {
   declareMedia(program);
   declareJobs(program.command("jobs").description("look at jobs, and cancel, retry or recover them"));
   declareKeys(program.command("keys").description("manage caller keys; needs the admin key"));
+  declareDrafts(program.command("drafts").description("decide on what agents want to publish; needs the admin key"));
   declareFiles(program.command("files").description("manage the uploaded pictures and audio"));
   runs(
     program.command("reload").description("make every process read the catalogue again; needs the admin key"),
@@ -208,6 +209,25 @@ function declareFiles(files: Command): void {
     files.command("delete <id...>").description("delete files; jobs keep their own copies"),
     async () => (await load()).remove,
   );
+}
+
+function declareDrafts(drafts: Command): void {
+  const load = (): Promise<typeof import("../commands/drafts.ts")> => import("../commands/drafts.ts");
+  runs(
+    drafts
+      .command("list")
+      .description("list drafts and posts, with their links")
+      .addOption(new Option("--status <status>", "only these").choices(DraftStatus.options))
+      .option("--limit <count>", "how many to list", toNumber, 20),
+    async () => (await load()).list,
+  );
+  const decisions = [
+    ["approve", "let a draft be published as its preview shows it"],
+    ["reject", "refuse a draft, or take its approval back"],
+    ["withdraw", "take a post down"],
+  ] as const;
+  for (const [name, description] of decisions)
+    runs(drafts.command(`${name} <id>`).description(description), async () => (await load()).decide(name));
 }
 
 function declareKeys(keys: Command): void {

@@ -1,12 +1,12 @@
 /** Decides whether a command's job exists already, and otherwise what a new one is called and based on. */
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import { type JobKind, type JobRequestInput, LIMITS, type Receipt } from "@onetake/contracts";
+import { type JobRequestInput, LIMITS, type Receipt, type SubmittedKind } from "@onetake/contracts";
 import { contentId } from "./content-id.ts";
 import type { RecordedRequest } from "./output-record.ts";
 
 /** What is to be made, apart from which job makes it. */
-export type Content = { [K in JobKind]: Omit<Extract<JobRequestInput, { kind: K }>, "requestId"> }[JobKind];
+export type Content = { [K in SubmittedKind]: Omit<Extract<JobRequestInput, { kind: K }>, "requestId"> }[SubmittedKind];
 
 export interface JobOptions {
   requestId?: string;

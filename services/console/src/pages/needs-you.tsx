@@ -1,10 +1,20 @@
-import type { AdminJobPage, BulkAction, BulkRequest, JobStage, ProviderList, UncertainJobs } from "@onetake/contracts";
+import type {
+  AdminJobPage,
+  BulkAction,
+  BulkRequest,
+  Draft,
+  DraftList,
+  JobStage,
+  ProviderList,
+  UncertainJobs,
+} from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useJobs, useLive } from "../api.ts";
 import { money } from "../format.ts";
 import { Alert, Card, Page } from "../parts/basics.tsx";
 import { ActionButtons, ActionDialog } from "../parts/bulk-actions.tsx";
 import { Causes } from "../parts/doubts.tsx";
+import { DraftRow } from "../parts/draft-row.tsx";
 import { JobRow } from "../parts/job-parts.tsx";
 import { isWaiting, MissingProviderRow, type Provider, ProviderRow } from "../parts/provider-row.tsx";
 import { t } from "../words/index.ts";
@@ -16,6 +26,7 @@ interface Needs {
   approvals?: AdminJobPage;
   reviews?: AdminJobPage;
   uncertain?: AdminJobPage;
+  drafts: Draft[];
   waiting: Provider[];
   missing: ProviderList["missing"];
   count: number;
@@ -30,23 +41,29 @@ export function useNeeds(): Needs {
     useJobs({ status: "Uncertain", settling: "false", limit }),
   ];
   const providers = useLive<ProviderList>("admin/providers");
+  const waitingDrafts = useLive<DraftList>("admin/drafts", { waiting: "true" });
+  const drafts = waitingDrafts.data?.drafts ?? [];
   const [approvals, reviews, uncertain] = lists.map(({ data }) => data);
   const waiting = providers.data?.providers.filter(isWaiting) ?? [];
   const missing = providers.data?.missing ?? [];
   return {
+    drafts,
     missing,
     approvals,
     reviews,
     uncertain,
     waiting,
-    count: lists.reduce((sum, { data }) => sum + (data?.jobs.length ?? 0), waiting.length + missing.length),
-    isLoaded: [...lists, providers].every(({ data }) => data),
-    error: [...lists, providers].find(({ error }) => error)?.error,
+    count: lists.reduce(
+      (sum, { data }) => sum + (data?.jobs.length ?? 0),
+      drafts.length + waiting.length + missing.length,
+    ),
+    isLoaded: [...lists, providers, waitingDrafts].every(({ data }) => data),
+    error: [...lists, providers, waitingDrafts].find(({ error }) => error)?.error,
   };
 }
 
 export function NeedsYouPage(): ReactNode {
-  const { approvals, reviews, uncertain, waiting, missing, count, isLoaded, error } = useNeeds();
+  const { approvals, reviews, uncertain, drafts, waiting, missing, count, isLoaded, error } = useNeeds();
   const doubts = useLive<UncertainJobs>("uncertain").data;
   const [order, setOrder] = useState<BulkRequest>();
   return (
@@ -66,6 +83,15 @@ export function NeedsYouPage(): ReactNode {
             ))}
             {waiting.map((provider) => (
               <ProviderRow key={provider.name} provider={provider} />
+            ))}
+          </ul>
+        </Card>
+      )}
+      {drafts.length > 0 && (
+        <Card title={t.drafts.waiting} hint={t.drafts.waitingHint}>
+          <ul>
+            {drafts.map((draft) => (
+              <DraftRow key={draft.id} draft={draft} isOpen />
             ))}
           </ul>
         </Card>

@@ -26,16 +26,22 @@ export function Outputs({ job }: { job: AdminJob }): ReactNode {
           <audio key={address} src={address} controls preload="metadata" aria-label={job.requestId} />
         );
       })}
-      <div>
-        {job.consents.map(({ voiceId, consent }) => (
-          <p key={voiceId} className={consent ? "consent" : "consent missing"}>
-            <strong>
-              {t.consent} · {voiceId}
-            </strong>{" "}
-            {consent ?? t.noConsent}
-          </p>
-        ))}
-      </div>
+      <Consents of={job.consents} />
+    </div>
+  );
+}
+
+export function Consents({ of: consents }: { of: AdminJob["consents"] }): ReactNode {
+  return (
+    <div>
+      {consents.map(({ voiceId, consent }) => (
+        <p key={voiceId} className={consent ? "consent" : "consent missing"}>
+          <strong>
+            {t.consent} · {voiceId}
+          </strong>{" "}
+          {consent ?? t.noConsent}
+        </p>
+      ))}
     </div>
   );
 }

@@ -11,6 +11,9 @@ export interface Episode {
   script: string;
   /** By role. An empty ID leaves the role out. */
   voices: Record<string, string>;
+  /** Those of earlier recordings, for the roles that nothing else casts. */
+  usualVoices: Record<string, string>;
+  isProse: boolean;
   title: string;
   files: Partial<Record<(typeof FILE_FIELDS)[number], { id: string; name: string }>>;
   retake: number[];
@@ -23,9 +26,11 @@ export interface Episode {
   recorded: QuotedTurn[];
 }
 
-export const newEpisode = (voices = {}, files = {}): Episode => ({
+export const newEpisode = (usualVoices = {}, files = {}): Episode => ({
   script: "",
-  voices,
+  voices: {},
+  usualVoices,
+  isProse: false,
   title: "",
   files,
   retake: [],
@@ -57,12 +62,12 @@ export const withJob = ({ jobIds, sent }: Episode, id: string): Partial<Episode>
   requestId: newRequestId("studio"),
 });
 
-/** A text with no roles is read as prose, by this one. */
+/** Reads prose, and a text that names no roles. */
 export const READER = "narrator";
 
-/** Each role's voice: the one that was picked, else the front matter's, else the next in the script's language. */
+/** Each role's voice: the one that was picked, else the front matter's, else its usual one, else the next in the script's language. */
 export function castOf(
-  { voices: picked }: Episode,
+  { voices: picked, usualVoices, isProse }: Episode,
   { roles, settings, script }: ScriptOutline,
   { voices }: ModelList,
 ): Record<string, string> {
@@ -71,9 +76,13 @@ export function castOf(
     ({ id, description }) => /(?<![a-z])zh|mandarin|chinese|\p{sc=Han}/iu.test(`${id} ${description}`) === isChinese,
   );
   const offered = fitting.length > 0 ? fitting : voices;
-  const named = new Map([...Object.entries(settings.voices ?? {}), ...Object.entries(picked)]);
+  const named = new Map([
+    ...Object.entries(usualVoices),
+    ...Object.entries(settings.voices ?? {}),
+    ...Object.entries(picked),
+  ]);
   return Object.fromEntries(
-    (roles.length > 0 ? roles : [READER]).map((role, at) => [
+    (roles.length > 0 && !isProse ? roles : [READER]).map((role, at) => [
       role,
       (named.has(role) ? named.get(role) : offered[at % offered.length]?.id) ?? "",
     ]),
@@ -85,13 +94,14 @@ export function requestOf(
   { script, roles, settings }: ScriptOutline,
   cast: Record<string, string>,
 ): JobRequestInput {
-  const { requestId, title, files, jobIds, retake } = episode;
+  const { requestId, title, files, jobIds, retake, isProse } = episode;
   const { pronunciations, speed, gapSeconds, loudness, tags, subtitles = "srt" } = settings;
   return {
     kind: "dialogue",
     requestId,
-    script,
-    prose: roles.length === 0,
+    // Each line becomes a turn, so that directions and Markdown work as they do in a script.
+    script: isProse || roles.length > 0 ? script : script.replace(/^(?=[^\S\n]*[^\s#-])/gm, `[${READER}] `),
+    prose: isProse,
     voiceMapping: Object.fromEntries(Object.entries(cast).map(([role, id]) => [role, id || null])),
     format: "mp3",
     ...{ pronunciations, speed, gapSeconds, loudness, subtitles },

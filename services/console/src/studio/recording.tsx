@@ -71,7 +71,7 @@ export function Recording({
             aria-label={t.studio.recording}
           />
         )}
-        <div className="buttons">
+        <div className="choices">
           {outputs.map((output, at) => (
             <a
               key={output.url}

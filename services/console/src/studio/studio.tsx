@@ -80,8 +80,7 @@ function Studio({ models }: { models: ModelList }): ReactNode {
 
   async function record(asked: JobRequestInput, { turns = [] }: Quote): Promise<void> {
     // The voices that were only suggested are now the cast, so that a new role does not move them.
-    const voices = { ...episode.voices, ...cast };
-    change({ sent: turns, voices });
+    change({ sent: turns, usualVoices: { ...episode.usualVoices, ...cast } });
     const { id } = await request<Receipt>("POST", "admin/jobs", { ...asked, confirmExecution: asked.requestId });
     change(withJob({ ...episode, sent: turns }, id));
   }
@@ -100,7 +99,7 @@ function Studio({ models }: { models: ModelList }): ReactNode {
         {outline && (
           <div className="cast">
             {Object.entries(cast).map(([role, id]) => (
-              <Field key={role} label={outline.roles.length > 0 ? t.studio.voiceOf(role) : t.voice}>
+              <Field key={role} label={outline.roles.length > 0 && !episode.isProse ? t.studio.voiceOf(role) : t.voice}>
                 <select
                   value={id}
                   onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
@@ -113,6 +112,14 @@ function Studio({ models }: { models: ModelList }): ReactNode {
             ))}
           </div>
         )}
+        <label className="check muted">
+          <input
+            type="checkbox"
+            checked={episode.isProse}
+            onChange={({ target }) => change({ isProse: target.checked, retake: [] })}
+          />
+          {t.studio.prose}
+        </label>
         <Extras episode={episode} change={change} named={outline?.settings} />
         <Alert error={mistake ?? error} />
         <div className="buttons end">
@@ -124,7 +131,7 @@ function Studio({ models }: { models: ModelList }): ReactNode {
         </div>
       </div>
       {job && <Recording job={job} player={player} name={episode.title || outline?.settings.tags?.title} />}
-      {quote && (
+      {quote && !mistake && (
         <Card title={t.studio.lines}>
           <Turns
             quote={quote}
@@ -152,7 +159,7 @@ function Studio({ models }: { models: ModelList }): ReactNode {
           title={t.studio.newEpisode}
           hint={t.studio.newEpisodeHint}
           verb={t.studio.clear}
-          onSubmit={() => Promise.resolve(change(newEpisode(episode.voices, episode.files)))}
+          onSubmit={() => Promise.resolve(change(newEpisode(episode.usualVoices, episode.files)))}
           onClose={() => setClearing(false)}
         />
       )}

@@ -3,6 +3,7 @@ import type { Clock, ProcessAnswer, ProcessQuestion } from "@onetake/contracts";
 import { Ledger } from "@onetake/ledger";
 import { LiveReplies } from "@onetake/live";
 import { Meters } from "@onetake/meters";
+import { DraftStore } from "@onetake/publishing";
 import { Queues } from "@onetake/queue";
 import { RedisHealth, RollCall } from "@onetake/redis";
 import type { Redis } from "ioredis";
@@ -13,6 +14,7 @@ export interface Stores {
   ledger: Ledger;
   queues: Queues;
   access: Access;
+  drafts: DraftStore;
   meters: Meters;
   live: LiveReplies;
   rollCall: RollCall<ProcessQuestion, ProcessAnswer>;
@@ -31,6 +33,7 @@ export function openStores(
     ledger,
     queues,
     access: new Access(redis, now),
+    drafts: new DraftStore(redis, now),
     meters,
     live: new LiveReplies(redis),
     rollCall: new RollCall(redis),

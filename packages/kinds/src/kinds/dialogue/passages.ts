@@ -58,7 +58,8 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
     const ignored = phrasesOf(direction).filter((phrase) => {
       const pause = pauseIn(phrase);
       if (pause !== undefined) {
-        if (pause < 0)
+        // With no unit, a large number is more likely milliseconds.
+        if (pause < 0 || (pause > 30 && /\d$/.test(phrase)))
           turn.mistakes.push(`line ${line} has ${quoted(phrase)}; give the pause in seconds, as in [pause 2s]`);
         endPassage(at);
         turn.pauseAfter += pause;

@@ -1,7 +1,7 @@
 /** What a workbook's worksheets share: their list, their strings and their number formats. */
 import { SetupError } from "@onetake/config";
+import { type Archive, isTrue, type Link } from "../../office/archive.ts";
 import type { Allowance } from "../grid.ts";
-import { type Archive, isTrue, type Link } from "./archive.ts";
 import { builtInFormat } from "./shown.ts";
 
 export interface Book {

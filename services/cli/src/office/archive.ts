@@ -1,8 +1,7 @@
-/** Streams the XML parts of a workbook. Pictures, charts and other parts that are not asked for are never unpacked. */
+/** Streams the XML parts of a workbook or a Word document. Pictures, charts and other parts that are not asked for are never unpacked. */
 import { posix } from "node:path";
 import { SaxesParser } from "saxes";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
-import { type Allowance, SHEET_LIMITS } from "../grid.ts";
 
 /** Workbooks nest about ten deep, and hold a few thousand parts when they are full of pictures. */
 const MAX_DEPTH = 100;
@@ -31,16 +30,21 @@ export class Archive {
   private constructor(
     private readonly zip: ZipFile,
     private readonly entries: Map<string, Entry>,
-    private readonly allowance: Allowance,
+    private readonly checkUnpacked: (bytes: number) => void,
   ) {}
 
-  static async read<T>(path: string, allowance: Allowance, use: (archive: Archive) => Promise<T>): Promise<T> {
+  /** `checkUnpacked` is told how much has been unpacked in all, and throws if that is too much. */
+  static async read<T>(
+    path: string,
+    checkUnpacked: (bytes: number) => void,
+    use: (archive: Archive) => Promise<T>,
+  ): Promise<T> {
     const zip = await yauzl.openPromise(path, { autoClose: false });
     try {
       if (zip.entryCount > MAX_PARTS) throw new Error(`it is over the limit of ${MAX_PARTS} parts`);
       const entries = new Map<string, Entry>();
       for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
-      return await use(new Archive(zip, entries, allowance));
+      return await use(new Archive(zip, entries, checkUnpacked));
     } finally {
       zip.close();
     }
@@ -55,10 +59,7 @@ export class Archive {
     if (!entry) throw new Error(`${part} is missing`);
     // The stated size can be trusted, because yauzl stops a part that grows beyond it.
     this.unpacked += entry.uncompressedSize;
-    if (this.unpacked > SHEET_LIMITS.unpackedMegabytes * 1e6) {
-      const fault = `unpacks to ${Math.ceil(this.unpacked / 1e6)} MB or more, over`;
-      this.allowance.refuse("unpackedMegabytes", fault, "Copy the rows to run into a new workbook.");
-    }
+    this.checkUnpacked(this.unpacked);
     const parser = parserFor(visitor);
     for await (const chunk of (await this.zip.openReadStreamPromise(entry)).setEncoding("utf8")) {
       parser.write(String(chunk));

@@ -1,0 +1,22 @@
+import { FrontMatter } from "@onetake/contracts";
+import { expect, it } from "vitest";
+import { splitFrontMatter } from "../src/front-matter.ts";
+
+const split = (text) => splitFrontMatter(text, FrontMatter);
+
+it("keeps text as it was typed, and the script's line numbers", () => {
+  const { settings, body } = split(
+    "---\r\nspeed: 1.10\r\ntags:\r\n  title: Episode #13\r\n  album: 1.10 # a remark\r\n---\r\nAna: Hi.",
+  );
+  expect(settings).toEqual({ speed: 1.1, tags: { title: "Episode #13", album: "1.10" } });
+  expect(body.split("\n")[6]).toBe("Ana: Hi.");
+});
+
+it("leaves a script between two rules alone", () =>
+  expect(split("---\nAna: Hi.\n---").body).toBe("---\nAna: Hi.\n---"));
+
+it.for([
+  ["---\nvoices: { Ana: guest }\nAna: Hi.", /no end/],
+  ["---\nvoices：\n  Ana：guest\n---", /full-width colon/],
+  ["---\nVoices: { Ana: guest }\n---", /Voices is not a known field/],
+])("names the mistake in %j", ([text, cause]) => expect(() => split(text)).toThrow(cause));

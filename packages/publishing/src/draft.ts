@@ -1,0 +1,79 @@
+/**
+ * A draft, and the rules by which it changes. An edit makes a new draft with a new ID, so approving an ID approves
+ * exactly what its preview showed. Only a title changes in place, and a person has then seen the new one.
+ */
+import { type DraftStatus, type Post, Problem, type StoredFile } from "@onetake/contracts";
+
+/** It lies among its job's files, and so is erased with that job. */
+export type DraftFile = Pick<StoredFile, "name" | "mediaType" | "bytes" | "duration"> & { jobId: string };
+
+export interface DraftRecord {
+  id: string;
+  revision: number;
+  tenant: string;
+  channel: string;
+  /** Of the request that made it. */
+  fingerprint: string;
+  previewToken: string;
+  title: string;
+  content: string;
+  audio?: DraftFile;
+  transcript?: DraftFile;
+  images: DraftFile[];
+  voices: string[];
+  /** How many approvals it has had. Each is good for one publishing job. */
+  approvals: number;
+  decision?: "approved" | "rejected";
+  replacedBy?: string;
+  /** The platform's own ID, stored before anything is made public there. */
+  remoteId?: number;
+  /** The platform has been told to publish it, and has not answered. Until that is settled, no edit may take its place. */
+  isGoingLive?: boolean;
+  post?: Post;
+  updatedAt: number;
+}
+
+export const statusOf = ({ post, decision }: DraftRecord): DraftStatus =>
+  post ? "published" : decision === "approved" ? "approved" : "draft";
+
+/** Throws unless the draft can still be changed. */
+export function expectOpen({ replacedBy, post, isGoingLive }: DraftRecord): void {
+  const obstacle = replacedBy
+    ? `was replaced by ${replacedBy}. Use that one`
+    : post
+      ? "is published. Only the admin can withdraw it"
+      : isGoingLive &&
+        "is being published, and may be public already. Let its job finish, or have the admin withdraw it";
+  if (obstacle) throw new Problem("wrong_state", `This draft ${obstacle}.`);
+}
+
+export function approve(draft: DraftRecord): DraftRecord {
+  if (draft.decision === "approved" && !draft.replacedBy) return draft;
+  expectOpen(draft);
+  return { ...draft, decision: "approved", approvals: draft.approvals + 1 };
+}
+
+export function reject(draft: DraftRecord): DraftRecord {
+  expectOpen(draft);
+  return { ...draft, decision: "rejected" };
+}
+
+export function supersede(draft: DraftRecord, replacedBy: string): DraftRecord {
+  expectOpen(draft);
+  return { ...draft, decision: undefined, replacedBy };
+}
+
+/** Any edit takes the approval away. */
+export function retitle(draft: DraftRecord, title: string): DraftRecord {
+  expectOpen(draft);
+  return { ...draft, title, decision: undefined };
+}
+
+/** Throws unless the approval that a job was made under still stands. */
+export function expectApproved(draft: DraftRecord, approval: number): DraftRecord {
+  if (draft.decision === "approved" && draft.approvals === approval) return draft;
+  throw new Problem(
+    "wrong_state",
+    "The draft was changed or rejected after this job was made, and has lost that approval.",
+  );
+}

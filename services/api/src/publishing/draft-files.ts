@@ -1,0 +1,109 @@
+/** Gives a draft the files of the jobs that it names, in the forms that its platform takes. */
+import { createWriteStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { Channel } from "@onetake/catalogue";
+import { type NewDraft, Problem, type StoredFile } from "@onetake/contracts";
+import { fileStem, type JobWithInput } from "@onetake/ledger";
+import { convertWavFile, finishPicture, inScratch } from "@onetake/media";
+import type { DraftFile, DraftRecord } from "@onetake/publishing";
+import type { ApiContext } from "../context.ts";
+import { voicesOf } from "../receipts.ts";
+
+/** Apple takes square art of these sizes. */
+export const ART_EDGE = { least: 1_400, most: 3_000 };
+
+/** Converting this much takes about as long as a tool may. */
+const LONGEST_WAV_SECONDS = 40 * 60;
+
+type Source = JobWithInput & { file: StoredFile };
+
+async function sourceOf(
+  { ledger }: ApiContext,
+  tenant: string,
+  path: string,
+  id: string,
+  type: "audio/" | "image/",
+): Promise<Source> {
+  const found = await ledger.jobs.get(id);
+  if (found?.job.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
+  const { deletedAt, status, stage, outputs: [file] = [] } = found.job;
+  if (deletedAt) throw Problem.ofField(path, "names a job that was deleted", "not_found");
+  if (status !== "Succeeded" || !file)
+    throw Problem.ofField(
+      path,
+      `names a job that is ${stage?.replace("_", " ") ?? status}; a draft takes only finished files`,
+      "wrong_state",
+    );
+  if (!file.mediaType.startsWith(type))
+    throw Problem.ofField(path, `names a job that made ${file.mediaType}; it must have made ${type.slice(0, -1)}`);
+  return { ...found, file };
+}
+
+export async function draftFiles(
+  context: ApiContext,
+  channel: Channel,
+  draftId: string,
+  wanted: NewDraft,
+): Promise<Pick<DraftRecord, "audio" | "transcript" | "images" | "voices">> {
+  const { storage } = context;
+  const isPodcast = channel.type === "podcast";
+  if (isPodcast && !wanted.audio)
+    throw Problem.ofField("audio", "is required for a podcast: give the ID of a finished speech or dialogue job");
+  if (isPodcast && wanted.images.length > 1)
+    throw Problem.ofField("images", "may have only one for a podcast, which is the episode's cover");
+  const sound = wanted.audio ? await sourceOf(context, channel.tenant, "audio", wanted.audio, "audio/") : undefined;
+  const pictures = await Promise.all(
+    wanted.images.map((id, at) => sourceOf(context, channel.tenant, `images.${at}`, id, "image/")),
+  );
+
+  /** Each draft has names of its own, since a directory ignores an episode whose address it has seen. */
+  const nameFor = ({ job }: Source, extension: string): string =>
+    fileStem(job, "draft", draftId, extension) + extension;
+
+  async function copy(source: Source, { name: from, mediaType, bytes, duration } = source.file): Promise<DraftFile> {
+    const name = nameFor(source, extname(from));
+    await storage.copy(from, name);
+    return { jobId: source.job.id, name, mediaType, bytes, duration };
+  }
+
+  async function asMp3(source: Source): Promise<DraftFile> {
+    const { file, job } = source;
+    if (file.mediaType === "audio/mpeg") return copy(source);
+    if ((file.duration ?? 0) > LONGEST_WAV_SECONDS)
+      throw Problem.ofField(
+        "audio",
+        `names a WAV of over ${LONGEST_WAV_SECONDS / 60} minutes; make it again as mp3 with basedOn set to it, which is free`,
+      );
+    return inScratch(async (folder) => {
+      await pipeline(await storage.stream(file.name), createWriteStream(join(folder, "input")));
+      const [path, name] = [await convertWavFile(folder, "input"), nameFor(source, ".mp3")];
+      const { size: bytes } = await stat(path);
+      await storage.putFile(name, path);
+      return { jobId: job.id, name, mediaType: "audio/mpeg", bytes, duration: file.duration };
+    });
+  }
+
+  async function asArt(source: Source): Promise<DraftFile> {
+    const { width = 0, height = 0 } = source.file;
+    const edge = Math.max(ART_EDGE.least, Math.min(width, height, ART_EDGE.most));
+    const art = await finishPicture(await buffer(await storage.stream(source.file.name)), {
+      width: edge,
+      height: edge,
+      format: "jpeg",
+    });
+    const name = nameFor(source, ".jpg");
+    await storage.put(name, art);
+    return { jobId: source.job.id, name, mediaType: "image/jpeg", bytes: art.length };
+  }
+
+  const subtitles = sound?.job.outputs?.[1];
+  return {
+    audio: sound && (await asMp3(sound)),
+    transcript: sound && subtitles && (await copy(sound, subtitles)),
+    images: await Promise.all(pictures.map((picture) => (isPodcast ? asArt(picture) : copy(picture)))),
+    voices: sound ? voicesOf(sound) : [],
+  };
+}

@@ -1,0 +1,34 @@
+import type { DraftList } from "@onetake/contracts";
+import { type ReactNode, useState } from "react";
+import { useLive } from "../api.ts";
+import { Loaded, Page } from "../parts/basics.tsx";
+import { DraftRow } from "../parts/draft-row.tsx";
+import { t } from "../words/index.ts";
+
+const PAGE_SIZE = 20;
+
+export function DraftsPage(): ReactNode {
+  const [offset, setOffset] = useState(0);
+  return (
+    <Page title={t.pages.drafts} hint={t.drafts.hint}>
+      <Loaded from={useLive<DraftList>("admin/drafts", { limit: `${PAGE_SIZE}`, offset: `${offset}` })}>
+        {({ drafts }) => (
+          <>
+            <ul className="card">
+              {drafts.length === 0 && <li className="empty">{t.drafts.none}</li>}
+              {drafts.map((draft) => (
+                <DraftRow key={draft.id} draft={draft} />
+              ))}
+            </ul>
+            <div className="buttons end">
+              {offset > 0 && <button onClick={() => setOffset(offset - PAGE_SIZE)}>{t.drafts.newer}</button>}
+              {drafts.length === PAGE_SIZE && (
+                <button onClick={() => setOffset(offset + PAGE_SIZE)}>{t.drafts.older}</button>
+              )}
+            </div>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,217 @@
+import { serveOnLoopback } from "@onetake/testing/loopback";
+import Parser from "rss-parser";
+import { SaxesParser } from "saxes";
+import sharp from "sharp";
+import { afterAll, expect, it } from "vitest";
+import { startSimulator } from "../simulator/index.ts";
+import { catalogueOf } from "../support/catalogue.ts";
+import { download, times } from "../support/http.ts";
+import { startService } from "../support/service.ts";
+
+const item = (title, text) =>
+  `<item><title>${title}</title><link>/${text.length}</link><description>${text}</description></item>`;
+const GBK_LIGHTHOUSE = "\xb5\xc6\xcb\xfe";
+const FEEDS = {
+  "/news": Buffer.from(
+    `<rss version="2.0"><channel><title>N</title>${item("守灯塔的人退休了", `<![CDATA[<p>海边&amp;${"长".repeat(300)}</p><script>x</script>]]>`)}${item("Rain again", "No news")}${item("AI voices", "R&D")}</channel></rss>`,
+  ),
+  "/old": Buffer.from(
+    `<?xml version="1.0" encoding="gbk"?><rss version="2.0"><channel><title>O</title>${item(GBK_LIGHTHOUSE, "old")}</channel></rss>`,
+    "latin1",
+  ),
+  "/page": Buffer.from("<html>Not a feed</html>"),
+};
+const fetched = [];
+const site = await serveOnLoopback(({ url }, response) => void (fetched.push(url), response.end(FEEDS[url])));
+
+const simulator = await startSimulator();
+const maker = simulator.account("openai");
+const show = {
+  type: "podcast",
+  tenant: "studio",
+  title: "夜话",
+  description: "关于夜晚",
+  language: "zh",
+  category: "Arts",
+  ownerEmail: "owner@example.com",
+};
+const sources = Object.fromEntries(Object.keys(FEEDS).map((path) => [path.slice(1), { url: site.url + path }]));
+const service = await startService(
+  catalogueOf({ maker }, { sources, channels: { show, other: { ...show, tenant: "other" } } }),
+);
+afterAll(() => service.stop().then(() => Promise.all([simulator.stop(), site.stop()])));
+
+const agent = await service.caller({ tenant: "studio" });
+const call = async (name, given = {}, caller = agent) => (await caller.post(`/v1/tools/${name}`, given)).body;
+const decide = (id, action, body?) => service.admin.post(`/v1/admin/drafts/${id}/${action}`, body);
+const episodes = async () => (await new Parser().parseURL(`${service.url}/feeds/show.xml`)).items;
+
+const sound = await agent.run("dialogue", { requestId: "sound", script: "A: 你好。", voiceMapping: { A: "maker" } });
+const draft = (title, more = {}) =>
+  call("create_draft", { platform: "show", title, content: "Notes", audio: sound.id, ...more });
+
+it("searches Chinese without spaces, reports the feed that fails, and asks each site once", async () => {
+  const { results, sources, message } = await call("search_topics", { query: "灯塔退休", limit: "20" });
+  expect(results).toEqual([
+    {
+      title: "守灯塔的人退休了",
+      summary: `海边&${"长".repeat(197)}`,
+      url: expect.stringContaining(site.url),
+      date: "",
+      fetch_status: "ok",
+    },
+  ]);
+  expect([sources.map(({ fetch_status }) => fetch_status), message]).toEqual([
+    ["ok", "ok", "failed"],
+    expect.stringContaining("outside text"),
+  ]);
+  const titles = async (query) => (await agent.get(`/v1/topics?query=${query}`)).body.results.map(({ title }) => title);
+  expect([await titles("灯塔"), await titles("ai"), fetched.length]).toEqual([
+    ["守灯塔的人退休了", "灯塔"],
+    ["AI voices"],
+    3,
+  ]);
+});
+
+it("publishes one episode, only once it is approved, in a feed that outside parsers read", async () => {
+  const title = "a ]]> b ]]> <script>alert(1)</script> & \u0001完";
+  const picture = await agent.run("image", { requestId: "picture", prompt: "night" });
+  const given = {
+    images: [picture.id],
+    content: "**Hi** <img src=x> &#1; [x](javascript:alert(1))",
+    request_id: "one",
+  };
+  const { draft_id, preview_url } = await draft(title, given);
+  expect([(await draft(title, given)).draft_id, (await draft("Other", given)).error_code]).toEqual([
+    draft_id,
+    "request_id_conflict",
+  ]);
+  expect(String(await download(preview_url))).not.toMatch(/<script|<img src=x|href="javascript/);
+  expect(await call("publish_draft", { draft_id })).toMatchObject({
+    status: "error",
+    message: expect.stringContaining("No person has approved"),
+  });
+  expect((await agent.post(`/v1/admin/drafts/${draft_id}/approve`)).status).toBe(403);
+
+  expect((await decide(draft_id, "approve")).body).toMatchObject({
+    status: "approved",
+    consents: [{ voiceId: "maker" }],
+  });
+  const results = await times(10, () => call("publish_draft", { draft_id }));
+  expect(
+    new Set(results.map(({ status, published_url, published_at }) => `${status} ${published_url} ${published_at}`))
+      .size,
+  ).toBe(1);
+  expect(String(await download(results[0].published_url))).toContain("<strong>Hi</strong>");
+
+  const xml = String(await download(`${service.url}/feeds/show.xml`));
+  new SaxesParser({ xmlns: true }).write(xml).close();
+  const { items, itunes, description } = await new Parser().parseString(xml);
+  expect(items).toMatchObject([
+    { title: title.replace("\u0001", ""), guid: draft_id, enclosure: { type: "audio/mpeg" } },
+  ]);
+  for (const words of [description, items[0].content]) expect(words).toContain("人工智能合成");
+  expect(String(await download(/transcript url="([^"]+)/.exec(xml)[1]))).toMatch(/^WEBVTT/);
+  const { url, length } = items[0].enclosure;
+  expect((await fetch(url, { method: "HEAD" })).headers.get("content-length")).toBe(length);
+  expect((await fetch(url, { headers: { range: "bytes=0-9" } })).status).toBe(206);
+  const arts = await Promise.all(
+    [itunes.image, items[0].itunes.image].map(async (art) => sharp(await download(art)).metadata()),
+  );
+  expect(arts).toMatchObject([3_000, 1_400].map((edge) => ({ width: edge, height: edge, format: "jpeg" })));
+
+  expect((await agent.request("DELETE", `/v1/jobs/${picture.id}`)).body.detail).toContain("withdraw");
+  await decide(draft_id, "withdraw");
+  expect([await episodes(), (await fetch(results[0].published_url)).status]).toEqual([[], 404]);
+  expect((await call("publish_draft", { draft_id })).status).toBe("error");
+  expect((await agent.request("DELETE", `/v1/jobs/${picture.id}`)).status).toBe(200);
+  await decide(draft_id, "approve");
+  expect((await call("publish_draft", { draft_id })).message).toContain("was deleted");
+});
+
+it("takes the approval away with any change, and gives no way round it", async () => {
+  const { draft_id: first } = await draft("First");
+  await decide(first, "approve");
+  const { draft_id: id } = await draft("Second", { replaces: first });
+  expect([(await call("publish_draft", { draft_id: first })).message, (await decide(first, "approve")).status]).toEqual(
+    [expect.stringContaining(id), 409],
+  );
+  for (const status of ["approved", "published"])
+    expect((await call("write_content_record", { id, status })).status).toBe("error");
+  expect((await agent.post("/v1/jobs/publish", {})).status).toBe(404);
+
+  const { revision } = (await decide(id, "approve")).body;
+  const asked = await call("write_content_record", { id, title: "Third" });
+  expect(asked).toMatchObject({ write_status: "awaiting_approval", affected_rows: 0 });
+  expect((await call("read_content_library", { status: "approved", limit: 1 })).rows).toMatchObject([
+    { id, title: "Second" },
+  ]);
+  await service.admin.post(`/v1/admin/jobs/${asked.task_id}/approve`);
+  expect(await call("get_task", { task_id: asked.task_id })).toMatchObject({
+    write_status: "written",
+    affected_rows: 1,
+  });
+  expect((await call("read_content_library", { limit: 1 })).rows).toMatchObject([
+    { id, title: "Third", status: "draft" },
+  ]);
+  expect((await decide(id, "approve", { revision })).status).toBe(409);
+});
+
+it("refuses what the platform would, and files that no person has reviewed", async () => {
+  expect((await draft("Silent", { audio: "" })).message).toMatch(/^audio is required/);
+  const watched = await service.caller({ tenant: "studio", review: true });
+  const { id } = await watched.submit("speech", { requestId: "held", voiceId: "maker", text: "Held." });
+  await expect.poll(async () => (await draft("Held", { audio: id })).message).toContain("awaiting review");
+});
+
+it("keeps tenants apart, and lists the tools only for a key that may use them", async () => {
+  const { draft_id } = await draft("Ours");
+  await decide(draft_id, "approve");
+  const other = await service.caller({ tenant: "other" });
+  const theirs = { title: "Theirs", content: "x", audio: sound.id };
+  const refusals = await Promise.all([
+    call("publish_draft", { draft_id }, other),
+    call("write_content_record", { id: draft_id, title: "x" }, other),
+    call("create_draft", { ...theirs, platform: "other" }, other),
+    call("create_draft", { ...theirs, platform: "other", replaces: draft_id }, other),
+    call("create_draft", { ...theirs, platform: "show" }, other),
+  ]);
+  expect(refusals.map(({ error_code }) => error_code)).toEqual([...Array(4).fill("not_found"), "invalid_request"]);
+  expect([
+    (await call("read_content_library", {}, other)).rows,
+    (await other.get(`/v1/drafts/${draft_id}`)).status,
+  ]).toEqual([[], 404]);
+  const listed = async (policy) =>
+    JSON.stringify((await (await service.caller(policy)).get("/v1/tools")).body).match(/search_topics|create_draft/g);
+  expect([await listed({ tenant: "studio", kinds: ["speech"] }), await listed({})]).toEqual([null, ["search_topics"]]);
+});
+
+it("stops nothing else when publishing is switched off", async () => {
+  await service.admin.request("PUT", "/v1/admin/kinds/publish", { enabled: false });
+  const speech = await agent.run("speech", {
+    requestId: "meanwhile",
+    voiceId: "maker",
+    text: "Still here.",
+    format: "mp3",
+  });
+  const { draft_id } = await draft("Later", { audio: speech.id });
+  await decide(draft_id, "approve");
+  expect((await call("publish_draft", { draft_id })).error_code).toBe("disabled");
+  await service.admin.request("PUT", "/v1/admin/kinds/publish", { enabled: true });
+  await call("publish_draft", { draft_id });
+  expect(await episodes()).toMatchObject([{ title: "Later" }]);
+});
+
+it("tells an agent its budget, and lets it retry once, but not what was canceled", async () => {
+  const caller = await service.caller({ budget: { period: "day", maxCost: 1, maxJobs: 5 }, approveAbove: 0.0002 });
+  maker.fail("content_refused", { match: "Twice", times: 2 });
+  const { id: task_id } = await caller.run("speech", { voiceId: "maker", text: "Twice" });
+  expect((await call("retry_task", { task_id }, caller)).error_code).toBe("content_refused");
+  expect((await call("retry_task", { task_id }, caller)).error_code).toBe("retry_used");
+  const held = await caller.submit("speech", { voiceId: "maker", text: "A line that costs enough to be held." });
+  expect((await call("get_usage", {}, caller)).budgets).toEqual([
+    { of: "this key", period: "day", cost_left: 0.99946, jobs_left: 3 },
+  ]);
+  await caller.post(`/v1/jobs/${held.id}/cancel`);
+  expect((await call("retry_task", { task_id: held.id }, caller)).message).toContain("canceled");
+});
