@@ -12,6 +12,7 @@ if [ ! -d "$folder/usr" ] || ! command -v php mariadb >/dev/null; then
       php-cli php-gd php-getid3 php-mysql mariadb-client-core mariadb-server-core
     mkdir -p "$folder"
     (cd "$folder" && apt-get download wordpress && dpkg-deb --extract wordpress_*.deb . && rm wordpress_*.deb)
+    ln -sfn /usr/share/php "$folder/usr/share/php"
     # Debian's own settings would be looked for in /etc.
     rm -f "$folder/usr/share/wordpress/wp-config.php"
   } >&2

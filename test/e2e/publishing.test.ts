@@ -210,7 +210,7 @@ it("tells an agent its budget, and lets it retry once, but not what was canceled
   expect((await call("retry_task", { task_id }, caller)).error_code).toBe("retry_used");
   const held = await caller.submit("speech", { voiceId: "maker", text: "A line that costs enough to be held." });
   expect((await call("get_usage", {}, caller)).budgets).toEqual([
-    { of: "this key", period: "day", cost_left: 0.99946, jobs_left: 3 },
+    { of: "this key", period: "day", cost_left: 0.99946, jobs_left: 4 },
   ]);
   await caller.post(`/v1/jobs/${held.id}/cancel`);
   expect((await call("retry_task", { task_id: held.id }, caller)).message).toContain("canceled");

@@ -1,3 +1,4 @@
+import { request as forward } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import { startRedisProcess } from "@onetake/testing/redis";
@@ -11,24 +12,22 @@ import { startWordPress, WORDPRESS_DIR } from "../support/wordpress.ts";
 
 if (!WORDPRESS_DIR) console.warn("The WordPress tests are skipped. On Debian, `npm run test:wordpress` runs them.");
 
-describe.skipIf(!WORDPRESS_DIR)("a real WordPress", { timeout: 120_000 }, () => {
+describe.skipIf(!WORDPRESS_DIR)("a real WordPress", { timeout: 40_000 }, () => {
   let wordpress, simulator, proxy, service, setUp;
   /** Is shown each request once WordPress has acted on it, and gives whether its reply is to be lost. */
   let losesReply = async (_step: string) => false;
 
   beforeAll(async () => {
     [wordpress, simulator] = await Promise.all([startWordPress(), startSimulator()]);
-    proxy = await serveOnLoopback(async (request, response) => {
+    proxy = await serveOnLoopback((request, response) => {
       const { method, url, headers } = request;
-      const reply = await fetch(wordpress.url + url, {
-        method,
-        headers,
-        body: method === "POST" ? await buffer(request) : undefined,
+      const upstream = forward(wordpress.url + url, { method, headers }, async (reply) => {
+        const body = await buffer(reply);
+        if (await losesReply(`${method} ${new URL(url, wordpress.url).searchParams.get("rest_route")}`))
+          response.destroy();
+        else response.writeHead(reply.statusCode).end(body);
       });
-      const body = await reply.text();
-      if (await losesReply(`${method} ${new URL(url, wordpress.url).searchParams.get("rest_route")}`))
-        response.destroy();
-      else response.writeHead(reply.status).end(body);
+      request.pipe(upstream);
     });
     const blog = {
       type: "wordpress",
@@ -42,7 +41,7 @@ describe.skipIf(!WORDPRESS_DIR)("a real WordPress", { timeout: 120_000 }, () => 
     Object.assign(setUp.variables, { WP_PASSWORD: wordpress.password, WP_WRONG: "wrong" });
     service = await startService({ ...setUp, skipBackoffs: true });
   }, 120_000);
-  afterAll(() => service?.stop().then(() => Promise.all([proxy.stop(), simulator.stop(), wordpress.stop()])));
+  afterAll(() => Promise.all([proxy?.stop(), wordpress?.stop(), simulator?.stop(), service?.stop()]));
 
   async function approvedDraft(title: string, { url = service.url, platform = "blog" } = {}) {
     const caller = await newCaller(url, { tenant: "studio" });

@@ -21,7 +21,6 @@ require_once ABSPATH . 'wp-settings.php';`;
 const INSTALL = `<?php
 define('WP_INSTALLING', true);
 function wp_mail() {}
-function wp_install_maybe_enable_pretty_permalinks() {}
 require 'wp-load.php';
 require 'wp-admin/includes/upgrade.php';
 wp_install('Test', 'owner', 'owner@example.com', false);
@@ -50,8 +49,11 @@ export async function startWordPress() {
   await execa("mariadb-install-db", [...database, "--auth-root-authentication-method=normal", "--skip-test-db"]);
   const options = { reject: false, stdio: "ignore", detached: true } as const;
   const servers = [execa("/usr/sbin/mariadbd", [...database, "--skip-networking", `--socket=${socket}`], options)];
+  // PHP's workers are its children, so each server's whole group is ended.
+  const kill = () => servers.splice(0).map((server) => (process.kill(-server.pid, "SIGKILL"), server));
+  process.once("exit", kill);
   const create = ["--no-defaults", "-uroot", `--socket=${socket}`, "-e", "create database wp"];
-  await until(async () => !(await execa("mariadb", create, { reject: false })).failed);
+  await until(AbortSignal.timeout(60_000), async () => !(await execa("mariadb", create, { reject: false })).failed);
 
   const url = `http://127.0.0.1:${await freePort()}`;
   cpSync(WORDPRESS_DIR, site, { recursive: true });
@@ -65,15 +67,13 @@ export async function startWordPress() {
   const authorization = `Basic ${btoa(`writer:${password}`)}`;
   const ask = async (route: string, method = "GET") =>
     (await fetch(`${url}/?rest_route=/wp/v2${route}`, { method, headers: { authorization } })).json();
-  await until(() => ask("/posts").catch(() => false));
+  await until(AbortSignal.timeout(60_000), () => ask("/posts").catch(() => false));
   return {
     url,
     password,
     ask,
     async stop() {
-      // PHP's workers are its children, so each server's whole group is ended.
-      for (const { pid } of servers) process.kill(-pid, "SIGKILL");
-      await Promise.all(servers);
+      await Promise.all(kill());
       rmSync(folder, { recursive: true });
     },
   };
