@@ -1,15 +1,12 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Onetake } from "@onetake/client";
 import { serveOnLoopback } from "@onetake/testing/loopback";
-import { execa } from "execa";
 import sharp from "sharp";
 import { afterAll, describe, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { ADMIN_KEY } from "../support/http.ts";
-import { ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
 import { workspacesFor } from "../support/workspace.ts";
 

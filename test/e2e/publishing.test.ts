@@ -78,7 +78,7 @@ it("publishes one episode, only once it is approved, in a feed that outside pars
   const picture = await agent.run("image", { requestId: "picture", prompt: "night" });
   const given = {
     images: [picture.id],
-    content: "**Hi** <img src=x> &#1; [x](javascript:alert(1))",
+    content: "**Hi** <img src=x> &#1; [x](javascript:alert(1)) [y](https://example.com '[gallery]')",
     request_id: "one",
   };
   const { draft_id, preview_url } = await draft(title, given);
@@ -86,7 +86,7 @@ it("publishes one episode, only once it is approved, in a feed that outside pars
     draft_id,
     "request_id_conflict",
   ]);
-  expect(String(await download(preview_url))).not.toMatch(/<script|<img src=x|href="javascript/);
+  expect(String(await download(preview_url))).not.toMatch(/<script|<img src=x|href="javascript|gallery/);
   expect(await call("publish_draft", { draft_id })).toMatchObject({
     status: "error",
     message: expect.stringContaining("No person has approved"),
@@ -125,8 +125,7 @@ it("publishes one episode, only once it is approved, in a feed that outside pars
   expect([await episodes(), (await fetch(results[0].published_url)).status]).toEqual([[], 404]);
   expect((await call("publish_draft", { draft_id })).status).toBe("error");
   expect((await agent.request("DELETE", `/v1/jobs/${picture.id}`)).status).toBe(200);
-  await decide(draft_id, "approve");
-  expect((await call("publish_draft", { draft_id })).message).toContain("was deleted");
+  expect((await decide(draft_id, "approve")).body.detail).toContain("was deleted");
 });
 
 it("takes the approval away with any change, and gives no way round it", async () => {
@@ -141,6 +140,7 @@ it("takes the approval away with any change, and gives no way round it", async (
   expect((await agent.post("/v1/jobs/publish", {})).status).toBe(404);
 
   const { revision } = (await decide(id, "approve")).body;
+  const unapproving = await call("write_content_record", { id, status: "draft" });
   const asked = await call("write_content_record", { id, title: "Third" });
   expect(asked).toMatchObject({ write_status: "awaiting_approval", affected_rows: 0 });
   expect((await call("read_content_library", { status: "approved", limit: 1 })).rows).toMatchObject([
@@ -151,6 +151,8 @@ it("takes the approval away with any change, and gives no way round it", async (
     write_status: "written",
     affected_rows: 1,
   });
+  await service.admin.post(`/v1/admin/jobs/${unapproving.task_id}/approve`);
+  await call("get_task", { task_id: unapproving.task_id });
   expect((await call("read_content_library", { limit: 1 })).rows).toMatchObject([
     { id, title: "Third", status: "draft" },
   ]);

@@ -55,6 +55,7 @@ export const Draft = z
     content: z.string(),
     status: DraftStatus,
     isRejected: z.boolean().describe("The admin has rejected or withdrawn it. It can still be edited or approved"),
+    isGoingLive: z.boolean().describe("The platform has been told to publish it, and has not said that it did"),
     replacedBy: z.string().nullable(),
     previewUrl: z.string().describe("Needs no key, so treat it as a secret"),
     audioUrl: z.string().nullable(),

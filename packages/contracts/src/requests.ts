@@ -170,7 +170,7 @@ export const PublishRequest = z.strictObject({
   summary: z.string(),
   task: z.discriminatedUnion("action", [
     z.object({ action: z.literal("publish"), approval: z.int(), baseUrl: z.string() }),
-    z.object({ action: z.literal("edit"), title: z.string() }),
+    z.object({ action: z.literal("edit"), title: z.string().optional() }),
   ]),
 });
 export type PublishRequest = z.output<typeof PublishRequest>;

@@ -41,16 +41,20 @@ export async function carryOut(
   }
 }
 
+export async function expectFiles(storage: Storage, { images, audio }: DraftRecord): Promise<void> {
+  for (const { name, jobId } of audio ? [audio, ...images] : images)
+    if ((await storage.size(name)) === undefined)
+      throw new Problem("wrong_state", `${jobId} was deleted, so the draft has lost a file. Make a new draft.`);
+}
+
 async function perform(parts: Parts, { draftId, task }: PostOrder, deadline: number): Promise<DraftRecord> {
   const { drafts, storage, catalogue } = parts;
-  if (task.action === "edit") return drafts.change(draftId, (draft) => retitle(draft, task.title));
+  if (task.action === "edit") return drafts.change(draftId, (draft) => retitle(draft, task.title ?? draft.title));
 
   const draft = await drafts.change(draftId, (found) => expectApproved(found, task.approval));
   if (draft.post) return draft;
   const channel = channelOf(catalogue, draft);
-  for (const { name, jobId } of [...draft.images, ...(draft.audio ? [draft.audio] : [])])
-    if ((await storage.size(name)) === undefined)
-      throw new Problem("wrong_state", `${jobId} was deleted, so the draft has lost a file. Make a new draft.`);
+  await expectFiles(storage, draft);
   if (channel.type === "wordpress") return publishToWordPress(parts, channel, draft, deadline);
   // The feed is made from the drafts, so this one write publishes the episode.
   const post = { url: episodeUrl(task.baseUrl, draft), publishedAt: new Date(drafts.now()).toISOString() };
@@ -73,6 +77,13 @@ async function publishToWordPress(
     found.remoteId ? found : { ...found, remoteId: created },
   );
   const remote = await site.read(remoteId);
+  if (!remote) {
+    await drafts.change(draft.id, (found) => ({ ...found, remoteId: undefined, isGoingLive: undefined }));
+    throw new Problem(
+      "wrong_state",
+      "Someone has deleted the post in WordPress. Sending this job again makes a new one.",
+    );
+  }
   if (remote.status === "publish" && draft.isGoingLive) return record(postOf(remote));
   if (remote.status === "trash")
     throw new Problem("wrong_state", "Someone has moved the post to WordPress's trash. Restore it there, and retry.");

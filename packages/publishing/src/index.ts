@@ -1,4 +1,4 @@
-export { carryOut, withdrawPost } from "./carry-out.ts";
+export { carryOut, expectFiles, withdrawPost } from "./carry-out.ts";
 export { approve, type DraftFile, type DraftRecord, expectOpen, reject, statusOf, supersede } from "./draft.ts";
 export { DraftStore } from "./draft-store.ts";
 export { episodeUrl, podcastFeed } from "./podcast.ts";

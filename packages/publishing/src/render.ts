@@ -16,6 +16,10 @@ for (const name of ["text", "code_inline", "code_block", "fence"]) {
   markdown.renderer.rules[name] = (...given) => disarmed(plain?.(...given) ?? "");
 }
 
+// A link's title shows only under the pointer, so an approval would not have seen it.
+markdown.renderer.rules.link_open = (tokens, at) =>
+  `<a href="${markdown.utils.escapeHtml(tokens[at]?.attrGet("href") ?? "")}">`;
+
 /** Without what XML cannot hold, and the marks that would show words in another order than they have. */
 export const cleanText = (text: string): string =>
   text.replace(/\r\n?/g, "\n").replace(/(?![\n\t])[\p{Cc}\ufffe\uffff\u202a-\u202e\u2066-\u2069]/gu, "");

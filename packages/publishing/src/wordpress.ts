@@ -72,8 +72,12 @@ export class WordPressSite {
     ).id;
   }
 
-  read(id: number): Promise<RemotePost> {
-    return this.ask(RemotePost, `/posts/${id}`, { context: "edit" });
+  /** Undefined if the post has been deleted for good. */
+  read(id: number): Promise<RemotePost | undefined> {
+    return this.ask(RemotePost, `/posts/${id}`, { context: "edit" }).catch((error: unknown) => {
+      if (error instanceof WordPressError && error.message.includes("rest_post_invalid_id")) return undefined;
+      throw error;
+    });
   }
 
   /** The words go with the order to publish, so that what goes out is what was approved, whatever was typed there since. */
@@ -89,11 +93,8 @@ export class WordPressSite {
   }
 
   async unpublish(id: number): Promise<void> {
-    try {
-      if ((await this.read(id)).status !== "trash") await this.write(`/posts/${id}`, { status: "draft" });
-    } catch (error) {
-      if (!(error instanceof WordPressError && error.message.includes("rest_post_invalid_id"))) throw error;
-    }
+    const post = await this.read(id);
+    if (post && post.status !== "trash") await this.write(`/posts/${id}`, { status: "draft" });
   }
 
   private write(route: string, fields: object): Promise<RemotePost> {
@@ -114,7 +115,7 @@ export class WordPressSite {
     const { baseUrl, user, password = "" } = this.site;
     // This form of address needs no rewrite rules on the server.
     const url = new URL(
-      `${baseUrl.replace(/\/+$/, "")}/?${new URLSearchParams({ rest_route: `/wp/v2${route}`, ...query })}`,
+      `${baseUrl.replace(/\/+$/, "")}/?${new URLSearchParams({ rest_route: `/wp/v2${route}`, ...query }).toString()}`,
     );
     const authorization = `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
     const request = {

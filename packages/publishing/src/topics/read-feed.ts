@@ -50,12 +50,16 @@ const { unescapeAll } = new MarkdownIt().utils;
 const clipped = (text: string, chars: number): string =>
   [...text.slice(0, 2 * chars)].slice(0, chars).join("").toWellFormed();
 
+/** A title is often plain text, in which `Vec<String>` is no tag. */
+const OTHER_TAG =
+  /<(?:\/\w+|!--[^<>]*|[a-z]\w*\s[^<>]*=[^<>]*|a|b|i|u|em|strong|span|code|pre|ul|ol|hr|sup|sub|small|table|tbody|figure|figcaption|blockquote|section|article)\s*\/?>/gi;
+
 function textOf(html = ""): string {
   const bare = html
     .slice(0, 10 * SEARCHED_CHARS)
     .replace(/<(script|style)\b[^]*?(?:<\/\1>|$)/gi, "")
     .replace(/<\/?(?:p|br|div|li|h\d|tr|td)\b[^<>]*>/gi, " ")
-    .replace(/<\/?[a-z!][^<>]*>/gi, "");
+    .replace(OTHER_TAG, "");
   return cleanTitle(bare.replace(/&#?\w+;/g, unescapeAll));
 }
 

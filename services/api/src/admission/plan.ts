@@ -43,7 +43,7 @@ function planAsGiven(
 function planFallback(request: JobRequest, setting: Setting): JobPlan | undefined {
   const moved = KINDS[request.kind].withFallbacks(request, setting.catalogue, setting.policy);
   try {
-    const plan = moved && planAsGiven({ ...request, ...moved } as JobRequest, setting);
+    const plan = moved && planAsGiven({ ...request, ...moved }, setting);
     return plan && !barredUse(setting.policy, request.kind, plan.uses) ? plan : undefined;
   } catch (error) {
     // An earlier job that has moved there may yet pay for the same lines.

@@ -59,6 +59,7 @@ export function describeDraft(context: ApiContext, draft: DraftRecord, baseUrl: 
     ...{ id, revision, tenant, platform: channel, title, content },
     status: statusOf(draft),
     isRejected: draft.decision === "rejected",
+    isGoingLive: draft.isGoingLive ?? false,
     replacedBy: draft.replacedBy ?? null,
     previewUrl: `${baseUrl}/previews/${id}/${draft.previewToken}`,
     audioUrl: audio ? urlOf(audio) : null,
@@ -165,5 +166,9 @@ export async function editDraft(
   expectOpen(draft);
   const requestId = `edit-${draft.id}-${draft.revision}-${digest(title).slice(0, 8)}`;
   const summary = title === draft.title ? `“${title}”: approved → draft` : `“${draft.title}” → “${title}”`;
-  return submitFor(context, caller, draft, { requestId, summary, task: { action: "edit", title } });
+  return submitFor(context, caller, draft, {
+    requestId,
+    summary,
+    task: { action: "edit", title: title === draft.title ? undefined : title },
+  });
 }

@@ -11,12 +11,20 @@ import {
   TopicQuery,
   Topics,
 } from "@onetake/contracts";
-import { approve, type DraftRecord, reject, withdrawPost } from "@onetake/publishing";
+import { approve, type DraftRecord, expectFiles, reject, withdrawPost } from "@onetake/publishing";
 import type { ApiContext } from "../context.ts";
 import { admin, type Route, route } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "../routes/receipts.ts";
-import { createDraft, describeDraft, editDraft, expectMayPublish, findDraft, publishDraft } from "./drafts.ts";
+import {
+  createDraft,
+  describeDraft,
+  editDraft,
+  expectMayPublish,
+  findDraft,
+  publishDraft,
+  publishIdOf,
+} from "./drafts.ts";
 
 const caller = { tag: "Publishing", access: "caller" } as const;
 
@@ -147,8 +155,13 @@ export const publishingRoutes = [
       return { drafts: drafts.map((draft) => describeDraft(context, draft, baseUrl)) };
     },
   }),
-  decisionRoute("approve", "Let a draft be published, exactly as its preview shows it", ({ drafts }, { id }, asSeen) =>
-    drafts.change(id, (draft) => approve(asSeen(draft))),
+  decisionRoute(
+    "approve",
+    "Let a draft be published, exactly as its preview shows it",
+    async ({ drafts, storage }, found, asSeen) => {
+      await expectFiles(storage, found);
+      return drafts.change(found.id, (draft) => approve(asSeen(draft)));
+    },
   ),
   decisionRoute("reject", "Refuse a draft, or take its approval back", ({ drafts }, { id }, asSeen) =>
     drafts.change(id, (draft) => reject(asSeen(draft))),
@@ -156,6 +169,16 @@ export const publishingRoutes = [
   decisionRoute(
     "withdraw",
     "Take a post out of its feed, or make it a draft again in WordPress",
-    (context, draft, asSeen) => withdrawPost(context, asSeen(draft)),
+    async (context, draft, asSeen) => {
+      // An order to publish that is still on its way would undo the withdrawal.
+      const { job } =
+        (draft.isGoingLive && (await context.ledger.jobs.findByRequestId(draft.tenant, publishIdOf(draft)))) || {};
+      if (job?.status === "Pending")
+        throw new Problem(
+          "wrong_state",
+          `${job.id} is publishing this draft. Wait for it to end or cancel it, and then withdraw the post.`,
+        );
+      return withdrawPost(context, asSeen(draft));
+    },
   ),
 ];

@@ -81,12 +81,12 @@ const createDraftTool = tool({
   gives: ["draft_id", "preview_url"],
   async run({ context, caller }, { request_id: requestId, ...given }) {
     const draft = await createDraft(context, caller.key, parse(NewDraft, { ...given, requestId }));
-    const { id, previewUrl, status, replacedBy } = describeDraft(context, draft, caller.baseUrl);
+    const { id, previewUrl, status, isRejected, replacedBy } = describeDraft(context, draft, caller.baseUrl);
     const message = replacedBy
       ? `This draft was made before, and ${replacedBy} has replaced it.`
-      : status === "draft"
+      : status === "draft" && !isRejected
         ? "Nothing is published. Give the user the preview_url. Once the admin has approved it in the console, call publish_draft."
-        : `This draft was made before, and is ${status}.`;
+        : `This draft was made before, and is ${isRejected ? "rejected or withdrawn; edit it with replaces" : status}.`;
     return { status: "success", draft_id: id, preview_url: previewUrl, message };
   },
 });
@@ -129,7 +129,7 @@ const readLibrary = tool({
       updated_at: new Date(draft.updatedAt).toISOString(),
     }));
     const rejected = drafts.flatMap(({ id, decision }) => (decision === "rejected" ? id : []));
-    const message = `An id is a draft_id, and an approved one can be published.${rejected.length > 0 ? ` The admin has rejected ${rejected.join(", ")}.` : ""}`;
+    const message = `An id is a draft_id, and an approved one can be published.${rejected.length > 0 ? ` The admin has rejected or withdrawn ${rejected.join(", ")}.` : ""}`;
     return { status: "success", rows, message };
   },
 });

@@ -8,8 +8,8 @@ import { Consents } from "./job-parts.tsx";
 
 type Decision = "approve" | "reject" | "withdraw";
 
-function decisionsFor({ status, isRejected }: Draft): Decision[] {
-  if (status === "published") return ["withdraw"];
+function decisionsFor({ status, isRejected, isGoingLive }: Draft): Decision[] {
+  if (status === "published" || isGoingLive) return ["withdraw"];
   return status === "approved" ? ["reject"] : isRejected ? ["approve"] : ["reject", "approve"];
 }
 
