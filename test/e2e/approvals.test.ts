@@ -54,7 +54,9 @@ it("shows a key only what it may use, and takes a change at once", async () => {
     "synthesize_voice",
     "get_task",
     "recover_task",
+    "retry_task",
     "list_media_models",
+    "get_usage",
   ]);
   expect((await caller.post("/v1/jobs/speech", request)).body).toMatchObject({ code: "forbidden" });
   expect((await admin.request("PATCH", `/v1/admin/keys/${caller.keyId}`, { voices: ["othr"] })).body.code).toBe(

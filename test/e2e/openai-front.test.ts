@@ -35,7 +35,8 @@ describe.concurrent("with no catalogue", async () => {
     for (const bytes of [new Uint8Array(await reply.arrayBuffer()), audio.uint8Array]) {
       const heard = codec ? await decode(bytes) : { codec, seconds: bytes.length / 48_000 };
       expect(heard.codec).toBe(codec);
-      expect(Math.abs(heard.seconds - outputs[0].duration)).toBeLessThan(0.12);
+      // AAC pads with up to two frames, which at 16 kHz last 0.128 s.
+      expect(Math.abs(heard.seconds - outputs[0].duration)).toBeLessThan(0.13);
     }
   });
 

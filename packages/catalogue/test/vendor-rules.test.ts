@@ -1,7 +1,7 @@
+import { allowsSize } from "@onetake/contracts";
 import { CatalogueFile } from "@onetake/config";
 import { describe, expect, it } from "vitest";
 import { Catalogue } from "../src/catalogue.ts";
-import { allowsSize } from "../src/sizes.ts";
 
 const LOCAL = "http://127.0.0.1:1";
 const open = (provider: object, entries: object) =>

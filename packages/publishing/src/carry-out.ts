@@ -114,21 +114,22 @@ async function publishToWordPress(
 
 /** Takes a post out of its feed, or makes it a draft again in WordPress. Publishing it once more takes a new approval. */
 export async function withdrawPost({ drafts, catalogue }: Parts, draft: DraftRecord): Promise<DraftRecord> {
-  if (!draft.post && !draft.isGoingLive) {
-    if (draft.decision === "rejected") return draft;
+  if (!draft.post && !draft.isGoingLive && draft.decision !== "rejected")
     throw new Problem(
       "wrong_state",
       "This draft is not published, so there is nothing to withdraw. Reject it instead.",
     );
-  }
-  // A channel that has left the catalogue cannot be reached any more, and must not hold its jobs' files for good.
-  const channel = catalogue.channels.has(draft.channel) && draft.remoteId ? channelOf(catalogue, draft) : undefined;
-  if (channel?.type === "wordpress" && draft.remoteId)
+  // WordPress is told again each time, in case an order to publish reached it late.
+  if (draft.remoteId) {
+    const channel = channelOf(catalogue, draft);
+    if (channel.type !== "wordpress")
+      throw new Problem("wrong_state", `The post is in WordPress, and the channel ${channel.name} no longer is.`);
     await new WordPressSite(channel, Date.now() + WITHDRAW_MS).unpublish(draft.remoteId).catch((error: unknown) => {
       throw error instanceof WordPressError
         ? new Problem("unavailable", `The post was not withdrawn. ${error.message}`)
         : error;
     });
+  }
   return drafts.change(draft.id, (found) => ({
     ...found,
     post: undefined,

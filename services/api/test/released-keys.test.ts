@@ -119,8 +119,13 @@ it("keeps a fingerprint when the request gains a field with a default, until tha
   expect(new Set([fingerprint, later({ speed: 2 }), later({ tags: ["a"] })]).size).toBe(3);
 });
 
+/** A dialogue that was ordered before there was any finishing keeps the sound that it was ordered with. */
+const UNFINISHED = { loudness: undefined, lastPause: undefined, musicSeconds: undefined };
+
 it.for(FORMAT_1)("migrates request $request.requestId to the recipe that it would get today", ({ request }) => {
   const { recipe, input } = planJob(parseJob(request), { catalogue, policy: {} });
   const stored = JSON.parse(JSON.stringify(input));
-  expect(KINDS[request.kind].recipe.parse(recipeOf({ kind: request.kind }, stored))).toEqual(recipe);
+  expect(KINDS[request.kind].recipe.parse(recipeOf({ kind: request.kind }, stored))).toEqual(
+    "loudness" in recipe ? { ...recipe, ...UNFINISHED } : recipe,
+  );
 });

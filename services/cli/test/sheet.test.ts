@@ -78,7 +78,7 @@ describe("sheets as people save them", () => {
     ["name,text\na,\u001B[31mHi", /^2: text holds a control character/],
     ["name,text\na,#N/A", /^2: text is a formula/],
     ["prompt,width,height\nfog,10.5,1024", /^2: width is "10.5"/],
-    ["prompt,width\nfog,512", /^2: height is required/],
+    ["prompt,width\nfog,512", /^2: width and height go together/],
     ["name,text,format\na.mp3,Hi,wav", /^2: name ends in .mp3/],
     ["name,text\nCafé,Hi\nCAFE\u0301,Ho", /^3: .* taken by row 2/],
     ["name,text\na.wav,Hi\na,Ho", /^3: .* taken by row 2/],

@@ -25,7 +25,12 @@ async function machineWith(scripts: Record<string, string>, uid = 0) {
 }
 
 it("finds programs without starting them, and takes Valkey for Redis", async () => {
-  const bin = await machineWith({ ffmpeg: ": > ran", "espeak-ng": ": > ran", "valkey-server": ": > ran" });
+  const bin = await machineWith({
+    ffmpeg: ": > ran",
+    "espeak-ng": ": > ran",
+    flite: ": > ran",
+    "valkey-server": ": > ran",
+  });
   await ensurePrograms({ redis: true, install: false });
   expect(existsSync(join(bin, "ran"))).toBe(false);
 });
@@ -33,13 +38,13 @@ it("finds programs without starting them, and takes Valkey for Redis", async () 
 it("names all that is missing with one command, and does not run it unasked", async () => {
   const bin = await machineWith({ "apt-get": ": > ran" }, 1000);
   await expect(ensurePrograms({ redis: true, install: false })).rejects.toThrow(
-    /Redis or Valkey, ffmpeg, and espeak-ng.*sudo apt-get update && sudo .* redis-tools ffmpeg espeak-ng$/s,
+    /Redis or Valkey, ffmpeg, espeak-ng, and flite.*sudo apt-get update && sudo .* redis-tools ffmpeg espeak-ng flite$/s,
   );
   expect(existsSync(join(bin, "ran"))).toBe(false);
 });
 
 it("uses brew without sudo, and leaves Redis out when it runs elsewhere", async () => {
-  await machineWith({ brew: "", ffmpeg: "" }, 1000);
+  await machineWith({ brew: "", ffmpeg: "", flite: "" }, 1000);
   expect(await missingPrograms({ redis: false })).toEqual({
     missing: ["espeak-ng"],
     command: "brew install espeak-ng",
@@ -48,7 +53,7 @@ it("uses brew without sudo, and leaves Redis out when it runs elsewhere", async 
 
 it("installs only what is missing", async () => {
   const aptGet = 'echo "$*" >> calls; [ "$DEBIAN_FRONTEND $1" != "noninteractive install" ] || : > installed';
-  const bin = await machineWith({ "espeak-ng": "", "apt-get": `${aptGet}; /bin/cp espeak-ng ffmpeg` });
+  const bin = await machineWith({ "espeak-ng": "", flite: "", "apt-get": `${aptGet}; /bin/cp espeak-ng ffmpeg` });
   await ensurePrograms({ redis: false, install: true });
   expect(await readFile(join(bin, "calls"), "utf8")).toBe("update\ninstall -y --no-install-recommends ffmpeg\n");
   expect(existsSync(join(bin, "installed"))).toBe(true);
@@ -56,8 +61,8 @@ it("installs only what is missing", async () => {
 
 it.for([
   [{ "apt-get": "exit 100" }, /This failed.*apt-get install/s],
-  [{ "apt-get": "exit 0" }, /cannot find ffmpeg and espeak-ng/],
-  [{}, /ffmpeg and espeak-ng.*package manager/],
+  [{ "apt-get": "exit 0" }, /cannot find ffmpeg, espeak-ng, and flite/],
+  [{}, /ffmpeg, espeak-ng, and flite.*package manager/],
 ] as const)("says so when it cannot install (%#)", async ([scripts, message]) => {
   await machineWith(scripts);
   await expect(ensurePrograms({ redis: false, install: true })).rejects.toThrow(message);
