@@ -1,3 +1,4 @@
+import { pipeline } from "node:stream/promises";
 import { execa } from "execa";
 import type { AudioFormat } from "./audio.ts";
 
@@ -16,14 +17,25 @@ const FFMPEG_TIMEOUT_MS = 15 * 60 * 1000;
 
 export const FFMPEG_IS_MISSING = "ffmpeg is not installed. On Debian: apt-get install ffmpeg";
 
-export async function ffmpeg(args: string[], cwd: string): Promise<void> {
-  const result = await execa("ffmpeg", ["-nostdin", "-loglevel", "error", ...args], {
-    cwd,
-    timeout: FFMPEG_TIMEOUT_MS,
-    // Its own process group, so that Ctrl-C lets work in flight finish.
-    detached: true,
-    reject: false,
-  });
+const QUIET = ["-nostdin", "-loglevel", "error"];
+
+// Each has its own process group, so that Ctrl-C lets work in flight finish.
+const OPTIONS = { timeout: FFMPEG_TIMEOUT_MS, detached: true, reject: false } as const;
+
+function check(result: { failed: boolean; code?: string; stderr: string; shortMessage?: string }): void {
   if (result.code === "ENOENT") throw new Error(FFMPEG_IS_MISSING);
   if (result.failed) throw new Error(`ffmpeg failed: ${result.stderr.split("\n").at(-1) || result.shortMessage}`);
+}
+
+export async function ffmpeg(args: string[], cwd: string): Promise<void> {
+  check(await execa("ffmpeg", [...QUIET, ...args], { ...OPTIONS, cwd }));
+}
+
+/** Gives the first's output to the second. One ffmpeg would filter and encode by turns, on one core. */
+export async function ffmpegPipe(first: string[], second: string[], cwd: string): Promise<void> {
+  const source = execa("ffmpeg", [...QUIET, ...first], { ...OPTIONS, cwd, buffer: { stdout: false } });
+  const sink = execa("ffmpeg", [...QUIET, ...second], { ...OPTIONS, cwd });
+  // A pipe that breaks shows in an exit code.
+  pipeline(source.stdout, sink.stdin).catch(() => undefined);
+  for (const result of await Promise.all([sink, source])) check(result);
 }

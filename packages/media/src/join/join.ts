@@ -2,7 +2,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { AudioFormat } from "../audio.ts";
-import { ENCODERS, ffmpeg } from "../ffmpeg.ts";
+import { ENCODERS, ffmpeg, ffmpegPipe } from "../ffmpeg.ts";
 import { finishPicture } from "../finish-picture.ts";
 import { imageFormatOf } from "../image.ts";
 import { BLOCKS_PER_SECOND, measureEnvelope } from "./envelope.ts";
@@ -117,28 +117,33 @@ export async function encodeMix({ format, folder, rate, music }: Mix, labels: La
   // The parts are limited already. This catches what resampling and mixing add.
   const limiter = `alimiter=limit=${PEAK_CEILING}:attack=1:release=20:level=0`;
   const graph = `[0]aresample=${OUTPUT_RATE}:osf=dbl${music.length > 0 ? mixing : ""},${limiter}[audio]`;
-  const labelling =
-    format === "mp3" ? await labelArguments(labels, inputs.length, folder).catch(rethrowWithoutPath) : [];
+  const filtering = ["-filter_complex_threads", "1", ...inputs.flat(), "-filter_complex", graph, "-map", "[audio]"];
   const name = `joined.${format}`;
-  const output = ["-filter_complex", graph, "-map", "[audio]", "-bitexact", ...ENCODERS[format], "-f", format, name];
-  await ffmpeg(["-y", "-filter_complex_threads", "1", ...inputs.flat(), ...labelling, ...output], folder);
+  const output = ["-y", "-bitexact", ...ENCODERS[format], "-f", format, name];
+  if (format === "wav") await ffmpeg([...filtering, ...output], folder);
+  else {
+    const labelling = await labelArguments(labels, folder).catch(rethrowWithoutPath);
+    const samples = rawArguments(OUTPUT_RATE);
+    await ffmpegPipe(
+      [...filtering, ...samples, "-flush_packets", "0", "pipe:1"],
+      [...samples, "-i", "pipe:0", ...labelling, "-map", "0:a", ...output],
+      folder,
+    );
+  }
   return join(folder, name);
 }
 
-async function labelArguments(
-  { tags = {}, chapters = [], cover }: Labels,
-  input: number,
-  folder: string,
-): Promise<string[]> {
+/** For an ffmpeg whose first input is the audio. */
+async function labelArguments({ tags = {}, chapters = [], cover }: Labels, folder: string): Promise<string[]> {
   await writeFile(join(folder, "tags.txt"), toFfmetadata(tags, chapters));
   // More players read version 2.3 than 2.4.
-  const tagging = ["-map_metadata", `${input}`, "-map_chapters", `${input}`, "-id3v2_version", "3"];
+  const tagging = ["-map_metadata", "1", "-map_chapters", "1", "-id3v2_version", "3"];
   const inputs = ["-f", "ffmetadata", "-i", "tags.txt"];
   if (cover === undefined) return [...inputs, ...tagging];
   const given = await readFile(cover);
   const isPng = imageFormatOf(given)?.extension === "png";
   await writeFile(join(folder, "cover"), isPng ? given : await finishPicture(given, { format: "jpeg" }));
-  const picture = ["-map", `${input + 1}:v`, "-codec:v", "copy", "-metadata:s:v", "comment=Cover (front)"];
+  const picture = ["-map", "2:v", "-codec:v", "copy", "-metadata:s:v", "comment=Cover (front)"];
   return [...inputs, "-f", isPng ? "png_pipe" : "jpeg_pipe", "-i", "cover", ...tagging, ...picture];
 }
 
