@@ -7,6 +7,8 @@ import { type DraftStatus, type Post, Problem, type StoredFile } from "@onetake/
 /** It lies among its job's files, and so is erased with that job. */
 export type DraftFile = Pick<StoredFile, "name" | "mediaType" | "bytes" | "duration"> & { jobId: string };
 
+export const fileUrl = (baseUrl: string, { name }: DraftFile): string => `${baseUrl}/files/${name}`;
+
 export interface DraftRecord {
   id: string;
   revision: number;

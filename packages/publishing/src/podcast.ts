@@ -1,6 +1,6 @@
 import type { Podcast } from "@onetake/catalogue";
 import { generateRssFeed } from "feedsmith";
-import type { DraftRecord } from "./draft.ts";
+import { type DraftRecord, fileUrl } from "./draft.ts";
 import { bodyHtml, cleanText, escapeHtml, plainText, syntheticNotice } from "./render.ts";
 
 /** Even escaped, this many characters are within the 4,000 bytes that Apple shows of a description. */
@@ -12,7 +12,6 @@ export const episodeUrl = (baseUrl: string, { channel, id }: DraftRecord): strin
 export function podcastFeed(show: Podcast, episodes: DraftRecord[], baseUrl: string): string {
   const { name, title, language, author = title, explicit } = show;
   const notice = syntheticNotice(language);
-  const fileUrl = (file: { name: string }): string => `${baseUrl}/files/${file.name}`;
   const items = episodes.map((episode) => {
     const { id, audio, transcript, images, post } = episode;
     const words = [...cleanText(plainText(episode.content))];
@@ -24,9 +23,9 @@ export function podcastFeed(show: Podcast, episodes: DraftRecord[], baseUrl: str
       content: { encoded: bodyHtml(episode, { images: [] }, language) },
       guid: { value: id, isPermaLink: false },
       pubDate: new Date(post?.publishedAt ?? episode.updatedAt),
-      enclosures: audio && [{ url: fileUrl(audio), length: audio.bytes, type: audio.mediaType }],
-      itunes: { duration: Math.ceil(audio?.duration ?? 0), image: images[0] && fileUrl(images[0]), explicit },
-      podcast: transcript && { transcripts: [{ url: fileUrl(transcript), type: transcript.mediaType }] },
+      enclosures: audio && [{ url: fileUrl(baseUrl, audio), length: audio.bytes, type: audio.mediaType }],
+      itunes: { duration: Math.ceil(audio?.duration ?? 0), image: images[0] && fileUrl(baseUrl, images[0]), explicit },
+      podcast: transcript && { transcripts: [{ url: fileUrl(baseUrl, transcript), type: transcript.mediaType }] },
     };
   });
   const xml = generateRssFeed({

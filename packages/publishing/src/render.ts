@@ -1,6 +1,6 @@
 /** A draft as HTML. The preview, the feed and the post are all made here, so what an agent wrote stays text in each. */
 import MarkdownIt from "markdown-it";
-import type { DraftRecord } from "./draft.ts";
+import { type DraftRecord, fileUrl } from "./draft.ts";
 
 // A picture from elsewhere could be swapped after the approval, so it becomes a link.
 const markdown = new MarkdownIt().disable("image");
@@ -78,8 +78,14 @@ export function draftPage(
   baseUrl: string,
   { language = "en", banner }: { language?: string; banner?: string },
 ): string {
-  const urlOf = ({ name }: { name: string }): string => `${baseUrl}/files/${name}`;
-  const body = bodyHtml(draft, { audio: draft.audio && urlOf(draft.audio), images: draft.images.map(urlOf) }, language);
+  const body = bodyHtml(
+    draft,
+    {
+      audio: draft.audio && fileUrl(baseUrl, draft.audio),
+      images: draft.images.map((image) => fileUrl(baseUrl, image)),
+    },
+    language,
+  );
   return page(
     draft.title,
     language,

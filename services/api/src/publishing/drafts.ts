@@ -11,7 +11,7 @@ import {
   type PublishRequest,
 } from "@onetake/contracts";
 import type { JobWithInput } from "@onetake/ledger";
-import { cleanText, cleanTitle, type DraftRecord, expectOpen, statusOf, supersede } from "@onetake/publishing";
+import { cleanText, cleanTitle, type DraftRecord, expectOpen, fileUrl, statusOf, supersede } from "@onetake/publishing";
 import { barredUse, type Payer } from "../admission/policy.ts";
 import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
@@ -54,7 +54,6 @@ export async function findDraft({ drafts }: ApiContext, who: Payer | "admin", id
 
 export function describeDraft(context: ApiContext, draft: DraftRecord, baseUrl: string): Draft {
   const { id, revision, tenant, channel, title, content, audio, images } = draft;
-  const urlOf = ({ name }: { name: string }): string => `${baseUrl}/files/${name}`;
   return {
     ...{ id, revision, tenant, platform: channel, title, content },
     status: statusOf(draft),
@@ -62,8 +61,8 @@ export function describeDraft(context: ApiContext, draft: DraftRecord, baseUrl: 
     isGoingLive: draft.isGoingLive ?? false,
     replacedBy: draft.replacedBy ?? null,
     previewUrl: `${baseUrl}/previews/${id}/${draft.previewToken}`,
-    audioUrl: audio ? urlOf(audio) : null,
-    imageUrls: images.map(urlOf),
+    audioUrl: audio ? fileUrl(baseUrl, audio) : null,
+    imageUrls: images.map((image) => fileUrl(baseUrl, image)),
     consents: consentsOf(context, draft.voices),
     post: draft.post ?? null,
     updatedAt: new Date(draft.updatedAt).toISOString(),

@@ -2,12 +2,10 @@ import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
 import { formatCount, fromMicros, type ProblemDocument, type Quote, toMicros } from "@onetake/contracts";
 import { confirmSpend } from "../remote/confirm.ts";
-import { excerpt, printLines } from "../remote/report.ts";
+import { excerpt, tell } from "../remote/report.ts";
 import type { PlannedTrack, Track } from "./plan.ts";
 
 const MOST_MISTAKES = 20;
-
-const tell = (...lines: string[]): void => printLines(lines, process.stderr);
 
 /** Says what the whole book will cost, or else all that is wrong with it, before anything is bought. */
 export async function agree(

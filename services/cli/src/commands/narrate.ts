@@ -15,7 +15,7 @@ import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { printJson, printLines, trouble } from "../remote/report.ts";
+import { printJson, printLines, tell, trouble } from "../remote/report.ts";
 
 interface NarrateOptions extends FinishingOptions {
   out: string;
@@ -30,8 +30,6 @@ interface NarrateOptions extends FinishingOptions {
 const PARAGRAPH_GAP_SECONDS = 0.7;
 const ROLE = "narrator";
 const NAME_CHARS = 60;
-
-const tell = (...lines: string[]): void => printLines(lines, process.stderr);
 
 export async function narrate(path: string, options: NarrateOptions): Promise<void> {
   const { out, format } = options;

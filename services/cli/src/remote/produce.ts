@@ -11,7 +11,7 @@ import { quoteRemake } from "./outdated.ts";
 import { prepareOutput } from "./output-file.ts";
 import { OutputRecord } from "./output-record.ts";
 import { type Content, type JobOptions, type Plan, planJob } from "./plan-job.ts";
-import { printJson, printLines, trouble } from "./report.ts";
+import { printJson, printLines, tell, trouble } from "./report.ts";
 
 export interface ProduceOptions extends JobOptions {
   out: string;
@@ -28,8 +28,6 @@ export interface Work {
   /** Lines that say what a quote would buy. */
   itemize?: (quote: Quote) => string[];
 }
-
-const tell = (...lines: string[]): void => printLines(lines, process.stderr);
 
 export async function produce(client: Onetake, work: Work, options: ProduceOptions): Promise<void> {
   const { content, paths, save = (output, path) => client.save(output, path) } = work;

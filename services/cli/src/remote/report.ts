@@ -5,6 +5,8 @@ export function printLines(lines: string[], stream: NodeJS.WriteStream = process
   for (const line of lines) stream.write(`${printable(line)}\n`);
 }
 
+export const tell = (...lines: string[]): void => printLines(lines, process.stderr);
+
 /** JSON leaves C1 controls and bidirectional marks as they are, and a terminal would obey them. */
 export function printJson(value: unknown): void {
   const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
