@@ -49,7 +49,8 @@ it("leaves a thread for reading files while large pictures are checked", async (
     .png()
     .toBuffer();
   let busiest = 0;
-  const watch = () => (busiest = Math.max(busiest, sharp.counters().process + sharp.counters().queue));
+  // Only decodes are counted here. The queue also holds the reads of headers, which are quick and not limited.
+  const watch = () => (busiest = Math.max(busiest, sharp.counters().process));
   const timer = setInterval(watch, 1);
   await Promise.all(Array.from({ length: 6 }, () => inspectImage(large)));
   clearInterval(timer);
