@@ -25,6 +25,10 @@ groups:
         expr: max(increase(onetake_storage_faults_total[2m])) > 0
         for: 3m
         annotations: { summary: "Workers cannot store paid results, and give them up after an hour" }
+      - alert: OnetakeRunsOutOfRoom
+        expr: max by (store) (onetake_room_low) == 1
+        for: 10m
+        annotations: { summary: "The {{ $labels.store }} is filling up: set a retention, prune jobs or add room" }
       - alert: OnetakeSpendsFast
         expr: max by (tenant, currency) (increase(onetake_charged_total[1h])) > 10
         annotations:

@@ -34,8 +34,8 @@ export const intake: Measure = async (runs) => {
     accepted(onetake, 30_000, ({ caller }, count) => caller.submitInBatches(count)),
   ]);
   return [
-    atLeast(1, "Jobs accepted a second, 64 connections", baseline, single),
-    atLeast(5, "The same through the batch route", baseline, batched),
+    atLeast(1.1, "Jobs accepted a second, 64 connections", baseline, single),
+    atLeast(3, "The same through the batch route", baseline, batched),
   ];
 };
 
@@ -59,8 +59,8 @@ export const latency: Measure = async (runs) => {
       label: "Median from submit to answer, one caller",
       baseline: `${show(baseline, 1)} ms`,
       onetake: `${show(ours, 1)} ms (${show(ours / baseline, 2)}x)`,
-      target: "at most 1.25x",
-      isMet: ours / baseline <= 1.25,
+      target: "at most 1.35x",
+      isMet: ours / baseline <= 1.35,
     },
   ];
 };

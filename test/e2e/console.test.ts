@@ -1,12 +1,12 @@
 import { request as forward } from "node:http";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import { auditOnce } from "@onetake/worker";
-import type { Page } from "playwright-core";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { catalogueOf } from "../support/catalogue.ts";
-import { ADMIN_KEY, Http, times } from "../support/http.ts";
+import { button, confirm, go, signingInWith } from "../support/console.ts";
+import { Http, times } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
 const CONSENT = "Agreed in writing, for podcasts only";
@@ -47,29 +47,7 @@ async function startSite(path = "") {
 const direct = await startSite();
 const proxied = await startSite("/tools/onetake");
 
-const button = (within, name: string) => within.getByRole("button", { name, exact: true });
-const go = (page: Page, name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
-
-async function confirm(page: Page, name: string) {
-  await button(page.getByRole("dialog"), name).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
-}
-
-async function signIn(url: string, options = {}) {
-  const page = await browser.newPage({ locale: "en-US", ...options });
-  page.setDefaultTimeout(20_000);
-  const faults: string[] = [];
-  page.on("pageerror", ({ message }) => faults.push(message));
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(`${url}/admin`);
-  await page.getByLabel("Admin key").fill(ADMIN_KEY);
-  await page.keyboard.press("Enter");
-  await page.getByRole("navigation").waitFor();
-  return page;
-}
+const signIn = signingInWith(browser);
 
 describe.for([
   { name: "at the root", ...direct },
@@ -237,6 +215,7 @@ it("makes a key with a budget, revokes it, and switches a kind off", async () =>
   await page.getByLabel("Cost limit", { exact: true }).fill("1.50");
   await button(page, "Save").click();
   const caller = new Http(direct.url, await page.getByRole("textbox", { name: "Key" }).inputValue());
+  await button(page, "Copy").click();
   await confirm(page, "Close");
   expect((await caller.get("/v1/usage")).body.budgets).toMatchObject([
     { budget: { period: "month", maxJobs: 10, maxCost: 1.5 } },
@@ -256,7 +235,7 @@ it("finds a job by its requestId, deletes it, and comes back to the same search"
   const page = await signIn(direct.url);
   await go(page, "Jobs");
   await page.getByLabel("Status").selectOption("Succeeded");
-  await page.getByLabel("Find by requestId").fill(requestId);
+  await page.getByLabel("Search").fill(requestId);
   await page.getByRole("link", { name: requestId }).click();
   await button(page, "Delete").click();
   await confirm(page, "Delete 1 job");

@@ -115,11 +115,37 @@ it("describes itself with no key and no CDN", async () => {
   expect(await Promise.all(links.map(async (link) => (await anyone.get(link)).status))).toEqual([200, 200, 200]);
 });
 
+it("gives examples that are taken as they stand", async () => {
+  const { paths } = (await new Http(service.url).get("/openapi.json")).body;
+  const names = {
+    "/v1/tools/": "synthesize_voice",
+    "/providers/": "builtin",
+    "/kinds/": "speech",
+    "/tenants/": "default",
+  };
+  const refusals = [];
+  for (const [path, operations] of Object.entries(paths)) {
+    for (const [method, { requestBody, description }] of Object.entries(operations)) {
+      const example = requestBody?.content["application/json"]?.example;
+      if (!example) continue;
+      const name = Object.entries(names).find(([part]) => path.includes(part))?.[1];
+      const who = description === "Needs the admin key." ? service.admin : caller;
+      const { status, body } = await who.request(method.toUpperCase(), path.replace(/{\w+}/, name ?? "none"), example);
+      // A route that needs the ID of a job or a draft has read its body before it finds none.
+      if (status >= 300 ? status !== 404 : body.status === "error")
+        refusals.push(`${path}: ${body.detail ?? body.message}`);
+    }
+  }
+  expect(refusals).toEqual(["/v1/drafts: platform names no channel; this tenant has none."]);
+});
+
 it("shows Bull Board to the admin alone, read-only", async () => {
   const anyone = new Http(service.url);
   const signIn = (key?: string) =>
     anyone.post("/admin/sign-in", `key=${key}`, { "content-type": "application/x-www-form-urlencoded" });
-  expect((await anyone.get("/admin/queues", { accept: "text/html" })).headers.get("location")).toBe("/admin/sign-in");
+  expect((await anyone.get("/admin/queues", { accept: "text/html" })).headers.get("location")).toBe(
+    "/admin/sign-in?next=queues",
+  );
   expect((await anyone.get("/admin/queues/api/queues")).status).toBe(401);
   expect((await caller.get("/admin/queues/api/queues")).status).toBe(403);
   expect((await signIn(caller.key)).headers.get("set-cookie")).toBeNull();

@@ -7,6 +7,9 @@ import { ProviderTokens } from "./provider-tokens.ts";
 import { Sessions } from "./sessions.ts";
 import { WebhookSecrets } from "./webhook-secrets.ts";
 
+/** Whose the admin's own jobs and files are. */
+export const CONSOLE_TENANT = "console";
+
 /** Who may do what: keys, switches, tenants' budgets, console sessions and secrets. */
 export class Access {
   readonly keys: ApiKeys;
@@ -23,5 +26,10 @@ export class Access {
     this.sessions = new Sessions(redis, now);
     this.webhookSecrets = new WebhookSecrets(redis, now);
     this.providerTokens = new ProviderTokens(redis);
+  }
+
+  async tenants(): Promise<string[]> {
+    const [keys, withSettings] = await Promise.all([this.keys.list(), this.controls.tenantsWithSettings()]);
+    return [...new Set([...keys.map(({ tenant }) => tenant), ...withSettings, CONSOLE_TENANT])].sort();
   }
 }

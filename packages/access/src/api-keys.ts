@@ -1,9 +1,12 @@
 import { hash as digest, randomBytes } from "node:crypto";
-import type { Clock, CreatedKey, KeyChanges, KeyInfo, NewKey } from "@onetake/contracts";
-import { writeEvenWhenFull } from "@onetake/redis";
+import { type Clock, type CreatedKey, type KeyChanges, type KeyInfo, type NewKey, Problem } from "@onetake/contracts";
+import { script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
+import addKeyLua from "./add-key.lua?raw";
 import { KEYS } from "./redis-keys.ts";
+
+const addKey = script<null>("addKey", UNLESS_FULL, addKeyLua);
 
 export const generateKey = (prefix = "otk"): string => `${prefix}_${randomBytes(24).toString("hex")}`;
 
@@ -24,14 +27,17 @@ export class ApiKeys {
     private readonly now: Clock,
   ) {}
 
-  async create({ newTenant, ...details }: NewKey): Promise<CreatedKey> {
-    const key = generateKey();
+  /** A key that the request brings, and that is known already, is given the request's settings. */
+  async create({ newTenant, key = generateKey(), ...details }: NewKey): Promise<CreatedKey> {
     const createdAt = new Date(this.now()).toISOString();
     const info = { id: `key_${ulid()}`, ...details, hint: `otk_***${key.slice(-4)}`, createdAt, revokedAt: null };
-    // In this order, so that no key can work without being listed.
-    await this.redis.hset(KEYS.apiKeyHashes, info.id, hashOf(key));
-    await this.redis.hset(KEYS.apiKey(hashOf(key)), ...encode(info));
-    return { ...info, key };
+    const hash = hashOf(key);
+    await addKey(this.redis, KEYS.apiKey(hash), [KEYS.apiKeyHashes, info.id, hash, ...encode(info)]);
+    const { id, tenant, revokedAt } = (await this.read(hash)) as KeyInfo;
+    if (id === info.id) return { ...info, key };
+    if (revokedAt || tenant !== details.tenant)
+      throw Problem.ofField("key", "has been revoked, or is another tenant's; make a new one", "wrong_state");
+    return { ...((await this.change(id, details)) as KeyInfo), key };
   }
 
   async get(id: string): Promise<KeyInfo | undefined> {

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import {
   type CatalogueFile,
   type ImageModelEntry,
+  type Retention,
   SetupError,
   type SourceEntry,
   type Variables,
@@ -28,6 +29,7 @@ export class Catalogue {
   readonly openLimits: { jobs: number; calls: number; bytes: number };
   /** The room for one tenant's uploaded files. */
   readonly fileQuotaBytes: number;
+  readonly retention: Retention;
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
   readonly imageModels: ReadonlyMap<string, ImageModel>;
@@ -45,6 +47,7 @@ export class Catalogue {
       8,
     );
     this.fileQuotaBytes = Math.round(file.limits.fileMegabytes * 1024 * 1024);
+    this.retention = file.retention;
     this.currency = file.currency;
     this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars ?? LIMITS.defaultSpeechChars;

@@ -15,6 +15,7 @@ export {
   Receipt,
   UncertainJobs,
   UploadedFile,
+  Usage,
   WebhookEvent,
 } from "@onetake/contracts";
 export { OnetakeError } from "./error.ts";

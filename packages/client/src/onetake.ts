@@ -30,6 +30,8 @@ import {
   Topics,
   UncertainJobs,
   UploadedFile,
+  Usage,
+  type UsageQuery,
   WebhookSecret,
 } from "@onetake/contracts";
 import { z } from "zod";
@@ -50,6 +52,9 @@ export interface JobFilter {
   requestId?: string;
   status?: JobStatus;
   kind?: JobKind;
+  /** A date, or a time with its zone. */
+  before?: string;
+  metadata?: Record<string, string>;
   cursor?: string;
   limit?: number;
 }
@@ -75,9 +80,13 @@ const progressOf = ({ revision, queuePosition, warnings }: Receipt): string =>
 const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
 
-function queryOf(filter: object): string {
+function queryOf({
+  metadata = {},
+  ...filter
+}: { metadata?: Record<string, string> } & Record<string, unknown>): string {
   const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, String(value));
+  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, `${value as string}`);
+  for (const [name, value] of Object.entries(metadata)) query.set(`metadata.${name}`, value);
   return query.toString();
 }
 
@@ -196,7 +205,7 @@ export class Onetake {
 
   /** A page of jobs, newest first. */
   list(filter: JobFilter = {}): Promise<JobPage> {
-    return this.request("GET", `/v1/jobs?${queryOf(filter)}`, JobPage);
+    return this.request("GET", `/v1/jobs?${queryOf({ ...filter })}`, JobPage);
   }
 
   async events(id: string): Promise<JobEvent[]> {
@@ -232,14 +241,19 @@ export class Onetake {
     return this.request("GET", "/v1/models", Models);
   }
 
+  /** Jobs and cost by day, key and kind, and what is left of each budget. */
+  usage(query: UsageQuery = {}): Promise<Usage> {
+    return this.request("GET", `/v1/usage?${queryOf(query)}`, Usage);
+  }
+
   /** The secret that `verifyWebhook` takes. */
   async webhookSecret(): Promise<string> {
     return (await this.request("GET", "/v1/webhooks/secret", WebhookSecret)).secret;
   }
 
   /** As `list`, over all tenants. Needs the admin key, as do the methods below. */
-  listAll(filter: JobFilter = {}): Promise<JobPage> {
-    return this.request("GET", `/v1/admin/jobs?${queryOf(filter)}`, JobPage);
+  listAll(filter: JobFilter & { tenant?: string; search?: string } = {}): Promise<JobPage> {
+    return this.request("GET", `/v1/admin/jobs?${queryOf({ ...filter })}`, JobPage);
   }
 
   /** What is known of a job's calls that may be paid for and have no result. */

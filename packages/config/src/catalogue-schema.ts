@@ -82,6 +82,20 @@ function isTimeZone(timeZone: string): boolean {
 const section = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> =>
   z.preprocess((value) => value ?? {}, schema);
 
+const days = z.number().positive("must be more than 0; leave it out to keep them for good").max(36_500).optional();
+
+/** In the order in which they come for a job. */
+const RETENTION_ORDER = ["piecesDays", "filesDays", "jobsDays"] as const;
+
+const Retention = z.strictObject({ piecesDays: days, filesDays: days, jobsDays: days }).superRefine((set, context) => {
+  for (const [at, name] of RETENTION_ORDER.entries()) {
+    const shorter = RETENTION_ORDER.slice(at + 1).find((later) => (set[later] ?? Infinity) < (set[name] ?? 0));
+    const message = `must be at most ${shorter}, which removes those files too`;
+    if (shorter) context.addIssue({ code: "custom", path: [name], message });
+  }
+});
+export type Retention = z.output<typeof Retention>;
+
 export const CatalogueFile = z.strictObject({
   currency: z
     .string()
@@ -93,6 +107,7 @@ export const CatalogueFile = z.strictObject({
   imageModels: section(z.record(label(200), ImageModelEntry)),
   sources: section(z.record(label(100), SourceEntry)),
   channels: section(z.record(ChannelName, ChannelEntry)),
+  retention: section(Retention),
   limits: section(
     z.strictObject({
       speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).optional(),

@@ -5,8 +5,9 @@ import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
 import { Medium } from "./orders.ts";
 import { ProblemDocument } from "./problems.ts";
-import { JobError, JobQuery, JobStage, JobStatus, Receipt, TurnTime } from "./receipt.ts";
+import { DateOrTime, JobError, JobQuery, JobStage, JobStatus, Receipt, TurnTime } from "./receipt.ts";
 import { JobKind } from "./requests.ts";
+import { Rooms } from "./room.ts";
 import { label } from "./text.ts";
 
 export const TenantName = label(64).refine((name) => name === name.trim(), "must not start or end with a space");
@@ -38,6 +39,11 @@ export type KeyPolicy = z.infer<typeof KeyPolicy>;
 export const NewKey = KeyPolicy.extend({
   tenant: TenantName,
   name: label(120),
+  key: z
+    .string()
+    .regex(/^otk_[0-9a-f]{48}$/, "must be otk_ and 48 random hexadecimal digits")
+    .optional()
+    .describe("A key that you made yourself, at random. Repeating the request then makes no second key"),
   newTenant: z.boolean().optional().describe("Makes the tenant although another differs from it only in case or width"),
 });
 export type NewKey = z.infer<typeof NewKey>;
@@ -85,6 +91,11 @@ export const AdminJob = Receipt.extend({
   turnTimes: z.array(TurnTime).optional().describe("Where each turn of a dialogue lies in its audio"),
   webhookHost: z.string().nullable(),
   isCanceled: z.boolean().describe("An `Uncertain` job that was canceled is not resent in bulk"),
+  inDoubt: z.number().describe("The estimate of an `Uncertain` job's calls that are in doubt"),
+  waitsFor: z
+    .string()
+    .nullable()
+    .describe("Why its calls are held back: a provider's trouble, `revocation` or `restore`"),
   writtenOff: z.number().describe("What its lost attempts cost that the tenant is not charged"),
 }).meta({ id: "AdminJob", description: "A receipt as the admin sees it: with its outputs while they await review" });
 export type AdminJob = z.infer<typeof AdminJob>;
@@ -96,11 +107,51 @@ export const AdminJobQuery = JobQuery.extend({
   provider: z.string().optional(),
   settling: z.stringbool().optional().describe("Whether the job has a `settlesBy`"),
   errorCode: JobError.shape.code.optional(),
-  since: z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be a date or an ISO 8601 time").optional(),
+  outage: z
+    .stringbool()
+    .optional()
+    .describe(
+      "Whether the job failed because its provider was down, out of credit or refused our key, and can be retried",
+    ),
+  since: DateOrTime.optional(),
+  search: label(200).optional().describe("Words that are all in the job's ID, requestId, input or metadata"),
 });
 
 export const AdminJobPage = z.object({ jobs: z.array(AdminJob), nextCursor: z.string().nullable() });
 export type AdminJobPage = z.infer<typeof AdminJobPage>;
+
+export const JobCalls = z.object({
+  calls: z.array(
+    z.object({
+      call: z.int().min(1),
+      state: z.enum(["unsent", "sending", "accepted", "done", "failed", "dropped", "uncertain"]),
+      turn: z.int().min(1).optional(),
+      role: z.string().optional(),
+      text: z.string().optional().describe("What a voice was asked to say"),
+    }),
+  ),
+});
+export type JobCalls = z.infer<typeof JobCalls>;
+
+export const JobWebhooks = z.object({
+  webhooks: z.array(
+    z.object({
+      id: z.string(),
+      type: z.string().nullable().describe("Null for an event of a release that did not record it"),
+      state: z.enum(["pending", "delivered", "given_up"]),
+    }),
+  ),
+});
+export type JobWebhooks = z.infer<typeof JobWebhooks>;
+
+export const Summary = z.object({
+  awaitingApproval: z.int().min(0),
+  awaitingReview: z.int().min(0),
+  waitingDrafts: z.int().min(0),
+  room: Rooms,
+  retention: z.object({ piecesDays: z.number(), filesDays: z.number(), jobsDays: z.number() }).partial(),
+});
+export type Summary = z.infer<typeof Summary>;
 
 export const BulkAction = z.enum([
   "approve",
@@ -152,6 +203,7 @@ export const BulkResults = z.object({
       cost: z.number(),
       revision: z.int().min(0).optional().describe("The job's, before the action"),
       status: JobStatus.optional(),
+      isChecking: z.boolean().optional().describe("No worker has finished the `check` yet"),
       warning: z.string().optional().describe("Says that the result which is being given up may still come"),
       problem: ProblemDocument.optional(),
     }),
@@ -169,6 +221,10 @@ export const ProviderList = z.object({
       enabled: z.boolean(),
       concurrency: z.int().min(1),
       requestsPerMinute: z.number().nullable(),
+      failures: z
+        .array(z.object({ at: z.string(), code: JobError.shape.code, jobId: z.string(), call: z.int().min(1) }))
+        .describe("Its last ten failed attempts within a week, newest first"),
+      lastError: z.string().nullable().describe("The message of the newest of those, unless its job has been erased"),
       queues: z.array(
         z.object({
           medium: Medium,
@@ -185,7 +241,16 @@ export const ProviderList = z.object({
     }),
   ),
   missing: MissingProviders,
-  kinds: z.array(z.object({ kind: JobKind, enabled: z.boolean() })),
+  kinds: z.array(
+    z.object({
+      kind: JobKind,
+      enabled: z.boolean(),
+      waiting: z
+        .object({ jobs: z.int().min(1), expiresAt: z.string().nullable().describe("When the first of them will fail") })
+        .nullable()
+        .describe("While it is off, its pending jobs, less those that await a person"),
+    }),
+  ),
 });
 export type ProviderList = z.infer<typeof ProviderList>;
 

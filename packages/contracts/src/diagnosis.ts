@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ProcessInfo } from "./processes.ts";
+import { Rooms } from "./room.ts";
 
 export const MissingProviders = z
   .array(z.object({ name: z.string(), backlog: z.int().min(0) }))
@@ -15,6 +16,7 @@ export const Diagnosis = z.object({
     isFull: z.boolean().default(false).describe("It is at its maxmemory, and takes no new job"),
     fsync: z.string().optional().describe("Absent where Redis does not tell"),
   }),
+  room: Rooms.default({ redis: null, disk: null }),
   missingProviders: MissingProviders.default([]),
   processes: z.array(ProcessInfo.pick({ role: true, catalogue: true })).default([]),
   storageFault: z.string().nullable().describe("Null if a file was written and read back"),

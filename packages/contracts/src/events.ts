@@ -33,7 +33,7 @@ export const JobEvent = z
     attempt: z.int().min(0).optional(),
     traceId: z.string().optional().describe("The provider's own name for the request"),
     clientRequestId: z.string().optional().describe("What the request carried in `X-Client-Request-Id`"),
-    code: z.string().optional(),
+    code: z.string().optional().describe("An error's code, the stage of `held`, or a webhook event's type"),
     message: z.string().optional(),
     by: z.string().optional().describe("Who decided: `admin`, a key's ID, or `onUncertain`"),
     webhookId: z.string().optional(),

@@ -25,3 +25,4 @@ export * from "./usage.ts";
 export * from "./steps.ts";
 export * from "./time.ts";
 export * from "./publishing.ts";
+export * from "./room.ts";

@@ -103,10 +103,14 @@ export const Receipt = z
     error: JobError.nullable(),
     warnings: z.array(Warning),
     cost: z.object({ currency: z.string(), estimated: z.number(), charged: z.number() }),
-    input: z.record(z.string(), z.unknown()).nullable().describe("Null once the job is deleted"),
+    input: z
+      .record(z.string(), z.unknown())
+      .nullable()
+      .describe("Null once the job is deleted, or past `retention.jobsDays`"),
     metadata: z.record(z.string(), z.string()),
     createdAt: z.string(),
     finishedAt: z.string().nullable(),
+    expiredAt: z.string().nullable().default(null).describe("When the catalogue's `retention` removed the job's files"),
   })
   .meta({ id: "Receipt" });
 export type Receipt = z.infer<typeof Receipt>;
@@ -159,6 +163,10 @@ export const Quote = z
       .array(z.string())
       .optional()
       .describe("Voices whose settings have changed since basedOn, so that their unchanged lines are bought again"),
+    expiredBases: z
+      .array(z.string())
+      .optional()
+      .describe("The jobs of basedOn whose files have expired, so that their calls are bought again"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),
@@ -171,10 +179,21 @@ export const BatchResults = z.object({
 });
 export type BatchResults = z.infer<typeof BatchResults>;
 
+export const DateOrTime = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  "must be a date, such as 2026-12-31, or a time with its zone, such as 2026-12-31T08:00:00Z",
+);
+
 export const JobQuery = z.strictObject({
   requestId: RequestId.optional(),
   status: JobStatus.optional(),
   kind: JobKind.optional(),
+  before: DateOrTime.optional().describe("Only jobs that were submitted earlier. A date begins at midnight UTC"),
+  metadata: z
+    .record(z.string(), z.string("must be given once"), "must name a field, as in metadata.customer=42")
+    .optional()
+    .meta({ param: { style: "deepObject" }, example: {} })
+    .describe("Only jobs whose metadata has these values. Write each as `metadata.NAME=value`"),
   cursor: JobId.optional().describe("The nextCursor of the page before"),
   limit: z.coerce.number().int().min(1).max(LIMITS.pageSize).default(50),
 });

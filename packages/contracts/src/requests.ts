@@ -62,8 +62,7 @@ export const SpeechRequest = z
     format: AudioFormat.default("wav"),
     ...Delivery.shape,
   })
-  .refine(isConfirmedOrNot, CONFIRMATION)
-  .meta({ example: { requestId: "hello-1", text: "Mind the gap.", voiceId: "narrator", confirmExecution: "hello-1" } });
+  .refine(isConfirmedOrNot, CONFIRMATION);
 export type SpeechRequest = z.output<typeof SpeechRequest>;
 
 export const DialogueRequest = z
@@ -103,13 +102,6 @@ export const DialogueRequest = z
   .refine(({ retake, basedOn }) => retake.length === 0 || basedOn !== undefined, {
     path: ["retake"],
     message: "needs basedOn, the job whose other turns are kept",
-  })
-  .meta({
-    example: {
-      requestId: "ep1",
-      script: "【旁白】夜深了。\n【店主】请进。",
-      voiceMapping: { 旁白: "narrator_zh", 店主: "guest_zh" },
-    },
   });
 export type DialogueRequest = z.output<typeof DialogueRequest>;
 
@@ -158,8 +150,7 @@ export const ImageRequest = z
   .refine(({ width, height }) => height === undefined || width !== undefined, {
     path: ["width"],
     message: "is required with height; send both or neither",
-  })
-  .meta({ example: { requestId: "cover-1", prompt: "雨夜的旧书店", title: "第一集", confirmExecution: "cover-1" } });
+  });
 export type ImageRequest = z.output<typeof ImageRequest>;
 
 /** Made by the routes of a draft, and never sent by a caller. */

@@ -38,3 +38,7 @@ export function visibleText(max?: number): z.ZodString {
 /** A name that is safe to print on one line. */
 export const label = (max: number): z.ZodString =>
   visibleText(max).refine((text) => !/\p{Cc}/u.test(text), "holds a control character; remove it");
+
+/** Text as one line that cannot move the cursor, change colours or reorder what follows it. */
+export const printable = (text: string): string =>
+  text.replace(/[\t\n\r\u2028\u2029]+/g, " ").replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");

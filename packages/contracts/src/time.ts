@@ -9,3 +9,5 @@ export type Clock = () => Instant;
 
 /** Whether the clock has been set back since `instant`, so that a wait which began then would last too long. */
 export const isFromTheFuture = (instant: Instant, now: Instant): boolean => instant > now + 5_000;
+
+export const DAY_MS = 24 * 60 * 60_000;

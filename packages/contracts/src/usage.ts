@@ -8,6 +8,7 @@ export const UsageQuery = z.strictObject({
   from: Day.optional().describe("By default, the first of the month that `to` is in"),
   to: Day.optional().describe("Included. By default, today"),
   tenant: TenantName.optional().describe("For the admin, who otherwise gets all tenants"),
+  keyId: z.string().optional().describe("Only this key's rows"),
 });
 export type UsageQuery = z.infer<typeof UsageQuery>;
 
@@ -24,14 +25,28 @@ export const Usage = z.object({
   from: z.string(),
   to: z.string(),
   total: z.object(figures),
-  rows: z.array(z.object({ day: z.string(), tenant: z.string(), keyId: z.string(), kind: JobKind, ...figures })),
+  rows: z.array(
+    z.object({
+      day: z.string(),
+      tenant: z.string(),
+      keyId: z.string(),
+      keyName: z.string(),
+      kind: JobKind,
+      ...figures,
+    }),
+  ),
   budgets: z
     .array(
       z.object({
         tenant: z.string(),
         keyId: z.string().nullable().describe("Null for the tenant's own budget"),
+        keyName: z.string().nullable(),
         budget: Budget,
         used: z.object({ cost: z.number().describe("Charged and reserved"), jobs: z.int().min(0) }),
+        left: z
+          .object({ cost: z.number(), jobs: z.int().min(0) })
+          .partial()
+          .describe("Of each limit that the budget has"),
       }),
     )
     .describe("As they stand in their current periods"),

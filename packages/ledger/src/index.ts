@@ -15,6 +15,7 @@ export { errorOf, hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, 
 export {
   type Call,
   type Halt,
+  isEmptied,
   isHeld,
   type Job,
   type JobInput,
@@ -35,7 +36,7 @@ export {
   cancel,
   erase,
   expectRevision,
-  expire,
+  failIfOverdue,
   halt,
   isOverdue,
   loseFiles,
@@ -43,7 +44,7 @@ export {
   resend,
   retry,
 } from "./rules/decisions.ts";
-export { type DeliveryOutcome, recordDelivery, redeliver } from "./rules/deliveries.ts";
+export { type DeliveryOutcome, recordDelivery, redeliver, webhookTypeOf } from "./rules/deliveries.ts";
 export { AFTER_FAILURE, jobErrorOf } from "./rules/failure-table.ts";
 export { type FailureContext, type FetchFailure, recordFetchFailure, recordSendFailure } from "./rules/failures.ts";
 export { FALLBACK_CAUSES, fallBack, hasFallbackFor } from "./rules/fallback.ts";
@@ -57,3 +58,15 @@ export type { SimilarSends } from "./sends.ts";
 export { stepsOf } from "./steps.ts";
 export type { Hold, HoldEnding } from "./takeovers.ts";
 export { fileIdOf, type Upload } from "./uploads.ts";
+export type { JobFilter } from "./jobs/indexes.ts";
+export { wordsToFind } from "./jobs/search.ts";
+export {
+  endedAt,
+  expireFiles,
+  expirePieces,
+  hasEndedBy,
+  hasLostPieces,
+  keepForCopying,
+  piecesOf,
+} from "./rules/expiry.ts";
+export { createdAtOf } from "./jobs/job-ids.ts";

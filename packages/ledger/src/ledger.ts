@@ -12,6 +12,7 @@ import { Packer } from "./jobs/packer.ts";
 import { ParkedCalls } from "./jobs/parked-calls.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
+import { Retention } from "./retention/retention.ts";
 import { Sends } from "./sends.ts";
 import { Takeovers } from "./takeovers.ts";
 import { Uploads } from "./uploads.ts";
@@ -38,6 +39,7 @@ export class Ledger {
   readonly copies: Copies;
   readonly takeovers: Takeovers;
   readonly uploads: Uploads;
+  readonly retention: Retention;
 
   constructor(
     private readonly redis: Redis,
@@ -54,6 +56,7 @@ export class Ledger {
     this.halts = new Halts(redis, now);
     this.copies = new Copies(redis, now);
     this.uploads = new Uploads(redis, now);
+    this.retention = new Retention(redis, now);
     this.takeovers = new Takeovers(redis, now);
   }
 

@@ -1,6 +1,6 @@
 import { fromMicros, type JobError, type Output, type Receipt } from "@onetake/contracts";
 import { streamTokenOf } from "./file-names.ts";
-import type { Job, JobWithInput } from "./records.ts";
+import { isEmptied, type Job, type JobWithInput } from "./records.ts";
 
 /** Sending the same request again would end the same way. */
 const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = [
@@ -28,7 +28,7 @@ export const hasSettled = (job: Job): boolean => job.status !== "Pending" && !jo
 /** The admin's retries are not counted, and neither is one that only fetches or joins again. */
 export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextAction"] {
   const { status, failure, tally } = job;
-  if (job.deletedAt || job.outputs?.length === 0) return "fix_and_resubmit";
+  if (isEmptied(job) || job.outputs?.length === 0) return "fix_and_resubmit";
   switch (status) {
     case "Pending":
       return "poll";
@@ -50,7 +50,7 @@ export const outputsOf = ({ outputs = [] }: Job, baseUrl: string): Output[] =>
 
 /** Only audio has a `format`. */
 const isStreamable = (job: Job): boolean =>
-  Boolean(job.format) && !job.needsReview && !job.deletedAt && job.status !== "Failed";
+  Boolean(job.format) && !job.needsReview && !isEmptied(job) && job.status !== "Failed";
 
 /** Shows no file before the job has succeeded, which is what keeps one that awaits review from its caller. */
 export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receipt {
@@ -74,5 +74,6 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     metadata: (!job.deletedAt && job.metadata) || {},
     createdAt: new Date(job.createdAt).toISOString(),
     finishedAt: job.finishedAt ? new Date(job.finishedAt).toISOString() : null,
+    expiredAt: job.expiredAt ? new Date(job.expiredAt).toISOString() : null,
   };
 }

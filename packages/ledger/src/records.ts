@@ -198,7 +198,15 @@ export interface Job {
   approvedAt?: Instant;
   finishedAt?: Instant;
   deletedAt?: Instant;
+  /** When retention removed the files that its outputs were made from, and when it removed all of its files. */
+  piecesExpiredAt?: Instant;
+  expiredAt?: Instant;
+  /** Retention leaves it alone until then, since its files are being copied. */
+  keptUntil?: Instant;
 }
+
+/** Whether the job's files are gone, because it was deleted or they have expired. */
+export const isEmptied = ({ deletedAt, expiredAt }: Job): boolean => (deletedAt ?? expiredAt) !== undefined;
 
 /** One webhook event on its way. */
 export interface WebhookDelivery extends Scheduled {

@@ -11,6 +11,14 @@ export const KEYS = {
   events: (id: string) => `onetake:events:${id}`,
   /** Hash from requestId to job ID. */
   requests: (tenant: string) => `onetake:requests:${encoded(tenant)}`,
+  /** Hash from the digest of a requestId to what is left of its expired job. See `retention/tombstones.ts`. */
+  tombstones: (tenant: string) => `onetake:tombstones:${encoded(tenant)}`,
+  /** Hash of the parts that many tombstones have in common, by their digests. */
+  tombstoneShapes: "onetake:tombstone-shapes",
+  /** Hash from a stage of retention to the last job that it has looked at. */
+  retentionMarks: "onetake:retention-marks",
+  /** Sorted set of the jobs that retention has had to pass over, by when it looks at them again. */
+  retentionLater: "onetake:retention-later",
   /** Sorted set of the job IDs of a kind, status or stage, or `all`. Every score is 0, so they are in order of creation. */
   index: (facet: string, tenant?: string) =>
     tenant === undefined ? `onetake:index:${facet}` : `onetake:index:${facet}:${encoded(tenant)}`,

@@ -32,7 +32,7 @@ export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
   return steps;
 }
 
-export const hasWork = ({ job, deliveries }: Snapshot): boolean =>
+export const hasWork = ({ job, deliveries }: Pick<Snapshot, "job" | "deliveries">): boolean =>
   (job.status === "Pending" && !isHeld(job.stage)) ||
   Boolean(job.checks ?? job.watches) ||
   deliveries.some(({ pending }) => pending);

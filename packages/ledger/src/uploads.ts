@@ -11,7 +11,8 @@ export interface Upload extends UploadedFile, Pick<StoredFile, "width" | "height
   /** In storage, where `/files` does not serve it. */
   name: string;
   storedBytes: number;
-  createdAt: Instant;
+  /** When it was last uploaded, looked up by its hash or named in a job. Retention counts from then. */
+  usedAt: Instant;
 }
 
 export const fileIdOf = (tenant: string, sha256: string): string =>
@@ -34,14 +35,14 @@ export class Uploads {
   /** Gives the record that these bytes now have, or undefined if the tenant has no room for them. */
   async add(
     tenant: string,
-    file: Omit<Upload, "id" | "name" | "createdAt">,
+    file: Omit<Upload, "id" | "name" | "usedAt">,
     quotaBytes: number,
   ): Promise<Upload | undefined> {
     const upload = {
       ...file,
       id: fileIdOf(tenant, file.sha256),
       name: `${randomBytes(20).toString("hex")}.upload`,
-      createdAt: this.now(),
+      usedAt: this.now(),
     };
     const record = await SCRIPTS.addUpload(this.redis, KEYS.uploads(tenant), [
       upload.id,
@@ -50,6 +51,19 @@ export class Uploads {
       quotaBytes,
     ]);
     return record ? (JSON.parse(record) as Upload) : undefined;
+  }
+
+  /** Gives false if the file has been deleted since it was read, or is expiring. */
+  async touch(tenant: string, upload: Upload): Promise<boolean> {
+    const record = JSON.stringify({ ...upload, usedAt: this.now() });
+    return (await SCRIPTS.replaceUpload(this.redis, KEYS.uploads(tenant), [upload.id, upload.name, "", record])) === 1;
+  }
+
+  /** Gives false if the file has been used since it was read. From now on it cannot be used, and is to be removed. */
+  async beginExpiry(tenant: string, upload: Upload): Promise<boolean> {
+    const { id, name, usedAt } = upload;
+    const record = JSON.stringify({ ...upload, usedAt: 0 });
+    return (await SCRIPTS.replaceUpload(this.redis, KEYS.uploads(tenant), [id, name, usedAt, record])) === 1;
   }
 
   async remove(tenant: string, upload: Upload): Promise<void> {

@@ -20,6 +20,8 @@ const KEYS = {
   listed: ({ tenant = "", state }: DraftFilter) => `onetake:drafts:${state ?? "all"}:${encodeURIComponent(tenant)}`,
   /** A channel's posts. One that is given to another tenant does not bring the old tenant's along. */
   posts: (tenant: string, channel: string) => `onetake:posts:${channel}:${encodeURIComponent(tenant)}`,
+  /** The drafts and posts that have a job's files. */
+  draftsOfJob: (jobId: string) => `onetake:drafts-of-job:${jobId}`,
   /** The drafts that have made a job's files public, or may have. */
   postsOfJob: (jobId: string) => `onetake:posts-of-job:${jobId}`,
 };
@@ -32,10 +34,12 @@ function indexesOf(draft?: DraftRecord): string[] {
     statusOf(draft),
     ...(decision || post ? [] : ["waiting" as const]),
   ];
+  const jobIds = [...images, ...(audio ? [audio] : [])].map(({ jobId }) => jobId);
   return [
     ...states.flatMap((state) => [KEYS.listed({ state }), KEYS.listed({ tenant, state })]),
     ...(post ? [KEYS.posts(tenant, channel)] : []),
-    ...(post || isGoingLive ? [...images, ...(audio ? [audio] : [])].map(({ jobId }) => KEYS.postsOfJob(jobId)) : []),
+    ...jobIds.map(KEYS.draftsOfJob),
+    ...(post || isGoingLive ? jobIds.map(KEYS.postsOfJob) : []),
   ];
 }
 
@@ -109,6 +113,10 @@ export class DraftStore {
   /** The ID of a post that has one of the job's files. */
   async postUsing(jobId: string): Promise<string | undefined> {
     return (await this.redis.zrange(KEYS.postsOfJob(jobId), 0, "0"))[0];
+  }
+
+  async usesFilesOf(jobId: string): Promise<boolean> {
+    return (await this.redis.exists(KEYS.draftsOfJob(jobId))) > 0;
   }
 
   private async listed(index: string, offset: number, limit: number): Promise<DraftRecord[]> {

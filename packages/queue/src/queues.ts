@@ -6,6 +6,7 @@ import countAheadLua from "./count-ahead.lua?raw";
 import { FairPriorities } from "./fairness/fair-priorities.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { LateCalls } from "./lanes/late-calls.ts";
+import { RecentFailures } from "./lanes/recent-failures.ts";
 import { laneQueue, queueFor } from "./names.ts";
 
 const countAhead = script<number[]>("countAhead", READ_ONLY, countAheadLua);
@@ -24,6 +25,7 @@ export class Queues implements Scheduler {
   readonly priorities: FairPriorities;
   readonly lanes: Lanes;
   readonly lateCalls: LateCalls;
+  readonly recentFailures: RecentFailures;
   private readonly queues = new Map<string, Queue<Step>>();
 
   constructor(
@@ -33,6 +35,7 @@ export class Queues implements Scheduler {
     this.priorities = new FairPriorities(redis);
     this.lanes = new Lanes(redis, now);
     this.lateCalls = new LateCalls(redis, now);
+    this.recentFailures = new RecentFailures(redis, now);
   }
 
   get(name: string): Queue<Step> {

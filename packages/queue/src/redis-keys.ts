@@ -7,6 +7,8 @@ const encoded = encodeURIComponent;
 export const KEYS = {
   /** Hash of a provider's pace, rate limit and breaker. */
   lane: ({ medium, provider }: Lane) => `onetake:lane:${medium}:${encoded(provider)}`,
+  /** List of a provider's last failed attempts, newest first. */
+  recentFailures: (provider: string) => `onetake:failures:${encoded(provider)}`,
   /** Sorted set of the calls that are past their timeout, by when each one's sender is taken for dead. */
   lateCalls: ({ medium, provider }: Lane) => `onetake:late:${medium}:${encoded(provider)}`,
   /** Sorted set of the last priority given to each tenant, and under the empty name, the last that a worker took. */

@@ -24,6 +24,14 @@ export class RedisHealth {
     }
   }
 
+  /** Without a `maxmemory`, the limit is half of the machine's, since Redis may need as much again to rewrite its log. */
+  async memory(): Promise<{ usedBytes: number; limitBytes: number } | undefined> {
+    const info = await this.redis.info("memory");
+    const field = (name: string): number => Number(new RegExp(`^${name}:(\\d+)`, "m").exec(info)?.[1] ?? 0);
+    const limitBytes = field("maxmemory") || Math.floor(field("total_system_memory") / 2);
+    return limitBytes > 0 ? { usedBytes: field("used_memory"), limitBytes } : undefined;
+  }
+
   durability(): Promise<Durability> {
     return readDurability(this.redis);
   }

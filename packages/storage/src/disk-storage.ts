@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { link, open, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
+import { link, open, readdir, readFile, rename, rm, stat, statfs, unlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -69,6 +69,16 @@ export class DiskStorage implements Storage {
 
   async remove(name: string): Promise<void> {
     await unlessAbsent("remove", unlink(this.#pathOf("remove", name)));
+  }
+
+  /** Of the whole disk, less the blocks that are kept for its administrator. */
+  async space(): Promise<{ usedBytes: number; limitBytes: number }> {
+    // The folder is made only with its first file.
+    let found = await unlessAbsent("space", statfs(this.#directory));
+    for (let path = dirname(this.#directory); !found; path = dirname(path))
+      found = await unlessAbsent("space", statfs(path));
+    const { blocks, bfree, bavail, bsize } = found;
+    return { usedBytes: (blocks - bfree) * bsize, limitBytes: (blocks - bfree + bavail) * bsize };
   }
 
   async #place(operation: keyof Storage, name: string, write: (temporary: string) => Promise<void>): Promise<void> {

@@ -22,6 +22,8 @@ export interface Storage {
   list(prefix: string): Promise<string[]>;
   /** An absent file is fine. */
   remove(name: string): Promise<void>;
+  /** Absent where there is no limit to tell. */
+  space?(): Promise<{ usedBytes: number; limitBytes: number }>;
 }
 
 /** Whoever knows a file's name can download it, so this keeps the fault's code and nothing else of it. */

@@ -1,3 +1,4 @@
+import type { Catalogue } from "@onetake/catalogue";
 import { Problem } from "@onetake/contracts";
 import { TopicSearch } from "@onetake/publishing";
 import express, { type Express, Router } from "express";
@@ -9,6 +10,7 @@ import { serveMcp } from "./http/mcp.ts";
 import { problemHandler } from "./http/problem-handler.ts";
 import { requestLog } from "./http/request-log.ts";
 import { mountRoutes, requireAccess } from "./http/route.ts";
+import { hasSession } from "./http/session.ts";
 import { LaneWaits } from "./lane-waits.ts";
 import { collectMetrics } from "./metrics.ts";
 import { sendOpenAiProblem } from "./openai/errors.ts";
@@ -42,7 +44,9 @@ export function createApp(parts: ApiParts): Express {
     limits: tenantLimits(),
   };
   const basePath = basePathOf(context);
-  let description: object | undefined;
+  const descriptions: { own?: object; plain?: object } = {};
+  const describe = (catalogue?: Catalogue): object => describeApi(ROUTES, context.version, catalogue);
+  context.catalogue.onChange(() => (descriptions.own = undefined));
 
   const router = Router();
   mountRoutes(router, context, ROUTES);
@@ -63,8 +67,12 @@ export function createApp(parts: ApiParts): Express {
       const registry = await collectMetrics(context);
       response.set("Content-Type", registry.contentType).end(await registry.metrics());
     })
-    .get("/openapi.json", (request, response) => {
-      description ??= describeApi(ROUTES, context.version);
+    .get("/openapi.json", async (request, response) => {
+      // The examples name the catalogue's voices only to those who may know them.
+      const mayKnow = context.hasOpenLists === true || (await hasSession(context, request));
+      const description = mayKnow
+        ? (descriptions.own ??= describe(context.catalogue))
+        : (descriptions.plain ??= describe());
       response.json({ ...description, servers: [{ url: baseUrlOf(context, request) }] });
     })
     .get("/", (_request, response) => response.redirect(`${basePath}/docs`))

@@ -2,7 +2,7 @@ import { type BulkRequest, type BulkResults, fromMicros, type Micros, Problem } 
 import { isCanceled, type Job } from "@onetake/ledger";
 import pMap from "p-map";
 import type { ApiContext } from "./context.ts";
-import { decide, findJob, ruleFor } from "./job-actions.ts";
+import { decide, findJob, onceChecked, ruleFor } from "./job-actions.ts";
 import { toProblem } from "./problems.ts";
 import { earlyDecisionWarnings } from "./receipts.ts";
 
@@ -11,6 +11,13 @@ const AT_ONCE = 32;
 function newSpendingOf(before: Job, after: Job): Micros {
   const wasGoing = before.status === "Pending" && before.stage !== "awaiting_approval";
   return after.status === "Pending" && !wasGoing ? after.reserved : 0;
+}
+
+async function addFinding(context: ApiContext, result: BulkResults["results"][number]): Promise<void> {
+  const found = !result.problem && (await context.ledger.jobs.get(result.id));
+  if (!found) return;
+  const { job } = await onceChecked(context, found);
+  Object.assign(result, { status: job.status, isChecking: Boolean(job.checks) });
 }
 
 /** Each job is decided by itself. Those that meet the budgets go in order, so a quote says which of them will fit. */
@@ -50,6 +57,7 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
   };
   const meetsBudgets = asked.action === "retry" || asked.action === "resend";
   const results = await pMap(new Set(ids), act, { concurrency: meetsBudgets ? 1 : AT_ONCE });
+  if (confirm && asked.action === "check") await Promise.all(results.map((result) => addFinding(context, result)));
   const cost = {
     currency: context.catalogue.currency,
     estimated: fromMicros(total.newSpending + total.lostAttempts),

@@ -44,7 +44,8 @@ export interface Decision {
 export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: string): Promise<JobWithInput> {
   const found = await ledger.jobs.get(id);
   if (found && (who === "admin" || who.tenant === found.job.tenant)) return found;
-  throw new Problem("not_found", "There is no job with that ID. Check it, or look the job up by its requestId.");
+  const remedy = "Check it, or look the job up by its requestId, which also finds one that has expired.";
+  throw new Problem("not_found", `There is no job with that ID. ${remedy}`);
 }
 
 /** A retry or resend is paid for by the key that asks, so that no key can spend under another's limits. */
@@ -136,8 +137,8 @@ export async function recoverJob(
   if (decision.action === "resend" && confirmExecution !== found.job.requestId) {
     throw Problem.ofField("confirmExecution", "must equal the job's requestId, since a resend may pay a second time");
   }
-  return context.watcher.wait(await decide(context, found, { ...decision, by }), {
-    isReady: (job) => !job.checks,
-    ms: CHECK_WAIT_MS,
-  });
+  return onceChecked(context, await decide(context, found, { ...decision, by }));
 }
+
+export const onceChecked = ({ watcher }: ApiContext, found: JobWithInput): Promise<JobWithInput> =>
+  watcher.wait(found, { isReady: (job) => !job.checks, ms: CHECK_WAIT_MS });

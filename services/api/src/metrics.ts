@@ -1,11 +1,11 @@
 /** Prometheus metrics. All of them are read from Redis, so every API process gives the same answer. */
-import { fromMicros, type Instant } from "@onetake/contracts";
+import { fromMicros, type Instant, type Room } from "@onetake/contracts";
 import { ATTEMPT_SECONDS, type Readings } from "@onetake/meters";
 import { laneQueue, queueNames } from "@onetake/queue";
 import { AggregatorRegistry, type Registry } from "prom-client";
 import type { ApiContext } from "./context.ts";
 import { waitOf } from "./lane-waits.ts";
-import { listTenants } from "./tenants.ts";
+import { roomOf } from "./room.ts";
 
 interface Sample {
   labels: Record<string, string>;
@@ -32,6 +32,7 @@ export async function collectMetrics(context: ApiContext): Promise<Registry> {
     queueMetrics(context),
     jobMetrics(context),
     providerMetrics(context),
+    roomMetrics(context),
     counters(context),
   ]);
   // prom-client's way to serve figures that were counted in other processes.
@@ -91,9 +92,25 @@ async function providerMetrics(context: ApiContext): Promise<Metric[]> {
   return [metric("gauge", "provider_waiting", "1 while a provider's calls are held back", await Promise.all(waits))];
 }
 
+async function roomMetrics(context: ApiContext): Promise<Metric[]> {
+  const rooms = Object.entries(await roomOf(context));
+  const each = (figure: keyof Room): Sample[] =>
+    rooms.flatMap(([store, room]) => (room ? { labels: { store }, value: Number(room[figure]) } : []));
+  return [
+    metric(
+      "gauge",
+      "room_used_bytes",
+      "What is used of Redis's memory, and of the disk that has the files",
+      each("usedBytes"),
+    ),
+    metric("gauge", "room_limit_bytes", "What each of those can hold", each("limitBytes")),
+    metric("gauge", "room_low", "1 once it is time to make room", each("isLow")),
+  ];
+}
+
 async function counters(context: ApiContext): Promise<Metric[]> {
   const { currency } = context.catalogue;
-  const [readings, tenants] = await Promise.all([context.meters.read(), listTenants(context)]);
+  const [readings, tenants] = await Promise.all([context.meters.read(), context.access.tenants()]);
   // Prometheus would miss the first rise of a series that it had not seen at 0. These are added to the counts.
   const zeros = (label: string, values: string[], more = {}): Sample[] =>
     values.map((value) => ({ labels: { [label]: value, ...more }, value: 0 }));

@@ -1,7 +1,9 @@
+import type { Catalogue } from "@onetake/catalogue";
 import { ProblemDocument, WebhookEvent } from "@onetake/contracts";
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import type { Route } from "./http/route.ts";
+import { examplesFor } from "./openapi-examples.ts";
 
 const Prefer = z.object({
   Prefer: z.string().optional().meta({
@@ -13,7 +15,7 @@ const Prefer = z.object({
 
 const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } => ({ "application/json": { schema } });
 
-function operationOf(route: Route): ZodOpenApiOperationObject {
+function operationOf(route: Route, example: object = {}): ZodOpenApiOperationObject {
   const parameters = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => [name, z.string()] as const);
   const responses = Object.entries(route.responses).map(
     ([status, [description, schema]]) =>
@@ -34,7 +36,10 @@ function operationOf(route: Route): ZodOpenApiOperationObject {
     },
     requestBody: route.rawBody
       ? { required: true, content: { [route.rawBody]: {} } }
-      : route.body && { required: !route.body.safeParse({}).success, content: json(route.body) },
+      : route.body && {
+          required: !route.body.safeParse({}).success,
+          content: { "application/json": { schema: route.body, example } },
+        },
     responses: {
       ...Object.fromEntries(responses),
       default: {
@@ -53,9 +58,11 @@ const open = (operationId: string, summary: string): ZodOpenApiOperationObject =
   responses: { 200: { description: "OK" } },
 });
 
-export function describeApi(routes: Route[], version: string): object {
+export function describeApi(routes: Route[], version: string, catalogue?: Catalogue): object {
+  const examples = examplesFor(catalogue);
   const paths: ZodOpenApiPathsObject = {};
-  for (const route of routes) paths[route.path] = { ...paths[route.path], [route.method]: operationOf(route) };
+  for (const route of routes)
+    paths[route.path] = { ...paths[route.path], [route.method]: operationOf(route, examples[route.id]) };
   paths["/files/{name}"] = {
     get: {
       ...open("get_file", "Download an output; Range works"),

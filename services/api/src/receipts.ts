@@ -60,6 +60,8 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     keyId: job.account.keyId,
     providers: job.providers,
     isCanceled: isCanceled(job),
+    inDoubt: fromMicros(job.status === "Uncertain" ? job.reserved : 0),
+    waitsFor: job.haltedBy ?? job.parkedFor?.reason ?? null,
     writtenOff: fromMicros(job.writtenOff ?? 0),
     consents: consentsOf(context, voicesOf(found)),
     webhookHost: job.webhook ? new URL(job.webhook.url).host : null,

@@ -22,6 +22,12 @@ export async function findUpload(
   return upload && (await storage.size(upload.name)) !== undefined ? upload : undefined;
 }
 
+/** As `findUpload`, for a file that is about to be needed. Its time under retention begins anew. */
+export async function useUpload(context: ApiContext, tenant: string, id: string): Promise<Upload | undefined> {
+  const upload = await findUpload(context, tenant, id);
+  return upload && (await context.ledger.uploads.touch(tenant, upload)) ? upload : undefined;
+}
+
 /** `path` names the file in a refusal. */
 export async function checkFile(bytes: Buffer, path = ""): ReturnType<typeof checkUpload> {
   if (bytes.length === 0) throw Problem.ofField(path, "is empty; send the file's bytes");
@@ -35,8 +41,11 @@ export async function checkFile(bytes: Buffer, path = ""): ReturnType<typeof che
 export async function upload(context: ApiContext, tenant: string, bytes: Buffer): Promise<Upload> {
   const { ledger, storage, catalogue } = context;
   const sha256 = hash("sha256", bytes);
-  const known = await findUpload(context, tenant, fileIdOf(tenant, sha256));
+  const known = await useUpload(context, tenant, fileIdOf(tenant, sha256));
   if (known) return known;
+  // A record with no usable file may be on its way out, and must not take the new file with it.
+  const stale = await ledger.uploads.get(tenant, fileIdOf(tenant, sha256));
+  if (stale && !(await ledger.uploads.touch(tenant, stale))) await deleteUpload(context, tenant, stale);
   const { content, ...facts } = await checkFile(bytes);
   const record = await ledger.uploads.add(
     tenant,

@@ -1,8 +1,7 @@
-import { fromMicros, Problem, type Usage, type UsageQuery } from "@onetake/contracts";
+import { fromMicros, Problem, toMicros, type Usage, type UsageQuery } from "@onetake/contracts";
 import { countDays, type OwnedBudget, startOf, type UsageRow } from "@onetake/ledger";
 import type { ApiContext } from "./context.ts";
 import type { Principal } from "./job-actions.ts";
-import { listTenants } from "./tenants.ts";
 
 const MAX_DAYS = 366;
 
@@ -15,22 +14,38 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
     throw new Problem("forbidden", "A caller key sees only its own tenant's usage.");
   }
   const only = principal === "admin" ? query.tenant : principal.tenant;
-  const keys = principal === "admin" ? await access.keys.list() : [principal];
+  const allKeys = await access.keys.list();
+  const keys = principal === "admin" ? allKeys : [principal];
+  const names = new Map(allKeys.map(({ id, name }) => [id, name]));
+  const isWanted = (keyId: string): boolean => (query.keyId ?? keyId) === keyId;
 
   const rows: UsageRow[] = [];
   const budgets: Usage["budgets"] = [];
-  for (const tenant of only ? [only] : await listTenants(context)) {
-    rows.push(...(await ledger.usage.rows(tenant, from, to)));
+  for (const tenant of only ? [only] : await context.access.tenants()) {
+    rows.push(...(await ledger.usage.rows(tenant, from, to)).filter(({ keyId }) => isWanted(keyId)));
     const own = await access.controls.tenantBudget(tenant);
     const owned: OwnedBudget[] = [
       ...(own ? [{ budget: own }] : []),
       ...keys.flatMap((key) =>
-        key.tenant === tenant && key.budget && !key.revokedAt ? { keyId: key.id, budget: key.budget } : [],
+        key.tenant === tenant && key.budget && !key.revokedAt && isWanted(key.id)
+          ? { keyId: key.id, budget: key.budget }
+          : [],
       ),
     ];
     for (const each of owned) {
       const { cost, jobs } = await ledger.usage.used(tenant, each);
-      budgets.push({ tenant, keyId: each.keyId ?? null, budget: each.budget, used: { cost: fromMicros(cost), jobs } });
+      const { keyId = null, budget } = each;
+      budgets.push({
+        tenant,
+        keyId,
+        keyName: names.get(keyId ?? "") ?? null,
+        budget,
+        used: { cost: fromMicros(cost), jobs },
+        left: {
+          cost: budget.maxCost && fromMicros(Math.max(toMicros(budget.maxCost) - cost, 0)),
+          jobs: budget.maxJobs && Math.max(budget.maxJobs - jobs, 0),
+        },
+      });
     }
   }
   const sum = (figure: keyof Usage["total"]): number => rows.reduce((total, row) => total + row[figure], 0);
@@ -48,11 +63,14 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
     rows: rows
       .map((row) => ({
         ...row,
+        keyName: names.get(row.keyId) ?? row.keyId,
         charged: fromMicros(row.charged),
         reserved: fromMicros(row.reserved),
         writtenOff: fromMicros(row.writtenOff),
       }))
-      .sort((a, b) => a.day.localeCompare(b.day)),
+      .sort(
+        (a, b) => a.day.localeCompare(b.day) || a.tenant.localeCompare(b.tenant) || a.keyName.localeCompare(b.keyName),
+      ),
     budgets,
   };
 }

@@ -1,13 +1,14 @@
 import { type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { useNeeds } from "./needs-you/needs.ts";
+import { NeedsYouPage } from "./needs-you/page.tsx";
 import { DraftsPage } from "./pages/drafts.tsx";
-import { JobPage } from "./pages/job.tsx";
+import { JobPage } from "./job/page.tsx";
 import { JobsPage } from "./pages/jobs.tsx";
-import { KeysPage } from "./pages/keys.tsx";
-import { NeedsYouPage, useNeeds } from "./pages/needs-you.tsx";
+import { KeysPage } from "./keys/page.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
 import { TryItPage } from "./pages/try-it.tsx";
-import { UsagePage } from "./pages/usage.tsx";
+import { UsagePage } from "./usage/page.tsx";
 import { StudioPage } from "./studio/studio.tsx";
 import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 
@@ -25,7 +26,7 @@ const PAGES = [
 export function App(): ReactNode {
   const [location] = useLocation();
   const section = `/${location.split("/")[1]}`;
-  const { count } = useNeeds();
+  const { total: count } = useNeeds();
   useEffect(() => void scrollTo(0, 0), [location]);
   return (
     <div className="shell">

@@ -3,8 +3,12 @@ import { VIEWS } from "@onetake/kinds/views";
 import { language, t } from "./words/index.ts";
 
 /** Down to the millionth, so that nothing with a price shows as 0.00. */
-export const money = (amount: number, currency: string): string =>
-  `${amount.toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 6 })}\u00a0${currency}`;
+export const money = (amount: number, currency: string, decimals = 2): string =>
+  `${amount.toLocaleString(language, { minimumFractionDigits: decimals, maximumFractionDigits: 6 })}\u00a0${currency}`;
+
+/** How many decimals the amounts of one column need for their points to line up. */
+export const decimalsFor = (amounts: number[]): number =>
+  amounts.reduce((most, amount) => Math.max(most, amount.toFixed(6).replace(/^.*\.|0+$/g, "").length), 2);
 
 export const moment = (time: string): string =>
   new Date(time).toLocaleString(language, {
@@ -25,9 +29,23 @@ export function budgetText({ period, maxCost, maxJobs }: Budget, currency: strin
 }
 
 /** The words that were to be spoken or drawn. */
-export function wordsOf({ kind, input }: Receipt): string {
+export function wordsOf({ kind, input, expiredAt }: Receipt): string {
   const words = input?.[VIEWS[kind].wordsField];
-  return typeof words === "string" ? words : t.events.deleted;
+  return typeof words === "string" ? words : expiredAt ? t.expired : t.events.deleted;
+}
+
+/** The rest of what a job buys, as labelled values. */
+export function orderOf({ kind, input }: Receipt): string[] {
+  const textOf = (value: unknown): string =>
+    typeof value !== "object"
+      ? `${(value as string | undefined) ?? ""}`
+      : Object.entries(value ?? {})
+          .map(([name, each]) => (Array.isArray(value) ? textOf(each) : `${name} → ${textOf(each) || "–"}`))
+          .join(", ");
+  return Object.entries(VIEWS[kind].orderFields).flatMap(([field, names]) => {
+    const text = textOf(input?.[field]);
+    return text ? t.labelled(names[language === "en" ? "en" : "zh"], text) : [];
+  });
 }
 
 /** Voices or models as the choices of a list. */

@@ -1,2 +1,3 @@
 export { type CallShare, startWorkers, WORKER_ROLES, type WorkerRole } from "./start-workers.ts";
 export { auditOnce, sweepOnce } from "./sweeper.ts";
+export { expireJobsOnce } from "./expire-jobs.ts";

@@ -32,8 +32,11 @@ export async function recordLaneFailure(
   call: Call,
   failure: Failure,
 ): Promise<boolean> {
-  const { lanes } = context.queues;
+  const { lanes, recentFailures } = context.queues;
   const { lane, code } = AFTER_FAILURE[failure.kind];
+  // A rate limit is no failure, and would crowd the others out.
+  if (lane !== "throttle")
+    void ignoringFaults(recentFailures.add(call.order.provider, { code, jobId: job.id, index: call.index }));
   switch (lane) {
     case "throttle":
       await ignoringFaults(lanes.throttle(call.order, throttleMs(failure)));

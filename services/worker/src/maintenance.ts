@@ -2,6 +2,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { removeAbandonedScratch } from "@onetake/media";
 import { removeAbandonedCopies } from "./abandoned-copies.ts";
 import type { WorkerContext } from "./context.ts";
+import { expireJobsOnce } from "./expire-jobs.ts";
+import { UploadExpiry } from "./expire-uploads.ts";
 import { endLapsedCalls } from "./late-listener.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import { auditOnce, sweepOnce } from "./sweeper.ts";
@@ -17,8 +19,10 @@ const CALLS_AUDITED_PER_MS = 5;
 /** Few enough that calls in flight hardly wait for the compressing. */
 const JOBS_PER_PACK = 50;
 
-/** Each does a little, and gives how long to rest before it does more. */
-const LOOPS: Record<string, (context: WorkerContext, lifecycle: Lifecycle) => Promise<number>> = {
+/** Does a little, and gives how long to rest before it does more. */
+type Loop = (context: WorkerContext, lifecycle: Lifecycle) => Promise<number>;
+
+const LOOPS: Record<string, Loop> = {
   sweep: async (context) => ((await sweepOnce(context)) ? 0 : SHORT_REST_MS),
   unparking: async (context) => ((await unparkOnce(context)) > 0 ? 0 : SHORT_REST_MS),
   async lapses(context, lifecycle) {
@@ -34,6 +38,7 @@ const LOOPS: Record<string, (context: WorkerContext, lifecycle: Lifecycle) => Pr
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;
   },
+  retention: async (context) => ((await expireJobsOnce(context)) ? 0 : REST_MS),
   async leftovers(context) {
     await Promise.all([removeAbandonedScratch(), removeAbandonedCopies(context)]);
     return LONG_REST_MS;
@@ -48,7 +53,12 @@ const LOOPS: Record<string, (context: WorkerContext, lifecycle: Lifecycle) => Pr
 /** Does the work that no request waits for, until the process stops. */
 export async function runMaintenance(context: WorkerContext, lifecycle: Lifecycle): Promise<void> {
   const { signal } = lifecycle.stopping;
-  const repeating = Object.entries(LOOPS).map(async ([name, runOnce]) => {
+  const uploadExpiry = new UploadExpiry(context);
+  const loops: Record<string, Loop> = {
+    ...LOOPS,
+    "expiring uploads": () => uploadExpiry.runIfDue().then(() => REST_MS),
+  };
+  const repeating = Object.entries(loops).map(async ([name, runOnce]) => {
     while (!signal.aborted) {
       const restMs = await runOnce(context, lifecycle).catch((error: unknown) => {
         context.log.warn({ reason: String(error) }, `${name} failed`);

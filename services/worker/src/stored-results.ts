@@ -1,6 +1,6 @@
 import {
   type Call,
-  expire,
+  failIfOverdue,
   filePrefix,
   halt,
   isOverdue,
@@ -62,6 +62,6 @@ export async function stopIfBarred(context: WorkerContext, job: Job): Promise<bo
   await settleFromStorage(context, snapshot, unsent).catch((error: unknown) =>
     noteStorageFault(context, job.id, error),
   );
-  await ledger.jobs.change(job.id, "all", cause ? (edit) => halt(edit, cause) : expire);
+  await ledger.jobs.change(job.id, "all", cause ? (edit) => halt(edit, cause) : failIfOverdue);
   return true;
 }

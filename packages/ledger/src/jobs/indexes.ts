@@ -1,7 +1,8 @@
-import type { JobError, JobKind, JobStage, JobStatus } from "@onetake/contracts";
-import { errorOf, settlesByOf } from "../receipt.ts";
-import { isHeld, type Job } from "../records.ts";
+import type { Instant, JobError, JobKind, JobStage, JobStatus } from "@onetake/contracts";
+import { errorOf, nextActionOf, settlesByOf } from "../receipt.ts";
+import { isHeld, type Job, type JobWithInput } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
+import { hasWords } from "./search.ts";
 
 export interface JobFilter {
   /** Absent for the admin's lists. */
@@ -14,8 +15,12 @@ export interface JobFilter {
   keyId?: string;
   settling?: boolean;
   errorCode?: JobError["code"];
-  /** Epoch milliseconds. */
-  since?: number;
+  outage?: boolean;
+  since?: Instant;
+  before?: Instant;
+  metadata?: Record<string, string>;
+  /** From `wordsToFind`. */
+  words?: string[];
 }
 
 /** Nearly all jobs end `Succeeded`, so an index of those would cost memory and narrow nothing. */
@@ -32,6 +37,7 @@ export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
 export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
   if (isHeld(stage)) return KEYS.index(stage);
   if (filter.settling) return KEYS.index("Uncertain", tenant);
+  if (filter.outage) return KEYS.index("Failed", tenant);
   const status = stage
     ? "Pending"
     : errorCode
@@ -43,7 +49,12 @@ export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilte
   return KEYS.index(kind && tenant !== undefined ? kind : "all", tenant);
 }
 
-export const matches = (job: Job, filter: JobFilter): boolean =>
+const OUTAGES: (JobError["code"] | undefined)[] = ["provider_unavailable", "provider_auth", "provider_quota"];
+
+const failedInOutage = (job: Job): boolean =>
+  OUTAGES.includes(errorOf(job)?.code) && nextActionOf(job, { isAdmin: true }) === "retry";
+
+export const matches = ({ job, input }: JobWithInput, filter: JobFilter): boolean =>
   (["tenant", "status", "stage", "kind"] as const).every(
     (field) => filter[field] === undefined || filter[field] === job[field],
   ) &&
@@ -51,4 +62,8 @@ export const matches = (job: Job, filter: JobFilter): boolean =>
   (!filter.keyId || job.account.keyId === filter.keyId) &&
   (filter.settling === undefined || filter.settling === Boolean(settlesByOf(job))) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&
-  job.createdAt >= (filter.since ?? 0);
+  (filter.outage === undefined || filter.outage === failedInOutage(job)) &&
+  job.createdAt >= (filter.since ?? 0) &&
+  job.createdAt < (filter.before ?? Infinity) &&
+  Object.entries(filter.metadata ?? {}).every(([name, value]) => job.metadata?.[name] === value) &&
+  (!filter.words || hasWords({ job, input }, filter.words));

@@ -61,7 +61,12 @@ export class Intake {
     writePostings(commands, tenant, postings);
     writeOpenWork(commands, tenant, [], jobs);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
-    const reply = await SCRIPTS.admit(this.redis, requests, [requestIds, JSON.stringify(caps), commands.toJson()]);
+    const reply = await SCRIPTS.admit(this.redis, requests, [
+      requestIds,
+      JSON.stringify(caps),
+      commands.toJson(),
+      KEYS.tombstones(tenant),
+    ]);
 
     if (typeof reply === "number") {
       if (group.length === 1) answers.set(first, refusalOf(caps, reply));

@@ -1,9 +1,10 @@
-import { type JobEvent, LIMITS } from "@onetake/contracts";
+import { type JobEvent, type JobKind, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
-import { decodeTime, encodeTime } from "ulid";
 import type { Call, Job, JobInput, JobWithInput, Snapshot, Unpacked, WebhookDelivery } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
+import { readTombstone } from "../retention/tombstones.ts";
 import { indexFor, type JobFilter, matches } from "./indexes.ts";
+import { createdAtOf, placeOf } from "./job-ids.ts";
 import { unpack } from "./packing.ts";
 
 /** Bounds the work of one page whose filter matches little. Such a page is short, and has a cursor. */
@@ -11,6 +12,8 @@ const MAX_SCANNED_PER_PAGE = 2_000;
 
 /** A page ends early once its inputs are large, so it is read in parts. */
 const JOBS_PER_READ = 51;
+
+const IDS_PER_READ = 1_000;
 
 /** Which calls to load: one by its index, all of them, or none. */
 export type Scope = number | "all" | "none";
@@ -44,9 +47,13 @@ export class JobReader {
     if (job) return { job: JSON.parse(job) as Job, input: input ? (JSON.parse(input) as JobInput) : null };
   }
 
+  /** This is the only way to find a job that has left just a tombstone. */
   async findByRequestId(tenant: string, requestId: string): Promise<JobWithInput | undefined> {
     const id = await this.redis.hget(KEYS.requests(tenant), requestId);
-    return id ? this.get(id) : undefined;
+    const found = id && (await this.get(id));
+    if (found) return found;
+    const job = await readTombstone(this.redis, tenant, requestId);
+    return job && { job, input: null };
   }
 
   async load(id: string, scope: Scope): Promise<Snapshot | undefined> {
@@ -65,12 +72,29 @@ export class JobReader {
   async countAndOldest(filter: Pick<JobFilter, "status" | "stage">): Promise<{ count: number; oldestAt?: number }> {
     const index = indexFor(filter);
     const [count, [oldest]] = await Promise.all([this.redis.zcard(index), this.redis.zrange(index, "0", "0")]);
-    return { count, oldestAt: oldest ? decodeTime(oldest.replace("job_", "")) : undefined };
+    return { count, oldestAt: oldest ? createdAtOf(oldest) : undefined };
+  }
+
+  /** A tenant's pending jobs of one kind, less those that await a person, oldest first. */
+  async *pendingIds(tenant: string, kind: JobKind): AsyncGenerator<string[]> {
+    const indexes = [KEYS.index(kind, tenant), KEYS.index("awaiting_approval"), KEYS.index("awaiting_review")];
+    for (let from = "-"; ;) {
+      const ids = await this.redis.zrangebylex(KEYS.index("Pending", tenant), from, "+", "LIMIT", 0, IDS_PER_READ);
+      if (ids.length === 0) return;
+      const [ofKind, ...held] = await Promise.all(indexes.map((index) => this.redis.zmscore(index, ids)));
+      yield ids.filter((_, at) => ofKind?.[at] !== null && held.every((scores) => scores[at] === null));
+      from = `(${ids.at(-1)}`;
+    }
+  }
+
+  async listById(id: string, filter: JobFilter): Promise<Page> {
+    const found = await this.get(id);
+    return { jobs: found && matches(found, filter) ? [found] : [], nextCursor: null };
   }
 
   async listByRequestId(tenants: string[], requestId: string, filter: JobFilter): Promise<Page> {
     const found = await Promise.all(tenants.map((tenant) => this.findByRequestId(tenant, requestId)));
-    return { jobs: found.flatMap((each) => (each && matches(each.job, filter) ? each : [])), nextCursor: null };
+    return { jobs: found.flatMap((each) => (each && matches(each, filter) ? each : [])), nextCursor: null };
   }
 
   /** All that match, newest first. */
@@ -85,11 +109,12 @@ export class JobReader {
 
   /** Newest first. */
   async list(filter: JobFilter, page: { cursor?: string; limit: number }): Promise<Page> {
-    const oldest = filter.since ? `[job_${encodeTime(Math.max(filter.since, 0))}` : "-";
+    const oldest = filter.since ? `[${placeOf(filter.since)}` : "-";
+    const newest = filter.before === undefined ? undefined : placeOf(filter.before);
     const jobs: JobWithInput[] = [];
-    let { cursor } = page;
+    let cursor = page.cursor && (!newest || page.cursor < newest) ? page.cursor : newest;
     let bytes = 0;
-    const batch = Math.min(page.limit + 1, JOBS_PER_READ);
+    const batch = (filter.words ?? filter.metadata) ? JOBS_PER_READ : Math.min(page.limit + 1, JOBS_PER_READ);
     for (let scanned = 0; scanned < MAX_SCANNED_PER_PAGE; scanned += batch) {
       const ids = await this.redis.zrevrangebylex(
         indexFor(filter),
@@ -101,7 +126,7 @@ export class JobReader {
       );
       for (const found of await Promise.all(ids.map((id) => this.get(id)))) {
         if (!found) continue;
-        if (matches(found.job, filter)) {
+        if (matches(found, filter)) {
           if (jobs.length === page.limit || bytes > LIMITS.pageBytes) return { jobs, nextCursor: cursor ?? null };
           jobs.push(found);
           bytes += found.job.inputBytes ?? 0;

@@ -1,4 +1,4 @@
-import { type Clock, type Step, stepId } from "@onetake/contracts";
+import { type Clock, Problem, type Step, stepId } from "@onetake/contracts";
 import type { Meters } from "@onetake/meters";
 import { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
@@ -74,7 +74,7 @@ export class JobStore extends JobReader {
       countChange(this.options.meters, edit);
       return { job, input, isNew: true };
     }
-    const holder = await this.get(holderId);
+    const holder = (await this.get(holderId)) ?? (await this.findByRequestId(job.tenant, job.requestId));
     if (!holder) throw new Error(`${holderId} holds a requestId but is not in Redis`);
     return { ...holder, isNew: false };
   }
@@ -130,7 +130,7 @@ export class JobStore extends JobReader {
 
   private async mustLoad(id: string, scope: Scope): Promise<Snapshot> {
     const snapshot = await this.load(id, scope);
-    if (!snapshot) throw new Error(`${id} is not in Redis`);
+    if (!snapshot) throw new Problem("not_found", `${id} is no longer in the ledger. It may have expired.`);
     return snapshot;
   }
 

@@ -1,12 +1,9 @@
-import { randomInt, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { type Micros, type PlannedCall, type PricedOrder, priceOf, targetOf } from "@onetake/contracts";
-import { monotonicFactory } from "ulid";
 import type { Account, Fallback, Job, JobInput, Snapshot } from "../records.ts";
 import { fellBackWarning } from "../rules/fallback.ts";
 import { newCall } from "../rules/new-call.ts";
-
-/** `randomInt` draws on a pool. The library's own source asks the system for each character. */
-const nextUlid = monotonicFactory(() => randomInt(32) / 32);
+import { newJobId } from "./job-ids.ts";
 
 /** Random, so that a script which ioredis sends twice can tell its own commit from another's. */
 export const newVersion = (): string => randomUUID().slice(-12);
@@ -65,7 +62,7 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
   if (calls[0] && fallback) calls[0].fallbackCalls = newJob.fallback?.calls;
   const estimated = estimateFor(calls) + (fallback?.surplus ?? 0);
   const job: Job = {
-    id: `job_${nextUlid(now)}`,
+    id: newJobId(now),
     tenant: newJob.tenant,
     requestId: newJob.requestId,
     kind: newJob.kind,

@@ -1,4 +1,4 @@
-/** Jobs are kept for good, and Redis keeps them in memory. So one that is over is folded, history and all, into one value. */
+/** Jobs may be kept for good, and Redis keeps them in memory. So one that is over is folded, history and all, into one value. */
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Snapshot, Unpacked } from "../records.ts";
 import { hasWork } from "../steps.ts";

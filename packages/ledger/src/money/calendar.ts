@@ -1,9 +1,7 @@
-import type { Budget } from "@onetake/contracts";
+import { type Budget, DAY_MS } from "@onetake/contracts";
 
 /** A date such as 2026-12-31, in the catalogue's time zone. */
 export type Day = string;
-
-const DAY_MS = 24 * 60 * 60_000;
 
 /** Gives the day that an instant falls on. */
 export function calendarFor(timeZone: string): (instant: number) => Day {

@@ -1,4 +1,4 @@
-/** The actions that people take on a job, and its expiry. Each rule needs all of the job's calls. */
+/** The actions that people take on a job, and its deadline. Each rule needs all of the job's calls. */
 import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
 import { type Call, type Halt, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
@@ -48,7 +48,7 @@ export function cancel(edit: JobEdit, by: Actor): void {
 export const isOverdue = (job: Job, now: number): boolean =>
   Boolean(job.tally.unsent) && !job.needsApproval && now - (job.reopenedAt ?? job.createdAt) > SEND_WITHIN_MS;
 
-export function expire(edit: JobEdit): void {
+export function failIfOverdue(edit: JobEdit): void {
   if (!isOverdue(edit.job, edit.now)) return;
   const message =
     "Calls were still unsent after 24 hours. Check that a worker runs and the provider answers, then retry.";
@@ -160,6 +160,8 @@ function giveUpOn(edit: JobEdit, call: Call, { charged, writeOff }: LostAttemptB
 function reopen(edit: JobEdit, by: Actor, terms: Terms): void {
   const { job, now } = edit;
   const code = job.failure?.code;
+  if (job.expiredAt)
+    throw new Problem("wrong_state", "This job's files have expired. Submit it under a new requestId.");
   if (code === "abandoned" || code === "rejected")
     throw new Problem("wrong_state", `This job was ${code}, which is final.`);
   for (const call of edit.callsIn("failed", "dropped")) {

@@ -23,6 +23,9 @@ export function addWebhookEvent(edit: JobEdit, type: WebhookEvent["type"]): void
   edit.deliveries = [...edit.deliveries.filter(({ pending }) => pending), delivery];
 }
 
+export const webhookTypeOf = ({ body }: WebhookDelivery): WebhookEvent["type"] =>
+  (JSON.parse(body) as WebhookEvent).type;
+
 export function recordDelivery(
   edit: JobEdit,
   seen: WebhookDelivery,
@@ -37,6 +40,7 @@ export function recordDelivery(
   edit.record({
     type: delivered ? "webhook_delivered" : "webhook_failed",
     webhookId: delivery.id,
+    code: webhookTypeOf(delivery),
     attempt: attempts,
     ...outcome,
     retryAt: notBefore === undefined ? undefined : new Date(notBefore).toISOString(),

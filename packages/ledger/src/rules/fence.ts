@@ -1,4 +1,4 @@
-import type { Call } from "../records.ts";
+import { type Call, isEmptied } from "../records.ts";
 import type { JobEdit } from "./job-edit.ts";
 
 /**
@@ -14,5 +14,5 @@ export function callIfCurrent(edit: JobEdit, fence: Fence): Call | undefined {
   return holds ? call : undefined;
 }
 
-/** Whether the job was deleted or abandoned, so that a late result is no longer wanted. */
-export const isClosed = ({ job }: JobEdit): boolean => job.deletedAt !== undefined || job.failure?.code === "abandoned";
+/** Whether the job was deleted or abandoned, or has expired, so that a late result is no longer wanted. */
+export const isClosed = ({ job }: JobEdit): boolean => isEmptied(job) || job.failure?.code === "abandoned";

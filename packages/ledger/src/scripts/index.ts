@@ -8,6 +8,7 @@ import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
 import raiseFormat from "./raise-format.lua?raw";
 import removeUpload from "./remove-upload.lua?raw";
+import replaceUpload from "./replace-upload.lua?raw";
 
 /** A number in a reply is that of a broken cap. */
 export const SCRIPTS = {
@@ -18,6 +19,7 @@ export const SCRIPTS = {
   hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),
   addUpload: script<string | null>("addUpload", UNLESS_FULL, addUpload),
   removeUpload: script<null>("removeUpload", EVEN_WHEN_FULL, removeUpload),
+  replaceUpload: script<0 | 1>("replaceUpload", EVEN_WHEN_FULL, replaceUpload),
   pack: script<null>("pack", EVEN_WHEN_FULL, pack),
   leaseDue: script<string[]>("leaseDue", EVEN_WHEN_FULL, leaseDue),
 };

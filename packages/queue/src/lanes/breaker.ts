@@ -131,8 +131,10 @@ export function startProbe(
   return isForced || isRefused || probes % PINGS_PER_PROBE === 0 ? "send" : "ping_first";
 }
 
-export function forceProbes({ circuits }: Breaker, now: Instant): void {
-  for (const { open } of circuits) if (open) Object.assign(open, { probeAt: now, isForced: true });
+/** An open circuit with no call to probe with is closed. The streak stays, so one more fault opens it again. */
+export function forceProbes(breaker: Breaker, targetsWithCalls: string[], now: Instant): void {
+  breaker.circuits = breaker.circuits.filter(({ open, target }) => !open || targetsWithCalls.includes(target));
+  for (const { open } of breaker.circuits) if (open) Object.assign(open, { probeAt: now, isForced: true });
 }
 
 function noteTenant({ tenants }: Circuit, tenant: string): void {

@@ -72,9 +72,9 @@ export class Lanes {
   }
 
   /** Ends a rate limit's wait, and lets a call through each open circuit at once. */
-  async probeNow(lane: Lane): Promise<void> {
+  async probeNow(lane: Lane, targetsWithCalls: string[]): Promise<void> {
     await this.redis.hdel(KEYS.lane(lane), "throttledUntil");
-    await this.changeBreaker(lane, forceProbes);
+    await this.changeBreaker(lane, (breaker, now) => forceProbes(breaker, targetsWithCalls, now));
   }
 
   private decode(stored?: string | null): Breaker {

@@ -3,11 +3,11 @@
 import { buffer } from "node:stream/consumers";
 import { type JobRequest, Problem } from "@onetake/contracts";
 import { type InputFile, KINDS } from "@onetake/kinds";
-import { inputName, type NewJob } from "@onetake/ledger";
+import { inputName, isEmptied, type NewJob } from "@onetake/ledger";
 import { isFitForReference, toReference } from "@onetake/media";
 import type { Storage } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
-import { findUpload } from "../uploads.ts";
+import { useUpload } from "../uploads.ts";
 
 /** Its bytes are in storage under `name`, or else in `content`. */
 export interface Input extends InputFile {
@@ -27,13 +27,18 @@ const NONE: Inputs = new Map();
 /** Another tenant's file looks just like one that does not exist. */
 async function loadInput(context: ApiContext, tenant: string, path: string, id: string): Promise<Input> {
   if (id.startsWith("file_")) {
-    const upload = await findUpload(context, tenant, id);
+    const upload = await useUpload(context, tenant, id);
     if (upload) return upload;
-    throw Problem.ofField(path, "names no file of yours; upload it with POST /v1/files", "not_found");
+    throw Problem.ofField(
+      path,
+      "names no file of yours, or one that has expired; upload it with POST /v1/files",
+      "not_found",
+    );
   }
   const job = (await context.ledger.jobs.load(id, "none"))?.job;
   if (job?.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
-  if (job.deletedAt) throw Problem.ofField(path, "names a job that was deleted", "not_found");
+  if (isEmptied(job))
+    throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
   const [output] = job.outputs ?? [];
   if (!output) throw Problem.ofField(path, `names a job that is ${job.status}, and has no result`, "wrong_state");
   return {

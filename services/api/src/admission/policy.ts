@@ -1,4 +1,4 @@
-import { blockingSwitch, type SwitchName, type TenantControls } from "@onetake/access";
+import { blockingSwitch, CONSOLE_TENANT, type SwitchName, type TenantControls } from "@onetake/access";
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem, type Uses } from "@onetake/contracts";
 import { type Terms, termsFor } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
@@ -11,7 +11,7 @@ export type Payer = KeyPolicy &
   };
 
 /** The admin's own trials. Giving this tenant a budget caps them. */
-export const CONSOLE: Payer = { id: "console", tenant: "console" };
+export const CONSOLE: Payer = { id: "console", tenant: CONSOLE_TENANT };
 
 /** What holds for a payer at this moment. */
 export interface PayerLimits {

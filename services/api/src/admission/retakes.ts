@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { type PlannedCall, type PricedOrder, Problem } from "@onetake/contracts";
 import { reuseKeyOf } from "@onetake/kinds";
-import { type Call, fileStem, type Job, type NewJob, type Snapshot } from "@onetake/ledger";
+import { type Call, fileStem, hasLostPieces, type Job, type NewJob, type Snapshot } from "@onetake/ledger";
 import { FILES_AT_ONCE, type Storage } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
@@ -11,14 +11,21 @@ export const loadBases = (context: ApiContext, tenant: string, basedOn: string |
 
 async function loadBase({ ledger, catalogue }: ApiContext, tenant: string, id: string): Promise<Snapshot> {
   const base = await ledger.jobs.load(id, "all");
-  if (base?.job.tenant !== tenant) throw Problem.ofField("basedOn", "names no job of yours", "not_found");
+  if (base?.job.tenant !== tenant)
+    throw Problem.ofField("basedOn", "names no job of yours, or one that has expired", "not_found");
   if (base.job.deletedAt)
     throw Problem.ofField("basedOn", "names a job that was deleted; leave it out to buy everything anew", "not_found");
   const renamed = (call: Call): Call => ({
     ...call,
     order: { ...call.order, provider: catalogue.presentName(call.order.provider) },
   });
-  return { ...base, calls: new Map([...base.calls].map(([index, call]) => [index, renamed(call)])) };
+  const kept = hasLostPieces(base.job) ? [] : [...base.calls];
+  return { ...base, calls: new Map(kept.map(([index, call]) => [index, renamed(call)])) };
+}
+
+export function expiredAmong(bases: Snapshot[]): string[] | undefined {
+  const ids = bases.flatMap(({ job }) => (hasLostPieces(job) ? job.id : []));
+  return ids.length > 0 ? ids : undefined;
 }
 
 const OPEN_STATES: readonly Call["state"][] = ["unsent", "sending", "accepted", "uncertain"];

@@ -1,6 +1,14 @@
 import { type JobRequest, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
 import type { Plan } from "@onetake/kinds";
-import { filePrefix, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
+import {
+  filePrefix,
+  type Job,
+  type JobWithInput,
+  newFileSecret,
+  type NewJob,
+  type Snapshot,
+  type Terms,
+} from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
 import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
@@ -9,7 +17,7 @@ import { copyInputs, type Inputs, loadInputs, withHashes } from "./inputs.ts";
 import { planJob } from "./plan.ts";
 import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
 import { quoteExisting, quoteNew } from "./quotes.ts";
-import { copyReusedFiles, loadBases } from "./retakes.ts";
+import { copyReusedFiles, expiredAmong, loadBases } from "./retakes.ts";
 
 export interface Caller {
   key: Payer;
@@ -38,8 +46,9 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting((await sameRequest(context, caller, request, existing)).job) };
-    const { job, terms, quoteNotes } = await validate(context, caller, request);
-    return { quote: quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.()) };
+    const { job, terms, quoteNotes, bases } = await validate(context, caller, request);
+    const quote = quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.());
+    return { quote: { ...quote, expiredBases: expiredAmong(bases) } };
   }
 
   let admitted: Admitted;
@@ -57,6 +66,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 interface Validated {
   job: NewJob;
   inputs: Inputs;
+  bases: Snapshot[];
   terms: Terms;
   quoteNotes: Plan["quoteNotes"];
 }
@@ -105,7 +115,7 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, inputs, terms: limits.terms, quoteNotes: plan.quoteNotes };
+  return { job, inputs, bases, terms: limits.terms, quoteNotes: plan.quoteNotes };
 }
 
 async function admit({ ledger, storage }: ApiContext, { job, inputs, terms }: Validated): Promise<Admitted> {

@@ -17,7 +17,8 @@ export const serveFile =
 
 export async function sendFile(storage: Storage, name: string, response: Response): Promise<void> {
   const size = FILE_NAME.test(name) ? await storage.size(name) : undefined;
-  if (size === undefined) throw new Problem("not_found", "There is no such file. Its job may have been deleted.");
+  if (size === undefined)
+    throw new Problem("not_found", "There is no such file. Its job may have been deleted, or have expired.");
 
   const ranges = response.req.range(size, { combine: true });
   if (ranges === -1) return void response.status(416).set("Content-Range", `bytes */${size}`).end();

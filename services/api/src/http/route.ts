@@ -6,6 +6,7 @@ import type { Principal } from "../job-actions.ts";
 import { baseUrlOf } from "./addresses.ts";
 import { authenticate } from "./authenticate.ts";
 import { jsonReader } from "./body.ts";
+import { fieldsOf } from "./query.ts";
 import { noteInLog } from "./request-log.ts";
 
 interface Principals {
@@ -73,10 +74,6 @@ export async function requireAccess(
   return principal;
 }
 
-/** A paging loop starts with `cursor=`, and a form sends its empty fields. A blank requestId must not match all. */
-const withoutBlanks = (query: object): object =>
-  Object.fromEntries(Object.entries(query).filter(([name, value]) => value !== "" || name === "requestId"));
-
 /** `response.json` parses its own Content-Type and checks for a cached copy, which shows at thousands of requests a second. */
 function send(response: Response, answer: unknown): void {
   const isFile = Buffer.isBuffer(answer);
@@ -91,7 +88,7 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
     router[definition.method](definition.path.replace(/\{(\w+)\}/g, ":$1"), async (request, response) => {
       const { access } = definition;
       const principal = access === "anyone" ? undefined : await requireAccess(context, access, request, response);
-      const query = definition.query && parse(definition.query, withoutBlanks(request.query));
+      const query = definition.query && parse(definition.query, fieldsOf(request.query));
       const body = definition.body && parse(definition.body, await readBody(request, response));
       const params = request.params as Record<string, string>;
       const baseUrl = baseUrlOf(context, request);

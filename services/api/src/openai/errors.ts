@@ -1,7 +1,7 @@
 /** Refusals as OpenAI's clients read them. They repeat a 408, 409, 429 or 5xx, so what must not be repeated has another status. */
 
 import type { ProblemDocument } from "@onetake/contracts";
-import { errorOf, type HoldEnding, type Job } from "@onetake/ledger";
+import { errorOf, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
 import type { Response } from "express";
 import { noteInLog } from "../http/request-log.ts";
 
@@ -48,8 +48,11 @@ export function sendOpenAiProblem(response: Response, { status, code, detail, er
 /** Says why a job gives no result, and gives how that ends its hold if the refusal gets through. */
 export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey: boolean }): HoldEnding {
   const error = errorOf(job);
-  if (job.deletedAt) {
-    sendError(response, 422, { code: "deleted", message: `${job.id} was deleted, with its files.` });
+  if (isEmptied(job)) {
+    sendError(response, 422, {
+      code: "deleted",
+      message: `The files of ${job.id} ${job.expiredAt ? "have expired" : "were deleted"}.`,
+    });
     return "void";
   }
   if (!error) {

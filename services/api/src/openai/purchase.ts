@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { canonicalJson, type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
-import type { HoldEnding, Job } from "@onetake/ledger";
+import { type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
 import { z } from "zod";
 import type { Input } from "../admission/inputs.ts";
 import { parseJob } from "../admission/parse-job.ts";
@@ -59,9 +59,9 @@ async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSigna
 
   const earlier = hold.isTakenOver ? await existingJob(http, purchase, hold.requestId) : undefined;
   // A person's rejection is an answer, which the caller has yet to hear.
-  if (earlier?.deletedAt || (earlier?.status === "Failed" && earlier.failure?.code !== "rejected")) {
+  if (earlier && (isEmptied(earlier) || (earlier.status === "Failed" && earlier.failure?.code !== "rejected"))) {
     await hold.end("void");
-    return answerWithoutKey(http, purchase, over, earlier.tally.done && !earlier.deletedAt ? earlier.id : basedOn);
+    return answerWithoutKey(http, purchase, over, earlier.tally.done && !isEmptied(earlier) ? earlier.id : basedOn);
   }
   let job = earlier;
   try {

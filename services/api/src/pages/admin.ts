@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { ExpressAdapter } from "@bull-board/express";
-import { Problem } from "@onetake/contracts";
+import { Problem, type Step } from "@onetake/contracts";
 import { queueNames } from "@onetake/queue";
 import express, { type RequestHandler, Router } from "express";
 import { z } from "zod";
@@ -20,16 +20,30 @@ const CONSOLE_FILES = fileURLToPath(
 
 const SignInForm = z.object({ key: z.string().trim() }).catch({ key: "" });
 
+/** `next` is the page that was asked for, below /admin/. The browser itself keeps what follows a `#`. */
+const SignInQuery = z
+  .object({
+    next: z
+      .string()
+      .regex(/^queues[\w%/?=&-]*(\.[\w%/?=&-]+)*$/)
+      .optional(),
+  })
+  .catch({});
+
+const withNext = (path: string, next?: string, more = {}): string =>
+  `${path}?${new URLSearchParams({ ...more, ...(next && { next }) }).toString()}`.replace(/\?$/, "");
+
 /** Everything under /admin. */
 export function adminPages(context: ApiContext): Router {
   const base = `${basePathOf(context)}/admin`;
 
   const signIn: RequestHandler = (request, response) => {
     if (isForeignOrigin(context, request)) throw new Problem("forbidden", "Sign in from Onetake's own page.");
+    const { next } = SignInQuery.parse(request.query);
     if (!isAdminKey(context, SignInForm.parse(request.body).key))
-      return response.redirect(303, `${base}/sign-in#wrong`);
+      return response.redirect(303, withNext(`${base}/sign-in`, next, { wrong: "1" }));
     startSession(context, response);
-    response.redirect(303, `${base}/#`);
+    response.redirect(303, `${base}/${next ?? ""}`);
   };
 
   const signOut: RequestHandler = async (request, response) => {
@@ -44,31 +58,41 @@ export function adminPages(context: ApiContext): Router {
 
   const requireAdmin: RequestHandler = async (request, response, next) => {
     const isStranger = !presentedKey(request) && !(await hasSession(context, request));
-    if (isStranger && request.get("accept")?.includes("text/html")) return response.redirect(`${base}/sign-in`);
+    if (isStranger && request.get("accept")?.includes("text/html"))
+      return response.redirect(withNext(`${base}/sign-in`, SignInQuery.parse({ next: request.url.slice(1) }).next));
     await requireAccess(context, "admin", request, response);
     next();
   };
 
   return Router()
-    .get("/sign-in", (_request, response) => void response.type("html").send(signInPage))
+    .get("/sign-in", ({ query }, response) => {
+      response.type("html").send(query.wrong ? signInPage.replace(" hidden>", ">") : signInPage);
+    })
     .post("/sign-in", express.urlencoded({ limit: "4kb" }), signIn)
     .post("/sign-out", signOut)
     .use(requireAdmin)
     .get("/", requireSlash)
-    .use("/queues", bullBoard(context, `${base}/queues`))
+    .use("/queues", bullBoard(context, base))
     .use(express.static(CONSOLE_FILES));
 }
 
 /** Read-only: a retry or removal here would go round the ledger. */
-function bullBoard({ catalogue, queues }: ApiContext, path: string): RequestHandler {
-  const serverAdapter = new ExpressAdapter().setBasePath(path);
+function bullBoard({ catalogue, queues }: ApiContext, base: string): RequestHandler {
+  const serverAdapter = new ExpressAdapter().setBasePath(`${base}/queues`);
+  const externalJobUrl = ({ data }: { data: unknown }): { displayText: string; href: string } => {
+    const { jobId } = data as Step;
+    return { displayText: "Open its job · 查看任务", href: `${base}/#/jobs/${jobId}` };
+  };
   const adapters = (): BullMQAdapter[] =>
-    queueNames(catalogue.lanes).map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true }));
-  const board = createBullBoard({
-    queues: adapters(),
-    serverAdapter,
-    options: { uiConfig: { boardTitle: "Onetake queues" } },
-  });
+    queueNames(catalogue.lanes).map(
+      (name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true, externalJobUrl }),
+    );
+  const uiConfig = {
+    boardTitle: "Onetake queues",
+    hideDocsLink: true,
+    miscLinks: [{ text: "Console · 控制台", url: `${base}/` }],
+  };
+  const board = createBullBoard({ queues: adapters(), serverAdapter, options: { uiConfig } });
   catalogue.onChange(() => board.replaceQueues(adapters()));
   return serverAdapter.getRouter() as RequestHandler;
 }

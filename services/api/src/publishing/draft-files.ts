@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Channel } from "@onetake/catalogue";
 import { type NewDraft, Problem, type StoredFile } from "@onetake/contracts";
-import { fileStem, type JobWithInput } from "@onetake/ledger";
+import { fileStem, isEmptied, type JobWithInput, keepForCopying } from "@onetake/ledger";
 import { convertWavFile, finishPicture, inScratch } from "@onetake/media";
 import type { DraftFile, DraftRecord } from "@onetake/publishing";
 import type { ApiContext } from "../context.ts";
@@ -29,8 +29,10 @@ async function sourceOf(
 ): Promise<Source> {
   const found = await ledger.jobs.get(id);
   if (found?.job.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
-  const { deletedAt, status, stage, outputs: [file] = [] } = found.job;
-  if (deletedAt) throw Problem.ofField(path, "names a job that was deleted", "not_found");
+  const { job } = await ledger.jobs.change(id, "none", keepForCopying);
+  const { status, stage, outputs: [file] = [] } = job;
+  if (isEmptied(job))
+    throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
   if (status !== "Succeeded" || !file)
     throw Problem.ofField(
       path,
@@ -39,7 +41,7 @@ async function sourceOf(
     );
   if (!file.mediaType.startsWith(type))
     throw Problem.ofField(path, `names a job that made ${file.mediaType}; it must have made ${type.slice(0, -1)}`);
-  return { ...found, file };
+  return { ...found, job, file };
 }
 
 export async function draftFiles(

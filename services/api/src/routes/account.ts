@@ -1,4 +1,5 @@
 import { ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/contracts";
+import { usageToCsv } from "@onetake/contracts/csv";
 import { route } from "../http/route.ts";
 import { listModels } from "../models.ts";
 import { reportUsage } from "../usage.ts";
@@ -24,6 +25,20 @@ export const accountRoutes = [
     query: UsageQuery,
     responses: { 200: ["The tenant's usage; for the admin, every tenant's", Usage] },
     handle: ({ context, principal, query }) => reportUsage(context, principal, query),
+  }),
+  route({
+    id: "get_usage_csv",
+    method: "get",
+    path: "/v1/usage.csv",
+    tag: "Account",
+    summary: "Download the rows of the usage as a spreadsheet",
+    access: "either",
+    query: UsageQuery,
+    responses: { 200: ["CSV in UTF-8"] },
+    async handle({ context, principal, query, response }) {
+      const usage = await reportUsage(context, principal, query);
+      response.attachment(`usage-${usage.from}-${usage.to}.csv`).send(usageToCsv(usage));
+    },
   }),
   route({
     id: "get_webhook_secret",

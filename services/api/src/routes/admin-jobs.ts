@@ -1,12 +1,23 @@
-import { AdminJob, AdminJobPage, AdminJobQuery, BulkRequest, BulkResults, Quote, Receipt } from "@onetake/contracts";
+import {
+  AdminJob,
+  AdminJobPage,
+  AdminJobQuery,
+  BulkRequest,
+  BulkResults,
+  JobCalls,
+  JobWebhooks,
+  Quote,
+  Receipt,
+} from "@onetake/contracts";
 import { z } from "zod";
 import { parseJob } from "../admission/parse-job.ts";
 import { CONSOLE } from "../admission/policy.ts";
 import { actInBulk } from "../bulk.ts";
 import { admin, type Route, route } from "../http/route.ts";
 import { decide, findJob } from "../job-actions.ts";
+import { callsOf, webhooksOf } from "../job-details.ts";
+import { listJobs } from "../job-lists.ts";
 import { adminJobOf } from "../receipts.ts";
-import { listTenants } from "../tenants.ts";
 import { answerSubmission } from "./submit.ts";
 
 const approvalRoute = (action: "approve" | "reject", summary: string): Route =>
@@ -33,19 +44,8 @@ export const adminJobRoutes = [
     summary: "List the jobs of all tenants, newest first",
     query: AdminJobQuery,
     responses: { 200: ["A page. Go on until nextCursor is null", AdminJobPage] },
-    async handle({
-      context,
-      query: { cursor, limit, since, requestId, provider, ...rest },
-      baseUrl,
-    }): Promise<AdminJobPage> {
-      const { jobs: store } = context.ledger;
-      const providerNames = provider
-        ? [provider, ...(context.catalogue.providers.get(provider)?.entry.formerNames ?? [])]
-        : undefined;
-      const filter = { ...rest, providerNames, since: since === undefined ? undefined : Date.parse(since) };
-      const { jobs, nextCursor } = await (requestId === undefined
-        ? store.list(filter, { cursor, limit })
-        : store.listByRequestId(await listTenants(context), requestId, filter));
+    async handle({ context, query, baseUrl }): Promise<AdminJobPage> {
+      const { jobs, nextCursor } = await listJobs(context, query);
       return { jobs: await Promise.all(jobs.map((found) => adminJobOf(context, found, baseUrl))), nextCursor };
     },
   }),
@@ -58,6 +58,24 @@ export const adminJobRoutes = [
     responses: { 200: ["The job", AdminJob] },
     handle: async ({ context, params, baseUrl }) =>
       adminJobOf(context, await findJob(context, "admin", params.id ?? ""), baseUrl),
+  }),
+  route({
+    ...admin,
+    id: "list_job_calls",
+    method: "get",
+    path: "/v1/admin/jobs/{id}/calls",
+    summary: "List a job's calls, with each one's turn, role and words",
+    responses: { 200: ["The calls, in order", JobCalls] },
+    handle: async ({ context, params }) => callsOf(context, (await findJob(context, "admin", params.id ?? "")).job),
+  }),
+  route({
+    ...admin,
+    id: "list_job_webhooks",
+    method: "get",
+    path: "/v1/admin/jobs/{id}/webhooks",
+    summary: "List a job's webhook events, with the state of each",
+    responses: { 200: ["The events, oldest first", JobWebhooks] },
+    handle: async ({ context, params }) => webhooksOf(context, (await findJob(context, "admin", params.id ?? "")).job),
   }),
   route({
     ...admin,

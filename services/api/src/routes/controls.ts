@@ -1,59 +1,27 @@
 import {
   JobKind,
+  type JobStage,
   parse,
   Problem,
   ProviderList,
+  Summary,
   Switch,
   Tenant,
   TenantList,
   TenantName,
   TenantSettings,
 } from "@onetake/contracts";
-import { laneQueue } from "@onetake/queue";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { admin, route } from "../http/route.ts";
-import { waitOf } from "../lane-waits.ts";
-import { listTenants, refuseLookAlike } from "../tenants.ts";
+import { listProviders, resumeProvider } from "../providers.ts";
+import { roomOf } from "../room.ts";
+import { refuseLookAlike } from "../tenants.ts";
 
 const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
   number,
   [string, z.ZodType]
 >;
-
-async function listProviders(context: ApiContext): Promise<ProviderList> {
-  const { catalogue, ledger, access, queues } = context;
-  const off = await access.controls.switchedOff();
-  const providers = [...catalogue.providers.values()].map(async ({ name, entry, concurrency }) => {
-    const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
-    const described = lanes.map(async (lane) => {
-      const [wait, queued, parked] = await Promise.all([
-        waitOf(context, lane),
-        queues.backlog(laneQueue(lane)),
-        ledger.parked.count(lane),
-      ]);
-      return {
-        medium: lane.medium,
-        backlog: queued + parked,
-        waiting: wait ? { ...wait, until: new Date(wait.until).toISOString() } : null,
-      };
-    });
-    const { type, requestsPerMinute = null } = entry;
-    return {
-      name,
-      type,
-      enabled: !off.has(`provider ${name}`),
-      concurrency,
-      requestsPerMinute,
-      queues: await Promise.all(described),
-    };
-  });
-  return {
-    providers: await Promise.all(providers),
-    missing: await ledger.parked.missingProviders(catalogue.providers),
-    kinds: JobKind.options.map((kind) => ({ kind, enabled: !off.has(`kind ${kind}`) })),
-  };
-}
 
 function knownProvider({ catalogue: { providers } }: ApiContext, name = ""): string {
   if (providers.has(name)) return name;
@@ -63,10 +31,29 @@ function knownProvider({ catalogue: { providers } }: ApiContext, name = ""): str
 export const controlRoutes = [
   route({
     ...admin,
+    id: "get_summary",
+    method: "get",
+    path: "/v1/admin/summary",
+    summary: "Count what awaits a decision, and read the room that is left",
+    responses: { 200: ["As it now stands", Summary] },
+    async handle({ context }): Promise<Summary> {
+      const { ledger, drafts, catalogue } = context;
+      const count = async (stage: JobStage): Promise<number> => (await ledger.jobs.countAndOldest({ stage })).count;
+      return {
+        awaitingApproval: await count("awaiting_approval"),
+        awaitingReview: await count("awaiting_review"),
+        waitingDrafts: await drafts.count({ state: "waiting" }),
+        room: await roomOf(context),
+        retention: catalogue.retention,
+      };
+    },
+  }),
+  route({
+    ...admin,
     id: "list_providers",
     method: "get",
     path: "/v1/admin/providers",
-    summary: "List providers, with their backlogs and why they wait",
+    summary: "List providers, with their backlogs, their last failures and why they wait",
     responses: PROVIDERS,
     handle: ({ context }) => listProviders(context),
   }),
@@ -94,8 +81,7 @@ export const controlRoutes = [
     summary: "Probe a waiting provider now",
     responses: PROVIDERS,
     async handle({ context, params }) {
-      const name = knownProvider(context, params.name);
-      for (const lane of context.catalogue.lanes) if (lane.provider === name) await context.queues.lanes.probeNow(lane);
+      await resumeProvider(context, knownProvider(context, params.name));
       return listProviders(context);
     },
   }),
@@ -124,7 +110,7 @@ export const controlRoutes = [
         name,
         budget: await context.access.controls.tenantBudget(name),
       });
-      return { tenants: await Promise.all((await listTenants(context)).map(describe)) };
+      return { tenants: await Promise.all((await context.access.tenants()).map(describe)) };
     },
   }),
   route({

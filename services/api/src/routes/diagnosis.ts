@@ -2,6 +2,7 @@ import { Diagnosis } from "@onetake/contracts";
 import { queueNames } from "@onetake/queue";
 import { type Storage, StorageError, tryOut } from "@onetake/storage";
 import { route } from "../http/route.ts";
+import { roomOf } from "../room.ts";
 import { listProcesses } from "./catalogue.ts";
 
 async function storageFault(storage: Storage): Promise<string | null> {
@@ -19,7 +20,7 @@ export const diagnosisRoute = route({
   method: "get",
   path: "/v1/diagnosis",
   tag: "Account",
-  summary: "Check Redis's settings, the storage and the workers",
+  summary: "Check Redis's settings, the storage, their room and the workers",
   access: "either",
   responses: { 200: ["What was found, good or bad", Diagnosis] },
   async handle({ context }): Promise<Diagnosis> {
@@ -29,6 +30,7 @@ export const diagnosisRoute = route({
     return {
       hasPrices: catalogue.hasPrices,
       redis: { majorVersion, evictionPolicy, isAppendOnly, fsync, isFull: await redisHealth.isFull() },
+      room: await roomOf(context),
       missingProviders: await ledger.parked.missingProviders(catalogue.providers),
       processes: (await listProcesses(context)).processes.map(({ role, catalogue }) => ({ role, catalogue })),
       storageFault: await storageFault(storage),

@@ -4,7 +4,7 @@ import { CONSOLE } from "../admission/policy.ts";
 import { bytesReader } from "../http/body.ts";
 import { route } from "../http/route.ts";
 import type { Principal } from "../job-actions.ts";
-import { deleteUpload, describeUpload, findUpload, upload } from "../uploads.ts";
+import { deleteUpload, describeUpload, findUpload, upload, useUpload } from "../uploads.ts";
 
 const files = { tag: "Files", access: "either" } as const;
 
@@ -13,7 +13,8 @@ const readUpload = bytesReader(LIMITS.fileBytes);
 /** The admin's files are those of the console's own jobs. */
 const tenantOf = (principal: Principal): string => (principal === "admin" ? CONSOLE : principal).tenant;
 
-const noSuchFile = (): Problem => new Problem("not_found", "There is no file with that ID. It may have been deleted.");
+const noSuchFile = (): Problem =>
+  new Problem("not_found", "There is no file with that ID. It may have been deleted, or have expired.");
 
 export const fileRoutes = [
   route({
@@ -40,7 +41,7 @@ export const fileRoutes = [
     async handle({ context, principal, query: { sha256, ...page } }): Promise<FilePage> {
       const tenant = tenantOf(principal);
       if (sha256) {
-        const found = await findUpload(context, tenant, fileIdOf(tenant, sha256));
+        const found = await useUpload(context, tenant, fileIdOf(tenant, sha256));
         return { files: found ? [describeUpload(found)] : [], nextCursor: null };
       }
       const { uploads, nextCursor } = await context.ledger.uploads.list(tenant, page);

@@ -12,6 +12,7 @@ import { sumUpUncertain } from "../doubts.ts";
 import { type Route, route, type RouteRequest } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { decide, findJob, recoverJob } from "../job-actions.ts";
+import { listJobs } from "../job-lists.ts";
 import { earlyDecisionWarnings, receiptOf } from "../receipts.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "./receipts.ts";
 
@@ -45,11 +46,8 @@ export const jobRoutes = [
     access: "caller",
     query: JobQuery,
     responses: { 200: ["A page. Go on until nextCursor is null", JobPage] },
-    async handle({ context, principal, query: { cursor, limit, requestId, ...filter }, baseUrl }): Promise<JobPage> {
-      const { tenant } = principal;
-      const { jobs, nextCursor } = await (requestId === undefined
-        ? context.ledger.jobs.list({ ...filter, tenant }, { cursor, limit })
-        : context.ledger.jobs.listByRequestId([tenant], requestId, filter));
+    async handle({ context, principal: { tenant }, query, baseUrl }): Promise<JobPage> {
+      const { jobs, nextCursor } = await listJobs(context, { ...query, tenant });
       return { jobs: await Promise.all(jobs.map((found) => receiptOf(context, found, baseUrl))), nextCursor };
     },
   }),

@@ -1,6 +1,6 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { LIMITS, Problem, StreamFormat } from "@onetake/contracts";
-import { isHeld, type Job, streamTokenOf } from "@onetake/ledger";
+import { isEmptied, isHeld, type Job, streamTokenOf } from "@onetake/ledger";
 import { z } from "zod";
 import { overSignal } from "../http/chunks.ts";
 import { OPEN_TO_ALL_SITES } from "../http/files.ts";
@@ -28,7 +28,7 @@ async function jobToPlay(http: RouteRequest<undefined>, token?: string): Promise
 }
 
 function refusalOf(job: Job): Problem {
-  if (job.deletedAt) return new Problem("not_found", "The job's audio was deleted.");
+  if (isEmptied(job)) return new Problem("not_found", "The job's audio was deleted, or has expired.");
   const state =
     job.needsReview && job.status === "Pending"
       ? "is under review, and cannot be heard until a person has passed it"

@@ -1,5 +1,5 @@
 import { Problem, type StoredFile } from "@onetake/contracts";
-import { type Call, hasSettled, isHeld, type Job } from "@onetake/ledger";
+import { type Call, hasSettled, isEmptied, isHeld, type Job } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** A wait is woken by each change that matters, so this only makes up for a lost message. */
@@ -13,7 +13,7 @@ export class JobStopped extends Error {
 }
 
 export const hasStopped = (job: Job): boolean =>
-  Boolean(job.deletedAt) || isHeld(job.stage) || (hasSettled(job) && job.status !== "Succeeded");
+  isEmptied(job) || isHeld(job.stage) || (hasSettled(job) && job.status !== "Succeeded");
 
 /** One request's view of a job whose result it is waiting to pass on. */
 export class JobFollower {

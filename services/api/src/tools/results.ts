@@ -55,12 +55,12 @@ export function fromReceipt(receipt: Receipt): ToolResult {
   const { id, requestId, cost, error, outputs, progress, stage } = receipt;
   const task = { task_id: id, request_id: requestId, cost };
   const warnings = clip(receipt.warnings.map(({ message }) => `${message} `).join(""), MAX_DETAIL_BYTES / 2);
-  if (receipt.input === null)
+  if (receipt.input === null || receipt.expiredAt)
     return {
       status: "error",
       ...task,
       error_code: "deleted",
-      message: "This task's files were deleted. Tell the user.",
+      message: `This task's files ${receipt.expiredAt ? "have expired" : "were deleted"}. Tell the user.`,
     };
   switch (receipt.status) {
     case "Pending": {

@@ -2,10 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "@onetake/config";
 import { JobId } from "@onetake/contracts";
-import { stringify } from "csv-stringify/sync";
+import { toCsv } from "@onetake/contracts/csv";
 import { z } from "zod";
 import { replaceFile } from "../remote/output-file.ts";
-import { printable } from "../remote/printable.ts";
 import type { RowResult } from "./results.ts";
 
 const COLUMNS = [
@@ -13,7 +12,13 @@ const COLUMNS = [
   ...["jobId", "requestId", "sha256", "text", "voice", "prompt", "title"],
 ];
 
-const EarlierJob = z.object({ name: z.string(), status: z.string(), jobId: JobId, requestId: z.string() });
+const EarlierJob = z.object({
+  name: z.string(),
+  status: z.string(),
+  jobId: JobId,
+  requestId: z.string(),
+  file: z.string().optional(),
+});
 export type EarlierJob = z.infer<typeof EarlierJob>;
 
 export const manifestPath = (folder: string): string => join(folder, "manifest.csv");
@@ -37,32 +42,29 @@ export function readEarlierJobs(folder: string): EarlierJob[] {
   }
 }
 
-function rememberJobs(folder: string, results: RowResult[]): void {
-  const jobs = results.flatMap((result) => EarlierJob.safeParse(result).data ?? []);
-  const keyOf = ({ name, jobId }: EarlierJob): string => `${jobId}/${name}`;
-  const current = new Set(jobs.map(keyOf));
-  replaceFile(
-    recordPath(folder),
-    JSON.stringify([...readEarlierJobs(folder).filter((job) => !current.has(keyOf(job))), ...jobs]),
-  );
+export const keyOf = ({ name, jobId }: Pick<EarlierJob, "name" | "jobId">): string => `${jobId}/${name}`;
+
+/** The files in the folder, by the `keyOf` the row that last wrote each. */
+export function savedFiles(folder: string): Map<string, string> {
+  const writers = new Map(readEarlierJobs(folder).flatMap((job) => (job.file ? [[job.file, keyOf(job)]] : [])));
+  return new Map([...writers].flatMap(([file, key]) => (existsSync(join(folder, file)) ? [[key, file]] : [])));
 }
 
-/** Where lists are written with semicolons, Excel starts a new cell at each one, even inside these quotes. */
-const defuse = (text: string): string =>
-  printable(text)
-    .trim()
-    .replace(/;(?=[\s"]*[=+\-@＝＋－＠])/g, ";'");
+function rememberJobs(folder: string, results: RowResult[]): void {
+  const earlier = new Map(readEarlierJobs(folder).map((job) => [keyOf(job), job]));
+  const jobs = results.flatMap((result) => EarlierJob.safeParse(result).data ?? []);
+  const written = new Set(jobs.map(({ file }) => file));
+  // A row's file stays its own until another row writes that file.
+  for (const job of earlier.values()) if (written.has(job.file)) job.file = undefined;
+  for (const job of jobs) {
+    job.file ??= earlier.get(keyOf(job))?.file;
+    earlier.delete(keyOf(job));
+  }
+  replaceFile(recordPath(folder), JSON.stringify([...earlier.values(), ...jobs]));
+}
 
 export function writeManifest(folder: string, results: RowResult[]): void {
-  const csv = stringify(results, {
-    columns: COLUMNS,
-    header: true,
-    bom: true,
-    record_delimiter: "windows",
-    quoted_string: true,
-    escape_formulas: true,
-    cast: { string: defuse },
-  });
+  const csv = toCsv(results, COLUMNS);
   const path = manifestPath(folder);
   try {
     rememberJobs(folder, results);

@@ -26,7 +26,7 @@ export interface Plan {
 export async function planItems(client: Onetake, items: Item[], earlier: EarlierJob[]): Promise<Plan> {
   const distinct = [...new Map(items.map((item) => [item.request.requestId, item])).values()];
   const answers = await client.quoteAll(distinct.map(({ request }) => request));
-  const jobIds: string[] = [];
+  const used: string[] = [];
   const fresh: (Item & Purchase)[] = [];
   const refusals = new Map<string, string>();
   const putOff = new Map<string, string>();
@@ -34,13 +34,15 @@ export async function planItems(client: Onetake, items: Item[], earlier: Earlier
     const item = distinct[at] as Item;
     // The ID is a hash of the content, so a conflict is this same row, made earlier with a basedOn.
     const jobId = "problem" in answer ? answer.problem.jobId : answer.existingJobId;
-    if (jobId) jobIds.push(jobId);
+    if (jobId) used.push(item.request.requestId);
     else if (!("problem" in answer)) fresh.push({ ...item, quote: answer });
     else (NOT_NOW.includes(answer.problem.code) ? putOff : refusals).set(item.request.requestId, answer.problem.detail);
   }
   const purchases = await withRetakes(client, fresh, earlier, refusals);
+  // A job that has expired can be found only by its requestId.
+  const findJobs = async (requestId: string): Promise<Receipt[]> => (await client.list({ requestId })).jobs;
   return {
-    existing: await pMap(jobIds, (id) => client.get(id), { concurrency: REQUESTS_AT_ONCE }),
+    existing: (await pMap(used, findJobs, { concurrency: REQUESTS_AT_ONCE })).flat(),
     purchases,
     putOff,
     problems: items.flatMap(({ row, request }) => {

@@ -1,4 +1,4 @@
-import { printable } from "../remote/printable.ts";
+import { printable } from "@onetake/contracts";
 import type { RowProblem } from "./items.ts";
 import { manifestPath } from "./manifest.ts";
 import type { RowResult } from "./results.ts";

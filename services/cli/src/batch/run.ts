@@ -12,7 +12,7 @@ import { replaceFile } from "../remote/output-file.ts";
 import { downloadAs } from "../remote/picture-format.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
-import { writeManifest } from "./manifest.ts";
+import { keyOf, savedFiles, writeManifest } from "./manifest.ts";
 import { type Plan, REQUESTS_AT_ONCE } from "./plan.ts";
 import { type Outcome, resultsOf, type RowResult, type SavedFile } from "./results.ts";
 
@@ -45,6 +45,7 @@ export async function collectFiles(
   folder: string,
 ): Promise<RowResult[]> {
   const deliveries = new Map<Item, SavedFile>();
+  const saved = savedFiles(folder);
   const record = (): RowResult[] => {
     const results = resultsOf(items, outcomes, deliveries);
     writeManifest(folder, results);
@@ -75,7 +76,11 @@ export async function collectFiles(
       outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal, onProgress });
     }
     if (outcome?.receipt?.status === "Succeeded") {
-      deliveries.set(item, await deliver(client, outcome.receipt, item, folder));
+      const { receipt } = outcome;
+      deliveries.set(
+        item,
+        receipt.expiredAt ? keepSaved(saved, receipt, item) : await deliver(client, receipt, item, folder),
+      );
     }
     bar.increment();
   };
@@ -98,6 +103,12 @@ export async function collectFiles(
 }
 
 const hashOf = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
+
+/** The service no longer has an expired job's file, but an earlier run may have saved it. */
+function keepSaved(saved: Map<string, string>, { id }: Receipt, { stem }: Item): SavedFile {
+  const file = saved.get(keyOf({ jobId: id, name: stem }));
+  return file ? { file } : { status: "Failed", message: "Change the row to buy it anew." };
+}
 
 async function deliver(
   client: Onetake,

@@ -28,7 +28,7 @@ export class BookRecord {
   readonly kept: z.infer<typeof RecordFile>;
   private readonly path: string;
 
-  constructor(folder: string) {
+  constructor(private readonly folder: string) {
     this.path = join(folder, ".onetake-book.json");
     try {
       this.kept = RecordFile.parse(existsSync(this.path) ? JSON.parse(readTextFile(this.path)) : {});
@@ -43,6 +43,10 @@ export class BookRecord {
     const added = new Set(takes.map(({ requestId }) => requestId));
     this.kept.takes = [...takes, ...this.kept.takes.filter(({ requestId }) => !added.has(requestId))];
     this.save();
+  }
+
+  hasSaved({ requestId }: Take, names: string[]): boolean {
+    return names.every((name) => this.kept.files[name]?.requestId === requestId && existsSync(join(this.folder, name)));
   }
 
   save(): void {

@@ -5,15 +5,14 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Onetake } from "@onetake/client";
-import { isUnsettled, type Receipt } from "@onetake/contracts";
+import { isUnsettled, printable, type Receipt } from "@onetake/contracts";
 import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
 import { foldName } from "../batch/file-names.ts";
 import { EXIT } from "../remote/exit.ts";
 import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
-import { printable } from "../remote/printable.ts";
 import type { BookRecord } from "./book-record.ts";
-import type { PlannedTrack } from "./plan.ts";
+import { namesOf, type PlannedTrack } from "./plan.ts";
 
 const WAITS_AT_ONCE = 4;
 
@@ -24,9 +23,6 @@ async function hashOfFile(path: string): Promise<string | undefined> {
     () => undefined,
   );
 }
-
-const namesOf = ({ stem, content: { format, subtitles } }: PlannedTrack): string[] =>
-  [format, subtitles].flatMap((extension) => (extension ? `${stem}.${extension}` : []));
 
 /** Gives the paths of the files that are ready, and leaves each track with its job as it ended. */
 export async function collectTracks(
@@ -70,6 +66,8 @@ export async function collectTracks(
       onProgress(await client.wait(track.job.id, { signal: giveUp.signal, onProgress }));
       if (!stderr.isTTY) tellOnce(`${printable(track.stem)}: ${track.job.status}`);
     }
+    // An expired job is kept only if the folder has its files.
+    if (track.job?.expiredAt) return namesOf(track).map((name) => join(folder, name));
     const paths: string[] = [];
     for (const [at, name] of namesOf(track).entries()) {
       const output = track.job?.outputs[at];

@@ -5,7 +5,7 @@ import { isUnsettled, type JobRequestInput, LIMITS, type Receipt } from "@onetak
 import { contentId } from "../remote/content-id.ts";
 import { follow } from "../remote/follow.ts";
 import { quoteRemake } from "../remote/outdated.ts";
-import type { Content } from "../remote/plan-job.ts";
+import { type Content, hasLostFiles } from "../remote/plan-job.ts";
 import type { BookRecord, Take } from "./book-record.ts";
 
 /** One file of the book. */
@@ -22,6 +22,9 @@ export interface PlannedTrack extends Track {
   job?: Receipt;
   request?: JobRequestInput;
 }
+
+export const namesOf = ({ stem, content: { format, subtitles } }: Track): string[] =>
+  [format, subtitles].flatMap((extension) => (extension ? `${stem}.${extension}` : []));
 
 function takeOf({ title, content }: Track): Take {
   const { script, voiceMapping, speed, emotion, instructions } = content;
@@ -46,13 +49,14 @@ export class BookPlanner {
       this.record.kept.takes.find(({ content }) => content === take.content)?.requestId ?? take.requestId;
     const passed: string[] = [];
     for (let job; (job = await this.jobOf(take)); take.requestId = contentId("chapter", { after: job.id })) {
+      if (job.expiredAt && this.record.hasSaved(take, namesOf(track))) return { ...track, take, job };
       if (!(await this.needsSuccessor(track, job))) return { ...track, take, job };
-      if (job.input !== null) passed.unshift(job.id);
+      if (!hasLostFiles(job)) passed.unshift(job.id);
     }
 
     const bases = await this.record.basesFor(take, async (earlier) => {
       const job = await this.settledJobOf(earlier);
-      return job?.input ? job.status === "Succeeded" : undefined;
+      return job && !hasLostFiles(job) ? job.status === "Succeeded" : undefined;
     });
     const ids = await Promise.all(bases.map(async (base) => (await this.jobOf(base))?.id ?? []));
     const basedOn = [...new Set([...passed, ...ids.flat()])].slice(0, LIMITS.bases);
@@ -65,7 +69,7 @@ export class BookPlanner {
 
   /** A failed chapter is taken up by a new job, which keeps what was bought and has a price of its own to agree to. */
   private async needsSuccessor({ content }: Track, job: Receipt): Promise<boolean> {
-    if (job.input === null || job.status === "Failed") return true;
+    if (hasLostFiles(job) || job.status === "Failed") return true;
     return Boolean(this.options.refresh && (await quoteRemake(this.client, content, job)));
   }
 

@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { SetupError } from "@onetake/config";
-import { fromMicros, type Receipt, toMicros } from "@onetake/contracts";
+import { fromMicros, printable, type Receipt, toMicros } from "@onetake/contracts";
 import { itemsOf, type RowDefaults } from "../batch/items.ts";
 import { manifestPath, readEarlierJobs } from "../batch/manifest.ts";
 import { planItems, type Purchase } from "../batch/plan.ts";
@@ -14,7 +14,6 @@ import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { formatMoney } from "../remote/money.ts";
 import { parseBytes, parseSize } from "../remote/picture-size.ts";
-import { printable } from "../remote/printable.ts";
 
 export interface BatchOptions extends Omit<RowDefaults, "size" | "maxBytes" | "references"> {
   size?: string;

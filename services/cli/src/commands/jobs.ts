@@ -1,12 +1,13 @@
-import type { JobFilter, Onetake } from "@onetake/client";
+import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
 import type { Evidence, JobEvent, Receipt } from "@onetake/contracts";
 import { agrees, canAsk, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { follow } from "../remote/follow.ts";
+import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
 import { formatMoney } from "../remote/money.ts";
-import { excerpt, printJson, printLines, table, trouble } from "../remote/report.ts";
+import { printJson, printLines, table, trouble } from "../remote/report.ts";
 
 interface Options {
   json?: boolean;
@@ -16,15 +17,17 @@ interface Options {
 
 const connectAs = ({ admin }: Options): Onetake => connect(admin ? "admin" : "caller");
 
-export async function list({ json, admin, ...filter }: JobFilter & Options): Promise<void> {
-  const page = await (admin ? connect("admin").listAll(filter) : connect().list(filter));
+export async function list({ json, limit = 20, ...filter }: ListOptions & Options): Promise<void> {
+  const client = connectAs(filter);
+  const page = await readPage(client, { ...filter, limit });
+  // A page whose filter matches little may be short, or empty, with more to come.
+  while (page.nextCursor && page.jobs.length < limit) {
+    const next = await readPage(client, { ...filter, cursor: page.nextCursor, limit: limit - page.jobs.length });
+    page.jobs.push(...next.jobs);
+    page.nextCursor = next.nextCursor;
+  }
   if (json) return printJson(page);
-  const rows = page.jobs.map(({ id, kind, status, createdAt, cost, input }) => {
-    const words = input?.text ?? input?.script ?? input?.prompt;
-    const charged = formatMoney(cost.charged, cost.currency);
-    return [id, kind, status, createdAt, charged, typeof words === "string" ? excerpt(words) : "(deleted)"];
-  });
-  printLines(table([["ID", "KIND", "STATUS", "CREATED", "CHARGED", "INPUT"], ...rows]));
+  printLines(jobTable(page.jobs));
   if (page.nextCursor) printLines([`There are more: add --cursor ${page.nextCursor}`], process.stderr);
 }
 

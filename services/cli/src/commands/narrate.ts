@@ -107,6 +107,6 @@ function tracksOf(chapters: Chapter[], album: string, shared: Omit<Track["conten
 
 function troubleOf({ stem, job }: PlannedTrack): string[] {
   const [cause, ...advice] = job ? trouble(job) : [];
-  const warnings = job?.warnings.map(({ message }) => `${stem}: ${message}`) ?? [];
+  const warnings = job && !job.expiredAt ? job.warnings.map(({ message }) => `${stem}: ${message}`) : [];
   return cause ? [`${stem}: ${cause}`, ...(job?.status === "Uncertain" ? advice : [])] : warnings;
 }

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { decodeText, SetupError } from "@onetake/config";
+import { printable } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { AUDIO_FORMATS, formatOf } from "../remote/output-file.ts";
-import { printable } from "../remote/printable.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 
 type SayOptions = ProduceOptions & DeliveryOptions & { voice?: string; encoding: string };

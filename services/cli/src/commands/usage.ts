@@ -1,31 +1,24 @@
-import { Usage } from "@onetake/contracts";
+import { SetupError } from "@onetake/config";
+import type { UsageQuery } from "@onetake/contracts";
+import { usageToCsv } from "@onetake/contracts/csv";
 import { connect } from "../remote/connect.ts";
 import { formatMoney } from "../remote/money.ts";
 import { printJson, printLines, table } from "../remote/report.ts";
 
-export async function usage({
-  admin,
-  json,
-  ...range
-}: {
-  from?: string;
-  to?: string;
-  admin?: boolean;
-  json?: boolean;
-}): Promise<void> {
-  const report = await connect(admin ? "admin" : "caller").request(
-    "GET",
-    `/v1/usage?${new URLSearchParams(range).toString()}`,
-    Usage,
-  );
+type Options = UsageQuery & Partial<Record<"admin" | "json" | "csv", boolean>>;
+
+export async function usage({ admin, json, csv, ...query }: Options): Promise<void> {
+  if (json && csv) throw new SetupError("Give --csv or --json, not both.");
+  const report = await connect(admin ? "admin" : "caller").usage(query);
   if (json) return printJson(report);
+  if (csv) return void process.stdout.write(usageToCsv(report));
   const { from, to, timeZone, currency, rows, total, budgets } = report;
   const money = (amount: number): string => formatMoney(amount, currency);
   const lines = table([
     ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "RESERVED", "WRITTEN OFF", "TENANT"],
     ...rows.map((row) => [
       row.day,
-      row.keyId,
+      row.keyName,
       row.kind,
       String(row.jobs),
       money(row.charged),
@@ -37,12 +30,12 @@ export async function usage({
   printLines([
     ...lines,
     `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
-    ...budgets.map(({ tenant, keyId, budget: { period, maxCost, maxJobs }, used }) => {
+    ...budgets.map(({ tenant, keyName, budget: { period, maxCost, maxJobs }, used, left }) => {
       const parts = [
-        maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)}`,
-        maxJobs !== undefined && `${used.jobs} of ${maxJobs} jobs`,
+        maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)} (${money(left.cost ?? 0)} left)`,
+        maxJobs !== undefined && `${used.jobs} of ${maxJobs} jobs (${left.jobs} left)`,
       ];
-      return `Budget of ${keyId ?? `the tenant ${tenant}`} ${period === "day" ? "today" : `this ${period}`}: ${parts.filter(Boolean).join(", ")}.`;
+      return `Budget of ${keyName ?? `the tenant ${tenant}`} ${period === "day" ? "today" : `this ${period}`}: ${parts.filter(Boolean).join(", ")}.`;
     }),
   ]);
 }

@@ -1,11 +1,12 @@
 import { Onetake, OnetakeError } from "@onetake/client";
-import { cataloguesDiffer, Diagnosis } from "@onetake/contracts";
+import { cataloguesDiffer, Diagnosis, formatBytes, type Room } from "@onetake/contracts";
 import { type Check, outcomes } from "./check.ts";
 import type { Target } from "./target.ts";
 
 const SERVICE = outcomes("capability", "service");
 const REDIS = outcomes("capability", "redis");
 const STORAGE = outcomes("capability", "storage");
+const ROOM = outcomes("capability", "room");
 const CATALOGUES = outcomes("capability", "catalogues in use");
 const WORKERS = outcomes("capability", "workers");
 
@@ -14,7 +15,7 @@ export async function checkService(target: Target, digestHere?: string): Promise
   const { url, adminKey, callerKey } = target;
   const alone = (service: Check, reason = "Waits for the service."): [Check, ...Check[]] => [
     service,
-    ...[REDIS, STORAGE, WORKERS, CATALOGUES].map(({ skipped }) => skipped(reason)),
+    ...[REDIS, STORAGE, ROOM, WORKERS, CATALOGUES].map(({ skipped }) => skipped(reason)),
   ];
   if (!url) return alone(SERVICE.fault("It has not been started here. Run `onetake up`, or set ONETAKE_URL."));
   const key = adminKey ?? callerKey;
@@ -26,6 +27,7 @@ export async function checkService(target: Target, digestHere?: string): Promise
       SERVICE.ok(`It answers at ${url}.`),
       checkRedis(diagnosis, target),
       checkStorage(diagnosis),
+      checkRoom(diagnosis),
       checkWorkers(diagnosis),
       checkCatalogues(diagnosis, digestHere),
     ];
@@ -63,6 +65,18 @@ function checkRedis({ redis, hasPrices }: Diagnosis, { environment, isDescribedH
 function checkStorage({ storageFault }: Diagnosis): Check {
   if (!storageFault) return STORAGE.ok("A file was written and read back.");
   return STORAGE.fault(`${storageFault} Check its free space, and that the service may write to it.`);
+}
+
+function checkRoom({ room: { redis, disk } }: Diagnosis): Check {
+  const describe = (name: string, room: Room | null): string[] =>
+    room ? [`${name} holds ${formatBytes(room.usedBytes)} of ${formatBytes(room.limitBytes)}.`] : [];
+  const facts = [...describe("Redis", redis), ...describe("The disk", disk)].join(" ");
+  const remedies = [
+    redis?.isLow && "Redis is filling up: set retention.jobsDays in the catalogue, or give it more memory.",
+    disk?.isLow && "The disk is filling up: set retention.filesDays in the catalogue, prune jobs, or add space.",
+  ].filter(Boolean);
+  if (remedies.length > 0) return ROOM.warning(`${facts} ${remedies.join(" ")}`);
+  return facts ? ROOM.ok(facts) : ROOM.skipped("Neither this Redis nor a bucket tells how much it can hold.");
 }
 
 function checkWorkers({ queues, missingProviders }: Diagnosis): Check {

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { SetupError } from "@onetake/config";
+import { printable } from "@onetake/contracts";
 import { formatMoney } from "./money.ts";
-import { printable } from "./printable.ts";
 
 /** Returns if the work is free or the spending is agreed to, and throws otherwise. */
 export async function confirmSpend(

@@ -20,6 +20,19 @@ function toNumber(text: string): number {
   return Number(text);
 }
 
+/** An unset variable in a script would otherwise drop a filter, and match every job. */
+function nonBlank(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It must not be empty.");
+  return text;
+}
+
+function toMetadata(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined) throw new InvalidArgumentError("Write it as customer=42.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError("A job has one value for each name.");
+  return { ...earlier, [name]: value };
+}
+
 /** `load` imports the command's code only when it runs. Commander calls it with its arguments, then its options. */
 function runs(command: Command, load: () => Promise<(...args: never[]) => Promise<void>>): void {
   command
@@ -72,6 +85,8 @@ export function declareClientCommands(program: Command): void {
       .description("show jobs and cost by day, key and kind, and how much of each budget is used")
       .option("--from <date>", "by default, the first of the month")
       .option("--to <date>", "by default, today")
+      .option("--csv", "print the rows as CSV, for a spreadsheet")
+      .option("--tenant <name>", "with --admin, only this tenant", nonBlank)
       .option("--admin", "use the admin key, and show every tenant"),
     async () => (await import("../commands/usage.ts")).usage,
   );
@@ -132,7 +147,7 @@ function declareMedia(program: Command): void {
   runs(
     speaking(program.command("batch <sheet>"))
       .description("make a file for each row of a sheet; a rerun buys only what is new")
-      .requiredOption("--out <dir>", "the folder for the files and their manifest")
+      .requiredOption("-o, --out <dir>", "the folder for the files and their manifest")
       .addOption(ENCODING)
       .option("--voice <id>", "for rows that name no voice")
       .option("--model <id>", "for rows that name no image model")
@@ -157,17 +172,26 @@ function declareJobs(jobs: Command): void {
   const load = (): Promise<typeof import("../commands/jobs.ts")> => import("../commands/jobs.ts");
   const onJob = (name: string, description: string): Command =>
     jobs.command(`${name} <id>`).description(description).addOption(ADMIN);
-  runs(
-    jobs
-      .command("list")
-      .description("list jobs, newest first")
+  const filtering = (command: Command): Command =>
+    command
       .addOption(new Option("--status <status>", "only these").choices(JobStatus.options))
       .addOption(new Option("--kind <kind>", "only these").choices(JobKind.options))
-      .option("--request-id <id>", "only the job with this requestId")
+      .option("--request-id <id>", "only the job with this requestId", nonBlank)
+      .option("--before <date>", "only jobs submitted before this date (UTC) or time", nonBlank)
+      .option("--metadata <name=value>", "only jobs with this in their metadata; repeat it for each", toMetadata)
+      .option("--tenant <name>", "with --admin, only this tenant's jobs", nonBlank)
+      .addOption(ADMIN);
+  runs(
+    filtering(jobs.command("list").description("list jobs, newest first"))
       .option("--limit <count>", "how many to list", toNumber, 20)
-      .option("--cursor <id>", "go on from an earlier page")
-      .addOption(ADMIN),
+      .option("--cursor <id>", "go on from an earlier page"),
     async () => (await load()).list,
+  );
+  runs(
+    filtering(jobs.command("prune").description("show the jobs that match, and then erase their inputs and files"))
+      .option("--dry-run", "only show them")
+      .option("-y, --yes", "erase them without being asked"),
+    async () => (await import("../commands/prune.ts")).prune,
   );
   runs(onJob("show", "show a job and its history"), async () => (await load()).show);
   runs(

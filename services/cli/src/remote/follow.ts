@@ -1,7 +1,6 @@
 import type { Onetake } from "@onetake/client";
-import { isUnsettled, type JobStage, type Receipt } from "@onetake/contracts";
+import { isUnsettled, type JobStage, printable, type Receipt } from "@onetake/contracts";
 import { EXIT } from "./exit.ts";
-import { printable } from "./printable.ts";
 
 export const ERASE_LINE = "\r\x1b[K";
 

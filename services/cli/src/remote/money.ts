@@ -1,4 +1,4 @@
-import { printable } from "./printable.ts";
+import { printable } from "@onetake/contracts";
 
 /** Down to the millionth, so that nothing with a price shows as 0.00. */
 export const formatMoney = (amount: number, currency: string): string =>

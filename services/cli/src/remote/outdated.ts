@@ -9,11 +9,11 @@ const remakeOf = (content: Content, { id }: Receipt): JobRequestInput => ({
   basedOn: id,
 });
 
-/** What making a finished job's content again would buy, if anything. A voice that is gone has nothing to offer. */
+/** What making a finished job's content again would buy, if anything. A voice that is gone has nothing to offer, and expired pieces tell nothing. */
 export async function quoteRemake(client: Onetake, content: Content, job: Receipt): Promise<Quote | undefined> {
   if (job.status !== "Succeeded") return undefined;
   const quote = await client.quote(remakeOf(content, job)).catch((error: unknown) => {
     if (!(error instanceof OnetakeError && error.problem)) throw error;
   });
-  return quote && quote.calls > 0 ? quote : undefined;
+  return quote && quote.calls > 0 && !quote.expiredBases ? quote : undefined;
 }

@@ -10,6 +10,8 @@ const RecordedRequest = z.object({
   requestId: z.string(),
   /** Turns that this request buys anew, until its files are saved. While they are listed, the same `--retake` is a rerun and buys nothing. */
   retaking: z.array(z.int()).optional(),
+  /** The files beside the record are not yet this request's. */
+  isUnsaved: z.boolean().optional(),
 });
 export type RecordedRequest = z.infer<typeof RecordedRequest>;
 

@@ -21,7 +21,8 @@ export interface Plan {
   bases?: Receipt[];
 }
 
-const isDeleted = (job: Receipt): boolean => job.input === null;
+/** Whether a job's files are gone, because it was deleted or they have expired. */
+export const hasLostFiles = (job: Receipt): boolean => job.input === null || job.expiredAt !== null;
 
 async function findJob(client: Onetake, requestId: string): Promise<Receipt | undefined> {
   return (await client.list({ requestId })).jobs[0];
@@ -31,14 +32,27 @@ async function findJob(client: Onetake, requestId: string): Promise<Receipt | un
 async function liveJobs(client: Onetake, requests: RecordedRequest[]): Promise<Receipt[]> {
   const requestIds = new Set(requests.map(({ requestId }) => requestId));
   const jobs = await Promise.all([...requestIds].map((requestId) => findJob(client, requestId)));
-  return jobs.flatMap((job) => (job && !isDeleted(job) ? job : []));
+  return jobs.flatMap((job) => (job && !hasLostFiles(job) ? job : []));
 }
 
-/** A deleted or abandoned job keeps its requestId and will never give a file, so it names a successor. */
+/** A deleted, expired or abandoned job keeps its requestId and will never give a file, so it names a successor. */
 async function followJob(client: Onetake, request: RecordedRequest): Promise<Plan> {
   const job = await findJob(client, request.requestId);
-  if (!job || !(isDeleted(job) || job.error?.code === "abandoned")) return { request, existing: job };
+  if (!job || !(hasLostFiles(job) || job.error?.code === "abandoned")) return { request, existing: job };
   return followJob(client, { ...request, requestId: contentId(job.kind, { after: job.id }) });
+}
+
+/** The job whose files were the last to be saved, if they are of this content and have since expired at the service. */
+export async function savedAndExpired(
+  client: Onetake,
+  wanted: Content,
+  [latest]: RecordedRequest[],
+  { requestId, retake }: JobOptions,
+): Promise<Receipt | undefined> {
+  const isSame =
+    latest?.content === contentId(wanted.kind, wanted) && (requestId ?? latest.requestId) === latest.requestId;
+  const job = isSame && !retake && !latest.isUnsaved ? await findJob(client, latest.requestId) : undefined;
+  return job?.status === "Succeeded" && job.expiredAt ? job : undefined;
 }
 
 export async function planJob(

@@ -1,4 +1,5 @@
 /** What `say`, `draw` and `dialogue` share: find or buy the job, wait for it, and save its files. */
+import { existsSync } from "node:fs";
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
 import { isUnsettled, type JobRequestInput, type Output, type Quote, type Receipt } from "@onetake/contracts";
@@ -10,7 +11,7 @@ import { formatMoney } from "./money.ts";
 import { quoteRemake } from "./outdated.ts";
 import { prepareOutput } from "./output-file.ts";
 import { OutputRecord } from "./output-record.ts";
-import { type Content, type JobOptions, type Plan, planJob } from "./plan-job.ts";
+import { type Content, type JobOptions, type Plan, planJob, savedAndExpired } from "./plan-job.ts";
 import { printJson, printLines, tell, trouble } from "./report.ts";
 
 export interface ProduceOptions extends JobOptions {
@@ -33,18 +34,25 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
   const { content, paths, save = (output, path) => client.save(output, path) } = work;
   for (const path of paths) prepareOutput(path);
   const record = new OutputRecord(options.out, content.kind);
+  const expired = paths.every(existsSync) && (await savedAndExpired(client, content, record.requests, options));
+  if (expired) {
+    tell(
+      `This was made by ${expired.id}, and is kept as it is. The service's copy has expired, so an edit buys all of it anew.`,
+    );
+    return conclude({ ...expired, warnings: [] }, paths, options);
+  }
   const plan = await refreshed(client, content, await planJob(client, content, record.requests, options), options);
 
   let job: Receipt;
   if (plan.existing) {
     job = await resume(client, work, plan.existing, options);
-    record.add(plan.request);
+    record.add({ ...plan.request, isUnsaved: true });
   } else {
     const base = plan.bases?.[0] && (await settled(client, plan.bases[0]));
     // The edit might buy the doubtful call a second time, and that is for a person to decide.
     if (base?.status === "Uncertain") return conclude(base, [], options);
     const request = await agree(client, work, plan, options);
-    record.add(plan.request);
+    record.add({ ...plan.request, isUnsaved: true });
     job = await client.submit(request);
   }
 
@@ -57,7 +65,7 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
     files.push(path);
   }
   if (job.status === "Succeeded") {
-    record.add({ ...plan.request, retaking: undefined });
+    record.add({ ...plan.request, retaking: undefined, isUnsaved: undefined });
     const { charged, currency } = job.cost;
     if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
   }
@@ -87,7 +95,10 @@ async function refreshed(client: Onetake, content: Content, plan: Plan, options:
 }
 
 async function resume(client: Onetake, { content }: Work, job: Receipt, options: JobOptions): Promise<Receipt> {
-  if (job.input === null) throw new SetupError(`${job.id} had this --request-id and was deleted. Choose another.`);
+  if (!job.input || job.expiredAt)
+    throw new SetupError(
+      `${job.id} had this --request-id and ${job.expiredAt ? "has expired" : "was deleted"}. Choose another.`,
+    );
   if (options.requestId !== undefined) {
     // A chosen ID may belong to other content. The service knows, and refuses the quote if so.
     const { basedOn, retake } = job.kind === content.kind ? job.input : {};
@@ -122,6 +133,8 @@ async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOp
     tell(
       `The voice ${quote.changedVoices.join(", ")} has changed since the last take, so its unchanged lines are bought again too.`,
     );
+  if (quote.expiredBases)
+    tell("The pieces of an earlier take have expired, so its unchanged lines are bought again too.");
   await confirmSpend(quote.cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
   return request;
 }

@@ -1,5 +1,4 @@
-import type { Receipt } from "@onetake/contracts";
-import { printable } from "./printable.ts";
+import { printable, type Receipt } from "@onetake/contracts";
 
 export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
   for (const line of lines) stream.write(`${printable(line)}\n`);

@@ -3,8 +3,7 @@ import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import { FileId, JobId, LIMITS } from "@onetake/contracts";
-import { printable } from "./printable.ts";
+import { FileId, JobId, LIMITS, printable } from "@onetake/contracts";
 
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file",

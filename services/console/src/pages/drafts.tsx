@@ -1,6 +1,6 @@
-import type { DraftList } from "@onetake/contracts";
+import { DraftList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { useLive } from "../api.ts";
+import { useLive } from "../live.ts";
 import { Loaded, Page } from "../parts/basics.tsx";
 import { DraftRow } from "../parts/draft-row.tsx";
 import { t } from "../words/index.ts";
@@ -11,7 +11,7 @@ export function DraftsPage(): ReactNode {
   const [offset, setOffset] = useState(0);
   return (
     <Page title={t.pages.drafts} hint={t.drafts.hint}>
-      <Loaded from={useLive<DraftList>("admin/drafts", { limit: `${PAGE_SIZE}`, offset: `${offset}` })}>
+      <Loaded from={useLive("admin/drafts", DraftList, { limit: `${PAGE_SIZE}`, offset: `${offset}` })}>
         {({ drafts }) => (
           <>
             <ul className="card">

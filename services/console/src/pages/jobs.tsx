@@ -1,11 +1,13 @@
-import type { BulkRequest, Tenant } from "@onetake/contracts";
+import type { AdminJob } from "@onetake/contracts";
 import { type ChangeEvent, type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
-import { useHistoryState } from "wouter/use-browser-location";
-import { useJobs, useLive } from "../api.ts";
+import type { Query } from "../api.ts";
+import { decimalsFor } from "../format.ts";
+import { useJobs, useTenants } from "../live.ts";
+import { Arrivals } from "../parts/arrivals.tsx";
 import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
-import { ActionDialog } from "../parts/bulk-actions.tsx";
-import { JobRow, Status } from "../parts/job-parts.tsx";
+import { ActionDialog, type Decision } from "../parts/bulk-actions.tsx";
+import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
+import { useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
 
 interface View {
@@ -14,20 +16,9 @@ interface View {
 }
 
 export function JobsPage(): ReactNode {
-  // Kept in the history entry, so that coming back from a job finds the list as it was left.
-  const { filter, cursors } = useHistoryState<View | null>() ?? { filter: {}, cursors: [] };
-  const [location, navigate] = useLocation();
-  const show = (state: View): void => navigate(location, { state, replace: true });
-  const page = useJobs({ ...filter, cursor: cursors.at(-1) });
-  const tenants = useLive<{ tenants: Tenant[] }>("admin/tenants").data?.tenants ?? [];
-  const [order, setOrder] = useState<BulkRequest>();
-  const [ticked, setTicked] = useState<string[]>([]);
-  const retryable =
-    (filter.status === "Failed" && page.data?.jobs.filter(({ nextAction }) => nextAction === "retry")) || [];
-  const ids = retryable.map(({ id }) => id).filter((id) => ticked.includes(id));
-  const toggle = (id: string): void => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
-  // Somebody decided against a canceled job, so it is picked only by hand.
-  const tickFailed = (): void => setTicked(retryable.flatMap(({ id, isCanceled }) => (isCanceled ? [] : id)));
+  const [{ filter, cursors }, show] = useFilters<View>({ filter: {}, cursors: [] });
+  const tenants = useTenants();
+  const query = { ...filter, search: useOnceTyped(filter.search ?? "").trim(), cursor: cursors.at(-1) };
   const choices = [
     { name: "status", label: t.status, names: t.statuses },
     { name: "kind", label: t.kind, names: t.kinds },
@@ -46,8 +37,15 @@ export function JobsPage(): ReactNode {
   return (
     <Page title={t.pages.jobs}>
       <search className="filters">
-        <Field label={t.findByRequestId}>
-          <input type="search" name="requestId" value={filter.requestId ?? ""} onChange={change} />
+        <Field label={t.search}>
+          <input
+            type="search"
+            name="search"
+            maxLength={200}
+            placeholder={t.searchHint}
+            value={filter.search ?? ""}
+            onChange={change}
+          />
         </Field>
         {choices.map(({ name, label, names }) => (
           <Field key={name} label={label}>
@@ -58,48 +56,82 @@ export function JobsPage(): ReactNode {
           </Field>
         ))}
       </search>
-      <Loaded from={page}>
-        {({ jobs, nextCursor }) => (
-          <>
-            {jobs.length === 0 ? (
-              <p className="card empty">{nextCursor ? t.noJobsYet : filter.requestId ? t.noSuchRequestId : t.noJobs}</p>
-            ) : (
-              <ul className="card">
-                {jobs.map((job) => (
-                  <JobRow
-                    key={job.id}
-                    job={job}
-                    before={
-                      retryable.includes(job) && (
-                        <input
-                          type="checkbox"
-                          aria-label={t.select(job.requestId)}
-                          checked={ids.includes(job.id)}
-                          onChange={() => toggle(job.id)}
-                        />
-                      )
-                    }
-                    after={<Status job={job} />}
-                  />
-                ))}
-              </ul>
-            )}
-            <div className="buttons end">
-              {retryable.length > 0 && (
-                <>
-                  <button onClick={tickFailed}>{t.selectFailed}</button>
-                  <button disabled={ids.length === 0} onClick={() => setOrder({ action: "retry", ids })}>
-                    {t.actions.retry} {t.jobCount(ids.length)}
-                  </button>
-                </>
-              )}
-              {cursors.length > 0 && <button onClick={() => turnTo(cursors.slice(0, -1))}>{t.newer}</button>}
-              {nextCursor && <button onClick={() => turnTo([...cursors, nextCursor])}>{t.older}</button>}
-            </div>
-          </>
-        )}
-      </Loaded>
-      {order && <ActionDialog order={order} onClose={() => setOrder(undefined)} />}
+      <JobList
+        key={JSON.stringify(query)}
+        query={query}
+        onNewer={cursors.length > 0 ? () => turnTo(cursors.slice(0, -1)) : undefined}
+        onOlder={(cursor) => turnTo([...cursors, cursor])}
+      />
     </Page>
+  );
+}
+
+interface ListProps {
+  query: Query;
+  onNewer?: () => void;
+  onOlder: (cursor: string) => void;
+}
+
+function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
+  const name = JSON.stringify(query);
+  const { data, error, isSearching } = useJobs(query);
+  const [ticked, setTicked] = useKept<string[]>(`ticks ${name}`, []);
+  const still = useStill(name, data, ticked.length > 0);
+  const [decision, setDecision] = useState<Decision>();
+  // A search adds its finds at the end, which moves nothing.
+  const page = query.search ? data : still.shown;
+  const live = new Map(data?.jobs.map((job) => [job.id, job]));
+  const jobs = page?.jobs.map((job) => live.get(job.id) ?? job) ?? [];
+  const mayRetry = ({ nextAction }: AdminJob): boolean => query.status === "Failed" && nextAction === "retry";
+  const chosen = jobs.filter((job) => mayRetry(job) && ticked.includes(job.id));
+  const toggle = (id: string): void =>
+    setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id]);
+  // Somebody decided against a canceled job, so it is picked only by hand.
+  const tickFailed = (): void => setTicked(jobs.flatMap((job) => (mayRetry(job) && !job.isCanceled ? job.id : [])));
+  const decimals = decimalsFor(jobs.map(amountOf));
+  function finish(): void {
+    setTicked([]);
+    still.catchUp();
+  }
+
+  return (
+    <Loaded from={{ data: page, error }}>
+      {({ nextCursor }) => (
+        <>
+          {jobs.length > 0 && (
+            <ul className="card" {...still.pointerProps}>
+              {jobs.map((job) => (
+                <JobRow
+                  key={job.id}
+                  job={job}
+                  decimals={decimals}
+                  tick={mayRetry(job) ? { isTicked: chosen.includes(job), onToggle: () => toggle(job.id) } : undefined}
+                  badge={<Status job={job} />}
+                />
+              ))}
+            </ul>
+          )}
+          {(isSearching || jobs.length === 0) && (
+            <p className="card empty" role="status">
+              {isSearching ? t.searching : nextCursor ? t.noJobsYet : t.noJobs}
+            </p>
+          )}
+          <div className="buttons end">
+            {jobs.some(mayRetry) && (
+              <>
+                <button onClick={tickFailed}>{t.selectFailed}</button>
+                <button disabled={chosen.length === 0} onClick={() => setDecision({ action: "retry", jobs: chosen })}>
+                  {t.actions.retry} {t.jobCount(chosen.length)}
+                </button>
+              </>
+            )}
+            {onNewer && <button onClick={onNewer}>{t.newer}</button>}
+            {nextCursor && !isSearching && <button onClick={() => onOlder(nextCursor)}>{t.older}</button>}
+          </div>
+          <Arrivals count={data?.jobs.filter((job) => !jobs.includes(job)).length ?? 0} onShow={still.catchUp} />
+          {decision && <ActionDialog decision={decision} onDone={finish} onClose={() => setDecision(undefined)} />}
+        </>
+      )}
+    </Loaded>
   );
 }

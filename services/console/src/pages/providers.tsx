@@ -1,25 +1,30 @@
-import type { ProviderList } from "@onetake/contracts";
+import { ProviderList } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { request, useChange, useLive } from "../api.ts";
-import { Alert, Card, Loaded, Page } from "../parts/basics.tsx";
+import { request } from "../api.ts";
+import { moment } from "../format.ts";
+import { useChange, useLive, useSummary } from "../live.ts";
+import { Card, Loaded, Page } from "../parts/basics.tsx";
+import { Alert } from "../parts/messages.tsx";
 import { ProcessesCard } from "../parts/processes.tsx";
 import { MissingProviderRow, ProviderRow } from "../parts/provider-row.tsx";
+import { RoomCard } from "../parts/room.tsx";
 import { t } from "../words/index.ts";
 
 export function ProvidersPage(): ReactNode {
   const { error, run } = useChange();
+  const summary = useSummary().data;
   const toggle = (label: string, path: string, enabled: boolean): ReactNode => (
     <button
       role="switch"
       aria-label={label}
       aria-checked={enabled}
-      onClick={() => run(() => request("PUT", path, { enabled: !enabled }))}
+      onClick={() => run(() => request("PUT", path, ProviderList, { enabled: !enabled }))}
     />
   );
   return (
     <Page title={t.pages.providers} hint={t.switchHint}>
       <Alert error={error} />
-      <Loaded from={useLive<ProviderList>("admin/providers")}>
+      <Loaded from={useLive("admin/providers", ProviderList)}>
         {({ providers, missing, kinds }) => (
           <>
             <ul className="card">
@@ -34,9 +39,16 @@ export function ProvidersPage(): ReactNode {
             </ul>
             <Card title={t.jobKinds}>
               <ul>
-                {kinds.map(({ kind, enabled }) => (
+                {kinds.map(({ kind, enabled, waiting }) => (
                   <li key={kind} className="row">
-                    <span className="grow">{t.kinds[kind]}</span>
+                    <div className="grow">
+                      {t.kinds[kind]}
+                      {waiting && (
+                        <p className="muted">
+                          {t.jobsWait(waiting.jobs)} {waiting.expiresAt && t.firstExpires(moment(waiting.expiresAt))}
+                        </p>
+                      )}
+                    </div>
                     {toggle(t.kinds[kind], `admin/kinds/${kind}`, enabled)}
                   </li>
                 ))}
@@ -45,6 +57,7 @@ export function ProvidersPage(): ReactNode {
           </>
         )}
       </Loaded>
+      {summary && <RoomCard summary={summary} />}
       <ProcessesCard />
     </Page>
   );

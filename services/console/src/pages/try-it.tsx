@@ -1,10 +1,12 @@
-import type { JobRequestInput, ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
+import { type JobRequestInput, type ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import { newRequestId, request, useChange, useModels } from "../api.ts";
+import { newRequestId, request } from "../api.ts";
 import { described, money } from "../format.ts";
-import { Alert, Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { useChange, useModels } from "../live.ts";
+import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
 import { FormDialog, textIn } from "../parts/forms.tsx";
+import { Alert } from "../parts/messages.tsx";
 import { t } from "../words/index.ts";
 
 /** The last job that was confirmed with no answer. It outlasts a reload of the page. */
@@ -19,7 +21,7 @@ function withUnansweredId(job: JobRequestInput): JobRequestInput {
 async function jobIn(form: FormData): Promise<JobRequestInput> {
   const requestId = newRequestId("try");
   const pictures = form.getAll("references").filter((each) => each instanceof File && each.name);
-  const files = await Promise.all(pictures.map((picture) => request<UploadedFile>("POST", "files", picture as File)));
+  const files = await Promise.all(pictures.map((picture) => request("POST", "files", UploadedFile, picture as File)));
   return {
     kind: "image",
     references: files.map(({ id }) => id),
@@ -36,13 +38,13 @@ export function TryItPage(): ReactNode {
   const { busy, error, run } = useChange();
 
   async function quote(job: JobRequestInput): Promise<void> {
-    setOffer({ job, quote: await request<Quote>("POST", "admin/jobs", job) });
+    setOffer({ job, quote: await request("POST", "admin/jobs", Quote, job) });
   }
 
   /** The quoted requestId is kept, so confirming again after a lost reply cannot buy twice. */
   async function confirm(job: JobRequestInput): Promise<void> {
     sessionStorage.setItem(UNANSWERED, JSON.stringify(job));
-    const { id } = await request<Receipt>("POST", "admin/jobs", { ...job, confirmExecution: job.requestId });
+    const { id } = await request("POST", "admin/jobs", Receipt, { ...job, confirmExecution: job.requestId });
     sessionStorage.removeItem(UNANSWERED);
     navigate(`/jobs/${id}`);
   }

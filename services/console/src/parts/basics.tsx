@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
-import type { Live } from "../api.ts";
+import { type ReactNode, useEffect, useId } from "react";
+import type { Live } from "../live.ts";
 import { t } from "../words/index.ts";
+import { Alert } from "./messages.tsx";
 
-interface Titled {
+export interface Titled {
   title: string;
   hint?: string;
   tools?: ReactNode;
@@ -17,7 +18,7 @@ export function Page({ title, hint, tools, children }: Titled): ReactNode {
     <>
       <div className="heading">
         <div>
-          <h1>{title}</h1>
+          <h1 tabIndex={-1}>{title}</h1>
           {hint && <p className="muted">{hint}</p>}
         </div>
         {tools}
@@ -40,45 +41,6 @@ export function Card({ title, hint, tools, children }: Titled): ReactNode {
       </div>
       {children}
     </section>
-  );
-}
-
-export function Dialog({ title, hint, onClose, children }: Titled & { onClose: () => void }): ReactNode {
-  const id = useId();
-  const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
-  return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
-      <div className="stack">
-        <div>
-          <h2 id={id}>{title}</h2>
-          {hint && <p className="muted">{hint}</p>}
-        </div>
-        {children}
-      </div>
-    </dialog>
-  );
-}
-
-/** Closing through the element gives the focus back to whatever opened it. */
-export function DialogButtons({ dismiss = t.back, children }: { dismiss?: string; children?: ReactNode }): ReactNode {
-  return (
-    <div className="buttons end">
-      <button type="button" onClick={({ currentTarget }) => currentTarget.closest("dialog")?.close()}>
-        {dismiss}
-      </button>
-      {children}
-    </div>
-  );
-}
-
-export function Alert({ error }: { error: Error | undefined }): ReactNode {
-  return (
-    error && (
-      <p role="alert" className="notice bad">
-        {error.message}
-      </p>
-    )
   );
 }
 

@@ -1,32 +1,44 @@
-import type { BulkAction, BulkRequest, BulkResults, JobStage } from "@onetake/contracts";
+import { type AdminJob, type BulkAction, type BulkRequest, BulkResults, type JobStage } from "@onetake/contracts";
 import { type ReactNode, useId, useState } from "react";
 import useSWRImmutable from "swr/immutable";
-import { request, useChange } from "../api.ts";
-import { money } from "../format.ts";
+import { request } from "../api.ts";
+import { decimalsFor, money, orderOf, wordsOf } from "../format.ts";
+import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Alert, Dialog, DialogButtons, Loaded } from "./basics.tsx";
+import { Loaded } from "./basics.tsx";
+import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Alert, ProblemText } from "./messages.tsx";
 
-const send = (order: BulkRequest): Promise<BulkResults> => request("POST", "admin/jobs/bulk", order);
-const allowedIds = ({ results }: BulkResults): string[] =>
-  results.filter(({ problem }) => !problem).map(({ id }) => id);
-
-interface ButtonsProps {
-  actions: BulkAction[];
-  primary?: BulkAction;
-  ids: string[];
+/** An action on jobs as they were seen. */
+export interface Decision {
+  action: BulkAction;
+  jobs: AdminJob[];
   stage?: JobStage;
-  onChoose: (order: BulkRequest) => void;
 }
 
-export function ActionButtons({ actions, primary, ids, stage, onChoose }: ButtonsProps): ReactNode {
+type Result = BulkResults["results"][number];
+
+/** Their outcome cannot be read from the page behind the dialog. */
+const REPORTED: BulkAction[] = ["check", "abandon"];
+
+const send = (body: BulkRequest): Promise<BulkResults> => request("POST", "admin/jobs/bulk", BulkResults, body);
+const allowedIn = ({ results }: BulkResults): Result[] => results.filter(({ problem }) => !problem);
+
+interface ButtonsProps extends Omit<Decision, "action"> {
+  actions: BulkAction[];
+  primary?: BulkAction;
+  onChoose: (decision: Decision) => void;
+}
+
+export function ActionButtons({ actions, primary, jobs, stage, onChoose }: ButtonsProps): ReactNode {
   return (
     <div className="buttons">
       {actions.map((action) => (
         <button
           key={action}
           className={action === primary ? "primary" : undefined}
-          disabled={ids.length === 0}
-          onClick={() => onChoose({ action, ids, stage })}
+          disabled={jobs.length === 0}
+          onClick={() => onChoose({ action, jobs, stage })}
         >
           {t.actions[action]}
         </button>
@@ -35,52 +47,66 @@ export function ActionButtons({ actions, primary, ids, stage, onChoose }: Button
   );
 }
 
+interface DialogProps {
+  decision: Decision;
+  /** Is called once the action has been taken, and the page's data reloaded. */
+  onDone?: () => void;
+  onClose: () => void;
+}
+
 /** Quotes an action, and on confirmation does it to just the jobs that the quote covered. */
-export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: () => void }): ReactNode {
+export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClose }: DialogProps): ReactNode {
   const [notBilled, setNotBilled] = useState(false);
   const [writeOff, setWriteOff] = useState(false);
   const [outcome, setOutcome] = useState<BulkResults>();
   const { busy, error, run } = useChange();
-  const terms = { ...order, charged: notBilled ? false : undefined, writeOff: writeOff || undefined };
+  const terms = {
+    action,
+    stage,
+    ids: jobs.map(({ id }) => id),
+    charged: notBilled ? false : undefined,
+    writeOff: writeOff || undefined,
+  };
   // The ID keeps an earlier dialog's quote from being shown again.
   const quote = useSWRImmutable<BulkResults, Error>([useId(), terms], () => send(terms));
-  const ids = quote.data ? allowedIds(quote.data) : [];
-  const spends = order.action === "retry" || order.action === "resend";
-  const hasty = quote.data?.results.filter(({ warning }) => warning).length ?? 0;
-  const title = `${t.actions[order.action]} ${t.jobCount(order.ids.length)}`;
+  const allowed = quote.data ? allowedIn(quote.data) : [];
+  const hasty = allowed.filter(({ warning }) => warning).length;
+  const title = `${t.actions[action]} ${t.jobCount(jobs.length)}`;
 
-  async function confirm(): Promise<void> {
+  function confirm(): Promise<BulkResults> {
     // If the answer is lost and this is pressed again, the jobs have moved on, and nothing is bought twice.
-    const seen = spends ? quote.data?.results.filter(({ problem }) => !problem) : undefined;
-    const revisions = seen && Object.fromEntries(seen.map(({ id, revision = 0 }) => [id, revision]));
-    const done = await send({ ...terms, ids, revisions, confirm: true });
-    if (allowedIds(done).length === ids.length) onClose();
+    const spends = action === "retry" || action === "resend";
+    const revisions = spends ? Object.fromEntries(allowed.map(({ id, revision = 0 }) => [id, revision])) : undefined;
+    return send({ ...terms, ids: allowed.map(({ id }) => id), revisions, confirm: true });
+  }
+
+  function conclude(done: BulkResults): void {
+    onDone?.();
+    if (allowedIn(done).length === allowed.length && !REPORTED.includes(action)) onClose();
     else setOutcome(done);
   }
 
   if (outcome) {
     return (
       <Dialog title={title} onClose={onClose}>
-        <Refusals of={outcome} lead={(count) => t.partlyDone(outcome.results.length - count, count)} />
+        <Outcome action={action} of={outcome} />
+        <Results jobs={jobs} of={outcome} noteOn={(result) => action === "check" && t.findings[findingOf(result)]} />
         <DialogButtons dismiss={t.close} />
       </Dialog>
     );
   }
   return (
-    <Dialog title={title} hint={t.consequences[order.action]} onClose={onClose}>
+    <Dialog title={title} hint={t.consequences[action]} onClose={onClose}>
       <Loaded from={quote}>
         {(quoted) => (
           <>
-            <p className="figure" role="status">
-              {t.costOfAction} <strong>{money(quoted.cost.estimated, quoted.cost.currency)}</strong>
-            </p>
-            {quoted.cost.newSpending > 0 && quoted.cost.lostAttempts > 0 && (
-              <p className="muted">
-                {t.newSpending} {money(quoted.cost.newSpending, quoted.cost.currency)} · {t.lostAttempts}{" "}
-                {money(quoted.cost.lostAttempts, quoted.cost.currency)}
+            <Results jobs={jobs} of={quoted} noteOn={(_, job) => action === "approve" && orderOf(job).join(" · ")} />
+            <Price of={quoted} />
+            {allowed.length < jobs.length && (
+              <p className="notice" role="alert">
+                {t.leftOut(jobs.length - allowed.length)}
               </p>
             )}
-            <Refusals of={quoted} lead={t.leftOut} />
             {hasty > 0 && (
               <p className="notice" role="alert">
                 {t.mayStillCome(t.jobCount(hasty))}
@@ -89,7 +115,7 @@ export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: 
           </>
         )}
       </Loaded>
-      {(order.action === "resend" || order.action === "abandon") && (
+      {(action === "resend" || action === "abandon") && (
         <>
           <label className="check">
             <input type="checkbox" checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
@@ -103,23 +129,80 @@ export function ActionDialog({ order, onClose }: { order: BulkRequest; onClose: 
       )}
       <Alert error={error} />
       <DialogButtons>
-        <button className="primary" disabled={busy || ids.length === 0} onClick={() => run(confirm)}>
-          {t.actions[order.action]} {quote.data && t.jobCount(ids.length)}
+        <button className="primary" disabled={busy || allowed.length === 0} onClick={() => run(confirm, conclude)}>
+          {t.actions[action]} {quote.data && t.jobCount(allowed.length)}
         </button>
       </DialogButtons>
     </Dialog>
   );
 }
 
-function Refusals({ of, lead }: { of: BulkResults; lead: (count: number) => string }): ReactNode {
-  const reasons = of.results.flatMap(({ problem }) => problem?.detail ?? []);
-  if (reasons.length === 0) return null;
+function Price({ of: { cost } }: { of: BulkResults }): ReactNode {
+  const { currency, estimated, newSpending, lostAttempts } = cost;
   return (
-    <div className="notice" role="alert">
-      <strong>{lead(reasons.length)}</strong>
-      {[...new Set(reasons)].map((reason) => (
-        <p key={reason}>{reason}</p>
-      ))}
+    <div>
+      <p className="figure" role="status">
+        {t.costOfAction} <strong>{money(estimated, currency)}</strong>
+      </p>
+      {newSpending > 0 && lostAttempts > 0 && (
+        <p className="muted">
+          {t.newSpending} {money(newSpending, currency)} · {t.lostAttempts} {money(lostAttempts, currency)}
+        </p>
+      )}
     </div>
+  );
+}
+
+const findingOf = ({ status, isChecking }: Result): keyof typeof t.findings =>
+  isChecking ? "unanswered" : status === "Uncertain" ? "missing" : status === "Failed" ? "failed" : "found";
+
+function Outcome({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+  const done = allowedIn(of);
+  const refused = of.results.length - done.length;
+  const found = done.filter((result) => findingOf(result) === "found").length;
+  return (
+    <div role="status">
+      {action === "check" && <p>{t.checked(found, t.jobCount(done.length))}</p>}
+      {action === "abandon" && (
+        <p>{t.abandoned(t.jobCount(done.length), money(of.cost.lostAttempts, of.cost.currency))}</p>
+      )}
+      {refused > 0 && <p className="notice">{t.partlyDone(done.length, refused)}</p>}
+    </div>
+  );
+}
+
+interface ResultsProps {
+  jobs: AdminJob[];
+  of: BulkResults;
+  noteOn: (result: Result, job: AdminJob) => string | false;
+}
+
+/** Names each job, with the refused ones first. */
+function Results({ jobs, of: { results, cost }, noteOn }: ResultsProps): ReactNode {
+  const byId = new Map(jobs.map((job) => [job.id, job]));
+  const decimals = decimalsFor(results.map((result) => result.cost));
+  return (
+    <ul className="named" tabIndex={0} aria-label={t.pages.jobs}>
+      {results
+        .toSorted((a, b) => Number(!a.problem) - Number(!b.problem))
+        .map((result) => {
+          const job = byId.get(result.id) as AdminJob;
+          return (
+            <li key={job.id} className="spread">
+              <div className="grow">
+                <p className="clipped">
+                  <strong>{job.requestId}</strong> {wordsOf(job)}
+                </p>
+                <div className={result.problem ? "notice" : "muted"}>
+                  {result.problem ? <ProblemText problem={result.problem} /> : noteOn(result, job)}
+                </div>
+              </div>
+              {results.length > 1 && result.cost !== 0 && (
+                <span className="amount">{money(result.cost, cost.currency, decimals)}</span>
+              )}
+            </li>
+          );
+        })}
+    </ul>
   );
 }

@@ -1,7 +1,8 @@
-import type { Draft } from "@onetake/contracts";
+import { Draft } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
 import { moment } from "../format.ts";
+import { playOneAtATime } from "../players.ts";
 import { t } from "../words/index.ts";
 import { FormDialog } from "./forms.tsx";
 import { Consents } from "./job-parts.tsx";
@@ -14,7 +15,15 @@ function decisionsFor({ status, isRejected, isGoingLive }: Draft): Decision[] {
 }
 
 /** A draft that awaits a decision is open, since what is approved must have been on show. */
-export function DraftRow({ draft, isOpen }: { draft: Draft; isOpen?: boolean }): ReactNode {
+export function DraftRow({
+  draft,
+  isOpen,
+  onDecided,
+}: {
+  draft: Draft;
+  isOpen?: boolean;
+  onDecided?: () => void;
+}): ReactNode {
   // The draft is kept as it was when the button was pressed, so that a change since then refuses the decision.
   const [deciding, setDeciding] = useState<{ decision: Decision; seen: Draft }>();
   const { id, revision, title, tenant, platform, status, isRejected, previewUrl, post, consents, updatedAt } = draft;
@@ -47,7 +56,14 @@ export function DraftRow({ draft, isOpen }: { draft: Draft; isOpen?: boolean }):
         </div>
       </div>
       {isOpen && (
-        <iframe key={revision} src={preview} title={t.drafts.preview} sandbox="allow-same-origin" loading="lazy" />
+        <iframe
+          key={revision}
+          src={preview}
+          title={t.drafts.preview}
+          sandbox="allow-same-origin"
+          loading="lazy"
+          onLoad={({ currentTarget: { contentDocument } }) => contentDocument && playOneAtATime(contentDocument)}
+        />
       )}
       {isOpen && <Consents of={consents} />}
       {deciding && (
@@ -56,8 +72,9 @@ export function DraftRow({ draft, isOpen }: { draft: Draft; isOpen?: boolean }):
           hint={t.drafts.outcomes[deciding.decision]}
           verb={t.drafts.decisions[deciding.decision]}
           onSubmit={() =>
-            request("POST", `admin/drafts/${id}/${deciding.decision}`, { revision: deciding.seen.revision })
+            request("POST", `admin/drafts/${id}/${deciding.decision}`, Draft, { revision: deciding.seen.revision })
           }
+          onSaved={() => [setDeciding(undefined), onDecided?.()]}
           onClose={() => setDeciding(undefined)}
         />
       )}

@@ -1,8 +1,10 @@
 import type { Budget } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { useChange } from "../api.ts";
+import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Alert, Dialog, DialogButtons, Field, Options } from "./basics.tsx";
+import { Field, Options } from "./basics.tsx";
+import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Alert } from "./messages.tsx";
 
 export const textIn = (form: FormData, name: string): string => (form.get(name) as string | null) ?? "";
 
@@ -38,11 +40,21 @@ interface FormDialogProps {
   hint?: string;
   verb?: string;
   onSubmit: (form: FormData) => Promise<unknown>;
+  /** In place of `onClose`, once the change is made and the page has reloaded its data. */
+  onSaved?: () => void;
   onClose: () => void;
   children?: ReactNode;
 }
 
-export function FormDialog({ title, hint, verb = t.save, onSubmit, onClose, children }: FormDialogProps): ReactNode {
+export function FormDialog({
+  title,
+  hint,
+  verb = t.save,
+  onSubmit,
+  onSaved,
+  onClose,
+  children,
+}: FormDialogProps): ReactNode {
   const { busy, error, run } = useChange();
   return (
     <Dialog title={title} hint={hint} onClose={onClose}>
@@ -51,7 +63,10 @@ export function FormDialog({ title, hint, verb = t.save, onSubmit, onClose, chil
         onSubmit={(event) => {
           event.preventDefault();
           const form = new FormData(event.currentTarget);
-          run(async () => onSubmit(form).then(onClose));
+          run(
+            async () => onSubmit(form),
+            () => (onSaved ?? onClose)(),
+          );
         }}
       >
         {children}

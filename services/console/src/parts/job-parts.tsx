@@ -2,8 +2,9 @@ import type { AdminJob, Receipt } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { fileAddress } from "../api.ts";
-import { moment, money, wordsOf } from "../format.ts";
+import { moment, money, orderOf, wordsOf } from "../format.ts";
 import { t } from "../words/index.ts";
+import { errorText, Troubles } from "./messages.tsx";
 
 export function Status({ job: { status, stage } }: { job: Receipt }): ReactNode {
   return <span className={`badge ${status}`}>{stage ? t.stages[stage] : t.statuses[status]}</span>;
@@ -67,43 +68,62 @@ export function LivePlayer({ job: { id, stage, streamUrl } }: { job: Receipt }):
   );
 }
 
-/** `full` is for a review, where all the words must be there to check against the file. */
-export function JobRow({
-  job,
-  full,
-  before,
-  after,
-}: {
+/** What a row shows of a job's money: the sum in doubt, the charge once it has ended, and until then the estimate. */
+export const amountOf = ({ status, inDoubt, cost }: AdminJob): number =>
+  status === "Uncertain" ? inDoubt : status === "Pending" ? cost.estimated : cost.charged;
+
+export function Order({ job }: { job: AdminJob }): ReactNode {
+  return (
+    <p className="badges">
+      {orderOf(job).map((fact) => (
+        <span key={fact} className="badge">
+          {fact}
+        </span>
+      ))}
+    </p>
+  );
+}
+
+interface RowProps {
   job: AdminJob;
-  full?: boolean;
-  before?: ReactNode;
-  after?: ReactNode;
-}): ReactNode {
-  const { estimated, charged, currency } = job.cost;
-  const isSettled = job.status === "Succeeded" || job.status === "Failed";
+  decimals: number;
+  /** For a decision, which needs all of the words, the order and the files. */
+  isFull?: boolean;
+  tick?: { isTicked: boolean; onToggle: () => void };
+  badge?: ReactNode;
+}
+
+export function JobRow({ job, decimals, isFull, tick, badge }: RowProps): ReactNode {
+  const { id, requestId, status, error } = job;
+  const facts = [
+    job.tenant,
+    t.kinds[job.kind],
+    error && errorText(error),
+    status === "Uncertain" && job.isCanceled && t.events.canceled,
+  ];
   return (
     <li className="row">
-      {before}
+      {tick && (
+        <label className="tick">
+          <input type="checkbox" aria-label={t.select(requestId)} checked={tick.isTicked} onChange={tick.onToggle} />
+        </label>
+      )}
       <div className="grow">
-        <p className={full ? "words" : "clipped"}>{wordsOf(job)}</p>
+        <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
+        {isFull && <Order job={job} />}
         <p className="muted">
-          <Link href={`/jobs/${job.id}`}>{job.requestId}</Link> · {[job.tenant, t.kinds[job.kind]].join(" · ")}
-          {job.status === "Failed" && job.error && ` · ${job.error.code}`}
-          {job.status === "Uncertain" && job.error?.cause && ` · ${t.causes[job.error.cause]}`}
-          {job.status === "Uncertain" && job.isCanceled && ` · ${t.events.canceled}`}
+          <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}
           <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
         </p>
-        {job.stage === "awaiting_approval" &&
-          job.warnings.map(({ message }) => (
-            <p key={message} className="muted">
-              {message}
-            </p>
-          ))}
-        {full && <Outputs job={job} />}
+        {isFull && <Troubles job={job} />}
+        {isFull && <Outputs job={job} />}
       </div>
       <div className="trailing">
-        {after}
-        <span className="amount">{money(isSettled ? charged : estimated, currency)}</span>
+        {badge}
+        <span className="amount">
+          {status === "Uncertain" && <span className="muted">{t.inDoubt} </span>}
+          {money(amountOf(job), job.cost.currency, decimals)}
+        </span>
       </div>
     </li>
   );

@@ -1,16 +1,18 @@
-import { cataloguesDiffer, type ProcessList } from "@onetake/contracts";
+import { cataloguesDiffer, ProcessList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { request, useChange, useLive } from "../api.ts";
+import { request } from "../api.ts";
+import { useChange, useLive } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Alert, Card } from "./basics.tsx";
+import { Card } from "./basics.tsx";
+import { Alert } from "./messages.tsx";
 
 export function ProcessesCard(): ReactNode {
-  const { processes = [], unanswered = 0 } = useLive<ProcessList>("admin/processes").data ?? {};
+  const { processes = [], unanswered = 0 } = useLive("admin/processes", ProcessList).data ?? {};
   const { busy, error, run } = useChange();
   const [isDone, setIsDone] = useState(false);
   async function reload(): Promise<void> {
     setIsDone(false);
-    await request("POST", "admin/catalogue/reload");
+    await request("POST", "admin/catalogue/reload", ProcessList);
     setIsDone(true);
   }
   const button = (
@@ -28,7 +30,7 @@ export function ProcessesCard(): ReactNode {
           {processes.map(({ role, host, pid, catalogue }) => (
             <li key={`${host} ${pid}`} className="row">
               <span className="grow">
-                {role} <span className="muted">{`${host} · ${pid}`}</span>
+                {t.roles[role]} <span className="muted">{`${host} · ${pid}`}</span>
               </span>
               <code>{catalogue}</code>
             </li>

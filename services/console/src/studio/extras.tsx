@@ -1,7 +1,9 @@
-import type { FrontMatter, UploadedFile } from "@onetake/contracts";
+import { type FrontMatter, UploadedFile } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { request, useChange } from "../api.ts";
-import { Alert, Field } from "../parts/basics.tsx";
+import { request } from "../api.ts";
+import { useChange } from "../live.ts";
+import { Field } from "../parts/basics.tsx";
+import { Alert } from "../parts/messages.tsx";
 import { t } from "../words/index.ts";
 import { type Episode, FILE_FIELDS } from "./episode.ts";
 
@@ -23,7 +25,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
         change({
           files: {
             ...files,
-            [field]: { id: (await request<UploadedFile>("POST", "files", file)).id, name: file.name },
+            [field]: { id: (await request("POST", "files", UploadedFile, file)).id, name: file.name },
           },
         }),
     );

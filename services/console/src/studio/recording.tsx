@@ -1,10 +1,11 @@
 import type { AdminJob } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useRef } from "react";
 import { Link } from "wouter";
-import { fileAddress } from "../api.ts";
+import { extensionOf, fileAddress } from "../api.ts";
 import { money } from "../format.ts";
 import { Card } from "../parts/basics.tsx";
 import { LivePlayer, Status } from "../parts/job-parts.tsx";
+import { Troubles } from "../parts/messages.tsx";
 import { t } from "../words/index.ts";
 
 export interface Player {
@@ -53,15 +54,8 @@ export function Recording({
           <progress value={progress.done} max={progress.total} aria-label={t.studio.recording} />
         )}
         {status === "Pending" && <LivePlayer job={job} />}
-        {[error, ...warnings].map(
-          (trouble) =>
-            trouble && (
-              <p key={trouble.message} className="notice Uncertain">
-                {error?.turn && trouble === error ? `${t.studio.line(error.turn)} · ` : ""}
-                {trouble.message} <Link href={`/jobs/${id}`}>{t.studio.openJob}</Link>
-              </p>
-            ),
-        )}
+        <Troubles job={job} place={error?.turn ? t.studio.line(error.turn) : undefined} />
+        {(error ?? warnings[0]) && <Link href={`/jobs/${id}`}>{t.studio.openJob}</Link>}
         {outputs[0] && (
           <audio
             ref={player.audio}
@@ -73,11 +67,7 @@ export function Recording({
         )}
         <div className="choices">
           {outputs.map((output, at) => (
-            <a
-              key={output.url}
-              href={fileAddress(output)}
-              download={name + output.url.slice(output.url.lastIndexOf("."))}
-            >
+            <a key={output.url} href={fileAddress(output)} download={name + extensionOf(output)}>
               {at === 0 ? t.studio.downloadAudio : t.studio.downloadSubtitles}
             </a>
           ))}

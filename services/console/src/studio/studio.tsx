@@ -1,35 +1,29 @@
-import type { AdminJob, JobRequestInput, ModelList, Quote, Receipt, ScriptOutline } from "@onetake/contracts";
+import { AdminJob, type JobRequestInput, type ModelList, Quote, Receipt, ScriptOutline } from "@onetake/contracts";
 import { type ReactNode, useEffect, useState } from "react";
 import useSWR from "swr";
-import { request, useChange, useJobs, useModels } from "../api.ts";
+import type { z } from "zod";
+import { Refusal, request } from "../api.ts";
 import { described, money } from "../format.ts";
-import { Alert, Card, Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { useChange, useJobs, useModels } from "../live.ts";
+import { Card, Field, Loaded, Options, Page } from "../parts/basics.tsx";
 import { FormDialog } from "../parts/forms.tsx";
+import { Alert } from "../parts/messages.tsx";
+import { useOnceTyped } from "../view-state.ts";
 import { t } from "../words/index.ts";
 import { castOf, newEpisode, requestOf, useEpisode, withJob } from "./episode.ts";
 import { Extras } from "./extras.tsx";
 import { Recording, usePlayer } from "./recording.tsx";
 import { Turns } from "./turns.tsx";
 
-const TYPING_PAUSE_MS = 400;
-
-function useOnceTyped(text: string): string {
-  const [typed, setTyped] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setTyped(text), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return typed;
-}
-
 /** The answer to a POST that changes nothing, with what was asked. The last one stays on show while the next is fetched. */
 const useAnswer = <Body extends object, Answer>(
   path: string,
+  schema: z.ZodType<Answer>,
   body?: Body,
 ): { data?: { body: Body; answer: Answer }; error?: Error } =>
   useSWR(
     body && [path, body],
-    async ([, asked]: [string, Body]) => ({ body: asked, answer: await request<Answer>("POST", path, asked) }),
+    async ([, asked]: [string, Body]) => ({ body: asked, answer: await request("POST", path, schema, asked) }),
     {
       keepPreviousData: true,
       shouldRetryOnError: false,
@@ -56,23 +50,31 @@ function Studio({ models }: { models: ModelList }): ReactNode {
     if (found?.requestId === episode.requestId) change(withJob(episode, found.id));
   });
   const [jobId] = episode.jobIds;
-  const { data: job } = useSWR(jobId && `admin/jobs/${jobId}`, (path: string) => request<AdminJob>("GET", path), {
-    refreshInterval: (last) => (last?.finishedAt ? 0 : 1_000),
-  });
+  const { data: job, error: jobError } = useSWR<AdminJob, Error>(
+    jobId && `admin/jobs/${jobId}`,
+    (path: string) => request("GET", path, AdminJob),
+    {
+      refreshInterval: (last) => (last?.finishedAt ? 0 : 1_000),
+    },
+  );
   const isRecording = job?.status === "Pending";
 
   const script = useOnceTyped(episode.script);
   const hasScript = episode.script.trim() !== "" && script.trim() !== "";
-  const outlined = useAnswer<{ script: string }, ScriptOutline>(
-    "admin/scripts/outline",
-    hasScript ? { script } : undefined,
-  );
+  const outlined = useAnswer("admin/scripts/outline", ScriptOutline, hasScript ? { script } : undefined);
   const outline = hasScript ? outlined.data?.answer : undefined;
   const cast = outline ? castOf(episode, outline, models) : {};
   const wanted = outline && requestOf(episode, outline, cast);
   const mayQuote = jobId === undefined || (job !== undefined && !isRecording);
-  const quoted = useAnswer<JobRequestInput, Quote>("admin/jobs", mayQuote ? wanted : undefined);
+  const quoted = useAnswer("admin/jobs", Quote, mayQuote ? wanted : undefined);
   const quote = hasScript ? quoted.data?.answer : undefined;
+  // Recordings expire oldest first, and one that has gone cannot be built on.
+  const isGone = (failure?: Error, path?: string): boolean =>
+    failure instanceof Refusal && failure.problem.code === "not_found" && failure.problem.errors?.[0]?.path === path;
+  useEffect(() => {
+    if (isGone(jobError) || isGone(quoted.error, "basedOn"))
+      change({ jobIds: episode.jobIds.slice(0, -1), retake: [] });
+  });
   // Only what is on show, at the price on show, can be bought.
   const isCurrent =
     outlined.data?.body.script === episode.script && JSON.stringify(quoted.data?.body) === JSON.stringify(wanted);
@@ -81,7 +83,7 @@ function Studio({ models }: { models: ModelList }): ReactNode {
   async function record(asked: JobRequestInput, { turns = [] }: Quote): Promise<void> {
     // The voices that were only suggested are now the cast, so that a new role does not move them.
     change({ sent: turns, usualVoices: { ...episode.usualVoices, ...cast } });
-    const { id } = await request<Receipt>("POST", "admin/jobs", { ...asked, confirmExecution: asked.requestId });
+    const { id } = await request("POST", "admin/jobs", Receipt, { ...asked, confirmExecution: asked.requestId });
     change(withJob({ ...episode, sent: turns }, id));
   }
 

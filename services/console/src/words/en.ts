@@ -1,4 +1,12 @@
+import type { ProblemCode, Warning } from "@onetake/contracts";
 import { kindNamesIn } from "./kind-names.ts";
+
+/** Words for the codes whose messages the service writes in English. */
+interface Translations {
+  problems: Record<ProblemCode, string>;
+  warnings: Record<Warning["code"], string>;
+  expired: string;
+}
 
 export const en = {
   pages: {
@@ -34,13 +42,11 @@ export const en = {
   cause: "Cause",
   atStake: "At stake",
   allClear: "Nothing needs you",
-  allClearHint: "Approvals, reviews, uncertain jobs and waiting providers appear here.",
   approvalHint: "Nothing is sent to a provider until you approve.",
   reviewHint: "The caller gets the file only after you approve.",
   uncertainHint: "These may be paid for, and Onetake has stopped waiting. Checking is free; resending may pay twice.",
   waitingProviders: "Waiting providers",
   selectAll: "Select all",
-  moreWaiting: "More are waiting. They appear as you clear these.",
   consent: "Consent",
   noConsent: "The catalogue has no note for this voice.",
   download: "Download",
@@ -58,10 +64,8 @@ export const en = {
   newTenant: "A new tenant…",
   newTenantName: "The new tenant's name",
   missingProvider: "Not in the catalogue. Put it back, or list its name under another provider's formerNames.",
-  findByRequestId: "Find by requestId",
   noJobs: "No jobs match.",
   noJobsYet: "No match so far. Older jobs have not been searched.",
-  noSuchRequestId: "No jobs match. A requestId must match exactly, spaces included.",
   newer: "Newer",
   older: "Older",
   request: "Request",
@@ -115,6 +119,86 @@ export const en = {
   cover: "Cover",
   getQuote: "Get a quote",
   make: "Make it",
+  allClearHint: "Approvals, reviews, uncertain jobs, jobs that failed in an outage and waiting providers appear here.",
+  unreadable: "Onetake's answer cannot be read. It may have been upgraded, so reload this page.",
+  original: "The original message",
+  labelled: (label: string, value: string): string => `${label}: ${value}`,
+  search: "Search",
+  searchHint: "Words, a requestId or a job's ID",
+  searching: "Searching older jobs…",
+  showArrivals: (count: number): string => `Show ${count} new`,
+  moreWaiting: (count: number): string => `${count} more are waiting, and are not shown above.`,
+  expired: "Expired",
+  inDoubt: "In doubt",
+  failedInOutage: "Failed at their provider",
+  failedInOutageHint: "The provider was down, out of credit or refused the key. Retry them once it works again.",
+  dismiss: "Dismiss",
+  failedTurns: "What failed",
+  turn: (number: number): string => `Turn ${number}`,
+  leftOut: (count: number): string => `${count} will be left out, as the list says.`,
+  partlyDone: (done: number, refused: number): string => `${done} done, ${refused} refused.`,
+  checked: (found: number, jobs: string): string =>
+    `Checked ${jobs}, and found ${found === 1 ? "1 result" : `${found} results`}.`,
+  abandoned: (jobs: string, sum: string): string =>
+    `Abandoned ${jobs} for good, and charged ${sum} for the attempts in doubt.`,
+  findings: {
+    found: "The result was found.",
+    missing: "No result was found. The job stays uncertain.",
+    failed: "There is no result, and the job has failed.",
+    unanswered: "No worker has finished the check yet. The job's history will show the result.",
+  },
+  webhookStates: { pending: "Not delivered yet", delivered: "Delivered", given_up: "Given up" },
+  lastError: "Last error",
+  recentFailures: (count: number): string => `Recent failures (${count})`,
+  losingReplies: "Losing replies",
+  jobsWait: (count: number): string => (count === 1 ? "1 job is waiting." : `${count} jobs are waiting.`),
+  firstExpires: (time: string): string => `Each expires after a day of waiting, the first at ${time}.`,
+  month: "Month",
+  day: "Day",
+  byDay: "By day",
+  left: (amount: string): string => `${amount} left`,
+  downloadCsv: "Download CSV",
+  copy: "Copy",
+  copied: "Copied",
+  notCopied: "You have not copied the key. If you close this again, it cannot be shown any more.",
+  actors: { admin: "The admin", console: "The console", onUncertain: "The onUncertain rule" },
+  roles: { up: "API and worker", api: "API", worker: "Worker", sender: "Sender" },
+  room: {
+    title: "Room",
+    redis: "Redis's memory",
+    disk: "The disk that has the files",
+    unknown: "It tells no limit.",
+    noRetention: "Nothing expires, since the catalogue has no retention.",
+    piecesDays: (days: number): string => `Pieces of audio are kept for ${days} days.`,
+    filesDays: (days: number): string => `Files are kept for ${days} days.`,
+    jobsDays: (days: number): string => `Jobs are kept for ${days} days.`,
+    low: {
+      redis: (left: string): string =>
+        `Redis has only ${left} left, and takes no job once it is full. Set retention.jobsDays in the catalogue, or give it more memory.`,
+      disk: (left: string): string =>
+        `The disk has only ${left} left. Set retention.filesDays in the catalogue, prune jobs, or add space.`,
+    },
+  },
+  errors: {
+    provider_unavailable: "The provider is not answering",
+    provider_auth: "The provider refused the key",
+    provider_quota: "Out of credit",
+    provider_rejected: "The provider refused the request",
+    content_refused: "The provider refused the content",
+    outcome_unknown: "Outcome unknown",
+    result_unavailable: "The result could not be fetched or made",
+    deadline_exceeded: "Not sent within a day",
+    canceled: "Canceled",
+    abandoned: "Abandoned",
+    rejected: "Rejected",
+  },
+  waits: {
+    rate_limited: "Rate limited",
+    late_replies: "Too many calls unanswered",
+    revocation: "Its key was revoked",
+    restore: "It comes from a restored backup",
+  },
+  translated: undefined as Translations | undefined,
   studio: {
     hint: "Paste a script, choose the voices, and see the price before you record. A line that you do not change is never bought again.",
     script: "Script",
@@ -169,8 +253,6 @@ export const en = {
   jobCount: (count: number): string => (count === 1 ? "1 job" : `${count} jobs`),
   selected: (count: number): string => `${count} selected`,
   select: (name: string): string => `Select ${name}`,
-  leftOut: (count: number): string => `${count} will be left out:`,
-  partlyDone: (done: number, refused: number): string => `${done} done, ${refused} refused:`,
   call: (number: number): string => `call ${number}`,
   attempt: (number: number): string => `attempt ${number}`,
   backlog: (count: number): string => `${count} queued or out`,
@@ -219,14 +301,6 @@ export const en = {
     retrying: "Retrying",
     awaiting_review: "Awaiting review",
   },
-  waits: {
-    rate_limited: "Rate limited",
-    provider_auth: "The key was refused",
-    provider_quota: "Out of credit",
-    provider_unavailable: "Not answering",
-    outcome_unknown: "Losing replies",
-    late_replies: "Too many calls unanswered",
-  },
   actions: {
     approve: "Approve",
     reject: "Reject",
@@ -247,9 +321,9 @@ export const en = {
     check:
       "Looks for the results in storage and at the provider. Nothing is generated. A job whose result is not found stays uncertain.",
     resend: "Sends the requests again. The provider may bill both attempts.",
-    abandon: "Gives up on the results. The jobs fail.",
+    abandon: "This is final. The jobs fail and cannot be retried, and a result that comes later is thrown away.",
     write_off: "The tenant is not charged for lost or doubtful attempts. It still pays for a result that it gets.",
-    redeliver: "Sends the webhook again.",
+    redeliver: "Sends the latest event again.",
     delete: "Erases the text and files for good. The cost stays on record.",
   },
   events: {

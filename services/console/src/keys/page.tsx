@@ -1,15 +1,17 @@
-import type { CreatedKey, KeyInfo, ModelList, Tenant } from "@onetake/contracts";
+import { type CreatedKey, KeyInfo, type ModelList, Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { request, useKeys, useLive, useModels } from "../api.ts";
+import { request } from "../api.ts";
 import { budgetText, money } from "../format.ts";
-import { Card, Dialog, DialogButtons, Loaded, Page } from "../parts/basics.tsx";
+import { useKeys, useModels, useTenants } from "../live.ts";
+import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { BudgetFields, budgetIn, changesIn, FormDialog } from "../parts/forms.tsx";
-import { KeyDialog } from "../parts/key-dialog.tsx";
 import { t } from "../words/index.ts";
+import { KeyDialog } from "./key-dialog.tsx";
+import { NewKeyDialog } from "./new-key-dialog.tsx";
 
 export function KeysPage(): ReactNode {
   const keys = useKeys();
-  const tenants = useLive<{ tenants: Tenant[] }>("admin/tenants").data?.tenants ?? [];
+  const tenants = useTenants();
   const [isCreating, setCreating] = useState(false);
   const [created, setCreated] = useState<CreatedKey>();
   return (
@@ -52,12 +54,7 @@ export function KeysPage(): ReactNode {
           </>
         )}
       </Loaded>
-      {created && (
-        <Dialog title={created.name} hint={t.shownOnce} onClose={() => setCreated(undefined)}>
-          <input readOnly aria-label={t.key} value={created.key} onFocus={({ target }) => target.select()} />
-          <DialogButtons dismiss={t.close} />
-        </Dialog>
-      )}
+      {created && !isCreating && <NewKeyDialog created={created} onClose={() => setCreated(undefined)} />}
     </Page>
   );
 }
@@ -67,7 +64,7 @@ function rulesOf(
   currency: string,
 ): string[] {
   const list = (label: string, names?: string[] | null): string | undefined =>
-    names ? `${label}: ${names.join(", ") || "–"}` : undefined;
+    names ? t.labelled(label, names.join(", ") || "–") : undefined;
   return [
     budget && budgetText(budget, currency),
     typeof maxCostPerJob === "number" && `${t.maxCostPerJob} ${money(maxCostPerJob, currency)}`,
@@ -116,7 +113,7 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
           title={`${t.revoke} ${info.name}`}
           hint={t.revokeHint}
           verb={t.revoke}
-          onSubmit={(form) => request("DELETE", `admin/keys/${info.id}?keepJobs=${form.has("keepJobs")}`)}
+          onSubmit={(form) => request("DELETE", `admin/keys/${info.id}?keepJobs=${form.has("keepJobs")}`, KeyInfo)}
           onClose={close}
         >
           <label className="check">
@@ -133,7 +130,7 @@ function TenantRow({ tenant: { name, budget }, currency }: { tenant: Tenant; cur
   const [shown, setShown] = useState<Pick<Tenant, "budget">>();
   async function save(form: FormData): Promise<void> {
     const changes = changesIn({ budget: budgetIn(form) }, shown ?? {});
-    if ("budget" in changes) await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, changes);
+    if ("budget" in changes) await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, Tenant, changes);
   }
   return (
     <li className="row">

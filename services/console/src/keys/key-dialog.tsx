@@ -1,8 +1,8 @@
-import type { CreatedKey, KeyChanges, KeyInfo, ModelList, Tenant } from "@onetake/contracts";
+import { CreatedKey, type KeyChanges, KeyInfo, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { request } from "../api.ts";
+import { randomHex, Refusal, request } from "../api.ts";
 import { t } from "../words/index.ts";
-import { Field } from "./basics.tsx";
+import { Field } from "../parts/basics.tsx";
 import {
   AllowList,
   allowListIn,
@@ -13,10 +13,23 @@ import {
   LimitField,
   numberIn,
   textIn,
-} from "./forms.tsx";
+} from "../parts/forms.tsx";
 
 /** No tenant's name is a space. */
 const NEW_TENANT = " ";
+
+/** The page makes the key, and keeps it until the answer has come, so that saving again makes no second one. */
+async function createKey(settings: KeyChanges & { tenant: string }): Promise<CreatedKey> {
+  const place = `onetake.unanswered-key ${JSON.stringify([settings.tenant, settings.name])}`;
+  const key = sessionStorage.getItem(place) ?? `otk_${randomHex(24)}`;
+  sessionStorage.setItem(place, key);
+  const created = await request("POST", "admin/keys", CreatedKey, { ...settings, key }).catch((error: unknown) => {
+    if (error instanceof Refusal && error.problem.code === "wrong_state") sessionStorage.removeItem(place);
+    throw error;
+  });
+  sessionStorage.removeItem(place);
+  return created;
+}
 
 interface Props {
   existing?: KeyInfo;
@@ -42,12 +55,8 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
       budget: budgetIn(form),
       review: form.has("review"),
     };
-    if (existing) return request("PATCH", `admin/keys/${existing.id}`, changesIn(settings, existing));
-    const created = await request<CreatedKey>("POST", "admin/keys", {
-      ...settings,
-      tenant: textIn(form, "tenant").trim(),
-    });
-    onCreate?.(created);
+    if (existing) await request("PATCH", `admin/keys/${existing.id}`, KeyInfo, changesIn(settings, existing));
+    else onCreate?.(await createKey({ ...settings, tenant: textIn(form, "tenant").trim() }));
   }
 
   return (

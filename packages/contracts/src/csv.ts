@@ -1,0 +1,27 @@
+/** CSV for a spreadsheet to open. It needs Node, so it is imported by itself, as `@onetake/contracts/csv`. */
+import { stringify } from "csv-stringify/sync";
+import { printable } from "./text.ts";
+import type { Usage } from "./usage.ts";
+
+/** Where lists are written with semicolons, Excel starts a new cell at each one, even inside these quotes. */
+const defuse = (text: string): string =>
+  printable(text)
+    .trim()
+    .replace(/;(?=[\s"]*[=+\-@＝＋－＠])/g, ";'");
+
+export const toCsv = (rows: object[], columns: string[]): string =>
+  stringify(rows, {
+    columns,
+    header: true,
+    bom: true,
+    record_delimiter: "windows",
+    quoted_string: true,
+    escape_formulas: true,
+    cast: { string: defuse },
+  });
+
+export const usageToCsv = ({ rows, currency }: Usage): string =>
+  toCsv(
+    rows.map((row) => ({ ...row, currency })),
+    ["day", "tenant", "keyName", "keyId", "kind", "jobs", "charged", "reserved", "writtenOff", "currency"],
+  );

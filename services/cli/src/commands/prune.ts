@@ -1,0 +1,94 @@
+/** `onetake jobs prune` erases just the jobs that it has shown, so one that arrives meanwhile is safe. */
+import { type Onetake, OnetakeError } from "@onetake/client";
+import { SetupError } from "@onetake/config";
+import { formatBytes, formatCount, LIMITS, type Receipt } from "@onetake/contracts";
+import pMap from "p-map";
+import { agrees, canAsk } from "../remote/confirm.ts";
+import { connect } from "../remote/connect.ts";
+import { EXIT } from "../remote/exit.ts";
+import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
+import { printJson, printLines, tell } from "../remote/report.ts";
+
+const JOBS_SHOWN = 20;
+const DELETES_AT_ONCE = 16;
+
+interface Kept {
+  id: string;
+  reason: string;
+}
+
+interface Survey {
+  ids: string[];
+  newest: Receipt[];
+  outputBytes: number;
+  kept: Kept[];
+}
+
+const countOf = ({ length }: unknown[]): string => `${formatCount(length)} ${length === 1 ? "job" : "jobs"}`;
+
+async function survey(client: Onetake, filter: ListOptions): Promise<Survey> {
+  const found: Survey = { ids: [], newest: [], outputBytes: 0, kept: [] };
+  let cursor: string | undefined;
+  do {
+    const page = await readPage(client, { ...filter, cursor, limit: LIMITS.pageSize });
+    for (const job of page.jobs.filter(({ input }) => input)) {
+      const { id, status, outputs } = job;
+      if (status === "Pending" || status === "Uncertain") {
+        found.kept.push({ id, reason: `It is ${status}. ${status === "Pending" ? "Cancel" : "Recover"} it first.` });
+        continue;
+      }
+      found.ids.push(id);
+      found.outputBytes += outputs.reduce((sum, { bytes }) => sum + bytes, 0);
+      if (found.newest.length < JOBS_SHOWN) found.newest.push(job);
+    }
+    cursor = page.nextCursor ?? undefined;
+  } while (cursor);
+  return found;
+}
+
+/** Gives the jobs that the service would not erase. */
+async function erase(client: Onetake, ids: string[]): Promise<Kept[]> {
+  const eraseOne = async (id: string): Promise<Kept[]> => {
+    try {
+      await client.delete(id);
+      return [];
+    } catch (error) {
+      const code = error instanceof OnetakeError && error.problem?.code;
+      // It has expired since it was shown.
+      if (code === "not_found") return [];
+      if (code === "wrong_state") return [{ id, reason: (error as Error).message }];
+      throw error;
+    }
+  };
+  return (await pMap(ids, eraseOne, { concurrency: DELETES_AT_ONCE })).flat();
+}
+
+export async function prune(options: ListOptions & Partial<Record<"json" | "yes" | "dryRun", boolean>>): Promise<void> {
+  const { json, yes, dryRun, ...filter } = options;
+  if (!Object.keys(filter).some((name) => name !== "admin"))
+    throw new SetupError("Say which jobs to erase, as with --before 2026-01-01 or --metadata customer=42.");
+  const client = connect(filter.admin ? "admin" : "caller");
+  const { ids, newest, outputBytes, kept } = await survey(client, filter);
+
+  if (ids.length > 0) {
+    printLines(jobTable(newest), json ? process.stderr : process.stdout);
+    const rest =
+      ids.length > newest.length ? ` The newest ${newest.length} are above; --dry-run --json lists all.` : "";
+    tell(`To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs.${rest}`);
+  }
+  const isErasing = ids.length > 0 && !dryRun;
+  if (isErasing && !yes) {
+    if (!canAsk())
+      throw new SetupError("Nothing was erased: there is no terminal to ask on. Add --yes to erase these.");
+    if (!(await agrees("Erase them?"))) throw new SetupError("Nothing was erased.");
+  }
+  const refused = isErasing ? await erase(client, ids) : [];
+  const refusedIds = new Set(refused.map(({ id }) => id));
+  const erased = isErasing ? ids.filter((id) => !refusedIds.has(id)) : [];
+  const left = [...kept, ...refused];
+
+  if (json) printJson({ erasable: ids, erased, kept: left });
+  tell(...left.slice(0, JOBS_SHOWN).map(({ id, reason }) => `${id} is kept. ${reason}`));
+  tell(`Erased ${countOf(erased)}.${left.length > 0 ? ` ${countOf(left)} that matched cannot be erased now.` : ""}`);
+  if (left.length > 0 && !dryRun) process.exitCode = EXIT.failed;
+}

@@ -1,0 +1,21 @@
+import type { JobFilter, Onetake } from "@onetake/client";
+import { SetupError } from "@onetake/config";
+import type { JobPage, Receipt } from "@onetake/contracts";
+import { formatMoney } from "./money.ts";
+import { excerpt, table } from "./report.ts";
+
+export type ListOptions = JobFilter & { admin?: boolean; tenant?: string };
+
+export function readPage(client: Onetake, { admin, ...filter }: ListOptions): Promise<JobPage> {
+  if (filter.tenant !== undefined && !admin) throw new SetupError("--tenant goes with --admin.");
+  return admin ? client.listAll(filter) : client.list(filter);
+}
+
+export function jobTable(jobs: Receipt[]): string[] {
+  const rows = jobs.map(({ id, kind, status, createdAt, cost, input, expiredAt }) => {
+    const words = input?.text ?? input?.script ?? input?.prompt ?? input?.summary;
+    const shown = typeof words === "string" ? excerpt(words) : expiredAt ? "(expired)" : "(deleted)";
+    return [id, kind, status, createdAt, formatMoney(cost.charged, cost.currency), shown];
+  });
+  return table([["ID", "KIND", "STATUS", "CREATED", "CHARGED", "INPUT"], ...rows]);
+}

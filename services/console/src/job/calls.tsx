@@ -1,0 +1,40 @@
+import { type AdminJob, JobCalls } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import useSWRImmutable from "swr/immutable";
+import { request } from "../api.ts";
+import { Card } from "../parts/basics.tsx";
+import { t } from "../words/index.ts";
+
+export type Calls = JobCalls["calls"];
+
+/** A chapter's calls hold all of its text, so they are read again only when the job's status changes. */
+export function useCalls({ id, status, input }: AdminJob): Calls {
+  const path = `admin/jobs/${id}/calls`;
+  const load = (): Promise<JobCalls> => request("GET", path, JobCalls);
+  return useSWRImmutable(input && [path, status], load).data?.calls ?? [];
+}
+
+/** A dialogue's call goes by its turn and its role. A job's only call needs no name. */
+export function callName(calls: Calls, number: number): string | undefined {
+  const { turn, role } = calls[number - 1] ?? {};
+  return turn ? [t.turn(turn), role].join(" · ") : calls.length === 1 ? undefined : t.call(number);
+}
+
+export function FailedTurns({ calls }: { calls: Calls }): ReactNode {
+  const failed = calls.filter(({ state, turn }) => state === "failed" && (turn ?? calls.length > 1));
+  if (failed.length === 0) return null;
+  return (
+    <Card title={t.failedTurns}>
+      <ul>
+        {failed.map(({ call, text }) => (
+          <li key={call} className="row">
+            <div className="grow">
+              <p className="muted">{callName(calls, call)}</p>
+              <p className="words">{text}</p>
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,36 @@
+import { type AdminJob, type JobEvent, JobWebhooks } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { useLive } from "../live.ts";
+import { Card } from "../parts/basics.tsx";
+import { ActionButtons, type Decision } from "../parts/bulk-actions.tsx";
+import { t } from "../words/index.ts";
+import { Timeline } from "./timeline.tsx";
+
+const TONES = { pending: "Pending", delivered: "Succeeded", given_up: "Failed" };
+
+interface Props {
+  job: AdminJob;
+  events: JobEvent[];
+  onChoose: (decision: Decision) => void;
+}
+
+export function WebhooksCard({ job, events, onChoose }: Props): ReactNode {
+  const webhooks = useLive(`admin/jobs/${job.id}/webhooks`, JobWebhooks).data?.webhooks ?? [];
+  const button = webhooks.length > 0 && <ActionButtons actions={["redeliver"]} jobs={[job]} onChoose={onChoose} />;
+  return (
+    <Card title={t.webhooks} hint={job.webhookHost ?? undefined} tools={button}>
+      {webhooks.length === 0 && <p className="empty">{t.noDeliveries}</p>}
+      <ul>
+        {webhooks.toReversed().map(({ id, type, state }) => (
+          <li key={id} aria-label={type ?? id}>
+            <div className="row">
+              <code className="grow">{type ?? id}</code>
+              <span className={`badge ${TONES[state]}`}>{t.webhookStates[state]}</span>
+            </div>
+            <Timeline events={events.filter(({ webhookId }) => webhookId === id)} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

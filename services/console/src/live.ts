@@ -1,0 +1,96 @@
+/** What the service holds, kept up to date while the page is in view. */
+import { AdminJobPage, KeyList, LIMITS, ModelList, Summary, type Tenant, TenantList } from "@onetake/contracts";
+import { useEffect, useRef, useState } from "react";
+import useSWR, { mutate, type SWRConfiguration } from "swr";
+import type { z } from "zod";
+import { type Query, request, withQuery } from "./api.ts";
+import { t } from "./words/index.ts";
+
+const REFRESH_MS = 3_000;
+
+const REFRESHING: SWRConfiguration = {
+  refreshInterval: REFRESH_MS,
+  dedupingInterval: 500,
+  onErrorRetry: (_error, _key, _config, retry) => void setTimeout(() => void retry(), REFRESH_MS),
+};
+
+export interface Live<T> {
+  data?: T;
+  error?: Error;
+}
+
+export const useLive = <T>(path: string, schema: z.ZodType<T>, query: Query = {}): Live<T> =>
+  useSWR<T, Error>(withQuery(path, query), (address: string) => request("GET", address, schema), REFRESHING);
+
+/** Without a search, a list gives up after this many pages that each found little. */
+const MOST_PAGES = 5;
+
+/**
+ * Up to `wanted` jobs. The service looks through only so many jobs for each page, so a search goes on from page to page,
+ * and shows what it has found meanwhile. That is too much work to repeat every few seconds.
+ */
+export function useJobs(filter: Query, wanted = 50): Live<AdminJobPage> & { isSearching: boolean } {
+  const key = `${withQuery("admin/jobs", filter)}#${wanted}`;
+  const [soFar, setSoFar] = useState<{ key: string; page: AdminJobPage }>();
+  const keyOnShow = useRef<string>(undefined);
+  useEffect(() => {
+    keyOnShow.current = key;
+    return () => (keyOnShow.current = undefined);
+  }, [key]);
+
+  async function load(): Promise<AdminJobPage> {
+    let page: AdminJobPage = { jobs: [], nextCursor: filter.cursor ?? null };
+    for (let pages = 1; ; pages++) {
+      const limit = `${Math.min(wanted - page.jobs.length, LIMITS.pageSize)}`;
+      const query = { ...filter, limit, cursor: page.nextCursor ?? undefined };
+      const { jobs, nextCursor } = await request("GET", withQuery("admin/jobs", query), AdminJobPage);
+      page = { jobs: [...page.jobs, ...jobs], nextCursor };
+      const goesOn = filter.search ? keyOnShow.current === key : pages < MOST_PAGES;
+      if (!nextCursor || page.jobs.length === wanted || !goesOn) return page;
+      if (filter.search) setSoFar({ key, page });
+    }
+  }
+  const options = filter.search ? { ...REFRESHING, refreshInterval: 0, revalidateOnFocus: false } : REFRESHING;
+  const { data, error, isValidating } = useSWR<AdminJobPage, Error>(key, load, options);
+  return {
+    data: data ?? (soFar?.key === key ? soFar.page : undefined),
+    error,
+    isSearching: Boolean(filter.search) && isValidating,
+  };
+}
+
+export const useKeys = (): Live<z.infer<typeof KeyList>> => useLive("admin/keys", KeyList);
+export const useModels = (): Live<ModelList> => useLive("models", ModelList);
+export const useSummary = (): Live<Summary> => useLive("admin/summary", Summary);
+export const useTenants = (): Tenant[] => useLive("admin/tenants", TenantList).data?.tenants ?? [];
+
+/** Also names those who act without a key. */
+export function useKeyName(): (keyId: string) => string {
+  const keys = useKeys().data?.keys;
+  const actors: Record<string, string> = t.actors;
+  return (keyId) => keys?.find(({ id }) => id === keyId)?.name ?? actors[keyId] ?? keyId;
+}
+
+interface Change {
+  busy: boolean;
+  error: Error | undefined;
+  run: <Result>(work: () => Promise<Result>, onReloaded?: (result: Result) => void) => void;
+}
+
+/** Runs a change, then reloads whatever is on show. */
+export function useChange(): Change {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<Error>();
+  const run: Change["run"] = (work, onReloaded) => {
+    setBusy(true);
+    setError(undefined);
+    void work()
+      .then(async (result) => {
+        await mutate((key) => typeof key === "string");
+        onReloaded?.(result);
+      })
+      .catch(setError)
+      .finally(() => setBusy(false));
+  };
+  return { busy, error, run };
+}

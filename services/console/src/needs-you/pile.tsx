@@ -1,0 +1,66 @@
+import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { decimalsFor } from "../format.ts";
+import { Card } from "../parts/basics.tsx";
+import { ActionButtons, type Decision } from "../parts/bulk-actions.tsx";
+import { amountOf, JobRow } from "../parts/job-parts.tsx";
+import { t } from "../words/index.ts";
+
+export interface PileProps {
+  title: string;
+  hint: string;
+  stage?: JobStage;
+  actions: BulkAction[];
+  jobs: AdminJob[];
+  /** How many there are now, which may be more than are on show. */
+  count: number;
+  ticked: string[];
+  onTick: (ids: string[]) => void;
+  onChoose: (decision: Decision) => void;
+  onDismiss?: (ids: string[]) => void;
+  children?: ReactNode;
+}
+
+/** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
+export function Pile(props: PileProps): ReactNode {
+  const { title, hint, stage, actions, jobs, count, onTick, onChoose, onDismiss, children } = props;
+  if (jobs.length === 0) return null;
+  const ticked = new Set(props.ticked);
+  const chosen = jobs.filter(({ id }) => ticked.has(id));
+  const ids = chosen.map(({ id }) => id);
+  const isAll = chosen.length === jobs.length;
+  const toggle = (id: string): void => onTick(ticked.has(id) ? ids.filter((other) => other !== id) : [...ids, id]);
+  const decimals = decimalsFor(jobs.map(amountOf));
+  return (
+    <Card title={title} hint={hint} tools={<span className="badge">{t.jobCount(count)}</span>}>
+      {children}
+      <div className="toolbar">
+        <label className="check">
+          <input type="checkbox" checked={isAll} onChange={() => onTick(isAll ? [] : jobs.map(({ id }) => id))} />
+          {t.selectAll}
+        </label>
+        <span className="muted grow" role="status">
+          {ids.length > 0 && t.selected(ids.length)}
+        </span>
+        {onDismiss && (
+          <button disabled={ids.length === 0} onClick={() => onDismiss(ids)}>
+            {t.dismiss}
+          </button>
+        )}
+        <ActionButtons actions={actions} primary={actions.at(-1)} jobs={chosen} stage={stage} onChoose={onChoose} />
+      </div>
+      <ul>
+        {jobs.map((job) => (
+          <JobRow
+            key={job.id}
+            job={job}
+            decimals={decimals}
+            isFull={stage !== undefined}
+            tick={{ isTicked: ticked.has(job.id), onToggle: () => toggle(job.id) }}
+          />
+        ))}
+      </ul>
+      {count > jobs.length && <p className="muted padded">{t.moreWaiting(count - jobs.length)}</p>}
+    </Card>
+  );
+}

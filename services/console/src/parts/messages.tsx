@@ -1,0 +1,71 @@
+/** The service writes in English. In another language its codes are put into words, and its own words are folded away. */
+import type { AdminJob, JobError, ProblemDocument } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { Refusal } from "../api.ts";
+import { language, t } from "../words/index.ts";
+
+export function Original({ text, isOpen }: { text?: string | null; isOpen?: boolean }): ReactNode {
+  if (!text) return null;
+  if (language === "en") return <p>{text}</p>;
+  return (
+    <details open={isOpen}>
+      <summary>{t.original}</summary>
+      <p lang="en">{text}</p>
+    </details>
+  );
+}
+
+/** Only the service's own words say which field or line is at fault. */
+export function ProblemText({ problem: { code, detail, errors } }: { problem: ProblemDocument }): ReactNode {
+  return (
+    <div>
+      {t.translated?.problems[code]}
+      <Original text={detail} isOpen={errors !== undefined} />
+    </div>
+  );
+}
+
+export function Alert({ error }: { error: Error | undefined }): ReactNode {
+  return (
+    error && (
+      <div role="alert" className="notice bad">
+        {error instanceof Refusal ? <ProblemText problem={error.problem} /> : error.message}
+      </div>
+    )
+  );
+}
+
+/** Puts an error's code, a stage or a wait's reason into words. A code from a newer service is shown as it is. */
+export function codeText(code: string): string {
+  const words: Record<string, string> = { ...t.waits, ...t.stages, ...t.errors };
+  return words[code] ?? code;
+}
+
+export const errorText = ({ code, cause }: JobError): string => (cause ? t.causes[cause] : t.errors[code]);
+
+/** A job's error and its warnings. `place` names the turn that the error befell. */
+export function Troubles({ job, place }: { job: AdminJob; place?: string }): ReactNode {
+  const { error, warnings, waitsFor, expiredAt } = job;
+  const translate = (code: AdminJob["warnings"][number]["code"]): string | undefined =>
+    code === "deleted" && expiredAt
+      ? t.translated?.expired
+      : [t.translated?.warnings[code], code === "provider_waiting" && waitsFor && codeText(waitsFor)]
+          .filter(Boolean)
+          .join(" ");
+  return (
+    <>
+      {error && (
+        <div className="notice bad">
+          <strong>{[errorText(error), place].filter(Boolean).join(" · ")}</strong>
+          <Original text={error.message} />
+        </div>
+      )}
+      {warnings.map(({ code, message }) => (
+        <div key={message} className="notice">
+          {t.translated && translate(code)}
+          <Original text={message} />
+        </div>
+      ))}
+    </>
+  );
+}
