@@ -17,14 +17,18 @@ export class HandOff {
     private readonly log?: Logger,
   ) {}
 
-  add(steps: Step[]): void {
+  /** `pending` is for steps whose jobs are still being written: one of their keys, and whether the write succeeds. */
+  add(steps: Step[], pending?: { key: string; isWritten: Promise<boolean> }): void {
     if (steps.length === 0 || !this.scheduler) return;
-    this.track(
-      this.scheduler.add(steps).then(() => {
-        for (const step of steps) this.queued.push(stepId(step));
-        this.strikeTimer ??= setTimeout(() => this.strikeQueued(), STRIKE_AFTER_MS);
-      }),
-    );
+    const noteQueued = (isQueued: boolean): void => {
+      if (!isQueued) return;
+      for (const step of steps) this.queued.push(stepId(step));
+      this.strikeTimer ??= setTimeout(() => this.strikeQueued(), STRIKE_AFTER_MS);
+    };
+    const unlessUnwritten = async (error: unknown): Promise<void> => {
+      if (await (pending?.isWritten ?? true)) throw error;
+    };
+    this.track(this.scheduler.add(steps, pending?.key).then(noteQueued, unlessUnwritten));
   }
 
   /** If this is lost, the tenant's next calls only stand further back in their queue than they need to. */

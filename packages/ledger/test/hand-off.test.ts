@@ -47,7 +47,7 @@ function setUp(add) {
 }
 
 it("forgets a step that the scheduler has, and tells it when the call is dropped", async () => {
-  const { ledger, admit, dueLater, withdrawn } = setUp(async () => {});
+  const { ledger, admit, dueLater, withdrawn } = setUp(async () => true);
   const { id } = await admit();
   expect(await dueLater()).toEqual([]);
   await ledger.jobs.change(id, "all", (edit) => cancel(edit, "admin"));

@@ -7,8 +7,8 @@ import { ProxyPool } from "./proxy-pool.ts";
 const TCP_KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelay: 30_000 };
 
 const POOL_OPTIONS = {
-  // One connection per call: a stale keep-alive socket looks just like a server that read a paid request and died.
-  pipelining: 0,
+  // Few servers or balancers close an idle connection sooner, whatever they announce.
+  keepAliveMaxTimeout: 4_000,
   // Each exchange has its own deadline, and undici would cut it short at 300 s.
   headersTimeout: 0,
   bodyTimeout: 0,
@@ -29,29 +29,37 @@ export interface ProxySettings {
 
 let proxySettings: ProxySettings | undefined;
 const UNGUARDED = {};
-const direct = new WeakMap<object, Dispatcher>();
-let proxied = new WeakMap<object, Dispatcher>();
+const newCache = (): Record<"fresh" | "reusing", WeakMap<object, Dispatcher>> => ({
+  fresh: new WeakMap(),
+  reusing: new WeakMap(),
+});
+const direct = newCache();
+let proxied = newCache();
 
 /** Holds for every later exchange of this process. */
 export function useProxy(settings: ProxySettings): void {
   proxySettings = settings.httpProxy || settings.httpsProxy ? settings : undefined;
-  proxied = new WeakMap();
+  proxied = newCache();
 }
 
-/** The dispatcher that all exchanges under this guard share. */
-export function dispatcherFor(url: URL, guard?: AddressGuard): Dispatcher {
+/**
+ * The dispatcher that all exchanges under this guard share. A stale connection looks just like a server that read a paid
+ * request and died, so only a request that is free to repeat may reuse one.
+ */
+export function dispatcherFor(url: URL, mayReuse: boolean, guard?: AddressGuard): Dispatcher {
   const proxy = LOOPBACK.test(url.hostname) ? undefined : proxySettings;
-  const known = proxy ? proxied : direct;
-  const dispatcher = known.get(guard ?? UNGUARDED) ?? newDispatcher(guard, proxy);
+  const known = (proxy ? proxied : direct)[mayReuse ? "reusing" : "fresh"];
+  const dispatcher = known.get(guard ?? UNGUARDED) ?? newDispatcher(mayReuse, guard, proxy);
   known.set(guard ?? UNGUARDED, dispatcher);
   return dispatcher;
 }
 
-function newDispatcher(guard?: AddressGuard, proxy?: ProxySettings): Dispatcher {
+function newDispatcher(mayReuse: boolean, guard?: AddressGuard, proxy?: ProxySettings): Dispatcher {
   // A pool that goes through the proxy is given the function that opens its tunnel.
   const factory = (origin: string | URL, { connect }: Pool.Options): Pool =>
     new Pool(origin, {
       ...POOL_OPTIONS,
+      pipelining: mayReuse ? 1 : 0,
       connect:
         typeof connect === "function"
           ? connect

@@ -59,7 +59,7 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 
   return new Promise((resolve) => {
     const options = { method, origin: url.origin, path: url.pathname + url.search, headers, body };
-    dispatcherFor(url, guard).dispatch(options, new ExchangeHandler(request, resolve));
+    dispatcherFor(url, method === "GET", guard).dispatch(options, new ExchangeHandler(request, resolve));
   });
 }
 
@@ -111,6 +111,7 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.#reply) this.#settle({ kind: "answered", ...this.#reply, body: Buffer.concat(this.#chunks) });
+    withoutStacksForNow();
   }
 
   onResponseError(_controller: unknown, error: Error): void {
@@ -155,6 +156,14 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
     this.#request.late?.hangUp.removeEventListener("abort", this.#stopWaiting);
     this.#resolve(result);
   }
+}
+
+/** After a whole reply, undici closes the connection with an error that nobody reads, and whose stack is slow to make. */
+function withoutStacksForNow(): void {
+  const { stackTraceLimit } = Error;
+  if (stackTraceLimit === 0) return;
+  Error.stackTraceLimit = 0;
+  process.nextTick(() => (Error.stackTraceLimit = stackTraceLimit));
 }
 
 const timerFor = (instant: number, act: () => void): NodeJS.Timeout =>

@@ -57,10 +57,12 @@ export class Queues implements Scheduler {
     return queue;
   }
 
-  async add(steps: Step[]): Promise<void> {
-    const priorities = await this.priorities.give(steps);
+  async add(steps: Step[], ifExists?: string): Promise<boolean> {
+    const priorities = await this.priorities.give(steps, ifExists);
+    if (!priorities) return false;
     for (let at = 0; at < steps.length; at += STEPS_AT_ONCE)
       await this.addAtOnce(steps.slice(at, at + STEPS_AT_ONCE), priorities);
+    return true;
   }
 
   withdraw(steps: Step[]): Promise<void> {
@@ -72,11 +74,8 @@ export class Queues implements Scheduler {
    * so it reads BullMQ's own keys, and a test pins them.
    */
   readonly countAhead = perTick<StepOf<"send">, number | undefined>(async (calls) => {
-    const keys = calls.map((call) => {
-      const queue = this.get(laneQueue(call.lane));
-      return [`de:${stepId(call)}`, "prioritized", "wait"].map((name) => queue.toKey(name));
-    });
-    const counts = await countAhead(this.redis, keys[0]?.[0] ?? "", [JSON.stringify(keys)]);
+    const places = calls.map((call) => [this.get(laneQueue(call.lane)).toKey(""), stepId(call)]);
+    const counts = await countAhead(this.redis, places[0]?.[0] ?? "", [JSON.stringify(places)]);
     return counts.map((count) => (count < 0 ? undefined : count));
   });
 

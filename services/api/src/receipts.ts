@@ -36,11 +36,13 @@ async function queuePositionOf({ ledger, queues }: ApiContext, job: Job): Promis
   const { id: jobId, tenant, stage, firstInLine, parked, tally } = job;
   if (isHeld(stage) || (parked && parked === tally.unsent && stage === "queued")) return null;
   if (!firstInLine) return stage === "queued" ? null : 0;
-  await ledger.handOff.done();
-  return queues.countAhead({ type: "send", jobId, tenant, ...firstInLine }).then(
-    (count) => count ?? 0,
-    () => null,
-  );
+  const count = (): Promise<number | undefined> => queues.countAhead({ type: "send", jobId, tenant, ...firstInLine });
+  try {
+    // A new job's step is nearly always ahead of this count on the connection, so the hand-off is waited for only if it was not.
+    return (await count()) ?? (await ledger.handOff.done().then(count)) ?? 0;
+  } catch {
+    return null;
+  }
 }
 
 export const voicesOf = ({ job, input }: JobWithInput): string[] =>

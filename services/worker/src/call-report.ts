@@ -17,15 +17,15 @@ import {
   succeed,
 } from "@onetake/ledger";
 import { isRedisOutage } from "@onetake/redis";
-import pRetry from "p-retry";
 import type { WorkerContext } from "./context.ts";
 import { recordLaneFailure } from "./lane-health.ts";
 import { resendRuleFor } from "./resend-terms.ts";
 import { removeStrays } from "./result-files.ts";
+import { retryIfFailed } from "./retry-if-failed.ts";
 
 /** A report may be the only record of a paid result, so it is retried until Redis is back. */
 const outwaitRedis = <T>(step: () => Promise<T>): Promise<T> =>
-  pRetry(step, {
+  retryIfFailed(step, {
     retries: Infinity,
     minTimeout: 200,
     maxTimeout: 2_000,

@@ -12,11 +12,11 @@ import {
   type Replied,
 } from "@onetake/providers";
 import { StorageError } from "@onetake/storage";
-import pRetry from "p-retry";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { recordLaneSuccess } from "./lane-health.ts";
 import { checkResult, unusable } from "./result-files.ts";
+import { retryIfFailed } from "./retry-if-failed.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
 
 export async function keepReply(
@@ -92,7 +92,7 @@ function storeReply(context: WorkerContext, report: CallReport, reply: RawReply)
 /** These bytes are paid for and exist nowhere else, so a storage fault is outwaited here, with them in memory. */
 function outwaitStorage<T>(context: WorkerContext, report: CallReport, store: () => Promise<T>): Promise<T> {
   const { call, snapshot } = report;
-  return pRetry(store, {
+  return retryIfFailed(store, {
     retries: Infinity,
     minTimeout: 250,
     maxTimeout: STORAGE_RETRY_MAX_MS,

@@ -61,24 +61,24 @@ export class Intake {
     writePostings(commands, tenant, postings);
     writeOpenWork(commands, tenant, [], jobs);
     const requestIds = JSON.stringify(jobs.map(({ requestId }) => requestId));
-    const reply = await SCRIPTS.admit(this.redis, requests, [
-      requestIds,
-      JSON.stringify(caps),
-      commands.toJson(),
-      KEYS.tombstones(tenant),
-    ]);
+    const args = [requestIds, JSON.stringify(caps), commands.toJson(), KEYS.tombstones(tenant)];
+    const replying = SCRIPTS.admit(this.redis, requests, args);
+    // The scheduler's first write then shares the admission's sync.
+    const isWritten = replying.then(
+      (reply) => reply === "admitted",
+      () => false,
+    );
+    this.handOff.add(stepsFor(group), { key: KEYS.job(first.after.job.id), isWritten });
+    const reply = await replying;
 
     if (typeof reply === "number") {
       if (group.length === 1) answers.set(first, refusalOf(caps, reply));
       else await Promise.all(group.map((admission) => this.admitGroup([admission], answers)));
     } else if (reply === "admitted") {
       for (const admission of group) answers.set(admission, admission.after.job.id);
-      this.handOff.add(stepsFor(group));
     } else {
       const holders = reply;
       group.forEach((admission, at) => holders[at] && answers.set(admission, holders[at]));
-      // A script that ioredis sends twice finds the requestIds held by its own jobs.
-      this.handOff.add(stepsFor(group.filter(({ after }, at) => holders[at] === after.job.id)));
       await this.admitGroup(
         group.filter((_, at) => !holders[at]),
         answers,

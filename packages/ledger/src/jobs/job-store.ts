@@ -14,6 +14,7 @@ import { JobEdit } from "../rules/job-edit.ts";
 import { SCRIPTS } from "../scripts/index.ts";
 import { writeSends } from "../sends.ts";
 import { isDeadline, stepsOf, withdrawnSends } from "../steps.ts";
+import { type Committer, committerFor } from "./commits.ts";
 import { countChange } from "./counts.ts";
 import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
@@ -33,6 +34,7 @@ export class JobStore extends JobReader {
   /** The last change in line for each job. Without a line, the calls of one long job would keep undoing each other's reads. */
   private readonly lines = new Map<string, Promise<unknown>>();
   private readonly intake: Intake;
+  private readonly send: Committer;
 
   constructor(
     redis: Redis,
@@ -40,6 +42,7 @@ export class JobStore extends JobReader {
   ) {
     super(redis);
     this.intake = new Intake(redis, options.handOff);
+    this.send = committerFor(redis);
   }
 
   /** The job that admission would make, or its refusal. Stores nothing. */
@@ -157,12 +160,7 @@ export class JobStore extends JobReader {
       writePostings(commands, job.tenant, postings);
       writeOpenWork(commands, job.tenant, [before.job], [job]);
       if (edit.ruledResend) writeRuledResend(commands, edit.ruledResend);
-      const reply = await SCRIPTS.commit(this.redis, KEYS.job(id), [
-        before.version,
-        after.version,
-        JSON.stringify(caps),
-        commands.toJson(),
-      ]);
+      const reply = await this.send({ id, readVersion: before.version, newVersion: after.version, caps, commands });
       if (reply === "stale") continue;
       if (reply !== "committed") throw refusalOf(caps, reply);
       countChange(this.options.meters, edit);

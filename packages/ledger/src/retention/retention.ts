@@ -1,6 +1,7 @@
 import type { Clock, Instant } from "@onetake/contracts";
 import { Commands, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
+import { type Committer, committerFor } from "../jobs/commits.ts";
 import { indexesOf } from "../jobs/indexes.ts";
 import { placeOf } from "../jobs/job-ids.ts";
 import type { Snapshot } from "../records.ts";
@@ -16,10 +17,14 @@ const LEASE_MS = 60_000;
  * of age, so a job costs nothing until its time comes, and retention also reaches jobs from before it was set.
  */
 export class Retention {
+  private readonly commit: Committer;
+
   constructor(
     private readonly redis: Redis,
     private readonly now: Clock,
-  ) {}
+  ) {
+    this.commit = committerFor(redis);
+  }
 
   /** The next jobs from before `cutoff` that this stage has not passed. */
   async nextFor(stage: string, cutoff: Instant, limit: number): Promise<string[]> {
@@ -56,7 +61,9 @@ export class Retention {
     commands.add("DEL", KEYS.job(job.id), KEYS.events(job.id));
     for (const list of [...indexesOf(job), KEYS.toPack, KEYS.retentionLater]) commands.join("ZREM", list, job.id);
     commands.add("INCRBY", KEYS.erasures, "1");
-    const reply = await SCRIPTS.commit(this.redis, KEYS.job(job.id), [version, "buried", "[]", commands.toJson()]);
-    return reply === "committed";
+    return (
+      (await this.commit({ id: job.id, readVersion: version, newVersion: "buried", caps: [], commands })) ===
+      "committed"
+    );
   }
 }

@@ -1,12 +1,16 @@
--- Applies a change to a job unless someone else has changed it since it was read, or a cap has no room.
---   KEYS[1]  the job
---   ARGV     the version that was read, the new version, caps, the commands that make the change
---   Replies  "committed" (also when run twice), "stale", or the number of a broken cap
-local version = redis.call("HGET", KEYS[1], "version")
-if version == ARGV[2] then return "committed" end
-if version ~= ARGV[1] then return "stale" end
-local broken = brokenCap(ARGV[3])
-if broken then return broken end
+-- Applies changes to jobs, each by itself, unless someone else has changed that job since it was read, or a cap has no room.
+--   ARGV     five for each change: the job's key, the version that was read, the new version, caps, its commands
+--   Replies  for each, "committed" (also when run twice), "stale", or the number of a broken cap
+local function commit(key, readVersion, newVersion, caps, commands)
+  local version = redis.call("HGET", key, "version")
+  if version == newVersion then return "committed" end
+  if version ~= readVersion then return "stale" end
+  local broken = caps ~= "[]" and brokenCap(caps)
+  if broken then return broken end
+  apply(commands)
+  return "committed"
+end
 
-apply(ARGV[4])
-return "committed"
+local replies = {}
+for at = 1, #ARGV, 5 do replies[#replies + 1] = commit(unpack(ARGV, at, at + 4)) end
+return replies

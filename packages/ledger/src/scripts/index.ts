@@ -10,10 +10,12 @@ import raiseFormat from "./raise-format.lua?raw";
 import removeUpload from "./remove-upload.lua?raw";
 import replaceUpload from "./replace-upload.lua?raw";
 
+export type CommitReply = "committed" | "stale" | number;
+
 /** A number in a reply is that of a broken cap. */
 export const SCRIPTS = {
   admit: script<"admitted" | (string | null)[] | number>("admit", UNLESS_FULL, APPLY_LUA, brokenCap, admit),
-  commit: script<"committed" | "stale" | number>("commit", EVEN_WHEN_FULL, APPLY_LUA, brokenCap, commit),
+  commit: script<CommitReply[]>("commit", EVEN_WHEN_FULL, APPLY_LUA, brokenCap, commit),
   checkCaps: script<number | null>("checkCaps", EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"),
   raiseFormat: script<number>("raiseFormat", EVEN_WHEN_FULL, raiseFormat),
   hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),

@@ -19,7 +19,7 @@ export const PRIORITIES_PER_ROUND = 1_000_000;
 const REPORT_AFTER_MS = 100;
 
 // While Redis is full BullMQ could not take the steps, and their numbers would be lost.
-const givePriorities = script<number[]>("givePriorities", UNLESS_FULL, givePrioritiesLua);
+const givePriorities = script<number[] | null>("givePriorities", UNLESS_FULL, givePrioritiesLua);
 const noteServed = script<null>("noteServed", EVEN_WHEN_FULL, noteServedLua);
 
 interface TenantCalls {
@@ -48,12 +48,15 @@ export class FairPriorities {
 
   constructor(private readonly redis: Redis) {}
 
-  async give(steps: Step[]): Promise<Map<Step, number>> {
+  /** Gives undefined, and uses no number, if Redis lacks the key `ifExists`. */
+  async give(steps: Step[], ifExists?: string): Promise<Map<Step, number> | undefined> {
     const groups = byLaneAndTenant(steps);
     const priorities = new Map<Step, number>();
-    if (!groups[0]) return priorities;
+    const key = ifExists ?? groups[0]?.key;
+    if (!key) return priorities;
     const needs = groups.map(({ key, tenant, steps }) => ({ key, tenant, count: steps.length }));
-    const firsts = await givePriorities(this.redis, groups[0].key, [JSON.stringify(needs)]);
+    const firsts = await givePriorities(this.redis, key, [JSON.stringify(needs), ifExists ? "if it exists" : ""]);
+    if (!firsts) return undefined;
     firsts.forEach((first, group) => groups[group]?.steps.forEach((step, at) => priorities.set(step, first + at)));
     return priorities;
   }

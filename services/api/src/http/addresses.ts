@@ -1,5 +1,5 @@
-import type { Request } from "express";
 import type { ApiContext } from "../context.ts";
+import type { Request } from "./messages.ts";
 
 /** The path under which a proxy publishes us, or the empty string. */
 export const basePathOf = ({ publicUrl }: ApiContext): string =>

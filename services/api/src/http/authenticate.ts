@@ -1,12 +1,12 @@
 import { Problem } from "@onetake/contracts";
-import type { Request } from "express";
 import type { ApiContext } from "../context.ts";
 import type { Principal } from "../job-actions.ts";
 import { isForeignOrigin } from "./addresses.ts";
+import { headerOf, type Request } from "./messages.ts";
 import { hasSession, isAdminKey } from "./session.ts";
 
 export const presentedKey = (request: Request): string | undefined =>
-  /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? request.get("x-api-key");
+  /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? headerOf(request, "x-api-key");
 
 export async function authenticate(context: ApiContext, request: Request): Promise<Principal> {
   const presented = presentedKey(request);

@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { Problem } from "@onetake/contracts";
-import express, { type Request, type Response } from "express";
+import express from "express";
 import { withinBounds } from "./json-bounds.ts";
+import type { Request, Response } from "./messages.ts";
 
 export type BodyReader = (request: Request, response: Response) => Promise<unknown>;
 
@@ -10,14 +11,14 @@ const utf8 = new TextDecoder();
 
 export function bytesReader(maxBytes: number): (request: Request, response: Response) => Promise<Buffer> {
   const read = promisify(express.raw({ limit: maxBytes, type: () => true }));
-  return async (request, response) => {
+  return async (request: Request & { body?: Buffer }, response) => {
     try {
       await read(request, response);
     } catch (error) {
       if ((error as { status?: number }).status !== 413) throw error;
       throw new Problem("too_large", `The body is over ${maxBytes / 1024 / 1024} MB. Send less in one request.`);
     }
-    const bytes = (request.body as Buffer | undefined) ?? Buffer.alloc(0);
+    const bytes = request.body ?? Buffer.alloc(0);
     // A request may then wait for minutes, and is not to hold its body all that time.
     request.body = undefined;
     return bytes;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Response } from "express";
+import type { Response } from "./messages.ts";
 
 /** A player that is paused reads nothing, and meanwhile holds the rest of its audio in our memory. */
 const LONGEST_PAUSE_MS = 10 * 60_000;

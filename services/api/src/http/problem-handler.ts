@@ -1,8 +1,9 @@
 import type { ProblemDocument } from "@onetake/contracts";
-import type { ErrorRequestHandler, Response } from "express";
+import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
 import { toProblem } from "../problems.ts";
 import { breakOff } from "./chunks.ts";
+import { type Response, sendJson } from "./messages.ts";
 import { noteInLog } from "./request-log.ts";
 
 /** Answers whatever a route threw, in the form that `send` writes. */
@@ -12,11 +13,12 @@ export const problemHandler =
     if (response.headersSent || response.closed) return breakOff(response);
     const problem = toProblem(error, log).toDocument();
     noteInLog(response, { code: problem.code });
-    if (problem.status === 401) response.set("WWW-Authenticate", "Bearer");
-    if (problem.status === 503) response.set("Retry-After", "1");
+    if (problem.status === 401) response.setHeader("WWW-Authenticate", "Bearer");
+    if (problem.status === 503) response.setHeader("Retry-After", "1");
     send(response, problem);
   };
 
 function sendProblem(response: Response, problem: ProblemDocument): void {
-  response.status(problem.status).type("application/problem+json").json(problem);
+  response.statusCode = problem.status;
+  sendJson(response, problem, "application/problem+json");
 }

@@ -1,10 +1,12 @@
+import { parse } from "node:querystring";
 import { Problem } from "@onetake/contracts";
 
 /** Swagger UI writes the second form. */
 const METADATA_FIELD = /^metadata(?:\.(.*)|\[(.*)\])$/s;
 
 /** A query's fields as its schema takes them. */
-export function fieldsOf(query: object): object {
+export function fieldsOf(url = ""): object {
+  const query = parse(/\?([^#]*)/.exec(url)?.[1] ?? "");
   const fields: [string, unknown][] = [];
   const metadata: [string, unknown][] = [];
   for (const [name, value] of Object.entries(query)) {

@@ -1,11 +1,12 @@
 import { type KeyInfo, LIMITS, parse, Problem } from "@onetake/contracts";
-import type { Request, Response, Router } from "express";
+import type { Router } from "express";
 import type { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import type { Principal } from "../job-actions.ts";
 import { baseUrlOf } from "./addresses.ts";
 import { authenticate } from "./authenticate.ts";
 import { jsonReader } from "./body.ts";
+import { type Request, type Response, sendJson } from "./messages.ts";
 import { fieldsOf } from "./query.ts";
 import { noteInLog } from "./request-log.ts";
 
@@ -48,7 +49,7 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   refusal?: z.ZodType;
   /** One with no schema is a file. */
   responses: Record<number, [description: string, schema?: z.ZodType]>;
-  /** Gives the answer's JSON or a file's bytes, or else sends the answer itself. */
+  /** Gives the answer's JSON, or else sends the answer itself. */
   handle(request: RouteRequest<Principals[Access], Body, Query>): unknown;
 }
 
@@ -74,27 +75,22 @@ export async function requireAccess(
   return principal;
 }
 
-/** `response.json` parses its own Content-Type and checks for a cached copy, which shows at thousands of requests a second. */
-function send(response: Response, answer: unknown): void {
-  const isFile = Buffer.isBuffer(answer);
-  response.setHeader("Content-Type", isFile ? "application/octet-stream" : "application/json; charset=utf-8");
-  response.setHeader("X-Content-Type-Options", "nosniff");
-  response.end(isFile ? answer : JSON.stringify(answer));
-}
-
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
   for (const definition of routes) {
     const readBody = jsonReader(definition.maxBodyBytes ?? LIMITS.bodyBytes);
-    router[definition.method](definition.path.replace(/\{(\w+)\}/g, ":$1"), async (request, response) => {
-      const { access } = definition;
-      const principal = access === "anyone" ? undefined : await requireAccess(context, access, request, response);
-      const query = definition.query && parse(definition.query, fieldsOf(request.query));
-      const body = definition.body && parse(definition.body, await readBody(request, response));
-      const params = request.params as Record<string, string>;
-      const baseUrl = baseUrlOf(context, request);
-      const answer = await definition.handle({ context, principal, params, body, query, baseUrl, request, response });
-      if (answer !== undefined) send(response, answer);
-    });
+    router[definition.method](
+      definition.path.replace(/\{(\w+)\}/g, ":$1"),
+      async (request: Request & { params: object }, response: Response) => {
+        const { access } = definition;
+        const principal = access === "anyone" ? undefined : await requireAccess(context, access, request, response);
+        const query = definition.query && parse(definition.query, fieldsOf(request.url));
+        const body = definition.body && parse(definition.body, await readBody(request, response));
+        const params = request.params as Record<string, string>;
+        const baseUrl = baseUrlOf(context, request);
+        const answer = await definition.handle({ context, principal, params, body, query, baseUrl, request, response });
+        if (answer !== undefined) sendJson(response, answer);
+      },
+    );
   }
 }
 

@@ -1,7 +1,8 @@
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import { parse } from "cookie";
-import type { CookieOptions, Request, Response } from "express";
+import type { CookieOptions, Response } from "express";
 import type { ApiContext } from "../context.ts";
+import type { Request } from "./messages.ts";
 
 const COOKIE = "onetake_admin";
 const SESSION_MS = 12 * 60 * 60_000;

@@ -1,6 +1,6 @@
 import { LIMITS } from "@onetake/contracts";
 import { hasSettled, type JobWithInput } from "@onetake/ledger";
-import type { Response } from "express";
+import { headerOf, type Response } from "./messages.ts";
 import type { RouteRequest } from "./route.ts";
 
 export function hangUpSignal(response: Response): AbortSignal {
@@ -14,12 +14,12 @@ export async function waitAsPreferred(
   { context, request, response }: RouteRequest,
   found: JobWithInput,
 ): Promise<JobWithInput> {
-  const preferences = request.get("prefer") ?? "";
+  const preferences = headerOf(request, "prefer") ?? "";
   const asked = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(preferences)?.[1];
   if (!asked) return found;
   const seconds = Math.min(Number(asked), LIMITS.waitSeconds);
   const untilSettled = /(?:^|[,;])\s*settled\s*(?:$|[,;])/i.test(preferences);
-  response.set("Preference-Applied", `wait=${seconds}${untilSettled ? ", settled" : ""}`);
+  response.setHeader("Preference-Applied", `wait=${seconds}${untilSettled ? ", settled" : ""}`);
   return context.watcher.wait(found, {
     isReady: untilSettled ? hasSettled : (job) => job.status !== "Pending",
     ms: seconds * 1_000,

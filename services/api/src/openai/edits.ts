@@ -4,6 +4,7 @@ import { fileIdOf } from "@onetake/ledger";
 import { Response as Message } from "undici";
 import type { Input } from "../admission/inputs.ts";
 import { bytesReader } from "../http/body.ts";
+import { headerOf } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
 import { checkFile } from "../uploads.ts";
 import { draw } from "./images.ts";
@@ -21,7 +22,7 @@ async function readEdit({
   request,
   response,
 }: RouteRequest<KeyInfo>): Promise<{ body: OpenAiImage; pictures: EditPictures }> {
-  const headers = { "content-type": request.get("content-type") ?? "" };
+  const headers = { "content-type": headerOf(request, "content-type") ?? "" };
   const form = await new Message(await readForm(request, response), { headers }).formData().catch(() => {
     throw new Problem("invalid_request", "The body must be a multipart form, with each picture as a file named image.");
   });

@@ -2,7 +2,7 @@
 
 import type { ProblemDocument } from "@onetake/contracts";
 import { errorOf, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
-import type { Response } from "express";
+import { type Response, sendJson } from "../http/messages.ts";
 import { noteInLog } from "../http/request-log.ts";
 
 /** Our names for fields, and theirs. */
@@ -30,7 +30,8 @@ function sendError(
 ): void {
   const type = TYPES[status] ?? (status >= 500 ? "server_error" : "invalid_request_error");
   noteInLog(response, { code });
-  response.status(status).json({ error: { message, type, param, code } });
+  response.statusCode = status;
+  sendJson(response, { error: { message, type, param, code } });
 }
 
 export function sendOpenAiProblem(response: Response, { status, code, detail, errors, jobId }: ProblemDocument): void {
@@ -41,7 +42,7 @@ export function sendOpenAiProblem(response: Response, { status, code, detail, er
   const message =
     (named && [...new Set(named.map((each) => each.message))].join(" ")) ??
     detail.replace(/(the same |a new |This )requestId/g, "$1Idempotency-Key");
-  if (jobId) response.set("x-request-id", jobId);
+  if (jobId) response.setHeader("x-request-id", jobId);
   sendError(response, status === 409 ? 422 : status, { message, code, param: named?.[0]?.param });
 }
 

@@ -9,6 +9,7 @@ import {
   type StoredFile,
 } from "@onetake/contracts";
 import { finishPicture } from "@onetake/media";
+import { sendJson } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
 import type { EditPictures } from "./edits.ts";
 import { imageModelNamed } from "./names.ts";
@@ -59,7 +60,7 @@ export function draw(
     },
     async deliver(follower) {
       const data = await Promise.all((await follower.outputs()).map(entryOf));
-      response.json({ created: Math.floor(follower.job.createdAt / 1_000), data });
+      sendJson(response, { created: Math.floor(follower.job.createdAt / 1_000), data });
     },
   });
 }

@@ -9,6 +9,7 @@ import type { Input } from "../admission/inputs.ts";
 import { parseJob } from "../admission/parse-job.ts";
 import { checkFingerprint, submit } from "../admission/submit.ts";
 import { breakOff, overSignal } from "../http/chunks.ts";
+import { headerOf } from "../http/messages.ts";
 import { noteInLog } from "../http/request-log.ts";
 import type { RouteRequest } from "../http/route.ts";
 import { JobFollower, JobStopped } from "../streams/job-follower.ts";
@@ -31,7 +32,7 @@ const digestOf = (value: unknown): string => hash("sha256", canonicalJson(value)
 
 /** Node reads a header's bytes as Latin-1, and a key such as 第一集 is sent as UTF-8. */
 function idempotencyKeyOf({ request }: Http): string | undefined {
-  const header = request.get("idempotency-key");
+  const header = headerOf(request, "idempotency-key");
   if (!header) return undefined;
   const bytes = Buffer.from(header, "latin1");
   return parse(z.object({ requestId: RequestId }), { requestId: isUtf8(bytes) ? bytes.toString() : header }).requestId;
@@ -48,7 +49,7 @@ export async function answerPurchase(http: Http, purchase: Purchase): Promise<vo
 /** `basedOn` is a failed job of the same request, whose finished calls are not to be bought again. */
 async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSignal, basedOn?: string): Promise<void> {
   const { context, principal: key, request, response } = http;
-  const isRetry = Number(request.get("x-stainless-retry-count")) > 0;
+  const isRetry = Number(headerOf(request, "x-stainless-retry-count")) > 0;
   const hold = await context.ledger.takeovers.take(digestOf([key.id, purchase.fields]), { isRetry });
   if (over.aborted) return hold.end("undelivered");
   let ifWritten: HoldEnding = "undelivered";
@@ -115,7 +116,7 @@ async function answer(
 ): Promise<void> {
   inputs?.clear();
   const { id: jobId, requestId } = follower.job;
-  noteInLog(response.set("x-request-id", jobId), { jobId, requestId });
+  noteInLog(response.setHeader("x-request-id", jobId), { jobId, requestId });
   try {
     await deliver(follower);
   } catch (error) {

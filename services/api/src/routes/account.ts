@@ -1,5 +1,6 @@
 import { ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/contracts";
 import { usageToCsv } from "@onetake/contracts/csv";
+import { sendDownload } from "../http/messages.ts";
 import { route } from "../http/route.ts";
 import { listModels } from "../models.ts";
 import { reportUsage } from "../usage.ts";
@@ -37,7 +38,7 @@ export const accountRoutes = [
     responses: { 200: ["CSV in UTF-8"] },
     async handle({ context, principal, query, response }) {
       const usage = await reportUsage(context, principal, query);
-      response.attachment(`usage-${usage.from}-${usage.to}.csv`).send(usageToCsv(usage));
+      sendDownload(response, `usage-${usage.from}-${usage.to}.csv`, "text/csv; charset=utf-8", usageToCsv(usage));
     },
   }),
   route({

@@ -1,6 +1,7 @@
 import { AdminJob, Adoption, Evidence } from "@onetake/contracts";
 import { adopt } from "@onetake/ledger";
 import { evidenceOf, storedReplyOf } from "../doubts.ts";
+import { sendDownload } from "../http/messages.ts";
 import { admin, route } from "../http/route.ts";
 import { findJob } from "../job-actions.ts";
 import { adminJobOf } from "../receipts.ts";
@@ -27,8 +28,7 @@ export const evidenceRoutes = [
       const { job } = await findJob(context, "admin", params.id ?? "");
       const number = Number(params.call);
       const { body } = await storedReplyOf(context, job, number);
-      response.attachment(`${job.id}-${number}.bin`);
-      return body;
+      sendDownload(response, `${job.id}-${number}.bin`, "application/octet-stream", body);
     },
   }),
   route({

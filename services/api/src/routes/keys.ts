@@ -52,7 +52,7 @@ export const keyRoutes = [
     responses: { 201: ["The key, this once", CreatedKey] },
     async handle({ context, body, response }) {
       if (!body.newTenant) await refuseLookAlike(context, body.tenant, "Use that name, or set newTenant to true");
-      response.status(201);
+      response.statusCode = 201;
       return context.access.keys.create(checked(context, body));
     },
   }),

@@ -16,7 +16,11 @@ export async function answerWithReceipt(
 ): Promise<Receipt> {
   const { id, requestId, status } = found.job;
   noteInLog(response, { jobId: id, requestId });
-  if (status === "Pending" && request.method !== "GET") response.status(202).location(`${baseUrl}/v1/jobs/${id}`);
+  if (status === "Pending" && request.method !== "GET") {
+    response.statusCode = 202;
+    // The public URL may have a path in Chinese, which a header cannot hold.
+    response.setHeader("Location", `${baseUrl.replace(/[^!-~]/gu, encodeURIComponent)}/v1/jobs/${id}`);
+  }
   const receipt = await receiptOf(context, found, baseUrl);
   return principal === "admin" ? { ...receipt, nextAction: nextActionOf(found.job, { isAdmin: true }) } : receipt;
 }

@@ -4,6 +4,7 @@ import { isEmptied, isHeld, type Job, streamTokenOf } from "@onetake/ledger";
 import { z } from "zod";
 import { overSignal } from "../http/chunks.ts";
 import { OPEN_TO_ALL_SITES } from "../http/files.ts";
+import { setHeaders } from "../http/messages.ts";
 import { noteInLog } from "../http/request-log.ts";
 import { requireAccess, route, type RouteRequest } from "../http/route.ts";
 import { findJob } from "../job-actions.ts";
@@ -50,7 +51,7 @@ export const streamRoute = route({
   async handle(http) {
     const { context, query, response } = http;
     const job = await jobToPlay(http, query.token);
-    noteInLog(response.set(OPEN_TO_ALL_SITES), { jobId: job.id });
+    noteInLog(setHeaders(response, OPEN_TO_ALL_SITES), { jobId: job.id });
     if (!job.format) throw new Problem("wrong_state", "This job makes no audio, so it has no stream.");
     if (job.needsReview || hasStopped(job)) throw refusalOf(job);
     if (context.limits.streams.isFull(job.tenant))

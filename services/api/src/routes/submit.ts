@@ -31,6 +31,6 @@ export async function answerSubmission(http: RouteRequest, key: Payer, request: 
   noteInLog(response, { requestId: request.requestId });
   const submission = await submit(context, { key, baseUrl }, request);
   if (submission.quote) return submission.quote;
-  if (!submission.isNew) response.set("Idempotent-Replayed", "true");
+  if (!submission.isNew) response.setHeader("Idempotent-Replayed", "true");
   return answerWithReceipt(http, await waitAsPreferred(http, submission));
 }

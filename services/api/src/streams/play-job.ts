@@ -2,9 +2,9 @@ import type { StoredFile, StreamFormat } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
 import { type Call, recipeOf } from "@onetake/ledger";
 import { concatenate, encodeSound, type NextSound, withTempo } from "@onetake/media";
-import type { Response } from "express";
 import { sendChunks } from "../http/chunks.ts";
 import { sendFile } from "../http/files.ts";
+import type { Response } from "../http/messages.ts";
 import { firstAudioOf, storedSound } from "./call-sound.ts";
 import type { JobFollower } from "./job-follower.ts";
 
@@ -60,5 +60,5 @@ async function* soundsAfter(follower: JobFollower, first: Call): AsyncGenerator<
 
 export const sendPlaying = ({ context, signal }: JobFollower, response: Response, playing: Playing): Promise<void> =>
   playing.file
-    ? sendFile(context.storage, playing.file.name, response)
+    ? sendFile(context.storage, playing.file.name, response.setHeader("Content-Type", playing.mediaType))
     : sendChunks(response, playing.mediaType, playing.chunks, signal);
