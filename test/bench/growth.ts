@@ -6,6 +6,7 @@ import { Queues } from "@onetake/queue";
 import { auditOnce } from "@onetake/worker";
 import pMap from "p-map";
 import { pino } from "pino";
+import { ADMIN_KEY, Http } from "../support/http.ts";
 import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
 import { onStage, soon, type Stage } from "./stage.ts";
 
@@ -84,11 +85,17 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
   };
 }
 
+async function searchAll(url: string) {
+  const admin = new Http(url, ADMIN_KEY);
+  for (let cursor = ""; cursor !== null;)
+    cursor = (await admin.get(`/v1/admin/jobs?search=lighthouse&cursor=${cursor}`)).body.nextCursor;
+}
+
 export const growth: Measure = (runs) =>
   onStage({ workers: 0 }, (small) =>
     onStage({ workers: 0 }, async (large) => {
       const sides = [await fill(small, 20_000), await fill(large, 200_000)];
-      return pMap(
+      const rows = await pMap(
         Object.keys(sides[0]),
         async (name) => {
           const trials = sides.map((side) => () => timeOf(side[name]));
@@ -102,6 +109,11 @@ export const growth: Measure = (runs) =>
         },
         { concurrency: 1 },
       );
+      const searchMs = await timeOf(() => searchAll(large.caller.url));
+      return [
+        ...rows,
+        { label: "Time to search all of 200,000 jobs for a word", onetake: `${show(searchMs / 1_000, 1)} s` },
+      ];
     }),
   );
 

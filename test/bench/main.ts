@@ -8,6 +8,7 @@ import { firstAudio } from "./first-audio.ts";
 import { footprint, growth, recovery } from "./growth.ts";
 import { dialogue, inFlight, pace, turns } from "./provider-limits.ts";
 import { retake } from "./retake.ts";
+import { retention } from "./retention.ts";
 import { intake, latency, throughput } from "./versus.ts";
 
 const MEASURES = {
@@ -23,6 +24,7 @@ const MEASURES = {
   growth,
   recovery,
   footprint,
+  retention,
 };
 
 program

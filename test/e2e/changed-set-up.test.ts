@@ -27,6 +27,7 @@ it("says that a queued job's provider is gone, and goes on under formerNames", a
   const [api, stranger] = await Promise.all([deployment.api(), deployment.worker()]);
   const again = new Http(api.url, caller.key);
   await expect.poll(async () => JSON.stringify((await again.job(id)).warnings)).toContain("studio");
+  await expect.poll(async () => (await again.get("/v1/diagnosis")).body.missingProviders).toHaveLength(1);
   const doctor = await execa(process.execPath, [ONETAKE, "doctor"], {
     cwd: deployment.folder,
     env: { ONETAKE_URL: api.url, ONETAKE_KEY: caller.key },

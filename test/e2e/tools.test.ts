@@ -7,7 +7,7 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { inspectAudio } from "@onetake/media";
-import { freePort } from "@onetake/testing/redis";
+import { freePort } from "@onetake/testing/free-port";
 import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";

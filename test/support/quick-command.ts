@@ -32,7 +32,7 @@ export async function setup() {
     format: "cjs",
     charset: "ascii",
     legalComments: "none",
-    minifyWhitespace: true,
+    minify: true,
     lineLimit: 200,
     plugins: [rawImports],
     // These read files of their own.

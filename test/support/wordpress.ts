@@ -1,9 +1,8 @@
 /** Debian's WordPress on loopback, with a MariaDB of its own. `scripts/fetch-wordpress.sh` gets what it needs. */
-import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
+import { freePort } from "@onetake/testing/free-port";
 import { until } from "@onetake/testing/until";
 import { execa } from "execa";
 
@@ -28,14 +27,6 @@ update_option('ping_sites', '');
 update_option('default_pingback_flag', 0);
 $id = wp_insert_user(['user_login' => 'writer', 'user_pass' => wp_generate_password(), 'role' => 'author']);
 echo "\\n", WP_Application_Passwords::chunk_password(WP_Application_Passwords::create_new_application_password($id, ['name' => 'test'])[0]);`;
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 export async function startWordPress() {
   const folder = mkdtempSync(join(tmpdir(), "onetake-wp-"));

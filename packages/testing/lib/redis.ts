@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { findRedis } from "@onetake/config";
 import { dockerAnswers } from "./docker.ts";
+import { freePort } from "./free-port.ts";
 
 export interface TestRedis {
   url: string;
@@ -89,12 +89,4 @@ function launch(cwd: string, args: string[]) {
     server.once("error", reject);
     server.once("close", () => reject(new Error(`Redis did not start:\n${log}`)));
   });
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }

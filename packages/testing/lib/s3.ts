@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { findProgram } from "@onetake/config";
 import { dockerAnswers } from "./docker.ts";
-import { serveOnLoopback } from "./loopback.ts";
+import { freePort } from "./free-port.ts";
 import { until } from "./until.ts";
 
 interface Server {
@@ -79,13 +79,13 @@ async function startProcess(program: string): Promise<Server> {
   const folder = await mkdtemp(join(tmpdir(), "onetake-s3-"));
   await writeFile(join(folder, "identities.json"), IDENTITIES);
   const flags = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
-  // Held all at once, so that no two are the same.
-  const holders = await Promise.all(flags.map(() => serveOnLoopback(() => {})));
-  await Promise.all(holders.map((holder) => holder.stop()));
+  const found = new Set<number>();
+  while (found.size < flags.length) found.add(await freePort());
+  const ports = [...found];
   const args = [
     ...["server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.config=identities.json", ...SETTINGS],
     ...["-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock", "-master.peers=none"],
-    ...flags.map((flag, at) => `${flag}=${holders[at].port}`),
+    ...flags.map((flag, at) => `${flag}=${ports[at]}`),
   ];
   const server = spawn(program, args, { cwd: folder, env: { HOME: folder }, stdio: ["ignore", "ignore", "pipe"] });
   const closed = once(server, "close");
@@ -94,14 +94,14 @@ async function startProcess(program: string): Promise<Server> {
   let log = "";
   server.stderr.on("data", (chunk) => (log += chunk));
   return {
-    endpoint: holders[0].url,
+    endpoint: `http://127.0.0.1:${ports[0]}`,
     log: () => log,
     async stop() {
       process.off("exit", kill);
       kill();
       await closed;
       // No flag moves these sockets.
-      const sockets = PARTS.map((part, at) => `/tmp/seaweedfs-${part}-grpc-${holders[2 * at + 1].port}.sock`);
+      const sockets = PARTS.map((part, at) => `/tmp/seaweedfs-${part}-grpc-${ports[2 * at + 1]}.sock`);
       await Promise.all([folder, ...sockets].map((path) => rm(path, { recursive: true, force: true })));
     },
   };
