@@ -3,8 +3,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { root } from "./bundling.js";
 
-// The first `npm start` in a clone runs `npm ci`, and should not wait for this.
-if (process.env.npm_command === "ci") process.exit(0);
+// The first `npm start` in a clone runs `npm ci`, and `npx onetake` there links the clone. Neither should wait for this.
+if (["ci", "exec"].includes(process.env.npm_command)) process.exit(0);
 
 const { generateDtsBundle } = await import("dts-bundle-generator");
 const [types] = generateDtsBundle(

@@ -93,6 +93,10 @@ it("shows what each key spent each day and what is left, as a table and as CSV, 
   ]);
   await page.getByLabel("Month").selectOption({ index: 1 });
   await page.getByText("No jobs in these days.").waitFor();
+  await go(page, "Jobs");
+  await page.getByLabel("Search").waitFor();
+  await page.goBack();
+  await page.getByText("No jobs in these days.").waitFor();
 });
 
 it("shows a provider's refusals, clears its warning on Try now, and offers the failed jobs", async () => {
@@ -201,6 +205,8 @@ it("holds rows still while jobs arrive, keeps ticks, counts truly, and names the
   const place = await tick.boundingBox();
 
   await submitMany(caller, 3, "late");
+  const [above] = (await caller.get("/v1/jobs?requestId=held-260")).body.jobs;
+  await caller.post(`/v1/jobs/${above.id}/cancel`);
   await refresh(page);
   await page.getByText("Show 3 new").waitFor();
   expect(await tick.boundingBox()).toEqual(place);

@@ -164,7 +164,7 @@ it("makes an episode in Studio, mends one line and pays for one", async () => {
     page.waitForEvent("download"),
     page.getByRole("link", { name: "Download the MP3" }).click(),
   ]);
-  expect(saved.suggestedFilename()).toBe("episode.mp3");
+  expect(saved.suggestedFilename()).toMatch(/^studio-\w+\.mp3$/);
 });
 
 it("shows a draft with its player and consent note, and approves it", async () => {

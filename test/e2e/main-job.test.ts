@@ -117,18 +117,12 @@ it("describes itself with no key and no CDN", async () => {
 
 it("gives examples that are taken as they stand", async () => {
   const { paths } = (await new Http(service.url).get("/openapi.json")).body;
-  const names = {
-    "/v1/tools/": "synthesize_voice",
-    "/providers/": "builtin",
-    "/kinds/": "speech",
-    "/tenants/": "default",
-  };
   const refusals = [];
   for (const [path, operations] of Object.entries(paths)) {
-    for (const [method, { requestBody, description }] of Object.entries(operations)) {
+    for (const [method, { requestBody, description, parameters }] of Object.entries(operations)) {
       const example = requestBody?.content["application/json"]?.example;
       if (!example) continue;
-      const name = Object.entries(names).find(([part]) => path.includes(part))?.[1];
+      const name = parameters?.find((each) => each.in === "path")?.schema.example;
       const who = description === "Needs the admin key." ? service.admin : caller;
       const { status, body } = await who.request(method.toUpperCase(), path.replace(/{\w+}/, name ?? "none"), example);
       // A route that needs the ID of a job or a draft has read its body before it finds none.

@@ -164,6 +164,20 @@ it("keeps what is held, in doubt or used by a draft, and counts from when a job 
   expect((await caller.get("/v1/jobs")).body.jobs.map(({ id }) => id)).toEqual([next.id]);
 });
 
+it("comes back to a job that it passed over while its figure was switched off", async () => {
+  const { service, passDays, files } = await start({ piecesDays: 1, filesDays: 2 });
+  const caller = await service.caller({ review: true });
+  const { id } = await caller.submit("speech", line("Held."));
+  await expect.poll(async () => (await caller.job(id)).stage).toBe("awaiting_review");
+  await passDays(3);
+  service.catalogue.retention.filesDays = undefined;
+  await service.admin.post(`/v1/admin/jobs/${id}/approve`);
+  await passDays(3);
+  expect(await files()).toHaveLength(1);
+  service.catalogue.retention.filesDays = 2;
+  await expect.poll(files).toEqual([]);
+});
+
 it("removes an upload that has not been used, and gives its room back", async () => {
   const { service, caller, files } = await start({ filesDays: 10 });
   const upload = async (width: number) =>

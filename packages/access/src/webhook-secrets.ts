@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import type { Clock } from "@onetake/contracts";
+import { type Clock, DAY_MS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { KEYS } from "./redis-keys.ts";
 
-const OVERLAP_MS = 24 * 60 * 60_000;
+const OVERLAP_MS = DAY_MS;
 
 /** Bounds the signature header of a tenant that rotates in a loop. */
 const MAX_SECRETS = 10;

@@ -9,6 +9,7 @@ export * from "./files.ts";
 export * from "./finishing.ts";
 export * from "./front-matter.ts";
 export * from "./job-id.ts";
+export * from "./keys.ts";
 export * from "./limits.ts";
 export * from "./models.ts";
 export * from "./money.ts";

@@ -14,6 +14,6 @@ export const Rooms = z.object({
 export type Rooms = z.infer<typeof Rooms>;
 
 export function formatBytes(bytes: number): string {
-  const [amount, unit] = bytes < 1e9 ? [bytes / 1e6, "MB"] : [bytes / 1e9, "GB"];
+  const [amount, unit] = bytes < 1e6 ? [bytes / 1e3, "kB"] : bytes < 1e9 ? [bytes / 1e6, "MB"] : [bytes / 1e9, "GB"];
   return `${amount.toLocaleString("en", { maximumFractionDigits: 1 })} ${unit}`;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Budget, TenantName } from "./admin.ts";
+import { Budget, TenantName } from "./keys.ts";
 import { JobKind } from "./requests.ts";
 
 const Day = z.iso.date("must be a date, such as 2026-12-31");

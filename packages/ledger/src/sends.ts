@@ -3,7 +3,7 @@
  * like it, under its own name while its result is unknown, and under the result's trace ID once that is known.
  */
 import { hash } from "node:crypto";
-import type { Instant } from "@onetake/contracts";
+import { DAY_MS, type Instant } from "@onetake/contracts";
 import type { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Call, Job } from "./records.ts";
@@ -11,7 +11,7 @@ import { KEYS } from "./redis-keys.ts";
 import type { JobEdit } from "./rules/job-edit.ts";
 
 /** Owners are remembered this long. A later search cannot rule the others out, so it only offers what it finds. */
-const KEEP_MS = 7 * 24 * 60 * 60_000;
+const KEEP_MS = 7 * DAY_MS;
 
 /** Longer than any call can be out, so that no earlier call's result can be among a later one's. */
 const LONGEST_CALL_MS = 3 * 60 * 60_000;

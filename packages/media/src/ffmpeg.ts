@@ -1,12 +1,17 @@
 import { pipeline } from "node:stream/promises";
 import { execa } from "execa";
 import type { AudioFormat } from "./audio.ts";
+import type { SampleShape } from "./wav.ts";
 
 export const ENCODERS: Record<AudioFormat, string[]> = {
   wav: ["-codec:a", "pcm_s16le"],
   // A constant bit rate lets a player seek exactly.
   mp3: ["-codec:a", "libmp3lame", "-b:a", "128k"],
 };
+
+/** Describes bare 16-bit samples. */
+export const shapeArguments = ({ sampleRate, channels }: SampleShape): string[] =>
+  `-f s16le -ar ${sampleRate} -ac ${channels}`.split(" ");
 
 /** Changes the speed and keeps the pitch. One `atempo` cannot go below half speed, so two share that work. */
 export const tempoFilter = (tempo?: number): string[] =>

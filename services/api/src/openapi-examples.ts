@@ -32,3 +32,16 @@ export function examplesFor(catalogue?: Catalogue): Record<string, object> {
     set_tenant: { budget: { period: "month", maxCost: 100 } },
   };
 }
+
+/** For the parameters that an operation needs, other than the ID of something that must be made first. */
+export function parameterExamplesFor(catalogue?: Catalogue): Record<string, Record<string, string>> {
+  const [name = "builtin"] = catalogue?.providers.keys() ?? [];
+  return {
+    call_tool: { name: "synthesize_voice" },
+    search_topics: { query: "podcast" },
+    switch_provider: { name },
+    resume_provider: { name },
+    switch_kind: { kind: "speech" },
+    set_tenant: { name: "default" },
+  };
+}

@@ -3,7 +3,7 @@ import { ProblemDocument, WebhookEvent } from "@onetake/contracts";
 import { z } from "zod";
 import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from "zod-openapi";
 import type { Route } from "./http/route.ts";
-import { examplesFor } from "./openapi-examples.ts";
+import { examplesFor, parameterExamplesFor } from "./openapi-examples.ts";
 
 const Prefer = z.object({
   Prefer: z.string().optional().meta({
@@ -15,7 +15,20 @@ const Prefer = z.object({
 
 const json = (schema: z.ZodType): { "application/json": { schema: z.ZodType } } => ({ "application/json": { schema } });
 
-function operationOf(route: Route, example: object = {}): ZodOpenApiOperationObject {
+function operationOf(
+  route: Route,
+  example: object = {},
+  given: Record<string, string> = {},
+): ZodOpenApiOperationObject {
+  const withExamples = (shape: Record<string, z.ZodType>): z.ZodObject =>
+    z.object(
+      Object.fromEntries(
+        Object.entries(shape).map(([name, schema]) => [
+          name,
+          given[name] ? schema.meta({ example: given[name] }) : schema,
+        ]),
+      ),
+    );
   const parameters = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name = ""]) => [name, z.string()] as const);
   const responses = Object.entries(route.responses).map(
     ([status, [description, schema]]) =>
@@ -30,8 +43,8 @@ function operationOf(route: Route, example: object = {}): ZodOpenApiOperationObj
     ],
     ...(route.access === "anyone" && { security: [{}, { bearer: [] }] as Record<string, string[]>[] }),
     requestParams: {
-      path: z.object(Object.fromEntries(parameters)),
-      ...(route.query && { query: route.query }),
+      path: withExamples(Object.fromEntries(parameters)),
+      ...(route.query && { query: withExamples(route.query.shape) }),
       ...(route.waits && { header: Prefer }),
     },
     requestBody: route.rawBody
@@ -59,10 +72,13 @@ const open = (operationId: string, summary: string): ZodOpenApiOperationObject =
 });
 
 export function describeApi(routes: Route[], version: string, catalogue?: Catalogue): object {
-  const examples = examplesFor(catalogue);
+  const [bodies, parameters] = [examplesFor(catalogue), parameterExamplesFor(catalogue)];
   const paths: ZodOpenApiPathsObject = {};
   for (const route of routes)
-    paths[route.path] = { ...paths[route.path], [route.method]: operationOf(route, examples[route.id]) };
+    paths[route.path] = {
+      ...paths[route.path],
+      [route.method]: operationOf(route, bodies[route.id], parameters[route.id]),
+    };
   paths["/files/{name}"] = {
     get: {
       ...open("get_file", "Download an output; Range works"),

@@ -1,7 +1,7 @@
 import { SetupError } from "@onetake/config";
 import { VERSION } from "@onetake/server/version";
 import { Command, Option } from "commander";
-import { declareClientCommands } from "./remote/declare.ts";
+import { declareClientCommands } from "./declare/clients.ts";
 import { EXIT } from "./remote/exit.ts";
 import { explainFailure } from "./remote/failure.ts";
 import { printLines } from "./remote/report.ts";

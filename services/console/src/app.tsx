@@ -1,15 +1,15 @@
 import { type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
-import { useNeeds } from "./needs-you/needs.ts";
-import { NeedsYouPage } from "./needs-you/page.tsx";
+import { useNeeds } from "./pages/needs-you/needs.ts";
+import { NeedsYouPage } from "./pages/needs-you/page.tsx";
 import { DraftsPage } from "./pages/drafts.tsx";
-import { JobPage } from "./job/page.tsx";
+import { JobPage } from "./pages/job/page.tsx";
 import { JobsPage } from "./pages/jobs.tsx";
-import { KeysPage } from "./keys/page.tsx";
+import { KeysPage } from "./pages/keys/page.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
 import { TryItPage } from "./pages/try-it.tsx";
-import { UsagePage } from "./usage/page.tsx";
-import { StudioPage } from "./studio/studio.tsx";
+import { UsagePage } from "./pages/usage/page.tsx";
+import { StudioPage } from "./pages/studio/page.tsx";
 import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 
 const PAGES = [

@@ -27,9 +27,12 @@ const MOST_PAGES = 5;
 
 /**
  * Up to `wanted` jobs. The service looks through only so many jobs for each page, so a search goes on from page to page,
- * and shows what it has found meanwhile. That is too much work to repeat every few seconds.
+ * and shows what it has found meanwhile. A search of many pages is too much work to repeat every few seconds.
  */
-export function useJobs(filter: Query, wanted = 50): Live<AdminJobPage> & { isSearching: boolean } {
+export function useJobs(
+  filter: Query,
+  wanted = 50,
+): Live<AdminJobPage> & { isSearching: boolean; searchAgain?: () => void } {
   const key = `${withQuery("admin/jobs", filter)}#${wanted}`;
   const [soFar, setSoFar] = useState<{ key: string; page: AdminJobPage }>();
   const keyOnShow = useRef<string>(undefined);
@@ -50,12 +53,14 @@ export function useJobs(filter: Query, wanted = 50): Live<AdminJobPage> & { isSe
       if (filter.search) setSoFar({ key, page });
     }
   }
-  const options = filter.search ? { ...REFRESHING, refreshInterval: 0, revalidateOnFocus: false } : REFRESHING;
-  const { data, error, isValidating } = useSWR<AdminJobPage, Error>(key, load, options);
+  const isLong = soFar?.key === key;
+  const options = isLong ? { ...REFRESHING, refreshInterval: 0, revalidateOnFocus: false } : REFRESHING;
+  const { data, error, isValidating, mutate } = useSWR<AdminJobPage, Error>(key, load, options);
   return {
-    data: data ?? (soFar?.key === key ? soFar.page : undefined),
+    data: data ?? (isLong ? soFar.page : undefined),
     error,
-    isSearching: Boolean(filter.search) && isValidating,
+    isSearching: isLong && isValidating,
+    searchAgain: isLong && !isValidating ? () => void mutate() : undefined,
   };
 }
 

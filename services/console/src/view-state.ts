@@ -2,11 +2,16 @@
 import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { useHistoryState } from "wouter/use-browser-location";
+import type { z } from "zod";
 
-/** Kept in the history entry, so that it outlasts a reload, and coming back from a job. */
-export function useFilters<Filters>(initial: Filters): [Filters, (filters: Filters) => void] {
+/**
+ * Kept in the history entry, so that it outlasts a reload, and coming back from a job. On Back, a page sees the entry
+ * of the one before it for a moment, so each keeps its filters under its own name.
+ */
+export function useFilters<Filters>(name: string, schema: z.ZodType<Filters>): [Filters, (filters: Filters) => void] {
   const [location, navigate] = useLocation();
-  return [useHistoryState<Filters | null>() ?? initial, (state) => navigate(location, { state, replace: true })];
+  const filters = schema.parse(useHistoryState<Record<string, unknown> | null>()?.[name] ?? {});
+  return [filters, (next) => navigate(location, { state: { [name]: next }, replace: true })];
 }
 
 const kept = new Map<string, unknown>();
@@ -29,21 +34,15 @@ export interface StillList<Rows> {
   catchUp: () => void;
 }
 
-/**
- * Rows must not move while someone is choosing among them. Under the pointer nothing changes. While any row is ticked,
- * nothing is added, and `withoutGone` may take out those that have been dealt with.
- */
-export function useStill<Rows>(
-  name: string,
-  live: Rows | undefined,
-  hasTicks: boolean,
-  withoutGone: (held: Rows, live: Rows) => Rows = (held) => held,
-): StillList<Rows> {
+/** Rows must not move while someone is choosing among them: while any is ticked, or the pointer is over them. */
+export function useStill<Rows>(name: string, live: Rows | undefined, hasTicks: boolean): StillList<Rows> {
   const [isPointedAt, setPointedAt] = useState(false);
   const [, setCatchUps] = useState(0);
-  const held = hasTicks || isPointedAt ? (kept.get(name) as Rows | undefined) : undefined;
-  const shown = held && live && !isPointedAt ? withoutGone(held, live) : (held ?? live);
-  useEffect(() => void kept.set(name, shown));
+  const shown = (hasTicks || isPointedAt ? (kept.get(name) as Rows | undefined) : undefined) ?? live;
+  useEffect(() => {
+    kept.set(name, shown);
+    return () => void (hasTicks || kept.delete(name));
+  });
   function catchUp(): void {
     kept.delete(name);
     setPointedAt(false);

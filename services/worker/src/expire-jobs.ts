@@ -7,6 +7,7 @@ import {
   expirePieces,
   filePrefix,
   hasEndedBy,
+  isEmptied,
   piecesOf,
   type Snapshot,
 } from "@onetake/ledger";
@@ -57,17 +58,17 @@ type Stage = keyof typeof STAGES;
 /** Gives the job without its files, or undefined if they must stay for now. */
 async function removeFiles(context: Context, snapshot: Snapshot, cutoff: Instant): Promise<Snapshot | undefined> {
   if (await isUsedByDraft(context, snapshot)) return undefined;
-  const after = snapshot.job.expiredAt
+  const after = isEmptied(snapshot.job)
     ? snapshot
     : await context.ledger.jobs.change(snapshot, "all", (edit) => expireFiles(edit, cutoff));
-  if (!after.job.expiredAt) return undefined;
+  if (!isEmptied(after.job)) return undefined;
   await removeAll(context.storage, filePrefix(after.job));
   return after;
 }
 
 /** The job that publishes a draft stays with it too, since a repeated request to publish is answered with its file. */
 async function isUsedByDraft({ drafts }: Context, { job, calls }: Snapshot): Promise<boolean> {
-  if (job.deletedAt) return false;
+  if (isEmptied(job)) return false;
   const order = calls.get(0)?.order;
   if (order?.medium !== "post") return drafts.usesFilesOf(job.id);
   const draft = await drafts.get(order.draftId);
@@ -102,6 +103,7 @@ async function expireJob(context: Context, id: string): Promise<Instant | undefi
 export async function expireJobsOnce(context: Context): Promise<boolean> {
   const { retention } = context.ledger;
   const stages = stagesOf(context);
+  await retention.reset(Object.keys(STAGES).filter((name) => !stages.some(({ stage }) => stage === name)));
   if (stages.length === 0) return false;
   const visit = async (id: string, isListed = false): Promise<void> => {
     // One file that cannot be removed must not keep all later jobs from expiring.

@@ -1,4 +1,4 @@
-import type { JobEvent } from "@onetake/contracts";
+import { DAY_MS, type JobEvent } from "@onetake/contracts";
 import type { Commands } from "@onetake/redis";
 import { type StepChanges, writeDueSteps } from "../due-steps.ts";
 import { openWorkOf, type RuledResend } from "../money/caps.ts";
@@ -16,7 +16,7 @@ const FIRST_AUDIT_AFTER_MS = 2_000;
 /** A finished job is compressed after this, by when its caller has usually read the receipt. */
 const PACK_AFTER_MS = 5_000;
 
-const KEEP_DAILY_SUM_MS = 2 * 24 * 60 * 60_000;
+const KEEP_DAILY_SUM_MS = 2 * DAY_MS;
 
 export interface Change {
   /** Absent for a new job. */

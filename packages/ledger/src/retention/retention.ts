@@ -39,6 +39,11 @@ export class Retention {
     return writeEvenWhenFull(this.redis, key, (commands) => commands.join("HSET", key, stage, lastId));
   }
 
+  /** A stage that is switched off must begin anew if it is set again, since the jobs that it passed over are forgotten. */
+  async reset(stages: string[]): Promise<void> {
+    if (stages.length > 0) await this.redis.hdel(KEYS.retentionMarks, ...stages);
+  }
+
   lookAgain(id: string, at: Instant): Promise<void> {
     const key = KEYS.retentionLater;
     return writeEvenWhenFull(this.redis, key, (commands) => commands.add("ZADD", key, `${Math.ceil(at)}`, id));

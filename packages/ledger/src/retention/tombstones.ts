@@ -18,7 +18,7 @@ const fieldOf = (requestId: string): string => hash("sha1", requestId).slice(0, 
 
 export function writeTombstone(commands: Commands, job: Job): void {
   const createdAt = createdAtOf(job.id);
-  const { kind, status, currency, defaults, finishedAt = createdAt, expiredAt = finishedAt } = job;
+  const { kind, status, currency, defaults, finishedAt = createdAt, expiredAt = job.deletedAt ?? finishedAt } = job;
   const failure = job.failure && { code: job.failure.code, layer: job.failure.layer, message: "" };
   const shape = JSON.stringify({ kind, status, currency, defaults, failure } satisfies Shape);
   const shapeId = hash("sha256", shape, "base64url").slice(0, 11);

@@ -34,7 +34,7 @@ export function expirePieces(edit: JobEdit, cutoff: Instant): void {
 
 export function expireFiles(edit: JobEdit, cutoff: Instant): void {
   const { job, now } = edit;
-  if (job.expiredAt || !hasEndedBy(edit, cutoff, now)) return;
+  if (isEmptied(job) || !hasEndedBy(edit, cutoff, now)) return;
   job.expiredAt = now;
   job.outputs &&= [];
   job.warnings = [...(job.warnings ?? []), { code: "deleted", message: "The job's files have expired, and are gone." }];

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { ffmpeg, tempoFilter } from "../ffmpeg.ts";
+import { ffmpeg, shapeArguments, tempoFilter } from "../ffmpeg.ts";
 import { isWav, readWavStart, type SampleShape } from "../wav.ts";
 
 /** No voice loses anything audible at this rate, and MP3 has it too. */
@@ -40,7 +40,7 @@ export const commonRate = (files: Opened<AudioFile>[]): number =>
     files.reduce((most, { wav }) => Math.max(most, wav?.shape?.sampleRate ?? OUTPUT_RATE), 8_000),
   );
 
-export const rawArguments = (rate: number): string[] => ["-f", "s16le", "-ac", "1", "-ar", String(rate)];
+export const rawArguments = (rate: number): string[] => shapeArguments({ sampleRate: rate, channels: 1 });
 
 /** Each file in turn with its samples, which last until the next is asked for. */
 export async function* withSamples<File extends AudioFile>(

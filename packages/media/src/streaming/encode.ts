@@ -1,7 +1,7 @@
 /** Turns sounds into a stream in a wanted format. ffmpeg is started only where bytes must change. */
 import { pipeline } from "node:stream/promises";
 import { execa } from "execa";
-import { ENCODERS, FFMPEG_IS_MISSING, tempoFilter } from "../ffmpeg.ts";
+import { ENCODERS, FFMPEG_IS_MISSING, shapeArguments, tempoFilter } from "../ffmpeg.ts";
 import { type SampleShape, streamedWavHeader } from "../wav.ts";
 import { type Chunks, hasShape, type Samples, type Sound } from "./sound.ts";
 
@@ -15,15 +15,6 @@ const STREAM_ENCODERS = {
   aac: ["-codec:a", "aac", "-b:a", "96k", "-f", "adts"],
   flac: ["-codec:a", "flac", "-sample_fmt", "s16", "-f", "flac"],
 };
-
-const shapeArguments = ({ sampleRate, channels }: SampleShape): string[] => [
-  "-f",
-  "s16le",
-  "-ar",
-  `${sampleRate}`,
-  "-ac",
-  `${channels}`,
-];
 
 /** Throws what the sound's own chunks threw, so that a sound which breaks off never comes out looking whole. */
 async function* throughFfmpeg(sound: Sound, output: string[]): AsyncGenerator<Buffer> {

@@ -77,7 +77,7 @@ export async function draftFiles(
     if ((file.duration ?? 0) > LONGEST_WAV_SECONDS)
       throw Problem.ofField(
         "audio",
-        `names a WAV of over ${LONGEST_WAV_SECONDS / 60} minutes; make it again as mp3 with basedOn set to it, which is free`,
+        `names a WAV of over ${LONGEST_WAV_SECONDS / 60} minutes; make it again as mp3 with basedOn set to it, which reuses its lines`,
       );
     return inScratch(async (folder) => {
       await pipeline(await storage.stream(file.name), createWriteStream(join(folder, "input")));

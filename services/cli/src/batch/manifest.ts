@@ -44,10 +44,12 @@ export function readEarlierJobs(folder: string): EarlierJob[] {
 
 export const keyOf = ({ name, jobId }: Pick<EarlierJob, "name" | "jobId">): string => `${jobId}/${name}`;
 
-/** The files in the folder, by the `keyOf` the row that last wrote each. */
+/** The files in the folder, by the `keyOf` the row that last wrote each, and also by its job's ID. */
 export function savedFiles(folder: string): Map<string, string> {
-  const writers = new Map(readEarlierJobs(folder).flatMap((job) => (job.file ? [[job.file, keyOf(job)]] : [])));
-  return new Map([...writers].flatMap(([file, key]) => (existsSync(join(folder, file)) ? [[key, file]] : [])));
+  const saved = new Map<string, string>();
+  for (const job of readEarlierJobs(folder))
+    if (job.file && existsSync(join(folder, job.file))) saved.set(keyOf(job), job.file).set(job.jobId, job.file);
+  return saved;
 }
 
 function rememberJobs(folder: string, results: RowResult[]): void {

@@ -33,7 +33,9 @@ export interface Outcome {
 }
 
 /** What became of one row's file. */
-export type SavedFile = { file: string; sha256?: string } | { status: "Failed"; message: string };
+export type SavedFile =
+  | (Pick<RowResult, "sha256" | "message" | "nextAction"> & { file: string })
+  | { status: "Failed"; message: string; nextAction?: undefined };
 
 export function resultsOf(
   items: Item[],

@@ -1,15 +1,15 @@
 /** Starts what was agreed to, and brings each row's file into the folder. */
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
 import { isUnsettled, type Receipt } from "@onetake/contracts";
-import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
-import { EXIT } from "../remote/exit.ts";
-import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
+import { reasonsToWait } from "../remote/follow.ts";
 import { replaceFile } from "../remote/output-file.ts";
 import { downloadAs } from "../remote/picture-format.ts";
+import { type Progress, withProgress } from "../remote/progress.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
 import { keyOf, savedFiles, writeManifest } from "./manifest.ts";
@@ -46,68 +46,61 @@ export async function collectFiles(
 ): Promise<RowResult[]> {
   const deliveries = new Map<Item, SavedFile>();
   const saved = savedFiles(folder);
-  const record = (): RowResult[] => {
-    const results = resultsOf(items, outcomes, deliveries);
-    writeManifest(folder, results);
-    return results;
-  };
-  const bar = new SingleBar(
-    { format: "{bar} {value}/{total} rows, {duration_formatted}", clearOnComplete: true, linewrap: true },
-    Presets.shades_classic,
-  );
-  const interrupt = (): void => {
-    bar.stop();
-    record();
-    console.error("Stopped waiting; the jobs go on. Run the same command again to collect them.");
-    process.exit(EXIT.interrupted);
-  };
-  const giveUp = new AbortController();
-  const told = new Set<string>();
-  const onProgress = (receipt: Receipt): void => {
-    for (const reason of reasonsToWait(receipt)) {
-      if (!told.has(reason)) console.error(process.stderr.isTTY ? ERASE_LINE + reason : reason);
-      told.add(reason);
-    }
-  };
-  const collect = async (item: Item): Promise<void> => {
+  const save = (): void => writeManifest(folder, resultsOf(items, outcomes, deliveries));
+  const collect = async (item: Item, { bar, tellOnce, signal }: Progress): Promise<void> => {
+    const onProgress = (receipt: Receipt): void => reasonsToWait(receipt).forEach(tellOnce);
     const outcome = outcomes.get(item.request.requestId);
     if (outcome?.receipt && isUnsettled(outcome.receipt)) {
       onProgress(outcome.receipt);
-      outcome.receipt = await client.wait(outcome.receipt.id, { signal: giveUp.signal, onProgress });
+      outcome.receipt = await client.wait(outcome.receipt.id, { signal, onProgress });
     }
     if (outcome?.receipt?.status === "Succeeded") {
       const { receipt } = outcome;
       deliveries.set(
         item,
-        receipt.expiredAt ? keepSaved(saved, receipt, item) : await deliver(client, receipt, item, folder),
+        receipt.expiredAt
+          ? await keepSaved(saved, receipt, item, folder)
+          : await deliver(client, receipt, item, folder),
       );
     }
     bar.increment();
   };
 
-  process.once("SIGINT", interrupt);
   // Written at once, so that the jobs are on record however this process ends.
-  record();
-  bar.start(items.length, 0);
-  try {
-    await pMap(items, collect, { concurrency: REQUESTS_AT_ONCE });
-  } catch (error) {
-    giveUp.abort();
-    record();
-    throw error;
-  } finally {
-    bar.stop();
-    process.off("SIGINT", interrupt);
-  }
-  return record();
+  save();
+  const format = "{bar} {value}/{total} rows, {duration_formatted}";
+  await withProgress({ format, total: items.length, subject: "the jobs", save }, (progress) =>
+    pMap(items, (item) => collect(item, progress), { concurrency: REQUESTS_AT_ONCE }),
+  );
+  return resultsOf(items, outcomes, deliveries);
 }
 
 const hashOf = (bytes: Buffer): string => createHash("sha256").update(bytes).digest("hex");
 
-/** The service no longer has an expired job's file, but an earlier run may have saved it. */
-function keepSaved(saved: Map<string, string>, { id }: Receipt, { stem }: Item): SavedFile {
-  const file = saved.get(keyOf({ jobId: id, name: stem }));
-  return file ? { file } : { status: "Failed", message: "Change the row to buy it anew." };
+/** The service no longer has an expired job's file, but an earlier run may have saved it, perhaps for another row. */
+async function keepSaved(
+  saved: Map<string, string>,
+  { id }: Receipt,
+  { stem }: Item,
+  folder: string,
+): Promise<SavedFile> {
+  const earlier = saved.get(keyOf({ jobId: id, name: stem })) ?? saved.get(id);
+  if (!earlier)
+    return {
+      status: "Failed",
+      message: "Its job has expired, and no file of it is here. Add --refresh to buy it anew.",
+      nextAction: undefined,
+    };
+  const [file, bytes] = [stem + extname(earlier), await readFile(join(folder, earlier))];
+  // The file of that name may be the only copy of another expired row's.
+  if (file !== earlier && existsSync(join(folder, file)))
+    return {
+      status: "Failed",
+      message: `Its job has expired, and its file is ${earlier}. Move ${file} away, and run this again.`,
+      nextAction: undefined,
+    };
+  if (file !== earlier) replaceFile(join(folder, file), bytes);
+  return { file, sha256: hashOf(bytes), message: undefined, nextAction: undefined };
 }
 
 async function deliver(

@@ -31,6 +31,10 @@ export async function agree(
     tell(
       `The voice ${changed} has changed, so the edited chapters are bought again whole. --refresh does so for the others too.`,
     );
+  if (quotes.some(({ expiredBases }) => expiredBases))
+    tell(
+      "The pieces of earlier takes have expired, so the unchanged paragraphs of those chapters are bought again too.",
+    );
   const cost = {
     currency: quotes[0]?.cost.currency ?? "",
     estimated: fromMicros(sum((quote) => toMicros(quote.cost.estimated))),

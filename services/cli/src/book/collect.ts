@@ -6,11 +6,10 @@ import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Onetake } from "@onetake/client";
 import { isUnsettled, printable, type Receipt } from "@onetake/contracts";
-import { Presets, SingleBar } from "cli-progress";
 import pMap from "p-map";
 import { foldName } from "../batch/file-names.ts";
-import { EXIT } from "../remote/exit.ts";
-import { ERASE_LINE, reasonsToWait } from "../remote/follow.ts";
+import { reasonsToWait } from "../remote/follow.ts";
+import { type Progress, withProgress } from "../remote/progress.ts";
 import type { BookRecord } from "./book-record.ts";
 import { namesOf, type PlannedTrack } from "./plan.ts";
 
@@ -31,31 +30,10 @@ export async function collectTracks(
   folder: string,
   record: BookRecord,
 ): Promise<string[]> {
-  const { stderr } = process;
-  const bar = new SingleBar(
-    {
-      format: "{bar} {percentage}% of {total} paragraphs, {duration_formatted}",
-      clearOnComplete: true,
-      linewrap: true,
-    },
-    Presets.shades_classic,
-  );
   const total = (count: (job: Receipt) => number): number =>
     tracks.reduce((sum, { job }) => sum + (job ? count(job) : 0), 0);
-  const told = new Set<string>();
-  const tellOnce = (line: string): void => {
-    if (!told.has(line)) stderr.write(`${stderr.isTTY ? ERASE_LINE : ""}${line}\n`);
-    told.add(line);
-  };
-  const interrupt = (): void => {
-    bar.stop();
-    record.save();
-    console.error("Stopped waiting; the chapters go on. Run the same command again to collect them.");
-    process.exit(EXIT.interrupted);
-  };
-  const giveUp = new AbortController();
 
-  async function collect(track: PlannedTrack): Promise<string[]> {
+  async function collect(track: PlannedTrack, { bar, tellOnce, signal }: Progress): Promise<string[]> {
     const onProgress = (receipt: Receipt): void => {
       track.job = receipt;
       reasonsToWait(receipt).forEach(tellOnce);
@@ -63,8 +41,8 @@ export async function collectTracks(
     };
     if (track.job && isUnsettled(track.job)) {
       onProgress(track.job);
-      onProgress(await client.wait(track.job.id, { signal: giveUp.signal, onProgress }));
-      if (!stderr.isTTY) tellOnce(`${printable(track.stem)}: ${track.job.status}`);
+      onProgress(await client.wait(track.job.id, { signal, onProgress }));
+      if (!process.stderr.isTTY) tellOnce(`${printable(track.stem)}: ${track.job.status}`);
     }
     // An expired job is kept only if the folder has its files.
     if (track.job?.expiredAt) return namesOf(track).map((name) => join(folder, name));
@@ -80,19 +58,16 @@ export async function collectTracks(
     return paths;
   }
 
-  process.once("SIGINT", interrupt);
-  bar.start(
-    total(({ progress }) => progress.total),
-    total(({ progress }) => progress.done),
+  const waiting = {
+    format: "{bar} {percentage}% of {total} paragraphs, {duration_formatted}",
+    total: total(({ progress }) => progress.total),
+    done: total(({ progress }) => progress.done),
+    subject: "the chapters",
+    save: () => record.save(),
+  };
+  return withProgress(waiting, async (progress) =>
+    (await pMap(tracks, (track) => collect(track, progress), { concurrency: WAITS_AT_ONCE })).flat(),
   );
-  try {
-    return (await pMap(tracks, collect, { concurrency: WAITS_AT_ONCE })).flat();
-  } finally {
-    giveUp.abort();
-    bar.stop();
-    record.save();
-    process.off("SIGINT", interrupt);
-  }
 }
 
 /**

@@ -35,6 +35,8 @@ function takeOf({ title, content }: Track): Take {
 }
 
 export class BookPlanner {
+  /** Whether a chapter that is to be made could have reused a take, had that not expired. */
+  hasMetExpiredTake = false;
   private readonly jobs = new Map<string, Promise<Receipt | undefined>>();
 
   constructor(
@@ -56,6 +58,7 @@ export class BookPlanner {
 
     const bases = await this.record.basesFor(take, async (earlier) => {
       const job = await this.settledJobOf(earlier);
+      if (job?.expiredAt) this.hasMetExpiredTake = true;
       return job && !hasLostFiles(job) ? job.status === "Succeeded" : undefined;
     });
     const ids = await Promise.all(bases.map(async (base) => (await this.jobOf(base))?.id ?? []));

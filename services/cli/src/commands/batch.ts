@@ -2,7 +2,7 @@ import { accessSync, constants, mkdirSync } from "node:fs";
 import { SetupError } from "@onetake/config";
 import { fromMicros, printable, type Receipt, toMicros } from "@onetake/contracts";
 import { itemsOf, type RowDefaults } from "../batch/items.ts";
-import { manifestPath, readEarlierJobs } from "../batch/manifest.ts";
+import { manifestPath, readEarlierJobs, savedFiles } from "../batch/manifest.ts";
 import { planItems, type Purchase } from "../batch/plan.ts";
 import { readSheet } from "../batch/read-sheet.ts";
 import { uploadReferences } from "../batch/references.ts";
@@ -42,7 +42,11 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const { items: typed, problems: localProblems, notes } = itemsOf(rows, defaults, models);
   for (const note of notes) console.error(note);
   const planned = await planItems(client, typed, readEarlierJobs(out));
-  const { items, plan, outdated } = await followRemakes(client, typed, planned, options.refresh);
+  const saved = savedFiles(out);
+  const { items, plan, outdated } = await followRemakes(client, typed, planned, {
+    ...options,
+    isSaved: (id) => saved.has(id),
+  });
   if (outdated.length > 0) {
     const price = formatMoney(priceOf(outdated, []), models.currency);
     console.error(

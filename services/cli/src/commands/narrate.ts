@@ -62,6 +62,10 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   const planned = await pMap(tracks, (track) => planner.plan(track), { concurrency: 1 });
 
   const wanted = planned.filter(({ request }) => request);
+  if (planner.hasMetExpiredTake)
+    tell(
+      "Earlier takes have expired at the service, so each chapter that has changed, if only in its number, is bought whole.",
+    );
   await agree(client, wanted, planned.length, options);
   record.kept.voice = voice;
   record.add(planned.map(({ take }) => take));

@@ -89,6 +89,11 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
 
   if (json) printJson({ erasable: ids, erased, kept: left });
   tell(...left.slice(0, JOBS_SHOWN).map(({ id, reason }) => `${id} is kept. ${reason}`));
-  tell(`Erased ${countOf(erased)}.${left.length > 0 ? ` ${countOf(left)} that matched cannot be erased now.` : ""}`);
+  const outcome = isErasing
+    ? `Erased ${countOf(erased)}.`
+    : ids.length > 0
+      ? "Nothing was erased."
+      : "There is no job to erase.";
+  tell(`${outcome}${left.length > 0 ? ` ${countOf(left)} that matched cannot be erased now.` : ""}`);
   if (left.length > 0 && !dryRun) process.exitCode = EXIT.failed;
 }

@@ -103,5 +103,5 @@ function checkCatalogues({ processes }: Diagnosis, digestHere?: string): Check {
   }
   if (digestHere && processes.some(({ catalogue }) => catalogue !== digestHere))
     return CATALOGUES.warning("The file here has changed since the service read it. Run `onetake reload`.");
-  return CATALOGUES.ok(`All ${processes.length} processes have the same one.`);
+  return CATALOGUES.ok("Every process has the same one.");
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { readTextFile, SetupError } from "@onetake/config";
 import type { JobKind } from "@onetake/contracts";
 import { z } from "zod";
@@ -10,8 +11,8 @@ const RecordedRequest = z.object({
   requestId: z.string(),
   /** Turns that this request buys anew, until its files are saved. While they are listed, the same `--retake` is a rerun and buys nothing. */
   retaking: z.array(z.int()).optional(),
-  /** The files beside the record are not yet this request's. */
-  isUnsaved: z.boolean().optional(),
+  /** The names of the files beside the record that this request was the last to write. */
+  files: z.array(z.string()).optional(),
 });
 export type RecordedRequest = z.infer<typeof RecordedRequest>;
 
@@ -35,11 +36,22 @@ export class OutputRecord {
     }
   }
 
-  add(request: RecordedRequest): void {
-    this.requests = [request, ...this.requests.filter(({ requestId }) => requestId !== request.requestId)].slice(
-      0,
-      KEPT_REQUESTS,
-    );
+  /** `saved` are the paths that the request's files have just been written to. */
+  add(request: RecordedRequest, saved: string[] = []): void {
+    const names = saved.map((path) => basename(path));
+    const isIt = ({ requestId }: RecordedRequest): boolean => requestId === request.requestId;
+    const files = [...new Set([...(this.requests.find(isIt)?.files ?? []), ...names])];
+    const others = this.requests
+      .filter((each) => !isIt(each))
+      .map((each) => ({ ...each, files: each.files?.filter((name) => !names.includes(name)) }));
+    this.requests = [{ ...request, files }, ...others].slice(0, KEPT_REQUESTS);
     replaceFile(this.path, `${JSON.stringify({ takes: this.requests }, null, 2)}\n`);
+  }
+
+  /** The request whose result is in this file. A record of 0.1.0 lists no files, so there it is the latest. */
+  writerOf(path: string): RecordedRequest | undefined {
+    if (!existsSync(path)) return undefined;
+    const listsFiles = this.requests.some(({ files }) => files);
+    return listsFiles ? this.requests.find(({ files }) => files?.includes(basename(path))) : this.requests[0];
   }
 }

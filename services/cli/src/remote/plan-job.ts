@@ -42,17 +42,25 @@ async function followJob(client: Onetake, request: RecordedRequest): Promise<Pla
   return followJob(client, { ...request, requestId: contentId(job.kind, { after: job.id }) });
 }
 
-/** The job whose files were the last to be saved, if they are of this content and have since expired at the service. */
+/** The job of the request that wrote the output, if it made just what is wanted and has since expired at the service. */
 export async function savedAndExpired(
   client: Onetake,
   wanted: Content,
-  [latest]: RecordedRequest[],
-  { requestId, retake }: JobOptions,
+  writer: RecordedRequest | undefined,
+  { requestId = writer?.requestId, retake }: JobOptions,
 ): Promise<Receipt | undefined> {
-  const isSame =
-    latest?.content === contentId(wanted.kind, wanted) && (requestId ?? latest.requestId) === latest.requestId;
-  const job = isSame && !retake && !latest.isUnsaved ? await findJob(client, latest.requestId) : undefined;
+  const isSame = writer?.content === contentId(wanted.kind, wanted) && requestId === writer.requestId && !retake;
+  const job = isSame ? await findJob(client, writer.requestId) : undefined;
   return job?.status === "Succeeded" && job.expiredAt ? job : undefined;
+}
+
+/** Whether the files of the newest of these requests that has a job have expired. */
+export async function hasExpired(client: Onetake, requests: RecordedRequest[]): Promise<boolean> {
+  for (const { requestId } of requests) {
+    const job = await findJob(client, requestId);
+    if (job) return job.expiredAt !== null;
+  }
+  return false;
 }
 
 export async function planJob(

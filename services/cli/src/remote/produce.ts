@@ -11,7 +11,7 @@ import { formatMoney } from "./money.ts";
 import { quoteRemake } from "./outdated.ts";
 import { prepareOutput } from "./output-file.ts";
 import { OutputRecord } from "./output-record.ts";
-import { type Content, type JobOptions, type Plan, planJob, savedAndExpired } from "./plan-job.ts";
+import { type Content, hasExpired, type JobOptions, type Plan, planJob, savedAndExpired } from "./plan-job.ts";
 import { printJson, printLines, tell, trouble } from "./report.ts";
 
 export interface ProduceOptions extends JobOptions {
@@ -34,25 +34,30 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
   const { content, paths, save = (output, path) => client.save(output, path) } = work;
   for (const path of paths) prepareOutput(path);
   const record = new OutputRecord(options.out, content.kind);
-  const expired = paths.every(existsSync) && (await savedAndExpired(client, content, record.requests, options));
+  const expired = await savedAndExpired(client, content, record.writerOf(options.out), options);
   if (expired) {
     tell(
       `This was made by ${expired.id}, and is kept as it is. The service's copy has expired, so an edit buys all of it anew.`,
     );
-    return conclude({ ...expired, warnings: [] }, paths, options);
+    const lost = paths.filter((path) => !existsSync(path));
+    if (lost.length > 0)
+      tell(`${lost.join(", ")} cannot be fetched again. To buy everything anew, move ${options.out} away.`);
+    return conclude({ ...expired, warnings: [] }, paths.filter(existsSync), options);
   }
   const plan = await refreshed(client, content, await planJob(client, content, record.requests, options), options);
 
   let job: Receipt;
   if (plan.existing) {
     job = await resume(client, work, plan.existing, options);
-    record.add({ ...plan.request, isUnsaved: true });
+    record.add(plan.request);
   } else {
     const base = plan.bases?.[0] && (await settled(client, plan.bases[0]));
     // The edit might buy the doubtful call a second time, and that is for a person to decide.
     if (base?.status === "Uncertain") return conclude(base, [], options);
+    if (!base && (await hasExpired(client, record.requests)))
+      tell("The last take has expired at the service, so none of it is reused.");
     const request = await agree(client, work, plan, options);
-    record.add({ ...plan.request, isUnsaved: true });
+    record.add(plan.request);
     job = await client.submit(request);
   }
 
@@ -65,7 +70,7 @@ export async function produce(client: Onetake, work: Work, options: ProduceOptio
     files.push(path);
   }
   if (job.status === "Succeeded") {
-    record.add({ ...plan.request, retaking: undefined, isUnsaved: undefined });
+    record.add({ ...plan.request, retaking: undefined }, files);
     const { charged, currency } = job.cost;
     if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
   }

@@ -21,10 +21,8 @@ export function DraftsPage(): ReactNode {
               ))}
             </ul>
             <div className="buttons end">
-              {offset > 0 && <button onClick={() => setOffset(offset - PAGE_SIZE)}>{t.drafts.newer}</button>}
-              {drafts.length === PAGE_SIZE && (
-                <button onClick={() => setOffset(offset + PAGE_SIZE)}>{t.drafts.older}</button>
-              )}
+              {offset > 0 && <button onClick={() => setOffset(offset - PAGE_SIZE)}>{t.newer}</button>}
+              {drafts.length === PAGE_SIZE && <button onClick={() => setOffset(offset + PAGE_SIZE)}>{t.older}</button>}
             </div>
           </>
         )}

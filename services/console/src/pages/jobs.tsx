@@ -1,5 +1,6 @@
 import type { AdminJob } from "@onetake/contracts";
 import { type ChangeEvent, type ReactNode, useState } from "react";
+import { z } from "zod";
 import type { Query } from "../api.ts";
 import { decimalsFor } from "../format.ts";
 import { useJobs, useTenants } from "../live.ts";
@@ -10,13 +11,10 @@ import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
 import { useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
 
-interface View {
-  filter: Record<string, string>;
-  cursors: string[];
-}
+const View = z.object({ filter: z.record(z.string(), z.string()).catch({}), cursors: z.array(z.string()).catch([]) });
 
 export function JobsPage(): ReactNode {
-  const [{ filter, cursors }, show] = useFilters<View>({ filter: {}, cursors: [] });
+  const [{ filter, cursors }, show] = useFilters("jobs", View);
   const tenants = useTenants();
   const query = { ...filter, search: useOnceTyped(filter.search ?? "").trim(), cursor: cursors.at(-1) };
   const choices = [
@@ -74,12 +72,12 @@ interface ListProps {
 
 function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
   const name = JSON.stringify(query);
-  const { data, error, isSearching } = useJobs(query);
+  const { data, error, isSearching, searchAgain } = useJobs(query);
   const [ticked, setTicked] = useKept<string[]>(`ticks ${name}`, []);
   const still = useStill(name, data, ticked.length > 0);
   const [decision, setDecision] = useState<Decision>();
   // A search adds its finds at the end, which moves nothing.
-  const page = query.search ? data : still.shown;
+  const page = isSearching ? data : still.shown;
   const live = new Map(data?.jobs.map((job) => [job.id, job]));
   const jobs = page?.jobs.map((job) => live.get(job.id) ?? job) ?? [];
   const mayRetry = ({ nextAction }: AdminJob): boolean => query.status === "Failed" && nextAction === "retry";
@@ -125,6 +123,7 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
                 </button>
               </>
             )}
+            {searchAgain && <button onClick={searchAgain}>{t.searchAgain}</button>}
             {onNewer && <button onClick={onNewer}>{t.newer}</button>}
             {nextCursor && !isSearching && <button onClick={() => onOlder(nextCursor)}>{t.older}</button>}
           </div>

@@ -1,12 +1,11 @@
 import { ProviderList } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../api.ts";
-import { moment } from "../format.ts";
 import { useChange, useLive, useSummary } from "../live.ts";
 import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { Alert } from "../parts/messages.tsx";
 import { ProcessesCard } from "../parts/processes.tsx";
-import { MissingProviderRow, ProviderRow } from "../parts/provider-row.tsx";
+import { MissingProviderRow, ProviderRow, WaitingJobs } from "../parts/provider-row.tsx";
 import { RoomCard } from "../parts/room.tsx";
 import { t } from "../words/index.ts";
 
@@ -45,7 +44,7 @@ export function ProvidersPage(): ReactNode {
                       {t.kinds[kind]}
                       {waiting && (
                         <p className="muted">
-                          {t.jobsWait(waiting.jobs)} {waiting.expiresAt && t.firstExpires(moment(waiting.expiresAt))}
+                          <WaitingJobs {...waiting} />
                         </p>
                       )}
                     </div>

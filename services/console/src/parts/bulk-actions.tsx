@@ -162,11 +162,15 @@ function Outcome({ action, of }: { action: BulkAction; of: BulkResults }): React
   const found = done.filter((result) => findingOf(result) === "found").length;
   return (
     <div role="status">
-      {action === "check" && <p>{t.checked(found, t.jobCount(done.length))}</p>}
-      {action === "abandon" && (
+      {action === "check" && done.length > 0 && <p>{t.checked(found, t.jobCount(done.length))}</p>}
+      {action === "abandon" && done.length > 0 && (
         <p>{t.abandoned(t.jobCount(done.length), money(of.cost.lostAttempts, of.cost.currency))}</p>
       )}
-      {refused > 0 && <p className="notice">{t.partlyDone(done.length, refused)}</p>}
+      {refused > 0 && (
+        <p className="notice">
+          {t.partlyDone(done.length, refused)} {t.mayBeDoneAlready}
+        </p>
+      )}
     </div>
   );
 }
@@ -190,9 +194,8 @@ function Results({ jobs, of: { results, cost }, noteOn }: ResultsProps): ReactNo
           return (
             <li key={job.id} className="spread">
               <div className="grow">
-                <p className="clipped">
-                  <strong>{job.requestId}</strong> {wordsOf(job)}
-                </p>
+                <strong>{job.requestId}</strong>
+                <p className="clipped">{wordsOf(job)}</p>
                 <div className={result.problem ? "notice" : "muted"}>
                   {result.problem ? <ProblemText problem={result.problem} /> : noteOn(result, job)}
                 </div>

@@ -89,11 +89,13 @@ interface RowProps {
   decimals: number;
   /** For a decision, which needs all of the words, the order and the files. */
   isFull?: boolean;
+  /** It no longer belongs in its list. */
+  isGone?: boolean;
   tick?: { isTicked: boolean; onToggle: () => void };
   badge?: ReactNode;
 }
 
-export function JobRow({ job, decimals, isFull, tick, badge }: RowProps): ReactNode {
+export function JobRow({ job, decimals, isFull, isGone, tick, badge }: RowProps): ReactNode {
   const { id, requestId, status, error } = job;
   const facts = [
     job.tenant,
@@ -102,7 +104,7 @@ export function JobRow({ job, decimals, isFull, tick, badge }: RowProps): ReactN
     status === "Uncertain" && job.isCanceled && t.events.canceled,
   ];
   return (
-    <li className="row">
+    <li className="row" inert={isGone}>
       {tick && (
         <label className="tick">
           <input type="checkbox" aria-label={t.select(requestId)} checked={tick.isTicked} onChange={tick.onToggle} />

@@ -86,3 +86,8 @@ export function MissingProviderRow({ name, backlog }: ProviderList["missing"][nu
     </li>
   );
 }
+
+/** The jobs of a kind that is switched off. */
+export function WaitingJobs({ jobs, expiresAt }: NonNullable<ProviderList["kinds"][number]["waiting"]>): ReactNode {
+  return [t.jobsWait(jobs), expiresAt && t.firstExpires(moment(expiresAt))].join(" ");
+}

@@ -199,7 +199,12 @@ export const en = {
     restore: "It comes from a restored backup",
   },
   translated: undefined as Translations | undefined,
+  searchAgain: "Search again",
+  mayBeDoneAlready: "If an earlier press got no answer, that one may have done it.",
+  switchedOff: (kind: string): string => `${kind} is switched off.`,
   studio: {
+    mayNotRead: (voice: string, other: string): string =>
+      `The voice ${voice} may not speak this script's language. Try ${other}.`,
     hint: "Paste a script, choose the voices, and see the price before you record. A line that you do not change is never bought again.",
     script: "Script",
     example: "Ana: Welcome to the show. [pause 1s]\nBen (cheerfully): Glad to be here.",
@@ -239,8 +244,6 @@ export const en = {
     waitingHint: "Nothing is published until you approve it. An edit comes back here.",
     preview: "Preview",
     post: "Open the post",
-    newer: "Newer",
-    older: "Older",
     statuses: { draft: "Draft", approved: "Approved", published: "Published", rejected: "Rejected" },
     decisions: { approve: "Approve", reject: "Reject", withdraw: "Withdraw" },
     outcomes: {

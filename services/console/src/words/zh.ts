@@ -218,7 +218,11 @@ export const zh: typeof en = {
     },
     expired: "任务的文件已过期，并已清除。",
   },
+  searchAgain: "重新搜索",
+  mayBeDoneAlready: "如果上一次点击没有收到响应，那一次可能已经生效。",
+  switchedOff: (kind) => `“${kind}”已关闭。`,
   studio: {
+    mayNotRead: (voice, other) => `音色 ${voice} 可能读不了这份脚本的语言，请试试 ${other}。`,
     hint: "粘贴脚本、选好音色，先看价格再录制。没有改动的台词不会重复计费。",
     script: "脚本",
     example: "小林：欢迎收听本期节目。[停顿 1 秒]\n阿明（开心）：很高兴来到这里。",
@@ -257,8 +261,6 @@ export const zh: typeof en = {
     waitingHint: "批准之前不会发布。修改过的草稿会重新回到这里。",
     preview: "预览",
     post: "查看发布页",
-    newer: "较新",
-    older: "较早",
     statuses: { draft: "草稿", approved: "已批准", published: "已发布", rejected: "已驳回" },
     decisions: { approve: "批准", reject: "驳回", withdraw: "撤下" },
     outcomes: {

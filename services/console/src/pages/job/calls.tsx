@@ -1,9 +1,9 @@
 import { type AdminJob, JobCalls } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import useSWRImmutable from "swr/immutable";
-import { request } from "../api.ts";
-import { Card } from "../parts/basics.tsx";
-import { t } from "../words/index.ts";
+import { request } from "../../api.ts";
+import { Card } from "../../parts/basics.tsx";
+import { t } from "../../words/index.ts";
 
 export type Calls = JobCalls["calls"];
 

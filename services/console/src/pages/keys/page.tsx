@@ -1,11 +1,11 @@
 import { type CreatedKey, KeyInfo, type ModelList, Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { request } from "../api.ts";
-import { budgetText, money } from "../format.ts";
-import { useKeys, useModels, useTenants } from "../live.ts";
-import { Card, Loaded, Page } from "../parts/basics.tsx";
-import { BudgetFields, budgetIn, changesIn, FormDialog } from "../parts/forms.tsx";
-import { t } from "../words/index.ts";
+import { request } from "../../api.ts";
+import { budgetText, money } from "../../format.ts";
+import { useKeys, useModels, useTenants } from "../../live.ts";
+import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { BudgetFields, budgetIn, changesIn, FormDialog } from "../../parts/forms.tsx";
+import { t } from "../../words/index.ts";
 import { KeyDialog } from "./key-dialog.tsx";
 import { NewKeyDialog } from "./new-key-dialog.tsx";
 

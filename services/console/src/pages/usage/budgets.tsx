@@ -1,8 +1,8 @@
 import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { money } from "../format.ts";
-import { Card } from "../parts/basics.tsx";
-import { t } from "../words/index.ts";
+import { money } from "../../format.ts";
+import { Card } from "../../parts/basics.tsx";
+import { t } from "../../words/index.ts";
 
 function Meter({ value, max, used, left }: { value: number; max: number; used: string; left: string }): ReactNode {
   return (

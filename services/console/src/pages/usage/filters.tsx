@@ -1,10 +1,15 @@
 import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { useKeys, useTenants } from "../live.ts";
-import { Field, Options } from "../parts/basics.tsx";
-import { language, t } from "../words/index.ts";
+import { z } from "zod";
+import { useKeys, useTenants } from "../../live.ts";
+import { Field, Options } from "../../parts/basics.tsx";
+import { language, t } from "../../words/index.ts";
 
-export type Filter = Partial<Record<"from" | "to" | "tenant" | "keyId", string>>;
+export const Filter = z
+  .object({ from: z.string(), to: z.string(), tenant: z.string(), keyId: z.string() })
+  .partial()
+  .catch({});
+type Filter = z.infer<typeof Filter>;
 
 const MONTHS_OFFERED = 36;
 

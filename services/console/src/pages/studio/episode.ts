@@ -1,7 +1,7 @@
 /** The episode on the bench. The browser keeps it, so that a reload loses neither the script nor what was paid for. */
 import { type JobRequestInput, LIMITS, type ModelList, type QuotedTurn, type ScriptOutline } from "@onetake/contracts";
 import { useState } from "react";
-import { newRequestId } from "../api.ts";
+import { newRequestId } from "../../api.ts";
 
 const KEY = "onetake.episode";
 
@@ -40,7 +40,11 @@ export const newEpisode = (usualVoices = {}, files = {}): Episode => ({
   recorded: [],
 });
 
-const stored = (): Episode | null => JSON.parse(localStorage.getItem(KEY) ?? "null") as Episode | null;
+/** An episode that an older release kept may lack a field. */
+function stored(): Episode | null {
+  const json = localStorage.getItem(KEY);
+  return json ? { ...newEpisode(), ...(JSON.parse(json) as Partial<Episode>) } : null;
+}
 
 export function useEpisode(): [Episode, (change: Partial<Episode>) => void] {
   const [episode, setEpisode] = useState(() => stored() ?? newEpisode());
@@ -65,16 +69,21 @@ export const withJob = ({ jobIds, sent }: Episode, id: string): Partial<Episode>
 /** Reads prose, and a text that names no roles. */
 export const READER = "narrator";
 
+/** The voices that, by their names and descriptions, speak Chinese if the script has any, and otherwise those that do not. */
+export function voicesFitting(script: string, voices: ModelList["voices"]): ModelList["voices"] {
+  const isChinese = /\p{sc=Han}/u.test(script);
+  return voices.filter(
+    ({ id, description }) => /(?<![a-z])zh|mandarin|chinese|\p{sc=Han}/iu.test(`${id} ${description}`) === isChinese,
+  );
+}
+
 /** Each role's voice: the one that was picked, else the front matter's, else its usual one, else the next in the script's language. */
 export function castOf(
   { voices: picked, usualVoices, isProse }: Episode,
   { roles, settings, script }: ScriptOutline,
   { voices }: ModelList,
 ): Record<string, string> {
-  const isChinese = /\p{sc=Han}/u.test(script);
-  const fitting = voices.filter(
-    ({ id, description }) => /(?<![a-z])zh|mandarin|chinese|\p{sc=Han}/iu.test(`${id} ${description}`) === isChinese,
-  );
+  const fitting = voicesFitting(script, voices);
   const offered = fitting.length > 0 ? fitting : voices;
   const named = new Map([
     ...Object.entries(usualVoices),

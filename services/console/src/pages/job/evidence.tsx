@@ -1,11 +1,11 @@
 import { AdminJob, Evidence } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { request } from "../api.ts";
-import { moment, money } from "../format.ts";
-import { useChange, useLive } from "../live.ts";
-import { Card } from "../parts/basics.tsx";
-import { Alert, Original } from "../parts/messages.tsx";
-import { t } from "../words/index.ts";
+import { request } from "../../api.ts";
+import { moment, money } from "../../format.ts";
+import { useChange, useLive } from "../../live.ts";
+import { Card } from "../../parts/basics.tsx";
+import { Alert, Original } from "../../parts/messages.tsx";
+import { t } from "../../words/index.ts";
 import { callName, type Calls } from "./calls.tsx";
 
 /** What there is to go by for each call that may be paid for and has no result. */

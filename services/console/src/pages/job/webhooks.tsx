@@ -1,9 +1,9 @@
 import { type AdminJob, type JobEvent, JobWebhooks } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { useLive } from "../live.ts";
-import { Card } from "../parts/basics.tsx";
-import { ActionButtons, type Decision } from "../parts/bulk-actions.tsx";
-import { t } from "../words/index.ts";
+import { useLive } from "../../live.ts";
+import { Card } from "../../parts/basics.tsx";
+import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
+import { t } from "../../words/index.ts";
 import { Timeline } from "./timeline.tsx";
 
 const TONES = { pending: "Pending", delivered: "Succeeded", given_up: "Failed" };

@@ -1,10 +1,10 @@
 import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { decimalsFor } from "../format.ts";
-import { Card } from "../parts/basics.tsx";
-import { ActionButtons, type Decision } from "../parts/bulk-actions.tsx";
-import { amountOf, JobRow } from "../parts/job-parts.tsx";
-import { t } from "../words/index.ts";
+import { decimalsFor } from "../../format.ts";
+import { Card } from "../../parts/basics.tsx";
+import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
+import { amountOf, JobRow } from "../../parts/job-parts.tsx";
+import { t } from "../../words/index.ts";
 
 export interface PileProps {
   title: string;
@@ -14,6 +14,8 @@ export interface PileProps {
   jobs: AdminJob[];
   /** How many there are now, which may be more than are on show. */
   count: number;
+  /** Whether a job on show has been dealt with since. */
+  isGone: (id: string) => boolean;
   ticked: string[];
   onTick: (ids: string[]) => void;
   onChoose: (decision: Decision) => void;
@@ -23,12 +25,13 @@ export interface PileProps {
 
 /** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
 export function Pile(props: PileProps): ReactNode {
-  const { title, hint, stage, actions, jobs, count, onTick, onChoose, onDismiss, children } = props;
+  const { title, hint, stage, actions, jobs, count, isGone, onTick, onChoose, onDismiss, children } = props;
   if (jobs.length === 0) return null;
   const ticked = new Set(props.ticked);
-  const chosen = jobs.filter(({ id }) => ticked.has(id));
+  const present = jobs.filter(({ id }) => !isGone(id));
+  const chosen = present.filter(({ id }) => ticked.has(id));
   const ids = chosen.map(({ id }) => id);
-  const isAll = chosen.length === jobs.length;
+  const isAll = chosen.length > 0 && chosen.length === present.length;
   const toggle = (id: string): void => onTick(ticked.has(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const decimals = decimalsFor(jobs.map(amountOf));
   return (
@@ -36,7 +39,7 @@ export function Pile(props: PileProps): ReactNode {
       {children}
       <div className="toolbar">
         <label className="check">
-          <input type="checkbox" checked={isAll} onChange={() => onTick(isAll ? [] : jobs.map(({ id }) => id))} />
+          <input type="checkbox" checked={isAll} onChange={() => onTick(isAll ? [] : present.map(({ id }) => id))} />
           {t.selectAll}
         </label>
         <span className="muted grow" role="status">
@@ -56,11 +59,12 @@ export function Pile(props: PileProps): ReactNode {
             job={job}
             decimals={decimals}
             isFull={stage !== undefined}
-            tick={{ isTicked: ticked.has(job.id), onToggle: () => toggle(job.id) }}
+            isGone={isGone(job.id)}
+            tick={{ isTicked: ticked.has(job.id) && !isGone(job.id), onToggle: () => toggle(job.id) }}
           />
         ))}
       </ul>
-      {count > jobs.length && <p className="muted padded">{t.moreWaiting(count - jobs.length)}</p>}
+      {count > present.length && <p className="muted padded">{t.moreWaiting(count - present.length)}</p>}
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 import type { UncertainJobs } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { decimalsFor, money } from "../format.ts";
-import { t } from "../words/index.ts";
+import { decimalsFor, money } from "../../format.ts";
+import { t } from "../../words/index.ts";
 
 export function Causes({ of: { causes, currency } }: { of: UncertainJobs }): ReactNode {
   const decimals = decimalsFor(causes.map(({ atStake }) => atStake));

@@ -1,7 +1,7 @@
 import { DAY_MS, type Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { money, shortDay } from "../format.ts";
-import { t } from "../words/index.ts";
+import { money, shortDay } from "../../format.ts";
+import { t } from "../../words/index.ts";
 
 export function DayChart({ usage: { from, to, rows, currency } }: { usage: Usage }): ReactNode {
   const length = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;

@@ -1,8 +1,8 @@
 import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { decimalsFor, money, shortDay } from "../format.ts";
-import { Card } from "../parts/basics.tsx";
-import { t } from "../words/index.ts";
+import { decimalsFor, money, shortDay } from "../../format.ts";
+import { Card } from "../../parts/basics.tsx";
+import { t } from "../../words/index.ts";
 
 type Row = Usage["rows"][number];
 
@@ -50,7 +50,7 @@ export function Totals({ title, usage, by }: Props): ReactNode {
             {rows.map(([id, row]) => (
               <tr key={id}>
                 {by.map((heading) => (
-                  <td key={heading} className="name">
+                  <td key={heading} className={`name ${heading}`}>
                     {HEADINGS[heading].text(row)}
                   </td>
                 ))}

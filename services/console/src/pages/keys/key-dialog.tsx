@@ -1,8 +1,8 @@
 import { CreatedKey, type KeyChanges, KeyInfo, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { randomHex, Refusal, request } from "../api.ts";
-import { t } from "../words/index.ts";
-import { Field } from "../parts/basics.tsx";
+import { randomHex, Refusal, request } from "../../api.ts";
+import { t } from "../../words/index.ts";
+import { Field } from "../../parts/basics.tsx";
 import {
   AllowList,
   allowListIn,
@@ -13,7 +13,7 @@ import {
   LimitField,
   numberIn,
   textIn,
-} from "../parts/forms.tsx";
+} from "../../parts/forms.tsx";
 
 /** No tenant's name is a space. */
 const NEW_TENANT = " ";

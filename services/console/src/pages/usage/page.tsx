@@ -1,18 +1,18 @@
 import { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { withQuery } from "../api.ts";
-import { money } from "../format.ts";
-import { useLive } from "../live.ts";
-import { Card, Loaded, Page } from "../parts/basics.tsx";
-import { useFilters } from "../view-state.ts";
-import { t } from "../words/index.ts";
+import { withQuery } from "../../api.ts";
+import { money } from "../../format.ts";
+import { useLive } from "../../live.ts";
+import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { useFilters } from "../../view-state.ts";
+import { t } from "../../words/index.ts";
 import { Budgets } from "./budgets.tsx";
 import { DayChart } from "./day-chart.tsx";
-import { type Filter, Filters } from "./filters.tsx";
+import { Filter, Filters } from "./filters.tsx";
 import { Totals } from "./totals.tsx";
 
 export function UsagePage(): ReactNode {
-  const [filter, setFilter] = useFilters<Filter>({});
+  const [filter, setFilter] = useFilters("usage", Filter);
   const found = useLive("usage", Usage, filter);
   const download = (
     <a href={withQuery("../v1/usage.csv", filter)} download>

@@ -2,15 +2,15 @@ import { AdminJob, type JobRequestInput, type ModelList, Quote, Receipt, ScriptO
 import { type ReactNode, useEffect, useState } from "react";
 import useSWR from "swr";
 import type { z } from "zod";
-import { Refusal, request } from "../api.ts";
-import { described, money } from "../format.ts";
-import { useChange, useJobs, useModels } from "../live.ts";
-import { Card, Field, Loaded, Options, Page } from "../parts/basics.tsx";
-import { FormDialog } from "../parts/forms.tsx";
-import { Alert } from "../parts/messages.tsx";
-import { useOnceTyped } from "../view-state.ts";
-import { t } from "../words/index.ts";
-import { castOf, newEpisode, requestOf, useEpisode, withJob } from "./episode.ts";
+import { Refusal, request } from "../../api.ts";
+import { described, money } from "../../format.ts";
+import { useChange, useJobs, useModels } from "../../live.ts";
+import { Card, Field, Loaded, Options, Page } from "../../parts/basics.tsx";
+import { FormDialog } from "../../parts/forms.tsx";
+import { Alert } from "../../parts/messages.tsx";
+import { useOnceTyped } from "../../view-state.ts";
+import { t } from "../../words/index.ts";
+import { castOf, newEpisode, requestOf, useEpisode, voicesFitting, withJob } from "./episode.ts";
 import { Extras } from "./extras.tsx";
 import { Recording, usePlayer } from "./recording.tsx";
 import { Turns } from "./turns.tsx";
@@ -80,6 +80,10 @@ function Studio({ models }: { models: ModelList }): ReactNode {
     outlined.data?.body.script === episode.script && JSON.stringify(quoted.data?.body) === JSON.stringify(wanted);
   const mistake = hasScript ? (outlined.error ?? quoted.error) : undefined;
 
+  const fitting = voicesFitting(script, models.voices);
+  const misfits =
+    fitting.length > 0 ? Object.values(cast).filter((id) => id && !fitting.some((voice) => voice.id === id)) : [];
+
   async function record(asked: JobRequestInput, { turns = [] }: Quote): Promise<void> {
     // The voices that were only suggested are now the cast, so that a new role does not move them.
     change({ sent: turns, usualVoices: { ...episode.usualVoices, ...cast } });
@@ -107,7 +111,14 @@ function Studio({ models }: { models: ModelList }): ReactNode {
                   onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
                 >
                   <Options
-                    names={{ ...described([...(id ? [{ id }] : []), ...models.voices]), "": t.studio.leaveOut }}
+                    names={{
+                      ...described([
+                        ...fitting,
+                        ...models.voices,
+                        ...(models.voices.some((voice) => voice.id === id) || !id ? [] : [{ id }]),
+                      ]),
+                      "": t.studio.leaveOut,
+                    }}
                   />
                 </select>
               </Field>
@@ -124,6 +135,9 @@ function Studio({ models }: { models: ModelList }): ReactNode {
         </label>
         <Extras episode={episode} change={change} named={outline?.settings} />
         <Alert error={mistake ?? error} />
+        {quoted.error && misfits[0] && fitting[0] && (
+          <p className="notice">{t.studio.mayNotRead(misfits[0], fitting[0].id)}</p>
+        )}
         <div className="buttons end">
           {episode.script && (
             <button className="quiet" onClick={() => setClearing(true)}>

@@ -1,12 +1,12 @@
 import type { AdminJob } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useRef } from "react";
 import { Link } from "wouter";
-import { extensionOf, fileAddress } from "../api.ts";
-import { money } from "../format.ts";
-import { Card } from "../parts/basics.tsx";
-import { LivePlayer, Status } from "../parts/job-parts.tsx";
-import { Troubles } from "../parts/messages.tsx";
-import { t } from "../words/index.ts";
+import { extensionOf, fileAddress } from "../../api.ts";
+import { money } from "../../format.ts";
+import { Card } from "../../parts/basics.tsx";
+import { LivePlayer, Status } from "../../parts/job-parts.tsx";
+import { Troubles } from "../../parts/messages.tsx";
+import { t } from "../../words/index.ts";
 
 export interface Player {
   audio: RefObject<HTMLAudioElement | null>;
@@ -36,7 +36,7 @@ export function usePlayer(): Player {
 export function Recording({
   job,
   player,
-  name = "episode",
+  name = job.requestId,
 }: {
   job: AdminJob;
   player: Player;

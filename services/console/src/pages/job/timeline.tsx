@@ -1,9 +1,9 @@
 import type { JobEvent } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { moment } from "../format.ts";
-import { useKeyName } from "../live.ts";
-import { codeText, Original } from "../parts/messages.tsx";
-import { t } from "../words/index.ts";
+import { moment } from "../../format.ts";
+import { useKeyName } from "../../live.ts";
+import { codeText, Original } from "../../parts/messages.tsx";
+import { t } from "../../words/index.ts";
 import { callName, type Calls } from "./calls.tsx";
 
 export function Timeline({ events, calls = [] }: { events: JobEvent[]; calls?: Calls }): ReactNode {

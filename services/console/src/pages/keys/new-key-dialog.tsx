@@ -1,7 +1,7 @@
 import type { CreatedKey } from "@onetake/contracts";
 import { type ReactNode, useRef, useState } from "react";
-import { Dialog, DialogButtons } from "../parts/dialog.tsx";
-import { t } from "../words/index.ts";
+import { Dialog, DialogButtons } from "../../parts/dialog.tsx";
+import { t } from "../../words/index.ts";
 
 /** Shows a key for the only time. A first try to leave without having copied it brings a warning. */
 export function NewKeyDialog({ created, onClose }: { created: CreatedKey; onClose: () => void }): ReactNode {

@@ -1,10 +1,10 @@
 import { type FrontMatter, UploadedFile } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { request } from "../api.ts";
-import { useChange } from "../live.ts";
-import { Field } from "../parts/basics.tsx";
-import { Alert } from "../parts/messages.tsx";
-import { t } from "../words/index.ts";
+import { request } from "../../api.ts";
+import { useChange } from "../../live.ts";
+import { Field } from "../../parts/basics.tsx";
+import { Alert } from "../../parts/messages.tsx";
+import { t } from "../../words/index.ts";
 import { type Episode, FILE_FIELDS } from "./episode.ts";
 
 interface ExtrasProps {

@@ -1,8 +1,8 @@
 import type { AdminJob, Quote, QuotedTurn } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { Field } from "../parts/basics.tsx";
-import { FormDialog, textIn } from "../parts/forms.tsx";
-import { t } from "../words/index.ts";
+import { Field } from "../../parts/basics.tsx";
+import { FormDialog, textIn } from "../../parts/forms.tsx";
+import { t } from "../../words/index.ts";
 import type { Episode } from "./episode.ts";
 import type { Player } from "./recording.tsx";
 

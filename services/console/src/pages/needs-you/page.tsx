@@ -1,16 +1,16 @@
 import { type AdminJob, DraftList, LIMITS } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { money } from "../format.ts";
-import { useJobs, useLive } from "../live.ts";
-import { Arrivals } from "../parts/arrivals.tsx";
-import { Card, Page } from "../parts/basics.tsx";
-import { ActionDialog, type Decision } from "../parts/bulk-actions.tsx";
-import { DraftRow } from "../parts/draft-row.tsx";
-import { Alert } from "../parts/messages.tsx";
-import { isWaiting, MissingProviderRow, ProviderRow } from "../parts/provider-row.tsx";
-import { RoomWarnings } from "../parts/room.tsx";
-import { useKept, useStill } from "../view-state.ts";
-import { t } from "../words/index.ts";
+import { money } from "../../format.ts";
+import { useJobs, useLive } from "../../live.ts";
+import { Arrivals } from "../../parts/arrivals.tsx";
+import { Card, Page } from "../../parts/basics.tsx";
+import { ActionDialog, type Decision } from "../../parts/bulk-actions.tsx";
+import { DraftRow } from "../../parts/draft-row.tsx";
+import { Alert } from "../../parts/messages.tsx";
+import { isWaiting, MissingProviderRow, ProviderRow, WaitingJobs } from "../../parts/provider-row.tsx";
+import { RoomWarnings } from "../../parts/room.tsx";
+import { useKept, useStill } from "../../view-state.ts";
+import { t } from "../../words/index.ts";
 import { Causes } from "./causes.tsx";
 import { type PileName, useNeeds } from "./needs.ts";
 import { Pile, type PileProps } from "./pile.tsx";
@@ -56,16 +56,12 @@ export function NeedsYouPage(): ReactNode {
   const [ticks, setTicks] = useKept<Partial<Record<PileName, string[]>>>("needs ticks", {});
   const idsIn = (each?: typeof piles): string[] =>
     Object.values(each ?? {}).flatMap((jobs) => jobs.map(({ id }) => id));
-  const stillThere = <Job extends { id: string }>(name: PileName, jobs: Job[]): Job[] => {
-    const ids = new Set(piles[name].map(({ id }) => id));
-    // A job may also have been pushed off the end of a long list.
-    return !isLoaded || counts[name] > ids.size ? jobs : jobs.filter(({ id }) => ids.has(id));
-  };
-  const hasTicks = PILE_NAMES.some((name) => stillThere(name, ticks[name]?.map((id) => ({ id })) ?? []).length > 0);
-  const { shown, pointerProps, catchUp } = useStill("needs", live, hasTicks, (held) => ({
-    ...held,
-    piles: Object.fromEntries(PILE_NAMES.map((name) => [name, stillThere(name, held.piles[name])])) as typeof piles,
-  }));
+  const liveIds = new Map(PILE_NAMES.map((name) => [name, new Set(piles[name].map(({ id }) => id))]));
+  // In a pile that is too long to load whole, a job may only have been pushed off the end.
+  const isGone = (name: PileName, id: string): boolean =>
+    isLoaded && counts[name] <= piles[name].length && !liveIds.get(name)?.has(id);
+  const hasTicks = PILE_NAMES.some((name) => ticks[name]?.some((id) => !isGone(name, id)));
+  const { shown, pointerProps, catchUp } = useStill("needs", live, hasTicks);
   const [deciding, setDeciding] = useState<{ name: PileName; decision: Decision }>();
   const onShow = new Set(idsIn(shown?.piles));
   const waiting = shown?.providers?.providers.filter(isWaiting) ?? [];
@@ -79,6 +75,14 @@ export function NeedsYouPage(): ReactNode {
     <Page title={t.pages.needsYou}>
       <Alert error={needs.error ?? lists.find(({ error }) => error)?.error} />
       {shown?.summary && <RoomWarnings room={shown.summary.room} />}
+      {shown?.providers?.kinds.map(
+        ({ kind, waiting }) =>
+          waiting && (
+            <p key={kind} className="notice">
+              {t.switchedOff(t.kinds[kind])} <WaitingJobs {...waiting} />
+            </p>
+          ),
+      )}
       {isLoaded && total + onShow.size === 0 && (
         <div className="card empty">
           <h2>{t.allClear}</h2>
@@ -113,6 +117,7 @@ export function NeedsYouPage(): ReactNode {
             {...PILES[name]}
             jobs={shown?.piles[name] ?? []}
             count={counts[name]}
+            isGone={(id) => isGone(name, id)}
             ticked={ticks[name] ?? []}
             onTick={(ids) => setTicks({ ...ticks, [name]: ids })}
             onChoose={(decision) => setDeciding({ name, decision })}

@@ -2,8 +2,8 @@
 import { type AdminJob, DAY_MS, JobId, LIMITS, ProviderList, type Summary, UncertainJobs } from "@onetake/contracts";
 import useSWR from "swr";
 import { z } from "zod";
-import { useJobs, useLive, useSummary } from "../live.ts";
-import { isWaiting } from "../parts/provider-row.tsx";
+import { useJobs, useLive, useSummary } from "../../live.ts";
+import { isWaiting } from "../../parts/provider-row.tsx";
 
 /** By then, whoever wanted a job that failed in an outage has done without it. */
 const OFFER_RETRIES_DAYS = 7;
@@ -52,6 +52,7 @@ export function useNeeds(): Needs {
     summary?.waitingDrafts,
     providers?.providers.filter(isWaiting).length,
     providers?.missing.length,
+    providers?.kinds.filter(({ waiting }) => waiting).length,
     Object.values(summary?.room ?? {}).filter((room) => room?.isLow).length,
   ];
   return {

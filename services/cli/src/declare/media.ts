@@ -1,0 +1,104 @@
+/** The arguments and help of the commands that make audio and pictures. */
+import { AudioFormat, SubtitleFormat } from "@onetake/contracts";
+import { type Command, Option } from "commander";
+import { collect, runs, toNumber, YES } from "./options.ts";
+
+const REFRESH = new Option("--refresh", "buy again what a changed voice or model would now make differently");
+const MAX_BYTES = new Option("--max-bytes <size>", "lower a picture's quality until it fits, as in 512kB");
+const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
+
+const producing = (command: Command, extensions: string): Command =>
+  command
+    .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
+    .option("--request-id <id>", "name the job yourself; by default its content names it")
+    .addOption(REFRESH)
+    .addOption(YES);
+
+const speaking = (command: Command): Command =>
+  command
+    .option("--speed <factor>", "from 0.25 to 4 times the voice's own speed", toNumber)
+    .option("--emotion <name>", "such as happy, for a voice that has emotions")
+    .option("--instructions <text>", "how to say it, for a voice that takes instructions")
+    .option("--pronounce <word=said>", "how a word is said; repeat it for each", collect);
+
+const finishing = (command: Command): Command =>
+  speaking(command)
+    .option("--intro <file>", "music that fades under the first words")
+    .option("--outro <file>", "music that rises under the last words")
+    .option("--cover <file>", "a picture to write into the MP3")
+    .option(
+      "--tag <name=value>",
+      "title, artist, album, track, year, genre, copyright or comment; repeat it for each",
+      collect,
+    )
+    .option("--loudness <lufs>", "from -30 to -12 (default: -16)", (text) => -toNumber(text.replace(/^[-−]/, "")))
+    .addOption(new Option("--subtitles <format>", "the subtitles' format").choices(SubtitleFormat.options))
+    .addOption(ENCODING);
+
+export function declareMedia(program: Command): void {
+  runs(
+    producing(
+      speaking(program.command("say [text]").description("speak a text, or standard input, into an audio file")),
+      ".wav or .mp3",
+    )
+      .option("--voice <id>", "by default, the first voice that takes the text")
+      .addOption(ENCODING),
+    async () => (await import("../commands/say.ts")).say,
+  );
+  runs(
+    producing(program.command("draw <prompt>").description("generate a picture"), ".png, .jpg or .webp")
+      .option("--title <text>", "typeset over the picture, with \\n for a new line; changing it keeps the picture")
+      .option("--size <WxH>", "such as 3000x3000; a size that the model does not make is fitted")
+      .addOption(MAX_BYTES)
+      .option("--reference <file>", "a picture to work from, or an earlier job's ID; may be repeated", collect)
+      .option("--model <id>", "the image model, if not the default")
+      .option("--seed <number>", "for models that take one", toNumber),
+    async () => (await import("../commands/draw.ts")).draw,
+  );
+  runs(
+    producing(
+      finishing(program.command("dialogue <script>")).description(
+        "record a script, with subtitles; a rerun buys only the edits",
+      ),
+      ".wav or .mp3; the subtitles go beside it",
+    )
+      .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
+      .option("--skip <role>", "leave a role's lines out; may be repeated", collect)
+      .option("--retake <turns>", "buy these turns anew, such as 7,12", collect)
+      .option("--gap <seconds>", "the pause between turns (default: 0.3)", toNumber),
+    async () => (await import("../commands/dialogue.ts")).dialogue,
+  );
+  runs(
+    finishing(program.command("narrate <book>"))
+      .description("read a .txt, .md or .docx into a file for each chapter; a rerun buys only the edited paragraphs")
+      .requiredOption("-o, --out <dir>", "the folder for the chapters")
+      .option("--voice <id>", "by default the last run's, or else the first voice that takes the text")
+      .addOption(new Option("--format <format>", "only an MP3 has tags").choices(AudioFormat.options).default("mp3"))
+      .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber)
+      .addOption(REFRESH)
+      .addOption(YES),
+    async () => (await import("../commands/narrate.ts")).narrate,
+  );
+  runs(
+    speaking(program.command("batch <sheet>"))
+      .description("make a file for each row of a sheet; a rerun buys only what is new")
+      .requiredOption("-o, --out <dir>", "the folder for the files and their manifest")
+      .addOption(ENCODING)
+      .option("--voice <id>", "for rows that name no voice")
+      .option("--model <id>", "for rows that name no image model")
+      .addOption(
+        new Option("--format <format>", "for rows that name no format").choices([
+          ...AudioFormat.options,
+          "png",
+          "jpg",
+          "webp",
+        ]),
+      )
+      .option("--size <WxH>", "for rows that name no width and height")
+      .addOption(MAX_BYTES)
+      .option("--retry", "retry the rows whose jobs failed")
+      .addOption(REFRESH)
+      .addOption(YES),
+    async () => (await import("../commands/batch.ts")).batch,
+  );
+}
