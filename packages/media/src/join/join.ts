@@ -126,7 +126,8 @@ export async function encodeMix({ format, folder, rate, music }: Mix, labels: La
     const samples = rawArguments(OUTPUT_RATE);
     await ffmpegPipe(
       [...filtering, ...samples, "-flush_packets", "0", "pipe:1"],
-      [...samples, "-i", "pipe:0", ...labelling, "-map", "0:a", ...output],
+      // With a second input, ffmpeg 5 would read the pipe in a thread and keep sleeping for it, at half the speed.
+      [...samples, "-thread_queue_size", "0", "-i", "pipe:0", ...labelling, "-map", "0:a", ...output],
       folder,
     );
   }
