@@ -7,9 +7,10 @@ export default defineConfig({
     maxWorkers: 3,
     // Importing the service anew for each file would take longer than most of the tests.
     isolate: false,
+    execArgv: ["--max-semi-space-size=64"],
     maxConcurrency: 4,
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    expect: { poll: { timeout: 45_000, interval: 50 } },
+    expect: { poll: { timeout: 45_000, interval: 150 } },
   },
 });

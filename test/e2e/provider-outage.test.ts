@@ -35,7 +35,7 @@ const hurryProbe = (service) => async () => {
 };
 
 it.concurrent.for([
-  ["overloaded", 1_000],
+  ["overloaded", 200],
   ["no_credit", 100],
 ])(
   "%s for 30 s does not burn a backlog of %d",

@@ -79,7 +79,8 @@ it.concurrent("a second signal hangs up, and the job says so at once", async ({ 
   await expect.poll(() => accounts.studio.bills).toHaveLength(1);
   // Signals within a second count as one.
   const signalling = setInterval(() => sender.signal("SIGTERM"), 200);
-  expect(await sender.exited.finally(() => clearInterval(signalling))).toBe(1);
+  // A signal that lands while Node is already exiting ends it with no code.
+  expect(await sender.exited.finally(() => clearInterval(signalling))).toBeOneOf([1, null]);
   expect(await caller.job(id)).toMatchObject({
     status: "Uncertain",
     settlesBy: null,
