@@ -30,7 +30,7 @@ const MEASURES = {
 program
   .name("npm run bench --")
   .addArgument(new Argument("[measures...]", "all, unless some are named").choices(Object.keys(MEASURES)))
-  .option("--runs <count>", "runs of which to take the median", wholeNumber(1, 99), 5)
+  .option("--runs <count>", "runs of which to take the median", wholeNumber(1, 99), 3)
   .parse();
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => process.exit(1));
 
