@@ -23,5 +23,5 @@ export const toCsv = (rows: object[], columns: string[]): string =>
 export const usageToCsv = ({ rows, currency }: Usage): string =>
   toCsv(
     rows.map((row) => ({ ...row, currency })),
-    ["day", "tenant", "keyName", "keyId", "kind", "jobs", "charged", "reserved", "writtenOff", "currency"],
+    ["day", "tenant", "keyName", "keyId", "kind", "jobs", "charged", "reserved", "writtenOff", "currency", "saved"],
   );

@@ -3,6 +3,8 @@ import { LIMITS } from "./limits.ts";
 
 export const FileId = z.string().regex(/^file_[0-9a-f]{32}$/, "must be a file's ID from POST /v1/files");
 
+export const Sha256 = z.string().regex(/^[0-9a-f]{64}$/, "must be 64 hex digits");
+
 export const UploadedFile = z
   .object({
     id: FileId.describe("The same bytes give a tenant the same ID"),
@@ -14,11 +16,7 @@ export const UploadedFile = z
 export type UploadedFile = z.infer<typeof UploadedFile>;
 
 export const FileQuery = z.strictObject({
-  sha256: z
-    .string()
-    .regex(/^[0-9a-f]{64}$/, "must be 64 hex digits")
-    .optional()
-    .describe("Only the file with this hash"),
+  sha256: Sha256.optional().describe("Only the file with this hash"),
   cursor: z
     .string()
     .regex(/^\d{1,20}$/, "must be a page's nextCursor")

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
 import { AudioTags, Finishing, SubtitleFormat } from "./finishing.ts";
+import { ProjectName } from "./requests.ts";
 import { label } from "./text.ts";
 
 const path = label(4_096).optional();
 
 /** The YAML at the top of a script. Its files are paths, from the script's own folder. */
 export const FrontMatter = z.strictObject({
+  project: ProjectName.optional(),
   voices: z
     .record(label(200), label(200).nullable(), "must give each role its voice, as in `Ana: narrator`")
     .optional(),

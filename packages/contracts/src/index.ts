@@ -18,6 +18,7 @@ export * from "./orders.ts";
 export * from "./parse.ts";
 export * from "./problems.ts";
 export * from "./processes.ts";
+export * from "./projects.ts";
 export * from "./receipt.ts";
 export * from "./requests.ts";
 export * from "./text.ts";

@@ -25,6 +25,7 @@ export const KeyPolicy = z.strictObject({
   budget: Budget.nullish(),
   approveAbove: amount.nullish().describe("A dearer job waits for approval before anything is sent"),
   review: z.boolean().nullish().describe("Finished files wait, hidden from the caller, for a person's approval"),
+  reuse: z.boolean().nullish().describe("The default of `reuse` for the key's speech, on every route"),
 });
 export type KeyPolicy = z.infer<typeof KeyPolicy>;
 

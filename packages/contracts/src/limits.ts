@@ -1,6 +1,7 @@
 /** Lengths of text are in Unicode code points. */
 export const LIMITS = {
   requestIdChars: 160,
+  projectChars: 160,
   defaultSpeechChars: 2_000,
   maxSpeechChars: 100_000,
   scriptChars: 50_000,
@@ -15,6 +16,7 @@ export const LIMITS = {
   pauseSeconds: 3_600,
   audioSeconds: 12 * 3_600,
   bases: 20,
+  keptQuotes: 200,
   instructionChars: 4_096,
   pronunciations: 500,
   pronunciationChars: 100,

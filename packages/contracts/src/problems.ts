@@ -35,7 +35,10 @@ export const ProblemDocument = z
     code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
     detail: z.string(),
     errors: z.array(FieldError).optional(),
-    jobId: z.string().optional().describe("The job that holds the requestId, on `request_id_conflict`"),
+    jobId: z
+      .string()
+      .optional()
+      .describe("The job that holds the requestId, or the one in doubt that stands in the way"),
   })
   .meta({ id: "Problem", description: "An RFC 9457 problem document" });
 export type ProblemDocument = z.infer<typeof ProblemDocument>;

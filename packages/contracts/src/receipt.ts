@@ -2,7 +2,7 @@ import { z } from "zod";
 import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
 import { ProblemDocument } from "./problems.ts";
-import { JobKind, RequestId } from "./requests.ts";
+import { JobKind, ProjectName, RequestId } from "./requests.ts";
 
 export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
 export type JobStatus = z.infer<typeof JobStatus>;
@@ -76,6 +76,7 @@ export const Receipt = z
     id: z.string(),
     requestId: z.string(),
     kind: JobKind,
+    project: z.string().nullable().default(null),
     revision: z.int().min(0).describe("Rises with every change"),
     status: JobStatus,
     stage: JobStage.nullable(),
@@ -102,7 +103,12 @@ export const Receipt = z
     outputs: z.array(Output),
     error: JobError.nullable(),
     warnings: z.array(Warning),
-    cost: z.object({ currency: z.string(), estimated: z.number(), charged: z.number() }),
+    cost: z.object({
+      currency: z.string(),
+      estimated: z.number(),
+      charged: z.number(),
+      saved: z.number().default(0).describe("What the reused calls would have cost"),
+    }),
     input: z
       .record(z.string(), z.unknown())
       .nullable()
@@ -145,9 +151,13 @@ export const Quote = z
   .object({
     dryRun: z.literal(true),
     requestId: z.string(),
-    cost: z.object({ currency: z.string(), estimated: z.number() }),
+    cost: z.object({
+      currency: z.string(),
+      estimated: z.number(),
+      saved: z.number().default(0).describe("What the reused calls would cost"),
+    }),
     calls: z.int().min(0).describe("How many calls to providers confirming would buy"),
-    reusedCalls: z.int().min(0).describe("How many come free from basedOn"),
+    reusedCalls: z.int().min(0).describe("How many come free, because they are bought already"),
     turns: z.array(QuotedTurn).optional(),
     unspoken: z
       .array(Unspoken)
@@ -162,11 +172,30 @@ export const Quote = z
     changedVoices: z
       .array(z.string())
       .optional()
-      .describe("Voices whose settings have changed since basedOn, so that their unchanged lines are bought again"),
+      .describe(
+        "Voices whose settings have changed since the earlier job, so that their unchanged lines are bought again",
+      ),
     expiredBases: z
       .array(z.string())
       .optional()
-      .describe("The jobs of basedOn whose files have expired, so that their calls are bought again"),
+      .describe("The earlier jobs whose files have expired, so that their calls are bought again"),
+    pendingJobIds: z
+      .array(z.string())
+      .optional()
+      .describe("Jobs that are buying some of these calls now. Those calls are priced, and are free unless that fails"),
+    inDoubt: z
+      .array(z.object({ jobId: z.string(), turn: z.int().min(1).optional() }))
+      .optional()
+      .describe(
+        "Jobs that may have paid for some of these calls. Confirming buys those anew, except in a project, where it is refused",
+      ),
+    sameJob: Receipt.optional().describe(
+      "With `reuse`: an earlier job, under another requestId, that has made or is making just what this one would",
+    ),
+    isOutdated: z
+      .boolean()
+      .optional()
+      .describe("The catalogue has changed the voice or the model since `sameJob` was made"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),
@@ -188,6 +217,7 @@ export const JobQuery = z.strictObject({
   requestId: RequestId.optional(),
   status: JobStatus.optional(),
   kind: JobKind.optional(),
+  project: ProjectName.optional(),
   before: DateOrTime.optional().describe("Only jobs that were submitted earlier. A date begins at midnight UTC"),
   metadata: z
     .record(z.string(), z.string("must be given once"), "must name a field, as in metadata.customer=42")

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
-import { FileId } from "./files.ts";
+import { FileId, Sha256 } from "./files.ts";
 import { Finishing } from "./finishing.ts";
 import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
@@ -10,6 +10,8 @@ export const AudioFormat = z.enum(["wav", "mp3"]);
 export type AudioFormat = z.infer<typeof AudioFormat>;
 
 export const RequestId = label(LIMITS.requestIdChars);
+
+export const ProjectName = label(LIMITS.projectChars);
 
 export const DraftId = z.string().regex(/^draft_[0-9a-f]{24}$/, "must be a draft's ID, such as draft_3f9a…");
 
@@ -42,6 +44,18 @@ const envelope = {
     .describe(
       "An earlier job whose finished calls are reused, free, wherever they are unchanged. Of several, the first that has a call gives it",
     ),
+  reuse: z
+    .boolean()
+    .optional()
+    .describe(
+      "True takes, free, every call that the tenant has already. False buys a new reading, which is the one reused from then on",
+    ),
+  project: ProjectName.optional().describe(
+    "Names a thing that is made again and again, such as an episode. It implies `reuse`, and its own readings come first",
+  ),
+  savedSha256: Sha256.optional().describe(
+    "In a project's quote: the hash of a file that you have kept. If this request made it, `sameJob` says so, even after erasure or expiry",
+  ),
 };
 
 const isConfirmedOrNot = (request: { requestId: string; confirmExecution?: string }): boolean =>
@@ -92,16 +106,12 @@ export const DialogueRequest = z
       .array(z.int().min(1))
       .max(LIMITS.turns)
       .default([])
-      .describe("Turns to buy anew although basedOn has them"),
+      .describe("Turns to buy anew although they could be reused"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
   .superRefine(({ script, prose }, context) => {
     const message = lengthObjection(script, prose ? LIMITS.proseChars : LIMITS.scriptChars);
     if (message) context.addIssue({ code: "custom", path: ["script"], message });
-  })
-  .refine(({ retake, basedOn }) => retake.length === 0 || basedOn !== undefined, {
-    path: ["retake"],
-    message: "needs basedOn, the job whose other turns are kept",
   });
 export type DialogueRequest = z.output<typeof DialogueRequest>;
 

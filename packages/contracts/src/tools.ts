@@ -10,7 +10,14 @@ export const ToolResult = z.object({
   message: z.string(),
   task_id: z.string().optional(),
   request_id: z.string().optional(),
-  cost: z.object({ currency: z.string(), estimated: z.number(), charged: z.number().optional() }).optional(),
+  cost: z
+    .object({
+      currency: z.string(),
+      estimated: z.number(),
+      charged: z.number().optional(),
+      saved: z.number().optional(),
+    })
+    .optional(),
   error_code: z.string().optional(),
   audio_path: z.string().optional(),
   duration: z.number().optional(),

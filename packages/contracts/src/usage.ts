@@ -17,6 +17,7 @@ const figures = {
   charged: z.number(),
   reserved: z.number().describe("Held for jobs that are Pending or Uncertain"),
   writtenOff: z.number().default(0).describe("What lost attempts cost that the admin chose not to charge"),
+  saved: z.number().default(0).describe("What the reused calls would have cost"),
 };
 
 export const Usage = z.object({

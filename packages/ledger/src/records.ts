@@ -125,6 +125,7 @@ export interface Job {
   tenant: string;
   requestId: string;
   kind: JobKind;
+  project?: string;
   /** Tells the same request from another, also after the input is erased. */
   fingerprint: string;
   /** As `fingerprint`, with the hashes of the files that the request named in place of their IDs. */
@@ -176,6 +177,8 @@ export interface Job {
   estimated: Micros;
   charged: Micros;
   writtenOff?: Micros;
+  /** What its reused calls would have cost. */
+  saved?: Micros;
   /** The estimate of the calls that may yet be billed. */
   reserved: Micros;
   /** Where the job last reserved, and so where it settles. */
