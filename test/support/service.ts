@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
-import { Ledger } from "@onetake/ledger";
+import { Ledger, raiseFormat } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { createRedis } from "@onetake/redis";
 import { closeStores, openStores } from "@onetake/server/wiring/stores";
@@ -39,6 +39,7 @@ export async function startService(options: Options = {}) {
   if (options.data) await cp(join(options.data, "files"), folder, { recursive: true });
   const redis = createRedis(server.url, "wait");
   await redis.connect();
+  await raiseFormat(redis);
   const log = pino({ level: "error" });
   const clock = new TestClock();
   const { now } = clock;

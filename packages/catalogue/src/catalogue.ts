@@ -97,6 +97,12 @@ export class Catalogue {
     return this.presentNames.get(name) ?? name;
   }
 
+  /** The names besides this one that its provider has, or has had. */
+  otherNames(name: string): string[] {
+    const provider = this.providerNamed(name);
+    return provider ? [provider.name, ...provider.entry.formerNames].filter((each) => each !== name) : [];
+  }
+
   /** The provider that has this name, or had it before. */
   providerNamed(name: string): Provider | undefined {
     return this.providers.get(this.presentName(name));

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { canonicalJson } from "./canonical-json.ts";
 import type { Micros } from "./money.ts";
 import type { Output, TurnTime } from "./receipt.ts";
 import type { AudioFormat, PublishRequest } from "./requests.ts";
+import type { Instant } from "./time.ts";
 
 /** What a provider makes. Several kinds of job may use one medium. */
 export const Medium = z.enum(["tts", "image", "post"]);
@@ -82,12 +84,47 @@ export const priceOf = (units: number, unitPrice: number): Micros =>
 /** A file in storage, as a receipt will describe it. */
 export type StoredFile = Omit<Output, "url"> & { name: string; turnTimes?: TurnTime[] };
 
-/** A call that comes with its files is reused from another job, and costs nothing. */
-export type PlannedCall = PricedOrder & { files?: StoredFile[] };
+/** Where a call is: its job, and its place in that job. */
+export interface CallPlace {
+  jobId: string;
+  index: number;
+}
+
+/** What one purchase of a call gave. Other jobs get it as a copy, which is the same reading still. */
+export interface Reading {
+  files: StoredFile[];
+  /** When it was bought. */
+  readAt: Instant;
+  /** The name that its first file had in the job which bought it. */
+  origin: string;
+}
+
+/** A call that comes with a reading is reused from another job, and costs nothing. */
+export interface PlannedCall extends PricedOrder, Partial<Reading> {
+  /** Any equal call's reading will do for it, so the tenant's memory is asked before it is bought. */
+  mayReuse?: boolean;
+  /** The equal call that another job is buying. */
+  awaits?: CallPlace;
+  /** The later calls of the same job that are equal to it, and get its reading. Those are marked `isRepeat`. */
+  repeats?: number[];
+  isRepeat?: boolean;
+}
+
+export const isToBuy = ({ files, isRepeat }: PlannedCall): boolean => !files && !isRepeat;
+
+/** Equal for orders that would give the same sound or picture. Converting between formats is free. */
+export const reuseKeyOf = (order: Order): string => canonicalJson({ ...order, format: undefined });
 
 interface OrderFacts<Ordered extends Order> {
   target(order: Ordered): string;
   fileCount(order: Ordered): number;
+  /**
+   * What is said or shown, apart from the voice or the size. It leads an edit to the earlier calls that it may build on.
+   * Absent where a result is never reused.
+   */
+  subject?(order: Ordered): string;
+  /** A retry may take an equal call that was bought since. Two pictures of one prompt are meant to differ. */
+  isInterchangeable?: boolean;
   /** The first files of a reply that is too large may then still be whole. */
   hasSeveralFiles: boolean;
   /** Unless the vendor or the catalogue sets another. */
@@ -99,19 +136,22 @@ export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
   tts: {
     target: ({ voiceVersion, model, voice }) => `${voiceVersion} (${[model, voice].filter(Boolean).join(", ")})`,
     fileCount: () => 1,
+    subject: ({ text }) => text,
+    isInterchangeable: true,
     hasSeveralFiles: false,
     timeoutSeconds: 120,
   },
   image: {
     target: ({ model = "" }) => model,
     fileCount: ({ count }) => count,
+    subject: ({ prompt, seed, references = [] }) => [prompt, seed, ...references].join("\n"),
     hasSeveralFiles: true,
     timeoutSeconds: 300,
   },
   post: { target: ({ task }) => task.action, fileCount: () => 1, hasSeveralFiles: false, timeoutSeconds: 120 },
 };
 
-const factsOf = ({ medium }: Order): OrderFacts<Order> => ORDER_FACTS[medium];
+export const factsOf = ({ medium }: Order): OrderFacts<Order> => ORDER_FACTS[medium];
 
 /** The voice or model that an order uses, as people read it. A provider can fail for one and work for the rest. */
 export const targetOf = (order: Order): string => factsOf(order).target(order);

@@ -30,15 +30,17 @@ export interface PlanContext {
   speechChars: number;
   /** The file that an ID among the kind's `inputs` names. */
   input: (id: string) => InputFile;
-  /** The calls of each job in `basedOn` that have a result, or may yet get one. */
-  earlier: PricedOrder[][];
-  /** Gives each order the files of an equal earlier call, unless its turn is in `retake`. */
-  reuse: (orders: PricedOrder[], retake?: number[]) => PlannedCall[];
+  /** The calls of each job that the request builds on. Finding those has a cost, so ask only if the orders depend on them. */
+  earlier: () => PricedOrder[][];
 }
 
-/** What a request would buy, and what is then made of it. */
+/** What a request needs, and what is then made of it. Admission decides which of the calls are bought. */
 export interface Plan<Recipe = Record<string, unknown>> {
-  calls: PlannedCall[];
+  calls: PricedOrder[];
+  /** The turns that are to be bought even if they could be reused. */
+  retake?: number[];
+  /** Throws a problem for what can be seen only once the reused calls have their files. */
+  check?: (calls: PlannedCall[]) => void;
   /** Stored with the job, and given to `assemble`. */
   recipe: Recipe;
   /** A lone call's files are the outputs as they are, unless this is set or they are not in `format`. */
@@ -51,7 +53,7 @@ export interface Plan<Recipe = Record<string, unknown>> {
   /** What the catalogue would have chosen. A request that spells these out is the same request. */
   defaults?: Record<string, unknown>;
   /** Called only for a dry run. */
-  quoteNotes?: () => QuoteNotes;
+  quoteNotes?: (calls: PlannedCall[], earlier: PricedOrder[][]) => QuoteNotes;
 }
 
 export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "ignoredDirections" | "changedVoices">;

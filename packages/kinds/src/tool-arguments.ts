@@ -10,3 +10,7 @@ export function alsoAsText<S extends z.ZodType>(schema: S): z.ZodType<z.output<S
     }
   }, schema);
 }
+
+export const reuseOfSpeech = alsoAsText(z.boolean())
+  .optional()
+  .describe("Words recorded before are free. false buys a new reading");

@@ -31,6 +31,11 @@ export class HandOff {
     this.track(this.scheduler.add(steps, pending?.key).then(noteQueued, unlessUnwritten));
   }
 
+  /** As `add`, for steps that are still being read. */
+  addOnceKnown(reading: Promise<Step[]>): void {
+    this.track(reading.then((steps) => this.add(steps)));
+  }
+
   /** If this is lost, the tenant's next calls only stand further back in their queue than they need to. */
   withdraw(steps: StepOf<"send">[]): void {
     if (steps.length > 0 && this.scheduler) this.track(this.scheduler.withdraw(steps).catch(() => undefined));
@@ -43,7 +48,7 @@ export class HandOff {
 
   /** As `done`, for a process that is about to stop. */
   async flush(): Promise<void> {
-    await this.done();
+    while (this.inFlight.size > 0) await this.done();
     this.strikeQueued();
   }
 

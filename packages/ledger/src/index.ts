@@ -7,6 +7,8 @@ export { JobWatcher } from "./jobs/job-watcher.ts";
 export type { NewJob } from "./jobs/new-job.ts";
 export type { ParkedGroup } from "./jobs/parked-calls.ts";
 export { Ledger } from "./ledger.ts";
+export { type HeldReading, readingOf, type Recalled } from "./memory/memory.ts";
+export { askerOf } from "./memory/reuser.ts";
 export { recipeOf } from "./migrations.ts";
 export { countDays, startOf } from "./money/calendar.ts";
 export type { OwnedBudget } from "./money/caps.ts";
@@ -43,6 +45,7 @@ export {
   reject,
   resend,
   retry,
+  type Windfalls,
 } from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver, webhookTypeOf } from "./rules/deliveries.ts";
 export { AFTER_FAILURE, jobErrorOf } from "./rules/failure-table.ts";
@@ -52,6 +55,7 @@ export { estimateOf } from "./rules/job-edit.ts";
 export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
 export { listenMs, NO_RETRIES, resendLimitsOf, throttleMs } from "./rules/retry-policy.ts";
+export { asReopened, doubtMessage, looksInMemory, scopeOf } from "./rules/reuse.ts";
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
 export { writeOff } from "./rules/write-off.ts";
 export type { SimilarSends } from "./sends.ts";

@@ -10,8 +10,13 @@ import { JobStore } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Packer } from "./jobs/packer.ts";
 import { ParkedCalls } from "./jobs/parked-calls.ts";
+import { KeptQuotes } from "./kept-quotes.ts";
+import { Memory } from "./memory/memory.ts";
+import { OlderJobs } from "./memory/older-jobs.ts";
+import { Reuser } from "./memory/reuser.ts";
 import { calendarFor } from "./money/calendar.ts";
 import { UsageReader } from "./money/usage.ts";
+import { Projects } from "./projects.ts";
 import { Retention } from "./retention/retention.ts";
 import { Sends } from "./sends.ts";
 import { Takeovers } from "./takeovers.ts";
@@ -29,6 +34,11 @@ interface LedgerOptions {
 /** The jobs and their money. The ledger is the truth; BullMQ only schedules. */
 export class Ledger {
   readonly jobs: JobStore;
+  readonly memory: Memory;
+  readonly olderJobs: OlderJobs;
+  readonly reuser: Reuser;
+  readonly projects: Projects;
+  readonly keptQuotes: KeptQuotes;
   readonly packer: Packer;
   readonly dueSteps: DueSteps;
   readonly handOff: HandOff;
@@ -48,6 +58,11 @@ export class Ledger {
     this.dueSteps = new DueSteps(redis, now);
     this.handOff = new HandOff(this.dueSteps, scheduler, log);
     this.jobs = new JobStore(redis, { handOff: this.handOff, now, meters });
+    this.memory = new Memory(redis, this.jobs);
+    this.olderJobs = new OlderJobs(redis, this.jobs);
+    this.reuser = new Reuser(redis, this.jobs, this.memory, this.olderJobs);
+    this.projects = new Projects(redis, this.jobs);
+    this.keptQuotes = new KeptQuotes(redis);
     this.packer = new Packer(redis, this.jobs, now);
     this.parked = new ParkedCalls(redis);
     this.sends = new Sends(redis);

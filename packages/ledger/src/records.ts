@@ -10,7 +10,7 @@ import type {
   JobStatus,
   Lane,
   Micros,
-  PricedOrder,
+  PlannedCall,
   Scheduled,
   StoredFile,
   Uses,
@@ -21,9 +21,10 @@ import type {
  * - `unsent`: waiting for a first or a further attempt.
  * - `sending`: marked by a worker; the provider may have it.
  * - `accepted`: the provider has it, and the result is to be polled or downloaded.
+ * - `repeat`: equal to an earlier call of the same job, whose reading it is to get. It is never sent.
  * - `dropped`: given up unsent, because the job failed or was canceled.
  */
-export type CallState = "unsent" | "sending" | "accepted" | "done" | "failed" | "dropped" | "uncertain";
+export type CallState = "unsent" | "sending" | "accepted" | "done" | "failed" | "dropped" | "uncertain" | "repeat";
 
 /** What is known of a take that may have been billed. */
 export interface Doubt {
@@ -50,7 +51,7 @@ export interface Watch {
 export type WaitReason = "rate_limited" | "late_replies" | JobError["code"];
 
 /** One request to a provider. */
-export interface Call extends PricedOrder, Scheduled {
+export interface Call extends Omit<PlannedCall, "isRepeat">, Scheduled {
   index: number;
   state: CallState;
   /** Which purchase this is, from 1. It names the files, and the request at a provider that deduplicates. */
@@ -83,9 +84,14 @@ export interface Call extends PricedOrder, Scheduled {
   billed?: Record<number, Micros>;
   /** The takes whose cost the tenant is not charged. */
   writtenOff?: number[];
-  files?: StoredFile[];
+  /** Set by a retry of a call that asked for a new reading: one that a later job has bought will do. */
+  reusesSince?: Instant;
+  /** Its files were missing from storage when another job wanted them. */
+  isLost?: boolean;
+  /** See `migrations.ts`. */
+  isUnreserved?: boolean;
   /** On the first call, while the job has a `fallback`: all the calls that the job would have there. */
-  fallbackCalls?: PricedOrder[];
+  fallbackCalls?: PlannedCall[];
 }
 
 /** Our own work on finished calls: converting, joining, typesetting. */
@@ -130,6 +136,10 @@ export interface Job {
   fingerprint: string;
   /** As `fingerprint`, with the hashes of the files that the request named in place of their IDs. */
   hashedFingerprint?: string;
+  /** Equal for jobs that ask for the same thing, whatever their requestIds. A job that has one can be found by it. */
+  contentHash?: string;
+  /** A call that another job may have paid for is not bought again until a person has decided. */
+  refusesDoubt?: boolean;
   /** What the catalogue would have filled in at admission; spelling these out makes no other request. */
   defaults?: Record<string, unknown>;
   /** Makes the names of the job's files unguessable. */
@@ -147,6 +157,9 @@ export interface Job {
   inputBytes?: number;
   /** How many calls are in each state. */
   tally: Partial<Record<CallState, number>>;
+  /** How many of its finished calls were reused, and how many of its unsent ones wait for another job's. */
+  reusedCalls?: number;
+  awaitingCalls?: number;
   /** What its kind is to make of the finished calls. Read it with `recipeOf`, since jobs of format 1 have none. */
   recipe?: Record<string, unknown>;
   /** The format that the outputs must be in. */

@@ -22,6 +22,19 @@ export const KEYS = {
   /** Sorted set of the job IDs of a kind, status or stage, or `all`. Every score is 0, so they are in order of creation. */
   index: (facet: string, tenant?: string) =>
     tenant === undefined ? `onetake:index:${facet}` : `onetake:index:${facet}:${encoded(tenant)}`,
+  /** Sorted set of `<project>\t<job ID>`. Every score is 0, so a project's jobs are one range. */
+  projects: (tenant: string) => `onetake:projects:${encoded(tenant)}`,
+  /** Sorted set of one of the 4,096 parts of a tenant's memory. Every score is 0; `memory/entries.ts` names the members. */
+  memory: (tenant: string, part: string) => `onetake:memory:${encoded(tenant)}:${part}`,
+  /** The ID below which jobs of earlier formats have yet to be put in the memory. Absent once all are. */
+  unindexed: "onetake:unindexed",
+  /** Hash from a digest of a request and of the file that it made to its requestId, once the service has lost that file. */
+  savedFiles: (tenant: string) => `onetake:saved-files:${encoded(tenant)}`,
+  /** Hash of the arguments of agents' quotes of one content, and where each lies by the quote's ID. Both expire. */
+  quoted: (tenant: string, contentHash: string) => `onetake:quoted:${encoded(tenant)}:${contentHash}`,
+  quoteId: (tenant: string, requestId: string) => `onetake:quote-id:${encoded(tenant)}:${encoded(requestId)}`,
+  /** List of the keys of a caller key's kept quotes, newest first. */
+  quotesOf: (keyId: string) => `onetake:quotes-of:${keyId}`,
   /** Sorted set of jobs with work left, by when the audit next looks at them. */
   open: "onetake:open",
   /** Sorted set of the IDs of steps that BullMQ may not have, by when the sweeper is to see to them. */
@@ -48,6 +61,6 @@ export const KEYS = {
   undelivered: (likeness: string) => `onetake:undelivered:${likeness}`,
   /** How many jobs have been deleted since Redis's log, which still holds their text, was last rewritten. */
   erasures: "onetake:erasures",
-  /** Channel that carries the ID and record of each job that changes and is then over or held, or that has finished a call or a check. */
+  /** Channel that carries the ID and record of each job that changes and is then over or held, or that has finished a call or a check, or begun to wait for another job. */
   settled: "onetake:settled",
 } as const;

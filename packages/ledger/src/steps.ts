@@ -8,8 +8,11 @@ export const isDeadline = (step: Step): boolean => step.type === "resume" && ste
 export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
   const steps: Step[] = [];
   const { id: jobId, tenant, isBatch, assembly } = job;
-  for (const { index: call, state, order, isParked, checking, watch, ticket, notBefore } of calls.values()) {
-    if (state === "unsent" && !isParked && !job.needsApproval) {
+  for (const { index: call, state, order, isParked, awaits, checking, watch, ticket, notBefore } of calls.values()) {
+    if (state === "unsent" && (isParked ?? job.needsApproval)) continue;
+    if (awaits) {
+      steps.push({ type: "resume", jobId, call, ticket, notBefore, isDeadline: notBefore !== undefined });
+    } else if (state === "unsent") {
       const lane = { provider: order.provider, medium: order.medium };
       steps.push({ type: "send", jobId, call, lane, tenant, isBatch, ticket, notBefore });
     } else if (state === "accepted" || checking) {

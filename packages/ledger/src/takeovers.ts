@@ -1,5 +1,5 @@
 /**
- * Chooses the requestId of a request that brings none. Equal requests may be a client's retry or deliberate twins, and
+ * Chooses the requestId of a request that brings none, and does not reuse. Equal ones may be a client's retry or deliberate twins, and
  * what tells them apart is whether an earlier one's answer got through. So a request takes over a job whose answer did
  * not, and otherwise gets a job of its own.
  */
@@ -20,8 +20,11 @@ const UNDELIVERED_KEPT_MS = 60 * 60_000;
 /** An answer that we wrote may still not have been read, as when the client's timeout came in the same moment. */
 const DELIVERED_KEPT_MS = 60_000;
 
-/** `void` is for a requestId whose job was refused or has failed, which no later request should take. */
-export type HoldEnding = "delivered" | "undelivered" | "void";
+/**
+ * No later request takes the requestId of a hold that is `void` or `refused`. `refused` is for a refusal that the client
+ * will retry, and keeps that retry from the answers that its twins have had.
+ */
+export type HoldEnding = "delivered" | "undelivered" | "void" | "refused";
 
 /** One connection's sole right to a job's answer. */
 export interface Hold {

@@ -11,6 +11,7 @@ interface Counters {
   jobsEnded: [kind: string, status: string, code: string];
   microsCharged: [tenant: string];
   microsTakenBack: [tenant: string];
+  microsSaved: [tenant: string];
   webhookTries: [outcome: "delivered" | "failed" | "given_up"];
   storageFaults: [];
   attempts: [provider: string, medium: string, outcome: string];

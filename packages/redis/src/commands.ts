@@ -24,7 +24,18 @@ export class Commands {
   private readonly latest = new Map<string, string[]>();
 
   add(
-    name: "DEL" | "HINCRBY" | "INCRBY" | "SADD" | "SREM" | "PEXPIRE" | "PUBLISH" | "ZADD" | "ZREM" | "ZREMRANGEBYSCORE",
+    name:
+      | "DEL"
+      | "HINCRBY"
+      | "INCRBY"
+      | "SADD"
+      | "SET"
+      | "SREM"
+      | "PEXPIRE"
+      | "PUBLISH"
+      | "ZADD"
+      | "ZREM"
+      | "ZREMRANGEBYSCORE",
     key: string,
     ...args: string[]
   ): void {

@@ -27,7 +27,7 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
   const total = { newSpending: 0, lostAttempts: 0 };
   const act = async (id: string): Promise<BulkResults["results"][number]> => {
     try {
-      const decision = { ...asked, by: "admin", revision: revisions?.[id] } as const;
+      const decision = { ...asked, by: "admin", revision: revisions?.[id], isDryRun: !confirm } as const;
       const found = await findJob(context, "admin", id);
       const { job } = found;
       if (asked.action === "resend" && isCanceled(job))

@@ -17,10 +17,12 @@ import {
   retry,
   type Rule,
   type Terms,
+  type Windfalls,
   writeOff,
 } from "@onetake/ledger";
 import { removeAll } from "@onetake/storage";
 import { checkAllowed, CONSOLE, limitsOf, type Payer } from "./admission/policy.ts";
+import { recallUnfinished } from "./admission/windfalls.ts";
 import type { ApiContext } from "./context.ts";
 
 /** A check is done by a worker. If none has answered by then, the job is given as it stands. */
@@ -38,6 +40,8 @@ export interface Decision {
   /** The stage at which the job was seen when this was decided. */
   stage?: JobStage;
   revision?: number;
+  /** The rule is only to be rehearsed, so no file is copied for it. */
+  isDryRun?: boolean;
 }
 
 /** Another tenant's job looks just like one that does not exist. */
@@ -49,12 +53,17 @@ export async function findJob({ ledger }: ApiContext, who: Payer | "admin", id: 
 }
 
 /** A retry or resend is paid for by the key that asks, so that no key can spend under another's limits. */
-async function readmit(context: ApiContext, { job, input }: JobWithInput, by: Decision["by"]): Promise<Terms> {
+async function readmit(
+  context: ApiContext,
+  { job, input }: JobWithInput,
+  { by, isDryRun }: Decision,
+): Promise<{ terms: Terms; windfalls: Windfalls }> {
   const payer = by === "admin" ? ((await context.access.keys.get(job.account.keyId)) ?? CONSOLE) : by;
   const limits = await limitsOf(context, payer);
-  const providers = job.providers.map((name) => context.catalogue.presentName(name));
+  const { windfalls, isAllThere } = await recallUnfinished(context, job, { isDryRun });
+  const providers = isAllThere ? [] : job.providers.map((name) => context.catalogue.presentName(name));
   if (input) checkAllowed(limits, { kind: job.kind, uses: job.fellBackTo ?? KINDS[job.kind].uses(input), providers });
-  return by === "admin" ? { ...limits.terms, approveAbove: undefined } : limits.terms;
+  return { terms: by === "admin" ? { ...limits.terms, approveAbove: undefined } : limits.terms, windfalls };
 }
 
 export async function ruleFor(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {
@@ -104,17 +113,19 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
           "wrong_state",
           `This job's file is published in ${post}. The admin must withdraw that post first.`,
         );
+      const snapshot = !decision.isDryRun && (await context.ledger.jobs.load(found.job.id, "all"));
+      if (snapshot) await context.ledger.reuser.bequeath(context, snapshot);
       return (edit) => erase(edit, by);
     }
     case "retry": {
-      const terms = await readmit(context, found, decision.by);
-      return (edit) => retry(edit, by, terms);
+      const { terms, windfalls } = await readmit(context, found, decision);
+      return (edit) => retry(edit, by, terms, windfalls);
     }
     case "resend": {
-      const terms = await readmit(context, found, decision.by);
+      const { terms, windfalls } = await readmit(context, found, decision);
       const deduplicates = (name: string): boolean =>
         context.catalogue.providerNamed(name)?.adapter.deduplicates ?? false;
-      return (edit) => resend(edit, by, terms, lostAttempt, deduplicates);
+      return (edit) => resend(edit, by, terms, lostAttempt, deduplicates, windfalls);
     }
   }
 }

@@ -8,7 +8,7 @@ export async function callsOf({ ledger }: ApiContext, { id }: Job): Promise<JobC
   return {
     calls: calls.map(({ index, state, turn, role, written, order }) => ({
       call: index + 1,
-      state,
+      state: state === "repeat" ? "unsent" : state,
       turn,
       role,
       text: written || ("text" in order ? order.text : undefined),

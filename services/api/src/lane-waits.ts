@@ -49,7 +49,7 @@ export class LaneWaits {
 
   constructor(private readonly parts: Pick<ApiParts, "queues" | "access" | "catalogue">) {}
 
-  async warningsFor({ kind, providers, tally, parkedFor, haltedBy }: Job): Promise<Warning[]> {
+  async warningsFor({ kind, providers, tally, parkedFor, haltedBy, awaitingCalls }: Job): Promise<Warning[]> {
     if (!tally.unsent) return [];
     if (haltedBy)
       return [
@@ -58,7 +58,7 @@ export class LaneWaits {
           message: `${HALTS[haltedBy]}, so it buys nothing more until the admin approves it.`,
         },
       ];
-    const causes = new Set<string>();
+    const causes = new Set<string>(awaitingCalls ? ["Another job is buying the same thing"] : []);
     for (const provider of providers.map((name) => this.parts.catalogue.presentName(name))) {
       const [lane, switchedOff] = await this.stateOf({ provider, medium: KINDS[kind].medium });
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);

@@ -127,6 +127,10 @@ async function counters(context: ApiContext): Promise<Metric[]> {
       ...money("microsCharged"),
       ...zeros("tenant", tenants, { currency }),
     ]),
+    metric("counter", "saved_total", "What reused calls would have cost", [
+      ...money("microsSaved"),
+      ...zeros("tenant", tenants, { currency }),
+    ]),
     metric("counter", "taken_back_total", "Charges that later proved not to be owed", money("microsTakenBack")),
     metric("counter", "webhook_tries_total", "Tries to deliver a webhook", [
       ...samples("webhookTries", "outcome"),

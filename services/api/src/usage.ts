@@ -59,6 +59,7 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
       charged: fromMicros(sum("charged")),
       reserved: fromMicros(sum("reserved")),
       writtenOff: fromMicros(sum("writtenOff")),
+      saved: fromMicros(sum("saved")),
     },
     rows: rows
       .map((row) => ({
@@ -67,6 +68,7 @@ export async function reportUsage(context: ApiContext, principal: Principal, que
         charged: fromMicros(row.charged),
         reserved: fromMicros(row.reserved),
         writtenOff: fromMicros(row.writtenOff),
+        saved: fromMicros(row.saved),
       }))
       .sort(
         (a, b) => a.day.localeCompare(b.day) || a.tenant.localeCompare(b.tenant) || a.keyName.localeCompare(b.keyName),

@@ -1,8 +1,8 @@
 /** These values are in users' data. If one changes, a replay gets 409, or an edit buys its unchanged lines again. */
 import { Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
-import { SpeechRequest } from "@onetake/contracts";
-import { KINDS, reuseKeyOf } from "@onetake/kinds";
+import { reuseKeyOf, SpeechRequest } from "@onetake/contracts";
+import { KINDS } from "@onetake/kinds";
 import { recipeOf } from "@onetake/ledger";
 import { expect, it } from "vitest";
 import { z } from "zod";

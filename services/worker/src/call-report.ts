@@ -13,6 +13,7 @@ import {
   recordSendFailure,
   resendByRule,
   type Rule,
+  scopeOf,
   type Snapshot,
   succeed,
 } from "@onetake/ledger";
@@ -97,11 +98,12 @@ export class CallReport {
     await this.afterEarlierReports(() => this.changeOrResend((edit) => endLook(edit, this.call, result)));
   }
 
-  /** Loads this call alone, unless the job may have a doubt, which is summed up from all of them. */
+  /** Loads this call and its repeats alone, unless the job may have a doubt, which is summed up from all of its calls. */
   commit(rule: Rule): Promise<Snapshot> {
+    const known = this.call.repeats ? this.snapshot.job.id : this.snapshot;
     const isPlain = !this.last && !this.snapshot.job.tally.uncertain;
     return this.afterEarlierReports(() =>
-      isPlain ? this.context.ledger.jobs.change(this.snapshot, this.call.index, rule) : this.changeAll(rule),
+      isPlain ? this.context.ledger.jobs.change(known, scopeOf(this.call), rule) : this.changeAll(rule),
     );
   }
 

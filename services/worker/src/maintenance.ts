@@ -38,6 +38,7 @@ const LOOPS: Record<string, Loop> = {
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;
   },
+  indexing: async ({ ledger }) => ((await ledger.olderJobs.indexSome()) ? 0 : LONG_REST_MS),
   retention: async (context) => ((await expireJobsOnce(context)) ? 0 : REST_MS),
   async leftovers(context) {
     await Promise.all([removeAbandonedScratch(), removeAbandonedCopies(context)]);

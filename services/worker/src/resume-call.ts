@@ -1,5 +1,5 @@
 import type { StepOf } from "@onetake/contracts";
-import { jobErrorOf, type LookResult, SEND_WITHIN_MS } from "@onetake/ledger";
+import { type Call, jobErrorOf, type LookResult, SEND_WITHIN_MS, type Snapshot } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import type { Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
@@ -7,11 +7,11 @@ import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { findResult, type Obstacle } from "./find-result.ts";
 import type { Lifecycle } from "./lifecycle.ts";
-import { noteStorageFault } from "./storage-faults.ts";
+import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
 
 const TRY_ANOTHER_WORKER_MS = 2_000;
 
-/** Takes up a call that may be paid for already: a task, a reply, a dead sender's mark or a doubt. Never generates. */
+/** Takes up a call that may be paid for already: a task, a reply, a dead sender's mark, a doubt, or another job's equal call. Never generates. */
 export async function resumeCall(
   context: WorkerContext,
   lifecycle: Lifecycle,
@@ -22,6 +22,7 @@ export async function resumeCall(
   const snapshot = await ledger.jobs.load(jobId, step.call);
   const call = snapshot?.calls.get(step.call);
   if (!snapshot || call?.ticket !== step.ticket) return;
+  if (call.awaits) return lookInMemory(context, snapshot, call);
   if (call.state === "sending" && lifecycle.graceLeftMs > 0) return { postponeMs: lifecycle.graceLeftMs };
   // Without the sender's token, these reports count only if the call has not moved since it was read.
   const report = new CallReport(context, snapshot, { ...call, token: undefined });
@@ -42,6 +43,16 @@ export async function resumeCall(
     return { postponeMs: TRY_ANOTHER_WORKER_MS };
   }
   await (call.state === "uncertain" ? report.looked(lookResultOf(obstacle)) : reportObstacle(report, obstacle));
+}
+
+async function lookInMemory(context: WorkerContext, snapshot: Snapshot, call: Call): Promise<Postponed | void> {
+  try {
+    await context.ledger.reuser.serve(context, snapshot, call);
+  } catch (error) {
+    if (!(error instanceof StorageError)) throw error;
+    noteStorageFault(context, snapshot.job.id, error);
+    return { postponeMs: STORAGE_RETRY_MAX_MS };
+  }
 }
 
 function lookResultOf(obstacle: Obstacle): LookResult {

@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import type { StepOf } from "@onetake/contracts";
+import { Problem, type StepOf } from "@onetake/contracts";
 import { type Call, inputName, type Job, park } from "@onetake/ledger";
 import { blockingError, type Postponed } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
@@ -35,6 +35,7 @@ export async function sendCall(
   let references: Buffer[] | undefined;
   try {
     if (seen.job.createdAt < lifecycle.connectedAt && (await settleFromStorage(context, seen, [call]))) return;
+    if (await ledger.reuser.serve(context, seen, call)) return;
     references = await readReferences(context, seen.job, call);
   } catch (error) {
     if (!(error instanceof StorageError)) throw error;
@@ -63,7 +64,11 @@ export async function sendCall(
     if (hasPlace) break;
     if (lifecycle.stopping.signal.aborted) return { postponeMs: 0 };
   }
-  await attempt(context, lifecycle, { seen, unsent: call, provider, references });
+  return attempt(context, lifecycle, { seen, unsent: call, provider, references }).catch((error: unknown) => {
+    // The ledger refuses the mark if another job has begun to buy the same call. The step comes back, and then waits for that.
+    if (error instanceof Problem && error.code === "wrong_state") return { postponeMs: 0 };
+    throw error;
+  });
 }
 
 async function readReferences({ storage }: WorkerContext, job: Job, { order }: Call): Promise<Buffer[] | undefined> {

@@ -10,6 +10,7 @@ export interface JobFilter {
   status?: JobStatus;
   stage?: JobStage;
   kind?: JobKind;
+  project?: string;
   /** The names that one provider has had. */
   providerNames?: string[];
   keyId?: string;
@@ -33,8 +34,13 @@ export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
   return indexes;
 }
 
+/** What stands before a job's ID in the index of its tenant's projects. A name has no control characters. */
+export const projectPrefix = ({ tenant, project }: Pick<JobFilter, "tenant" | "project">): string =>
+  tenant === undefined || project === undefined ? "" : `${project}\t`;
+
 /** A small index that holds every job which the filter matches. */
 export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
+  if (tenant !== undefined && filter.project !== undefined) return KEYS.projects(tenant);
   if (isHeld(stage)) return KEYS.index(stage);
   if (filter.settling) return KEYS.index("Uncertain", tenant);
   if (filter.outage) return KEYS.index("Failed", tenant);
@@ -51,18 +57,18 @@ export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilte
 
 const OUTAGES: (JobError["code"] | undefined)[] = ["provider_unavailable", "provider_auth", "provider_quota"];
 
-const failedInOutage = (job: Job): boolean =>
+export const failedInOutage = (job: Job): boolean =>
   OUTAGES.includes(errorOf(job)?.code) && nextActionOf(job, { isAdmin: true }) === "retry";
 
+/** Checks all but `outage`, which depends on other jobs too. */
 export const matches = ({ job, input }: JobWithInput, filter: JobFilter): boolean =>
-  (["tenant", "status", "stage", "kind"] as const).every(
+  (["tenant", "status", "stage", "kind", "project"] as const).every(
     (field) => filter[field] === undefined || filter[field] === job[field],
   ) &&
   (filter.providerNames?.some((name) => job.providers.includes(name)) ?? true) &&
   (!filter.keyId || job.account.keyId === filter.keyId) &&
   (filter.settling === undefined || filter.settling === Boolean(settlesByOf(job))) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&
-  (filter.outage === undefined || filter.outage === failedInOutage(job)) &&
   job.createdAt >= (filter.since ?? 0) &&
   job.createdAt < (filter.before ?? Infinity) &&
   Object.entries(filter.metadata ?? {}).every(([name, value]) => job.metadata?.[name] === value) &&

@@ -1,9 +1,11 @@
 import { type JobEvent, type JobKind, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
+import { newestWithContent, savedFileField } from "../memory/same-jobs.ts";
+import { withoutBorrowedFiles } from "../migrations.ts";
 import type { Call, Job, JobInput, JobWithInput, Snapshot, Unpacked, WebhookDelivery } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { readTombstone } from "../retention/tombstones.ts";
-import { indexFor, type JobFilter, matches } from "./indexes.ts";
+import { failedInOutage, indexFor, type JobFilter, matches, projectPrefix } from "./indexes.ts";
 import { createdAtOf, placeOf } from "./job-ids.ts";
 import { unpack } from "./packing.ts";
 
@@ -15,8 +17,8 @@ const JOBS_PER_READ = 51;
 
 const IDS_PER_READ = 1_000;
 
-/** Which calls to load: one by its index, all of them, or none. */
-export type Scope = number | "all" | "none";
+/** Which calls to load: some by their indexes, all of them, or none. */
+export type Scope = number | number[] | "all" | "none";
 
 interface Page {
   jobs: JobWithInput[];
@@ -27,12 +29,13 @@ interface Page {
 type Stored = { version: string } & Pick<Unpacked, "fields"> & Partial<Unpacked>;
 
 export function toSnapshot({ version, fields, events }: Stored): Snapshot {
+  const job = JSON.parse(fields.job as string) as Job;
   const calls = new Map<number, Call>();
   for (const [name, text] of Object.entries(fields))
-    if (/^\d/.test(name)) calls.set(Number(name), JSON.parse(text) as Call);
+    if (/^\d/.test(name)) calls.set(Number(name), withoutBorrowedFiles(job, JSON.parse(text) as Call));
   return {
     version,
-    job: JSON.parse(fields.job as string) as Job,
+    job,
     calls,
     deliveries: fields.deliveries ? (JSON.parse(fields.deliveries) as WebhookDelivery[]) : [],
     unpacked: events && { fields, events },
@@ -59,6 +62,23 @@ export class JobReader {
   async load(id: string, scope: Scope): Promise<Snapshot | undefined> {
     const stored = await this.read(id, scope);
     return stored && toSnapshot(stored);
+  }
+
+  /** The ID of the newest job with this content that still has its files. */
+  newestWithContent(tenant: string, contentHash: string): Promise<string | undefined> {
+    return newestWithContent(this.redis, tenant, contentHash);
+  }
+
+  /** The job with this content that made this file, and has since been erased or has expired. */
+  async findByLostFile(tenant: string, contentHash: string, sha256: string): Promise<JobWithInput | undefined> {
+    const requestId = await this.redis.hget(KEYS.savedFiles(tenant), savedFileField(contentHash, sha256));
+    return requestId ? this.findByRequestId(tenant, requestId) : undefined;
+  }
+
+  /** The ID of a later job that has asked for the same thing. */
+  async replacementOf({ id, tenant, contentHash }: Job): Promise<string | undefined> {
+    const newest = contentHash && (await this.newestWithContent(tenant, contentHash));
+    return newest && newest > id ? newest : undefined;
   }
 
   async events(id: string): Promise<JobEvent[]> {
@@ -89,12 +109,12 @@ export class JobReader {
 
   async listById(id: string, filter: JobFilter): Promise<Page> {
     const found = await this.get(id);
-    return { jobs: found && matches(found, filter) ? [found] : [], nextCursor: null };
+    return { jobs: await this.matching([found], filter), nextCursor: null };
   }
 
   async listByRequestId(tenants: string[], requestId: string, filter: JobFilter): Promise<Page> {
     const found = await Promise.all(tenants.map((tenant) => this.findByRequestId(tenant, requestId)));
-    return { jobs: found.flatMap((each) => (each && matches(each, filter) ? each : [])), nextCursor: null };
+    return { jobs: await this.matching(found, filter), nextCursor: null };
   }
 
   /** All that match, newest first. */
@@ -109,24 +129,21 @@ export class JobReader {
 
   /** Newest first. */
   async list(filter: JobFilter, page: { cursor?: string; limit: number }): Promise<Page> {
-    const oldest = filter.since ? `[${placeOf(filter.since)}` : "-";
+    const prefix = projectPrefix(filter);
+    const oldest = `[${prefix}${filter.since ? placeOf(filter.since) : ""}`;
     const newest = filter.before === undefined ? undefined : placeOf(filter.before);
     const jobs: JobWithInput[] = [];
     let cursor = page.cursor && (!newest || page.cursor < newest) ? page.cursor : newest;
     let bytes = 0;
     const batch = (filter.words ?? filter.metadata) ? JOBS_PER_READ : Math.min(page.limit + 1, JOBS_PER_READ);
     for (let scanned = 0; scanned < MAX_SCANNED_PER_PAGE; scanned += batch) {
-      const ids = await this.redis.zrevrangebylex(
-        indexFor(filter),
-        cursor ? `(${cursor}` : "+",
-        oldest,
-        "LIMIT",
-        0,
-        batch,
-      );
-      for (const found of await Promise.all(ids.map((id) => this.get(id)))) {
+      const below = `(${prefix}${cursor ?? "~"}`;
+      const ids = await this.redis.zrevrangebylex(indexFor(filter), below, oldest, "LIMIT", 0, batch);
+      const read = await Promise.all(ids.map((id) => this.get(id.slice(prefix.length))));
+      const matching = new Set(await this.matching(read, filter));
+      for (const found of read) {
         if (!found) continue;
-        if (matches(found, filter)) {
+        if (matching.has(found)) {
           if (jobs.length === page.limit || bytes > LIMITS.pageBytes) return { jobs, nextCursor: cursor ?? null };
           jobs.push(found);
           bytes += found.job.inputBytes ?? 0;
@@ -140,11 +157,21 @@ export class JobReader {
 
   async read(id: string, scope: Scope): Promise<Stored | undefined> {
     if (scope === "all") return toStored(await this.redis.hgetallBuffer(KEYS.job(id)));
-    return this.readFields(id, scope === "none" ? ["job", "deliveries"] : ["job", "deliveries", String(scope)]);
+    return this.readFields(id, ["job", "deliveries", ...(scope === "none" ? [] : [scope].flat().map(String))]);
   }
 
   listedEvents(id: string): Promise<string[]> {
     return this.redis.lrange(KEYS.events(id), 0, -1);
+  }
+
+  /** A job that failed in an outage is not offered for a retry once a later one has taken its place. */
+  private async matching(found: (JobWithInput | undefined)[], filter: JobFilter): Promise<JobWithInput[]> {
+    const matched = found.flatMap((each) => (each && matches(each, filter) ? each : []));
+    if (filter.outage === undefined) return matched;
+    const areOwed = await Promise.all(
+      matched.map(async ({ job }) => failedInOutage(job) && !(await this.replacementOf(job))),
+    );
+    return matched.filter((_, at) => areOwed[at] === filter.outage);
   }
 
   private async readFields(id: string, wanted: string[]): Promise<Stored | undefined> {

@@ -4,6 +4,7 @@ import { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { StepChanges } from "../due-steps.ts";
 import type { HandOff } from "../hand-off.ts";
+import { wakingSteps } from "../memory/waiters.ts";
 import { type Cap, capsFor, dailyResendCap, refusalOf } from "../money/caps.ts";
 import { type Posting, postingsFor } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
@@ -166,6 +167,7 @@ export class JobStore extends JobReader {
       countChange(this.options.meters, edit);
       this.options.handOff.add(steps.added.filter((step) => !isDeadline(step)));
       this.options.handOff.withdraw(withdrawnSends(steps.ended, after));
+      this.options.handOff.addOnceKnown(wakingSteps(this.redis, before, after));
       return after;
     }
   }
@@ -180,8 +182,11 @@ function stepChanges(before: Snapshot, after: Snapshot): StepChanges {
   return { added: missingFrom(old, current), ended: missingFrom(current, old) };
 }
 
-function moneyOf({ job, allowance, ruledResend }: JobEdit, before?: Job): { postings: Posting[]; caps: Cap[] } {
+function moneyOf(
+  { job, allowance, ruledResend, memoryCaps = [] }: JobEdit,
+  before?: Job,
+): { postings: Posting[]; caps: Cap[] } {
   const postings = postingsFor(before ? [before] : [], [job]);
-  const caps = allowance ? capsFor([job], allowance, postings) : [];
+  const caps = allowance ? capsFor([job], allowance, postings) : memoryCaps;
   return { postings, caps: ruledResend ? [...caps, dailyResendCap(ruledResend)] : caps };
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { type Micros, type PlannedCall, type PricedOrder, priceOf, targetOf } from "@onetake/contracts";
+import { isToBuy, type Micros, type PlannedCall, type PricedOrder, priceOf, targetOf } from "@onetake/contracts";
 import type { Account, Fallback, Job, JobInput, Snapshot } from "../records.ts";
 import { fellBackWarning } from "../rules/fallback.ts";
+import { totalsOf } from "../rules/job-edit.ts";
 import { newCall } from "../rules/new-call.ts";
 import { newJobId } from "./job-ids.ts";
 
@@ -14,6 +15,9 @@ export type NewJob = Pick<
   | "needsReview"
   | "requestId"
   | "kind"
+  | "project"
+  | "contentHash"
+  | "refusesDoubt"
   | "fingerprint"
   | "hashedFingerprint"
   | "fellBackTo"
@@ -30,11 +34,11 @@ export type NewJob = Pick<
 > & {
   input: JobInput;
   calls: PlannedCall[];
-  fallback?: Pick<Fallback, "uses" | "recipe" | "alwaysAssemble"> & { calls: PricedOrder[] };
+  fallback?: Pick<Fallback, "uses" | "recipe" | "alwaysAssemble"> & { calls: PlannedCall[] };
 };
 
 const estimateFor = (calls: PlannedCall[]): Micros =>
-  calls.reduce((sum, { units, unitPrice, files }) => sum + (files ? 0 : priceOf(units, unitPrice)), 0);
+  calls.reduce((sum, call) => sum + (isToBuy(call) ? priceOf(call.units, call.unitPrice) : 0), 0);
 
 const targetsOf = (calls: PricedOrder[]): Map<string, Fallback["targets"][number]> =>
   new Map(
@@ -57,20 +61,23 @@ function fallbackOf({ calls, ...plan }: NonNullable<NewJob["fallback"]>, ownCall
 /** As in `newCall`, each field is named. */
 export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
   const calls = newJob.calls.map(newCall);
-  const unsent = calls.filter(({ files }) => !files);
-  const fallback = newJob.fallback && fallbackOf(newJob.fallback, calls);
+  const totals = totalsOf(calls);
+  const fallback = newJob.fallback && fallbackOf(newJob.fallback, newJob.calls);
   if (calls[0] && fallback) calls[0].fallbackCalls = newJob.fallback?.calls;
-  const estimated = estimateFor(calls) + (fallback?.surplus ?? 0);
+  const estimated = totals.reserved + (fallback?.surplus ?? 0);
   const job: Job = {
     id: newJobId(now),
     tenant: newJob.tenant,
     requestId: newJob.requestId,
     kind: newJob.kind,
+    project: newJob.project,
+    contentHash: newJob.contentHash,
+    refusesDoubt: newJob.refusesDoubt,
     fingerprint: newJob.fingerprint,
     hashedFingerprint: newJob.hashedFingerprint,
     fallback,
     fellBackTo: newJob.fellBackTo,
-    warnings: newJob.fellBackTo && [fellBackWarning(newJob.fellBackTo, "the job that it is based on did")],
+    warnings: newJob.fellBackTo && [fellBackWarning(newJob.fellBackTo, "the earlier job of these words did")],
     secret: newJob.secret,
     defaults: newJob.defaults,
     isBatch: newJob.isBatch,
@@ -86,10 +93,13 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     revision: 0,
     status: "Pending",
     stage: "queued",
-    providers: [...new Set(calls.map(({ order }) => order.provider))],
-    callCount: calls.length,
+    providers: totals.providers,
+    callCount: totals.callCount,
     inputBytes: Buffer.byteLength(JSON.stringify(newJob.input)),
-    tally: { unsent: unsent.length || undefined, done: calls.length - unsent.length || undefined },
+    tally: totals.tally,
+    reusedCalls: totals.reusedCalls,
+    awaitingCalls: totals.awaitingCalls,
+    saved: totals.saved,
     estimated,
     reserved: estimated,
     account,

@@ -1,8 +1,11 @@
 import { DAY_MS, type JobEvent } from "@onetake/contracts";
 import type { Commands } from "@onetake/redis";
 import { type StepChanges, writeDueSteps } from "../due-steps.ts";
+import { writeEntries } from "../memory/entries.ts";
+import { writeLoss } from "../memory/same-jobs.ts";
 import { openWorkOf, type RuledResend } from "../money/caps.ts";
 import type { Posting } from "../money/postings.ts";
+import { writeProject } from "../projects.ts";
 import { isHeld, type Job, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { hasWork } from "../steps.ts";
@@ -39,6 +42,9 @@ export function writeChange(commands: Commands, change: Change): void {
   writeDueSteps(commands, change.steps, now);
   if (job.deletedAt) commands.add("INCRBY", KEYS.erasures, "1");
   if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
+  writeEntries(commands, before, after);
+  writeProject(commands, before?.job, job);
+  if (before) writeLoss(commands, before.job, job);
 
   const oldIndexes = before ? indexesOf(before.job) : [];
   const newIndexes = indexesOf(job);
@@ -48,13 +54,16 @@ export function writeChange(commands: Commands, change: Change): void {
   if (!hasWork(after)) commands.join("ZREM", KEYS.open, job.id);
   else if (!before || !hasWork(before)) commands.join("ZADD", KEYS.open, `${now + FIRST_AUDIT_AFTER_MS}`, job.id);
   if (isPackable(after)) commands.join("ZADD", KEYS.toPack, `${now + PACK_AFTER_MS}`, job.id);
-  // A stream waits for each call, and other requests for the job to settle, be held or be checked.
-  if (
-    before &&
-    (job.status !== "Pending" || isHeld(job.stage) || before.job.checks || job.tally.done !== before.job.tally.done)
-  )
-    commands.add("PUBLISH", KEYS.settled, `${job.id} ${jobJson}`);
+  if (before && isNews(before.job, job)) commands.add("PUBLISH", KEYS.settled, `${job.id} ${jobJson}`);
 }
+
+/** A stream waits for each call, and for the call that one awaits. Other requests wait for the job to settle, be held or be checked. */
+const isNews = (before: Job, job: Job): boolean =>
+  job.status !== "Pending" ||
+  isHeld(job.stage) ||
+  Boolean(before.checks) ||
+  job.tally.done !== before.tally.done ||
+  job.awaitingCalls !== before.awaitingCalls;
 
 export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {
   for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, `${amount}`);

@@ -18,11 +18,12 @@ export interface Allowance {
 
 /**
  * A condition that the script which writes a change checks first: `field`, summed over `keys`, is at most `room`.
- * Without a field, it is the keys' members that are counted.
+ * Without a field, it is the keys' members that are counted, or those of them in `range`.
  */
 export interface Cap {
   keys: string[];
   field?: string;
+  range?: [min: string, max: string];
   room: number;
   /** What the change adds to it. */
   added: number;

@@ -19,6 +19,7 @@ interface AccountTotals extends Account {
   charged: Micros;
   reserved: Micros;
   writtenOff: Micros;
+  saved: Micros;
   slots: number;
 }
 
@@ -31,12 +32,13 @@ export function postingsFor(before: Job[], after: Job[]): Posting[] {
   const allTotals: AccountTotals[] = [];
   for (const job of before) addJob(allTotals, job, -1);
   for (const job of after) addJob(allTotals, job, 1);
-  return allTotals.flatMap(({ day, keyId, kind, jobs, charged, reserved, writtenOff, slots }) =>
+  return allTotals.flatMap(({ day, keyId, kind, jobs, charged, reserved, writtenOff, saved, slots }) =>
     [
       { day, field: `${keyId} ${kind} jobs`, amount: jobs },
       { day, field: `${keyId} ${kind} charged`, amount: charged },
       { day, field: `${keyId} ${kind} reserved`, amount: reserved },
       { day, field: `${keyId} ${kind} writtenOff`, amount: writtenOff },
+      { day, field: `${keyId} ${kind} saved`, amount: saved },
       { day, field: budgetField("cost", keyId), amount: charged + reserved },
       { day, field: budgetField("cost"), amount: charged + reserved },
       { day, field: budgetField("slots", keyId), amount: slots },
@@ -51,7 +53,9 @@ function addJob(allTotals: AccountTotals[], job: Job, sign: 1 | -1): void {
   const add = ({ day, keyId }: Account, charged: Micros, reserved: Micros, isOpen: boolean): AccountTotals => {
     let totals = allTotals.find((each) => each.day === day && each.keyId === keyId && each.kind === kind);
     if (!totals)
-      allTotals.push((totals = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, writtenOff: 0, slots: 0 }));
+      allTotals.push(
+        (totals = { day, keyId, kind, jobs: 0, charged: 0, reserved: 0, writtenOff: 0, saved: 0, slots: 0 }),
+      );
     totals.jobs += sign * jobs;
     totals.charged += sign * charged;
     totals.reserved += sign * reserved;
@@ -64,4 +68,5 @@ function addJob(allTotals: AccountTotals[], job: Job, sign: 1 | -1): void {
   for (const account of earlier) add(account, account.charged, 0, false);
   const current = add(job.account, unposted, job.reserved, job.status !== "Failed");
   current.writtenOff += sign * (job.writtenOff ?? 0);
+  current.saved += sign * (job.saved ?? 0);
 }

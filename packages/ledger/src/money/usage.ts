@@ -14,6 +14,7 @@ export interface UsageRow {
   charged: Micros;
   reserved: Micros;
   writtenOff: Micros;
+  saved: Micros;
 }
 
 export class UsageReader {
@@ -37,6 +38,7 @@ export class UsageReader {
           charged: 0,
           reserved: 0,
           writtenOff: 0,
+          saved: 0,
         };
         rows.set(keyId + kind, { ...row, [figure]: Number(amount) });
       }

@@ -23,6 +23,7 @@ export function writeTombstone(commands: Commands, job: Job): void {
   const shape = JSON.stringify({ kind, status, currency, defaults, failure } satisfies Shape);
   const shapeId = hash("sha256", shape, "base64url").slice(0, 11);
   const numbers = [job.revision + 1, job.charged, job.estimated, finishedAt - createdAt, expiredAt - createdAt];
+  if (job.saved) numbers.push(job.saved);
   const parts = [job.id, shapeId, job.fingerprint, job.hashedFingerprint, ...numbers.map((each) => each.toString(36))];
   commands.join("HSET", KEYS.tombstoneShapes, shapeId, shape);
   commands.join("HSET", KEYS.tombstones(job.tenant), fieldOf(job.requestId), parts.join(" "));
@@ -33,14 +34,14 @@ export async function readTombstone(redis: Redis, tenant: string, requestId: str
   const tombstone = await redis.hget(KEYS.tombstones(tenant), fieldOf(requestId));
   if (!tombstone) return undefined;
   const [id = "", shapeId = "", fingerprint = "", hashedFingerprint, ...numbers] = tombstone.split(" ");
-  const [revision = 0, charged = 0, estimated = 0, finishedAfter = 0, expiredAfter = 0] = numbers.map((each) =>
+  const [revision = 0, charged = 0, estimated = 0, finishedAfter = 0, expiredAfter = 0, saved] = numbers.map((each) =>
     Number.parseInt(each, 36),
   );
   const shape = JSON.parse((await redis.hget(KEYS.tombstoneShapes, shapeId)) as string) as Shape;
   const createdAt = createdAtOf(id);
   return {
     ...shape,
-    ...{ id, tenant, requestId, fingerprint, revision, charged, estimated, createdAt },
+    ...{ id, tenant, requestId, fingerprint, revision, charged, estimated, saved, createdAt },
     hashedFingerprint: hashedFingerprint || undefined,
     failure: shape.failure && { ...shape.failure, message: MESSAGE },
     warnings: [{ code: "deleted", message: MESSAGE }],

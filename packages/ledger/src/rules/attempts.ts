@@ -1,9 +1,11 @@
 /** What a worker's report of progress does to a call. Each rule is safe to apply twice, and ignores a report that is stale. */
 import { type Checkpoint, type Instant, priceOf, type StoredFile, type Warning } from "@onetake/contracts";
+import { soleBuyerCaps } from "../memory/waiters.ts";
 import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { callIfCurrent, type Fence, isClosed } from "./fence.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
+import { finishRepeats } from "./reuse.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 import { leaveUncertain } from "./uncertainty.ts";
 
@@ -32,6 +34,7 @@ export function markSending(edit: JobEdit, { index, ticket }: Pick<Fence, "index
   const call = edit.calls.get(index);
   if (call?.state !== "unsent" || call.ticket !== ticket || edit.job.needsApproval) return;
   const { token, rescueAt, clientRequestId, likeness } = mark;
+  if (call.mayReuse && !call.inDoubt) edit.memoryCaps = soleBuyerCaps(edit.job, call);
   const attempts = call.attempts + 1;
   const sent = edit.stamp({ type: "sent", call: index + 1, attempt: attempts, clientRequestId });
   const unlistedSend = (call.putOff ?? 0) >= PUT_OFFS_LISTED ? sent : undefined;
@@ -118,6 +121,7 @@ export function succeed(edit: JobEdit, index: number, result: Result): void {
   edit.update(index, {
     state: "done",
     files: result.files,
+    readAt: edit.now,
     fallbackCalls: undefined,
     // The tenant pays for the take that it gets, so a write-off of that one passes to the take that lost.
     writtenOff: call.writtenOff
@@ -130,6 +134,7 @@ export function succeed(edit: JobEdit, index: number, result: Result): void {
     paidAt: undefined,
     missedAt: undefined,
   });
+  finishRepeats(edit, index);
   if (result.warnings.length > 0) edit.job.warnings = [...(edit.job.warnings ?? []), ...result.warnings];
   edit.record({ type: "received", call: index + 1, traceId });
 }

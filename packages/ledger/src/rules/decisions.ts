@@ -1,9 +1,10 @@
 /** The actions that people take on a job, and its deadline. Each rule needs all of the job's calls. */
-import { type JobStage, type JobStatus, Problem } from "@onetake/contracts";
+import { type CallPlace, type JobStage, type JobStatus, Problem, type Reading } from "@onetake/contracts";
 import { type Call, type Halt, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { NEXT_TAKE, stopSending } from "./failures.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
+import { asReopened, takeReading } from "./reuse.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 
 /** `admin`, or the ID of a caller's key. */
@@ -55,10 +56,13 @@ export function failIfOverdue(edit: JobEdit): void {
   stopSending(edit, { code: "deadline_exceeded", layer: "service", message });
 }
 
-export function retry(edit: JobEdit, by: Actor, terms: Terms): void {
+/** What the memory has by now for the calls that a retry or a resend would buy. */
+export type Windfalls = { call: Call; reading: Reading; holder: CallPlace }[];
+
+export function retry(edit: JobEdit, by: Actor, terms: Terms, windfalls: Windfalls = []): void {
   expectStatus(edit, "retry", "Failed");
-  reopen(edit, by, terms);
   edit.record({ type: "retried", by });
+  reopen(edit, by, terms, windfalls);
 }
 
 /** `seenAt` guards against a decision that arrives twice: a second approval must not pass for the review. */
@@ -100,6 +104,7 @@ export function resend(
   terms: Terms,
   lostAttempt: LostAttemptBilling,
   deduplicates: (provider: string) => boolean,
+  windfalls: Windfalls = [],
 ): void {
   expectStatus(edit, "resend", "Uncertain");
   for (const call of edit.callsIn("uncertain")) {
@@ -110,8 +115,8 @@ export function resend(
       giveUpOn(edit, call, lostAttempt);
     }
   }
-  reopen(edit, by, terms);
   edit.record({ type: "resent", by });
+  reopen(edit, by, terms, windfalls);
 }
 
 export function abandon(edit: JobEdit, by: Actor, lostAttempt: LostAttemptBilling): void {
@@ -134,7 +139,7 @@ export function erase(edit: JobEdit, by: Actor, message = "The job's input and f
     job.warnings = [{ code: "deleted", message }];
     edit.record({ type: "deleted", by });
   }
-  job.metadata = job.webhook = job.recipe = undefined;
+  job.metadata = job.webhook = job.recipe = job.project = job.contentHash = undefined;
 }
 
 /** A restore has found that some of a finished job's outputs are not in storage. If none of its files is, it was deleted. */
@@ -157,7 +162,7 @@ function giveUpOn(edit: JobEdit, call: Call, { charged, writeOff }: LostAttemptB
   });
 }
 
-function reopen(edit: JobEdit, by: Actor, terms: Terms): void {
+function reopen(edit: JobEdit, by: Actor, terms: Terms, windfalls: Windfalls): void {
   const { job, now } = edit;
   const code = job.failure?.code;
   if (job.expiredAt)
@@ -173,8 +178,15 @@ function reopen(edit: JobEdit, by: Actor, terms: Terms): void {
         paidAt: now,
         checkpoint: checkpoint?.taskId ? { ...checkpoint, urls: undefined } : checkpoint,
       });
-    else edit.update(index, { state: "unsent", attempts: 0, take: state === "failed" ? lastTakeOf(call) + 1 : take });
+    else
+      edit.update(index, {
+        state: "unsent",
+        attempts: 0,
+        take: state === "failed" ? lastTakeOf(call) + 1 : take,
+        reusesSince: asReopened(job, call).reusesSince,
+      });
   }
+  for (const { call, reading, holder } of windfalls) takeReading(edit, call, reading, holder);
   // Fetching or joining again what is paid for buys nothing, so it is not counted.
   if (by !== ADMIN && edit.count("unsent") > 0) {
     if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");

@@ -2,7 +2,7 @@ import type { JobStage, JobStatus } from "@onetake/contracts";
 import { type Call, isHeld, type Job } from "../records.ts";
 import { beginAssembly } from "./assembly.ts";
 import { addWebhookEvent } from "./deliveries.ts";
-import { forgoFallback } from "./fallback.ts";
+import { forgoFallback, mayStillMove } from "./fallback.ts";
 import type { JobEdit } from "./job-edit.ts";
 import { endOf } from "./uncertainty.ts";
 
@@ -27,7 +27,7 @@ function firstInLineOf({ job: { firstInLine }, calls }: JobEdit): Job["firstInLi
   if (firstInLine && !calls.has(firstInLine.call)) return firstInLine;
   let first: Call | undefined;
   for (const call of calls.values())
-    if (call.state === "unsent" && call.index < (first?.index ?? Infinity)) first = call;
+    if (call.state === "unsent" && !call.awaits && call.index < (first?.index ?? Infinity)) first = call;
   return (
     first && {
       call: first.index,
@@ -60,7 +60,7 @@ export function deriveStatus(edit: JobEdit): void {
     if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(edit);
   }
-  if (job.fallback && (edit.count("done", "uncertain") > 0 || job.charged > 0 || job.failure)) forgoFallback(edit);
+  if (job.fallback && !mayStillMove(edit)) forgoFallback(edit);
   sumUpDoubts(edit);
   if (job.parkedFor && !job.parked) job.parkedFor = undefined;
   if (edit.count("unsent") === 0) job.needsApproval = undefined;

@@ -30,8 +30,9 @@ export function fallBack(edit: JobEdit, cause = edit.job.fallback?.dueTo): void 
   const { fallback } = job;
   if (!fallback || !cause || job.failure) return;
   job.fallback = { ...fallback, dueTo: cause };
-  if (edit.count("unsent") < job.callCount) return;
-  const old = edit.callsIn("unsent");
+  // A job that still has a fallback has bought none of its finished calls.
+  if (edit.count("unsent", "repeat", "done") < job.callCount) return;
+  const old = edit.callsIn("unsent", "repeat", "done");
   // Steps and reports that are still on their way name the old calls' tickets and takes, so the new ones begin past those.
   const ticket = 1 + Math.max(...old.map((call) => call.ticket));
   const take = 1 + Math.max(...old.map(lastTakeOf));
@@ -47,6 +48,12 @@ export function fallBack(edit: JobEdit, cause = edit.job.fallback?.dueTo): void 
     warnings: [...(job.warnings ?? []), warning],
   } satisfies Partial<Job>);
   edit.record({ type: "fell_back", message: warning.message });
+}
+
+/** Whether the job has something left to buy, and can have paid for nothing. */
+export function mayStillMove(edit: JobEdit): boolean {
+  const { callCount, reusedCalls = 0, charged, failure } = edit.job;
+  return edit.count("done", "uncertain") === reusedCalls && reusedCalls < callCount && charged === 0 && !failure;
 }
 
 /** From now on the job stays with its own voices or model, and no longer needs room for the dearer price. */

@@ -1,5 +1,5 @@
 import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
-import type { Allowance, RuledResend } from "../money/caps.ts";
+import type { Allowance, Cap, RuledResend } from "../money/caps.ts";
 import type { Call, CallState, Job, Snapshot, WebhookDelivery } from "../records.ts";
 import type { SendChange } from "../sends.ts";
 
@@ -11,7 +11,32 @@ export const lastTakeOf = ({ take, billed = {} }: Call): number => Math.max(take
 const MAY_BE_BILLED: readonly CallState[] = ["unsent", "sending", "accepted", "uncertain"];
 
 const reservedFor = (call: Call): Micros =>
-  MAY_BE_BILLED.includes(call.state) && !call.billed?.[call.take] ? estimateOf(call) : 0;
+  MAY_BE_BILLED.includes(call.state) && !call.billed?.[call.take] && !call.isUnreserved ? estimateOf(call) : 0;
+
+const savedBy = (call: Call): Micros => (call.origin === undefined ? 0 : estimateOf(call));
+
+/** What a job's record says of its calls, for calls that nothing has been done with yet. */
+export function totalsOf(
+  calls: Call[],
+): Pick<Job, "callCount" | "tally" | "providers" | "reserved" | "saved" | "reusedCalls" | "awaitingCalls"> {
+  const tally: Job["tally"] = {};
+  let [reserved, saved, awaitingCalls] = [0, 0, 0];
+  for (const call of calls) {
+    tally[call.state] = (tally[call.state] ?? 0) + 1;
+    reserved += reservedFor(call);
+    saved += savedBy(call);
+    if (call.awaits) awaitingCalls += 1;
+  }
+  return {
+    callCount: calls.length,
+    tally,
+    providers: [...new Set(calls.map(({ order }) => order.provider))],
+    reserved,
+    saved: saved || undefined,
+    reusedCalls: tally.done,
+    awaitingCalls: awaitingCalls || undefined,
+  };
+}
 
 function billedFor({ billed = {}, writtenOff = [] }: Call, part: "charged" | "writtenOff"): Micros {
   const counts = (take: string): boolean => writtenOff.includes(Number(take)) === (part === "writtenOff");
@@ -34,6 +59,8 @@ export class JobEdit {
   allowance?: Allowance;
   /** Set by a resend that counts against its provider's daily sum. */
   ruledResend?: RuledResend;
+  /** Set by a change that may be made only while the memory is as it was seen. */
+  memoryCaps?: Cap[];
 
   constructor(
     readonly before: Snapshot,
@@ -67,6 +94,7 @@ export class JobEdit {
     const call = Object.assign({}, old, {
       notBefore: undefined,
       isParked: undefined,
+      awaits: undefined,
       ...changes,
       ticket: old.ticket + 1,
     });
@@ -86,11 +114,16 @@ export class JobEdit {
     job.checks = recount(job.checks, old.checking, call.checking);
     job.watches = recount(job.watches, old.watch, call.watch);
     job.parked = recount(job.parked, old.isParked, call.isParked);
+    job.awaitingCalls = recount(job.awaitingCalls, old.awaits, call.awaits);
+    if (call.origin !== old.origin) {
+      job.reusedCalls = recount(job.reusedCalls, old.origin, call.origin);
+      job.saved = (job.saved ?? 0) + savedBy(call) - savedBy(old);
+    }
     this.calls.set(index, call);
     this.changedCalls.add(index);
   }
 
-  /** Puts unsent calls in place of calls that are all unsent and unbilled. */
+  /** Puts unsent calls in place of calls of which none is billed. */
   replaceCalls(calls: Call[]): void {
     this.calls.clear();
     for (const call of calls) {
@@ -98,10 +131,7 @@ export class JobEdit {
       this.changedCalls.add(call.index);
     }
     Object.assign(this.job, {
-      callCount: calls.length,
-      tally: { unsent: calls.length },
-      providers: [...new Set(calls.map(({ order }) => order.provider))],
-      reserved: calls.reduce((sum, call) => sum + reservedFor(call), 0),
+      ...totalsOf(calls),
       parked: undefined,
       firstInLine: undefined,
     } satisfies Partial<Job>);
@@ -109,8 +139,8 @@ export class JobEdit {
 
   /** As `update`, for a change that leaves the call waiting for what it was. */
   amend(index: number, changes: Pick<Call, "billed" | "writtenOff">): void {
-    const { notBefore, isParked } = this.call(index);
-    this.update(index, { ...changes, notBefore, isParked });
+    const { notBefore, isParked, awaits } = this.call(index);
+    this.update(index, { ...changes, notBefore, isParked, awaits });
   }
 
   /** Sets what one take cost. Setting, not adding, makes a late or repeated report harmless. */

@@ -52,10 +52,12 @@ if action == "undelivered" then
 else
   drop(entry)
 end
-if action == "delivered" then
+if action == "delivered" or action == "refused" then
   local now, graceMs = tonumber(ARGV[6]), tonumber(ARGV[7])
   redis.call("ZREMRANGEBYSCORE", delivered, "-inf", string.format("%d", now - graceMs))
-  redis.call("ZADD", delivered, ARGV[6], entry)
+  -- A retry takes the latest of these. A refusal leaves it an unused requestId, dated later than any answer can be.
+  if action == "refused" then now, entry = now + graceMs, entry:match("^%d+ ") .. "openai-" .. holder:match("%S+$") end
+  redis.call("ZADD", delivered, string.format("%d", now), entry)
   redis.call("PEXPIRE", delivered, graceMs)
 end
 return { "ended" }

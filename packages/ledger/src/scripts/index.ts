@@ -1,12 +1,14 @@
-import { APPLY_LUA, EVEN_WHEN_FULL, script, UNLESS_FULL } from "@onetake/redis";
+import { APPLY_LUA, EVEN_WHEN_FULL, READ_ONLY, script, UNLESS_FULL } from "@onetake/redis";
 import addUpload from "./add-upload.lua?raw";
 import admit from "./admit.lua?raw";
 import brokenCap from "./broken-cap.lua?raw";
 import commit from "./commit.lua?raw";
 import hold from "./hold.lua?raw";
+import keepQuote from "./keep-quote.lua?raw";
 import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
 import raiseFormat from "./raise-format.lua?raw";
+import recall from "./recall.lua?raw";
 import removeUpload from "./remove-upload.lua?raw";
 import replaceUpload from "./replace-upload.lua?raw";
 
@@ -22,6 +24,8 @@ export const SCRIPTS = {
   addUpload: script<string | null>("addUpload", UNLESS_FULL, addUpload),
   removeUpload: script<null>("removeUpload", EVEN_WHEN_FULL, removeUpload),
   replaceUpload: script<0 | 1>("replaceUpload", EVEN_WHEN_FULL, replaceUpload),
+  recall: script<string[][]>("recall", READ_ONLY, recall),
+  keepQuote: script<null>("keepQuote", UNLESS_FULL, keepQuote),
   pack: script<null>("pack", EVEN_WHEN_FULL, pack),
   leaseDue: script<string[]>("leaseDue", EVEN_WHEN_FULL, leaseDue),
 };

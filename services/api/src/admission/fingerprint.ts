@@ -15,7 +15,7 @@ export function fingerprinterFor({ shape }: z.ZodObject): (request: object, defa
     return data === undefined || ALWAYS_HASHED.includes(name) ? [] : { name, json: canonicalJson(data) };
   });
   return (request, defaults = {}) => {
-    const fields: Record<string, unknown> = { ...request, confirmExecution: undefined };
+    const fields: Record<string, unknown> = { ...request, confirmExecution: undefined, savedSha256: undefined };
     for (const [name, value] of Object.entries(defaults)) fields[name] ??= value;
     for (const { name, json } of unhashed) if (canonicalJson(fields[name]) === json) fields[name] = undefined;
     return hash("sha256", canonicalJson(fields), "base64url").slice(0, 22);
@@ -27,3 +27,13 @@ const FINGERPRINTERS = forEachKind((kind) => fingerprinterFor(JOB_REQUESTS[kind]
 /** `defaults` are what the catalogue filled in when the job was admitted. */
 export const fingerprintOf = (request: JobRequest, defaults?: Record<string, unknown>): string =>
   FINGERPRINTERS[request.kind](request, defaults);
+
+/** Equal for requests that ask for the same thing, whatever their requestIds and wherever their readings are to come from. */
+export const contentHashOf = (request: JobRequest): string =>
+  FINGERPRINTERS[request.kind]({
+    ...request,
+    requestId: undefined,
+    basedOn: undefined,
+    reuse: undefined,
+    retake: undefined,
+  });

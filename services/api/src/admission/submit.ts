@@ -1,23 +1,19 @@
-import { type JobRequest, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
-import type { Plan } from "@onetake/kinds";
-import {
-  filePrefix,
-  type Job,
-  type JobWithInput,
-  newFileSecret,
-  type NewJob,
-  type Snapshot,
-  type Terms,
-} from "@onetake/ledger";
+import { isToBuy, type JobRequest, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
+import { doubtMessage, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
-import { removeAll, StorageError } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
-import { fingerprintOf } from "./fingerprint.ts";
-import { copyInputs, type Inputs, loadInputs, withHashes } from "./inputs.ts";
-import { planJob } from "./plan.ts";
+import { loadNamedBases } from "./bases.ts";
+import { admitWithCopies, ReadingGone } from "./copies.ts";
+import { contentHashOf, fingerprintOf } from "./fingerprint.ts";
+import { type Inputs, loadInputs, withHashes } from "./inputs.ts";
 import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
-import { quoteExisting, quoteNew } from "./quotes.ts";
-import { copyReusedFiles, expiredAmong, loadBases } from "./retakes.ts";
+import { planPurchase, type PurchasePlan } from "./purchase-plan.ts";
+import { doubtsOf, quoteExisting, quoteNeedless, quoteNew, withSameJob } from "./quotes.ts";
+import { reusesByRule } from "./reuse.ts";
+import { findSameJob } from "./same-job.ts";
+
+/** How often a request is planned, if the jobs that it would reuse keep being erased meanwhile. */
+const MOST_PLANS = 4;
 
 export interface Caller {
   key: Payer;
@@ -33,6 +29,12 @@ export interface Caller {
   fingerprint?: string;
   /** Files that came with the request. */
   inputs?: Inputs;
+  /** Whether speech is reused where neither the request nor the key says. */
+  reusesSpeech?: boolean;
+  /** An agent is told of the same thing's earlier job, and may never buy what is in doubt. */
+  isAgent?: boolean;
+  /** In place of the request's own. The job can then be found by it, whether or not it reuses. */
+  contentHash?: string;
 }
 
 type Admitted = JobWithInput & { quote?: undefined; isNew: boolean };
@@ -46,14 +48,12 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   if (request.confirmExecution === undefined) {
     const existing = await findExisting();
     if (existing) return { quote: quoteExisting((await sameRequest(context, caller, request, existing)).job) };
-    const { job, terms, quoteNotes, bases } = await validate(context, caller, request);
-    const quote = quoteNew(await context.ledger.jobs.quote(job, terms), quoteNotes?.());
-    return { quote: { ...quote, expiredBases: expiredAmong(bases) } };
+    return { quote: await quote(context, caller, request) };
   }
 
   let admitted: Admitted;
   try {
-    admitted = await admit(context, await validate(context, caller, request));
+    admitted = await admit(context, caller, request);
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
     const existing = (error instanceof Problem || isRedisFull(error)) && (await findExisting());
@@ -63,29 +63,84 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
   return admitted.isNew ? admitted : sameRequest(context, caller, request, admitted);
 }
 
+function contentOf({ key, reusesSpeech, isAgent, contentHash }: Caller, request: JobRequest): string | undefined {
+  const isKept = isAgent ?? (request.project !== undefined || reusesByRule(request, key, reusesSpeech));
+  return contentHash ?? (isKept ? contentHashOf(request) : undefined);
+}
+
+async function quote(context: ApiContext, caller: Caller, request: JobRequest): Promise<Quote> {
+  const { ledger } = context;
+  const { key, baseUrl, isAgent } = caller;
+  const content = { tenant: key.tenant, contentHash: contentOf(caller, request) };
+  let plan: PurchasePlan | undefined;
+  try {
+    const validated = await validate(context, caller, request);
+    plan = validated.plan;
+    const [job, same, expired] = await Promise.all([
+      ledger.jobs.quote(validated.job, validated.terms),
+      findSameJob(context, content, request, plan),
+      plan.bases.length === 0 && plan.calls.some(isToBuy) ? newestInProject(context, key.tenant, request) : [],
+    ]);
+    return withSameJob(quoteNew(job, plan, { isAgent, expired }), same, baseUrl);
+  } catch (error) {
+    // What is paid for can be collected although the budget is spent, or its voice is gone.
+    const mayCollect = error instanceof Problem && error.code !== "unavailable" && (isAgent ?? request.project);
+    const same = mayCollect && (await findSameJob(context, content, request, plan));
+    if (!same) throw error;
+    return withSameJob(quoteNeedless(request.requestId, same, error.message), same, baseUrl);
+  }
+}
+
+async function newestInProject({ ledger }: ApiContext, tenant: string, { project, reuse }: JobRequest): Promise<Job[]> {
+  const id = project !== undefined && reuse !== false && (await ledger.projects.newestJobId(tenant, project));
+  const snapshot = id && (await ledger.jobs.load(id, "none"));
+  return snapshot ? [snapshot.job] : [];
+}
+
+async function admit(context: ApiContext, caller: Caller, request: JobRequest): Promise<Admitted> {
+  for (let plans = 1; ; plans++) {
+    const { job, plan, inputs, terms } = await validate(context, caller, request);
+    const [doubt] = job.refusesDoubt ? doubtsOf(plan, { evenIfAnew: caller.isAgent }) : [];
+    if (doubt) throw new Problem("wrong_state", doubtMessage(doubt.jobId, doubt.turn), { jobId: doubt.jobId });
+    try {
+      return await admitWithCopies(context, job, inputs, terms);
+    } catch (error) {
+      if (!(error instanceof ReadingGone) || plans === MOST_PLANS) throw error;
+    }
+  }
+}
+
 interface Validated {
   job: NewJob;
+  plan: PurchasePlan;
   inputs: Inputs;
-  bases: Snapshot[];
   terms: Terms;
-  quoteNotes: Plan["quoteNotes"];
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
 async function validate(context: ApiContext, caller: Caller, request: JobRequest): Promise<Validated> {
-  const { key, baseUrl, limits = await limitsOf(context, key) } = caller;
+  const { key, baseUrl, isAgent = false, limits = await limitsOf(context, key) } = caller;
   const { catalogue, webhookGuard } = context;
-  const { kind, requestId, webhookUrl, metadata, basedOn } = request;
-  const bases = basedOn ? await loadBases(context, key.tenant, basedOn) : [];
-  const inputs = await loadInputs(context, key.tenant, request, caller.inputs);
-  const plan = planJob(request, { catalogue, policy: key, bases, inputs, speechChars: caller.speechChars });
-  const providersOf = (calls: PlannedCall[]): string[] =>
-    calls.flatMap(({ order, files }) => (files ? [] : order.provider));
+  const { kind, requestId, webhookUrl, metadata, basedOn, project } = request;
+  const { tenant } = key;
+  const reuses = reusesByRule(request, key, caller.reusesSpeech);
+  const contentHash = contentOf(caller, request);
+  const named = basedOn ? await loadNamedBases(context, tenant, basedOn) : [];
+  const inputs = await loadInputs(context, tenant, request, caller.inputs);
+  const plan = await planPurchase(
+    context,
+    request,
+    { catalogue, policy: key, inputs, speechChars: caller.speechChars },
+    { tenant, reuses, asksMemory: reuses || isAgent, named, contentHash },
+  );
+  if (plan.retake?.length && !basedOn && !reuses)
+    throw Problem.ofField("retake", "needs project, reuse or basedOn, by which the other turns are kept");
+  const providersOf = (calls: PlannedCall[]): string[] => calls.filter(isToBuy).map(({ order }) => order.provider);
   const fallbackProviders = plan.fallback && providersOf(plan.fallback.calls);
   checkAllowed(limits, { kind, uses: plan.uses, providers: providersOf(plan.calls), fallbackProviders });
   // Files that no person has passed stay hidden, whichever key borrows them.
   const borrowsUnreviewed =
-    (bases.some(({ job }) => job.needsReview) && plan.calls.some(({ files }) => files)) ||
+    plan.bases.some(({ job }) => job.needsReview && plan.calls.some(({ holder }) => holder?.jobId === job.id)) ||
     [...inputs.values()].some(({ needsReview }) => needsReview);
   const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
   if (refusal) {
@@ -100,7 +155,10 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     needsApproval: plan.needsApproval,
     format: plan.format,
     alwaysAssemble: plan.alwaysAssemble,
-    tenant: key.tenant,
+    tenant,
+    project,
+    contentHash,
+    refusesDoubt: isAgent || project !== undefined || undefined,
     isBatch: caller.isBatch,
     needsReview: borrowsUnreviewed || undefined,
     fallback: plan.fallback,
@@ -115,26 +173,7 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
     webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
   };
-  return { job, inputs, bases, terms: limits.terms, quoteNotes: plan.quoteNotes };
-}
-
-async function admit({ ledger, storage }: ApiContext, { job, inputs, terms }: Validated): Promise<Admitted> {
-  if (inputs.size === 0 && !job.calls.some(({ files }) => files)) return ledger.jobs.admit(job, terms);
-  await ledger.copies.begin(job);
-  // After any other error the copies are left to a worker: a command that timed out may still run, and the job would need them.
-  let outcome: "admitted" | "turned away" | undefined;
-  try {
-    await copyInputs(storage, job, inputs);
-    const admitted = await ledger.jobs.admit(await copyReusedFiles(storage, job), terms);
-    outcome = admitted.isNew ? "admitted" : "turned away";
-    return admitted;
-  } catch (error) {
-    if (error instanceof Problem || error instanceof StorageError || isRedisFull(error)) outcome = "turned away";
-    throw error;
-  } finally {
-    if (outcome === "turned away") await removeAll(storage, filePrefix(job));
-    if (outcome) await ledger.copies.end(job).catch(() => undefined);
-  }
+  return { job, plan, inputs, terms: limits.terms };
 }
 
 async function sameRequest<Found extends JobWithInput>(

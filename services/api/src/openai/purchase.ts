@@ -1,9 +1,9 @@
 /** Makes a request of the OpenAI front into one job, however often its client sends it. */
 
 import { isUtf8 } from "node:buffer";
-import { hash } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { canonicalJson, type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
-import { type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
+import { hasSettled, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
 import { z } from "zod";
 import type { Input } from "../admission/inputs.ts";
 import { parseJob } from "../admission/parse-job.ts";
@@ -20,6 +20,8 @@ export interface Purchase {
   fields: object;
   /** The job's body, without its requestId. */
   toJob: (requestId: string) => object | Promise<object>;
+  /** Equal requests get one reading, so a client's retry needs telling from no other request. */
+  reuses?: boolean;
   /** Files that came with the request. The map is emptied once they are stored. */
   inputs?: Map<string, Input>;
   /** Sends the answer. It throws JobStopped if the job gives none. */
@@ -28,7 +30,12 @@ export interface Purchase {
 
 type Http = RouteRequest<KeyInfo>;
 
+/** An app that asks again and again for what awaits review must hear of a rejection, and not buy it anew. */
+const REJECTION_STANDS_MS = 60 * 60_000;
+
 const digestOf = (value: unknown): string => hash("sha256", canonicalJson(value), "base64url").slice(0, 22);
+
+const contentOf = ({ id }: KeyInfo, fields: object): string => digestOf([id, fields]);
 
 /** Node reads a header's bytes as Latin-1, and a key such as 第一集 is sent as UTF-8. */
 function idempotencyKeyOf({ request }: Http): string | undefined {
@@ -41,16 +48,29 @@ function idempotencyKeyOf({ request }: Http): string | undefined {
 export async function answerPurchase(http: Http, purchase: Purchase): Promise<void> {
   const over = overSignal(http.response);
   const requestId = idempotencyKeyOf(http);
-  if (requestId === undefined) return answerWithoutKey(http, purchase, over);
-  const job = (await existingJob(http, purchase, requestId)) ?? (await newJob(http, purchase, requestId));
-  await answer(http, purchase, new JobFollower(http.context, job, over), { hasKey: true });
+  if (requestId === undefined && !purchase.reuses) return answerOnHold(http, purchase, over);
+  const earlier = await (requestId === undefined
+    ? jobHeldForPerson(http, purchase)
+    : existingJob(http, purchase, requestId));
+  const job = earlier ?? (await newJob(http, purchase, requestId ?? `openai-${randomUUID()}`));
+  await answer(http, purchase, new JobFollower(http.context, job, over), { hasKey: requestId !== undefined });
 }
 
-/** `basedOn` is a failed job of the same request, whose finished calls are not to be bought again. */
-async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSignal, basedOn?: string): Promise<void> {
+/** A new job would be put before a person again, so a repeat gets the job that they have, or have decided on. */
+async function jobHeldForPerson({ context, principal: key }: Http, { fields }: Purchase): Promise<Job | undefined> {
+  if (!key.review && typeof key.approveAbove !== "number") return undefined;
+  const id = await context.ledger.jobs.newestWithContent(key.tenant, contentOf(key, fields));
+  const job = id ? (await context.ledger.jobs.load(id, "none"))?.job : undefined;
+  if (job?.failure?.code === "rejected")
+    return context.now() - (job.finishedAt ?? 0) < REJECTION_STANDS_MS ? job : undefined;
+  return job && !job.failure && (job.status === "Succeeded" ? key.review : !hasSettled(job)) ? job : undefined;
+}
+
+/** For a request whose equals are meant to differ, such as one for a picture. */
+async function answerOnHold(http: Http, purchase: Purchase, over: AbortSignal, mayBeRetry = true): Promise<void> {
   const { context, principal: key, request, response } = http;
-  const isRetry = Number(headerOf(request, "x-stainless-retry-count")) > 0;
-  const hold = await context.ledger.takeovers.take(digestOf([key.id, purchase.fields]), { isRetry });
+  const isRetry = mayBeRetry && Number(headerOf(request, "x-stainless-retry-count")) > 0;
+  const hold = await context.ledger.takeovers.take(contentOf(key, purchase.fields), { isRetry });
   if (over.aborted) return hold.end("undelivered");
   let ifWritten: HoldEnding = "undelivered";
   // Node also says "finish" of an answer whose connection closed before the last byte was written.
@@ -62,11 +82,11 @@ async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSigna
   // A person's rejection is an answer, which the caller has yet to hear.
   if (earlier && (isEmptied(earlier) || (earlier.status === "Failed" && earlier.failure?.code !== "rejected"))) {
     await hold.end("void");
-    return answerWithoutKey(http, purchase, over, earlier.tally.done && !isEmptied(earlier) ? earlier.id : basedOn);
+    return answerOnHold(http, purchase, over, false);
   }
   let job = earlier;
   try {
-    job ??= await newJob(http, purchase, hold.requestId, basedOn);
+    job ??= await newJob(http, purchase, hold.requestId);
     ifWritten = "delivered";
     await answer(http, purchase, new JobFollower(context, job, over), {
       hasKey: false,
@@ -74,7 +94,8 @@ async function answerWithoutKey(http: Http, purchase: Purchase, over: AbortSigna
     });
   } catch (error) {
     // After any fault but a refusal the job may exist, so its requestId is kept for the retry.
-    ifWritten = !job && error instanceof Problem ? "void" : "undelivered";
+    const status = !job && error instanceof Problem ? error.toDocument().status : 500;
+    ifWritten = status >= 500 ? "undelivered" : status === 429 ? "refused" : "void";
     throw error;
   }
 }
@@ -93,15 +114,15 @@ async function newJob(
   { context, principal: key, baseUrl }: Http,
   { fields, toJob, inputs }: Purchase,
   requestId: string,
-  basedOn?: string,
 ): Promise<Job> {
-  const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId, basedOn });
+  const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId });
   const caller = {
     key,
     baseUrl,
     inputs,
     speechChars: context.catalogue.openAiSpeechChars,
     fingerprint: digestOf(fields),
+    contentHash: contentOf(key, fields),
   };
   const submission = await submit(context, caller, request);
   if (submission.quote) throw new Error("A confirmed request was only quoted.");

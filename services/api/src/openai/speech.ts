@@ -1,5 +1,6 @@
 import type { KeyInfo, OpenAiSpeech } from "@onetake/contracts";
 import { sendChunks } from "../http/chunks.ts";
+import { headerOf } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
 import type { JobFollower } from "../streams/job-follower.ts";
 import { type Playing, playJob, sendPlaying } from "../streams/play-job.ts";
@@ -19,13 +20,17 @@ async function* asEvents({ context }: JobFollower, playing: Playing): AsyncGener
 export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> {
   const { context, principal: key, body, response } = http;
   const { model, input, voice: named, response_format: format, stream_format, instructions, ...delivery } = body;
+  const wantsNew = /\bno-cache\b/i.test(headerOf(http.request, "cache-control") ?? "");
+  const reuses = !wantsNew && (key.reuse ?? true);
   return answerPurchase(http, {
     fields: body,
+    reuses,
     toJob() {
       const voice = voiceNamed(context.catalogue, key, typeof named === "string" ? named : named.id, input);
       const isTaken = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
       return {
         kind: "speech",
+        reuse: reuses,
         text: input,
         voiceId: voice.id,
         // The other formats are made from WAV as they are played.

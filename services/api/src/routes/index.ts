@@ -11,6 +11,7 @@ import { evidenceRoutes } from "./evidence.ts";
 import { fileRoutes } from "./files.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
+import { projectsRoute } from "./projects.ts";
 import { outlineRoute } from "./scripts.ts";
 import { streamRoute } from "./stream.ts";
 import { submitRoutes } from "./submit.ts";
@@ -20,6 +21,7 @@ export const ROUTES: Route[] = [
   ...submitRoutes,
   batchRoute,
   ...jobRoutes,
+  projectsRoute,
   streamRoute,
   ...fileRoutes,
   ...accountRoutes,

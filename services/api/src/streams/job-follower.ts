@@ -25,16 +25,17 @@ export class JobFollower {
     readonly signal: AbortSignal,
   ) {}
 
-  /** Gives a call once it has its file. */
-  async finishedCall(index: number): Promise<Call> {
+  /** Gives a call once `isReady` holds. That is asked whenever a call has finished, or has begun or ceased to await another. */
+  async callOnce(index: number, isReady: (call: Call) => boolean): Promise<Call> {
+    const progressOf = ({ tally, awaitingCalls }: Job): string => `${tally.done} ${awaitingCalls}`;
     for (;;) {
-      const done = this.job.tally.done;
+      const progress = progressOf(this.job);
       // The wait begins before the read, so that no change can fall between the two.
       const giveUp = new AbortController();
-      const changed = this.waitFor((job) => job.tally.done !== done, giveUp.signal);
+      const changed = this.waitFor((job) => progressOf(job) !== progress, giveUp.signal);
       try {
         const call = await this.call(index);
-        if (call.state === "done") return call;
+        if (isReady(call)) return call;
         await changed;
       } finally {
         giveUp.abort();

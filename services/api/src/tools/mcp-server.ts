@@ -9,7 +9,7 @@ export interface ToolSource {
 /** The SDK's low-level server, because the schemas differ by key and a bad argument must get our own answer. */
 export function createMcpServer(version: string, tools: ToolSource): Server {
   const instructions =
-    "Generates speech and images. Quote first, then confirm with the same request_id. Follow each result's message.";
+    "Generates speech and images. Quote first, then confirm with the quote's request_id. Follow each result's message.";
   const server = new Server({ name: "onetake", version }, { capabilities: { tools: {} }, instructions });
   server.setRequestHandler("tools/list", async () => ({ tools: (await tools.list()) as Tool[] }));
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {

@@ -1,6 +1,6 @@
 /**
  * An agent shows its user a quote, and confirms it by its ID. So an ID that we make for a quote holds a digest of what
- * was quoted, and confirms nothing else. This needs nothing stored.
+ * was quoted, and confirms nothing else.
  */
 import { randomBytes } from "node:crypto";
 import type { JobRequest } from "@onetake/contracts";

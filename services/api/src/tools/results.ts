@@ -2,6 +2,7 @@
 import { describeSizes } from "@onetake/catalogue";
 import {
   fromMicros,
+  isUnsettled,
   type ModelList,
   type Problem,
   type Quote,
@@ -34,22 +35,42 @@ export function fromQuote({
   needsApproval,
   unspoken = [],
   changedVoices,
+  sameJob,
+  pendingJobIds,
+  inDoubt: [doubt] = [],
 }: Quote): ToolResult {
+  if (doubt) return inDoubt(doubt.jobId);
+  if (sameJob && isUnsettled(sameJob)) {
+    const message = `A task is making this same thing already. Call get_task with this task_id. ${SAME_TASK}`;
+    return { status: "pending", task_id: sameJob.id, request_id: sameJob.requestId, message };
+  }
   const left = unspoken.filter(({ reason }) => reason !== "mark").map(({ text }) => text);
   const notes = [
     needsApproval && " A person will then have to approve it.",
-    changedVoices && " A voice has changed since based_on, so its unchanged lines are bought again.",
+    changedVoices && " A voice has changed, so its unchanged lines are bought again.",
+    pendingJobIds && " Another task is buying some of it, so it should cost less.",
     left.length > 0 && ` These ${left.length} parts will not be spoken: ${clip(left.join(" | "))}`,
   ];
   const price =
     cost.estimated > 0
       ? `It costs ${cost.estimated} ${cost.currency}; if the user accepts that, call`
       : "It is free. Call";
+  const done = sameJob?.status === "Succeeded" ? sameJob.id : undefined;
+  const opening = done
+    ? "The task with this task_id has made this already, and get_task gives its result free. A new task is needed only if the user wants another."
+    : "Nothing was generated.";
   const message = existingJobId
     ? "This request has been made already. Call get_task with this task_id."
-    : `Nothing was generated. ${price} again with the same arguments, this request_id, and confirm_execution equal to it.${notes.filter(Boolean).join("")}`;
-  return { status: "quoted", task_id: existingJobId ?? undefined, request_id: requestId, cost, message };
+    : `${opening} ${price} again with only this request_id, and confirm_execution equal to it.${notes.filter(Boolean).join("")}`;
+  return { status: "quoted", task_id: existingJobId ?? done, request_id: requestId, cost, message };
 }
+
+const inDoubt = (task_id: string): ToolResult => ({
+  status: "uncertain",
+  task_id,
+  error_code: "outcome_unknown",
+  message: `The task with this task_id may have paid for this, or a part of it, and has no result. Call recover_task with it; if it stays uncertain, tell the user that a person must decide. ${SAME_TASK}`,
+});
 
 export function fromReceipt(receipt: Receipt): ToolResult {
   const { id, requestId, cost, error, outputs, progress, stage } = receipt;
@@ -118,6 +139,7 @@ const inToolWords = (detail: string): string => detail.replace(REST_WORDS, (word
 /** A model told that "nothing was bought" feels free to buy, so only a refused purchase says so. */
 export function fromProblem(problem: Problem, isPurchase: boolean): ToolResult {
   const { status, code, detail, jobId } = problem.toDocument();
+  if (jobId && code === "wrong_state") return inDoubt(jobId);
   if (jobId) {
     const message =
       "This request_id has a task already, with other arguments. Call get_task with this task_id. Quote anew only if the user wants a second, separately charged result.";

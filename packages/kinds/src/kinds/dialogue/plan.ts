@@ -1,8 +1,10 @@
 import {
   type DialogueRequest,
   formatCount,
+  isToBuy,
   LIMITS,
   type PlannedCall,
+  type PricedOrder,
   Problem,
   type QuotedTurn,
 } from "@onetake/contracts";
@@ -15,7 +17,7 @@ import { readTurns } from "./read-turns.ts";
 
 export function planDialogue(
   request: DialogueRequest,
-  { catalogue, earlier, reuse, input }: PlanContext,
+  { catalogue, earlier, input }: PlanContext,
 ): Plan<DialogueRecipe> {
   const { format, gapSeconds, retake, loudness, tags, subtitles } = request;
   const [intro, outro, cover] = (["intro", "outro", "cover"] as const).map((field) => {
@@ -33,12 +35,11 @@ export function planDialogue(
     request,
     earlierPiecesOf(earlier),
   );
-  const calls = reuse(orders, retake);
-  checkLength(calls, gapSeconds, lastPause);
+  const check = (calls: PlannedCall[]): void => checkLength(calls, gapSeconds, lastPause);
 
-  const quoteNotes = (): QuoteNotes => {
+  const quoteNotes = (calls: PlannedCall[], bases: PricedOrder[][]): QuoteNotes => {
     const spoken = new Set(calls.map(({ turn }) => turn));
-    const bought = new Set(calls.flatMap(({ turn, files }) => (files ? [] : turn)));
+    const bought = new Set(calls.filter(isToBuy).map(({ turn }) => turn));
     const actionOf = (turn: number): QuotedTurn["action"] =>
       bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
     const quoted = turns.map((turn) => ({
@@ -46,7 +47,7 @@ export function planDialogue(
       directions: turn.directions.map(({ at, text }) => ({ at, text })),
       action: actionOf(turn.turn),
     }));
-    return { turns: quoted, unspoken, ignoredDirections, changedVoices: changedVoices(calls, earlier) };
+    return { turns: quoted, unspoken, ignoredDirections, changedVoices: changedVoices(calls, bases) };
   };
   const recipe = {
     format,
@@ -61,7 +62,7 @@ export function planDialogue(
     musicSeconds: (intro?.duration ?? 0) + (outro?.duration ?? 0),
     chapters: placeChapters(headings, turns),
   };
-  return { calls, recipe, format, alwaysAssemble: true, quoteNotes };
+  return { calls: orders, retake, check, recipe, format, alwaysAssemble: true, quoteNotes };
 }
 
 /** Pauses and reused turns are free to ask for, and take as much disk and time as new speech. */

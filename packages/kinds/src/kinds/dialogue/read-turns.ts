@@ -36,7 +36,7 @@ interface Reading {
 }
 
 /** A script's turns, and the calls that speak them. `earlierPieces` are the texts of the calls that could be reused. */
-export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: string[]): Reading {
+export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: () => string[]): Reading {
   const { voices } = catalogue;
   const delivery = new SpeechDelivery(request);
   const mapping = new Map(Object.entries(request.voiceMapping));

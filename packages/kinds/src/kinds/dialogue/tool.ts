@@ -2,7 +2,7 @@ import { AudioFormat, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Tool } from "../../kind.ts";
 import { AUDIO_RESULT_FIELDS, audioResult } from "../../mediums/tts/tool-result.ts";
-import { alsoAsText } from "../../tool-arguments.ts";
+import { alsoAsText, reuseOfSpeech } from "../../tool-arguments.ts";
 
 const voiceOrBlank = z.preprocess((voice) => voice ?? "", z.string());
 
@@ -10,7 +10,8 @@ const input = z.object({
   script: z.string().meta({ description: "One turn per line: 【role】words", maxLength: LIMITS.scriptChars }),
   voice_mapping: alsoAsText(z.record(z.string(), voiceOrBlank)).describe('Every role to a voice ID; "" skips a role'),
   format: AudioFormat.optional(),
-  based_on: z.string().optional().describe("An earlier task_id; its unchanged lines are free"),
+  reuse: reuseOfSpeech,
+  based_on: z.string().optional().describe("An earlier task_id, whose readings are kept"),
 });
 
 export const tool: Tool<typeof input> = {

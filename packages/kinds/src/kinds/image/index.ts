@@ -29,7 +29,7 @@ export const image: Kind<"image", ImageRecipe> = {
 function explain(error: unknown): never {
   if (!(error instanceof TooManyBytesError)) throw error;
   const remedy =
-    "Allow more bytes, or ask for a smaller size or another format. That buys nothing again from a command, or with basedOn set to this job";
+    "Allow more bytes, or ask for a smaller size or another format. That buys nothing again from a command, or with reuse";
   throw new Problem(
     "too_large",
     `The picture takes at least ${formatCount(error.fewestBytes)} bytes, which is over output.maxBytes. ${remedy}.`,

@@ -7,12 +7,12 @@ import {
   type KeyPolicy,
   type PricedOrder,
   Problem,
+  reuseKeyOf,
   type Size,
 } from "@onetake/contracts";
 import { z } from "zod";
 import type { Plan, PlanContext } from "../../kind.ts";
 import { orderImage } from "../../mediums/image/orders.ts";
-import { reuseKeyOf } from "../../reuse-key.ts";
 
 export const ImageRecipe = z.object({ title: z.string().optional(), output: ImageOutput.optional() });
 export type ImageRecipe = z.infer<typeof ImageRecipe>;
@@ -24,7 +24,7 @@ type MovedRequest = ImageRequest & Pick<ImageOrder, "forgone">;
 
 export function planImage(
   request: MovedRequest,
-  { catalogue, policy, input, earlier, reuse }: PlanContext,
+  { catalogue, policy, input, earlier }: PlanContext,
 ): Plan<ImageRecipe> {
   const defaultModel = defaultImageModelFor(catalogue, policy);
   const model = findImageModel(catalogue, request.model ?? defaultModel);
@@ -41,13 +41,13 @@ export function planImage(
     ...(asked ?? (fitTo ? nearestSize(model, fitTo) : model.defaultSize)),
   });
   const wanted = { ...planned.order, ...(request.forgone && { forgone: request.forgone }) };
-  const bought = asked ? undefined : boughtAtOtherSize(wanted, earlier, { isFitted: Boolean(fitTo) });
+  const bought = asked ? undefined : boughtAtOtherSize(wanted, earlier(), { isFitted: Boolean(fitTo) });
   const order = { ...wanted, ...bought };
   // The whole photo is kept, so that it is cut only once, and only if a size is asked for.
   const isReference = model.rules.givesReferenceBack && references.length > 0;
   const finishing = isReference && asked ? { ...asked, ...output } : output;
   return {
-    calls: reuse([{ ...planned, order, isFitted: Boolean(fitTo ?? bought) || isReference || undefined }]),
+    calls: [{ ...planned, order, isFitted: Boolean(fitTo ?? bought) || isReference || undefined }],
     recipe: { title, output: finishing },
     alwaysAssemble: title !== undefined || finishing !== undefined || undefined,
     filledIn: { model: model.id, width: order.width, height: order.height },

@@ -19,7 +19,7 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   medium: "tts",
   recipe: Recipe,
 
-  plan(request, { catalogue, speechChars, earlier, reuse }) {
+  plan(request, { catalogue, speechChars, earlier }) {
     const { text, voiceId, format } = request;
     const voice = findVoice(catalogue, voiceId, "voiceId");
     const delivery = new SpeechDelivery(request);
@@ -27,13 +27,13 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
       lengthObjection(text, speechChars) ?? objectionOf(catalogue, voice, delivery.textFor(voice, text));
     if (objection) throw Problem.ofField("text", objection);
     delivery.check([voice]);
-    const calls = reuse(orderPieces(voice, text, { format, delivery, earlierPieces: earlierPiecesOf(earlier) }));
+    const calls = orderPieces(voice, text, { format, delivery, earlierPieces: earlierPiecesOf(earlier) });
     return {
       calls,
       recipe: { format },
       format,
       alwaysAssemble: calls.some(({ tempo }) => tempo) || undefined,
-      quoteNotes: () => ({ changedVoices: changedVoices(calls, earlier) }),
+      quoteNotes: (planned, bases) => ({ changedVoices: changedVoices(planned, bases) }),
     };
   },
 

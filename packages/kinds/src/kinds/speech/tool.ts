@@ -2,11 +2,13 @@ import { AudioFormat } from "@onetake/contracts";
 import { z } from "zod";
 import type { Tool } from "../../kind.ts";
 import { AUDIO_RESULT_FIELDS, audioResult } from "../../mediums/tts/tool-result.ts";
+import { reuseOfSpeech } from "../../tool-arguments.ts";
 
 const input = z.object({
   text: z.string().describe("Exactly what to say"),
   voice_id: z.string(),
   format: AudioFormat.optional(),
+  reuse: reuseOfSpeech,
 });
 
 export const tool: Tool<typeof input> = {

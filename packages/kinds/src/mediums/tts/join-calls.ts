@@ -54,7 +54,7 @@ export function joinCalls(
   const seconds = knownSeconds(calls, gapSeconds);
   if (seconds > LIMITS.audioSeconds) {
     const cuts = cutsFor(calls, gapSeconds).join(", and before ");
-    const remedy = `Cut the text before ${cuts}. Submit each part with basedOn set to this job, and nothing is bought again`;
+    const remedy = `Cut the text before ${cuts}. Submit each part with reuse, or with basedOn set to this job, and nothing is bought again`;
     throw new Problem(
       "too_large",
       `The audio came to over ${AUDIO_LIMIT}, which is the limit for one file. ${remedy}.`,

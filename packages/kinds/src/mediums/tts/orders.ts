@@ -15,17 +15,19 @@ export interface Reading {
   format: AudioFormat;
   delivery: SpeechDelivery;
   /** The texts of the calls that could be reused. */
-  earlierPieces: string[];
+  earlierPieces: () => string[];
 }
 
 /** One call, or several for a text longer than the provider takes. */
 export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Reading): PricedOrder[] {
   const { provider, model, version, rules } = voice;
-  return splitText(whole, rules.maxChars, earlierPieces).flatMap((written) => {
+  const split = (text: string): string[] =>
+    text.length > rules.maxChars ? splitText(text, rules.maxChars, earlierPieces()) : [text];
+  return split(whole).flatMap((written) => {
     const { options, ...ours } = delivery.settingsFor(voice, written);
     const said = delivery.textFor(voice, written);
     // Pronunciations may have made the piece too long again.
-    const texts = said === written ? [said] : splitText(said, rules.maxChars, earlierPieces);
+    const texts = said === written ? [said] : split(said);
     return texts.map((text, at) => ({
       order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
       units: (rules.billedChars ?? countChars)(text),

@@ -1,10 +1,12 @@
-import type { PlannedCall, PricedOrder, SpeechOrder } from "@onetake/contracts";
-import { reuseKeyOf } from "../../reuse-key.ts";
+import { type PlannedCall, type PricedOrder, reuseKeyOf, type SpeechOrder } from "@onetake/contracts";
 
 /** The texts of the earlier calls. A long text is split at the same places again, so that its pieces can be reused. */
-export const earlierPiecesOf = (earlier: PricedOrder[][]): string[] => [
-  ...new Set(earlier.flat().flatMap(({ order, written }) => (order.medium === "tts" ? written || order.text : []))),
-];
+export function earlierPiecesOf(earlier: () => PricedOrder[][]): () => string[] {
+  let pieces: string[] | undefined;
+  const textOf = ({ order, written }: PricedOrder): string | [] =>
+    order.medium === "tts" ? written || order.text : [];
+  return () => (pieces ??= [...new Set(earlier().flat().flatMap(textOf))]);
+}
 
 /** The versions of the voices whose lines are bought again only because the catalogue has changed them. */
 export function changedVoices(calls: PlannedCall[], bases: PricedOrder[][]): string[] | undefined {
