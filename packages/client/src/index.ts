@@ -11,6 +11,8 @@ export {
   Output,
   ProblemDocument,
   ProcessList,
+  Project,
+  ProjectPage,
   Quote,
   Receipt,
   UncertainJobs,

@@ -21,12 +21,12 @@ import {
   type NewDraft,
   type NewKey,
   type Output,
-  type ProblemDocument,
+  ProblemDocument,
   ProcessList,
+  ProjectPage,
   Quote,
   Receipt,
   type RecoverRequest,
-  SizeRules,
   Topics,
   UncertainJobs,
   UploadedFile,
@@ -38,8 +38,10 @@ import { z } from "zod";
 import { inBatches } from "./batches.ts";
 import { OnetakeError } from "./error.ts";
 import { readOutput, saveOutput } from "./files.ts";
+import { lenient } from "./lenient.ts";
+import { adminJobPath, jobPath, queryOf } from "./paths.ts";
 import { readStream, type StreamOptions } from "./stream.ts";
-import { AnyProblem, type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
+import { type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
 
 export interface WaitOptions {
   /** Ends the wait, never the job. */
@@ -52,6 +54,7 @@ export interface JobFilter {
   requestId?: string;
   status?: JobStatus;
   kind?: JobKind;
+  project?: string;
   /** A date, or a time with its zone. */
   before?: string;
   metadata?: Record<string, string>;
@@ -67,28 +70,11 @@ export interface Refusal {
 /** Under the 30 seconds after which proxies commonly drop a silent connection. */
 const LONG_POLL_SECONDS = 25;
 
-/** The catalogue refuses a size rule that it does not know; a client must not. */
-const Models = ModelList.extend({
-  imageModels: z.array(ModelList.shape.imageModels.element.extend({ sizes: z.object(SizeRules.shape) })),
-});
-
 const unconfirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: undefined });
 const confirmed = (request: JobRequestInput): JobRequestInput => ({ ...request, confirmExecution: request.requestId });
 /** A place in the queue, and a warning that a provider waits, change without a new revision. */
 const progressOf = ({ revision, queuePosition, warnings }: Receipt): string =>
   `${revision} ${queuePosition} ${warnings.length}`;
-const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
-const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
-
-function queryOf({
-  metadata = {},
-  ...filter
-}: { metadata?: Record<string, string> } & Record<string, unknown>): string {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(filter)) if (value !== undefined) query.set(name, `${value as string}`);
-  for (const [name, value] of Object.entries(metadata)) query.set(`metadata.${name}`, value);
-  return query.toString();
-}
 
 export class Onetake {
   readonly #transport: Transport;
@@ -97,7 +83,7 @@ export class Onetake {
     this.#transport = new Transport(options);
   }
 
-  /** Calls any route, and parses its reply with `schema`. */
+  /** Calls any route, and parses its reply with `schema`, exactly as that is written. */
   request<S extends z.ZodType>(
     method: string,
     path: string,
@@ -108,16 +94,20 @@ export class Onetake {
     return this.#transport.request(method, path, schema, body, options);
   }
 
+  /** As `request`, for the client's own methods, which must also read a newer service. */
+  readonly #call: Onetake["request"] = (method, path, schema, ...rest) =>
+    this.request(method, path, lenient(schema), ...rest);
+
   /** Checks and prices a request. Nothing is stored or bought. */
   quote(request: JobRequestInput): Promise<Quote> {
     const { kind, ...body } = unconfirmed(request);
-    return this.request("POST", `/v1/jobs/${kind}`, Quote, body, { idempotent: true });
+    return this.#call("POST", `/v1/jobs/${kind}`, Quote, body, { idempotent: true });
   }
 
   /** Starts the job, or gives the one that this requestId has started already. */
   submit(request: JobRequestInput, options: Pick<RequestOptions, "waitSeconds" | "signal"> = {}): Promise<Receipt> {
     const { kind, ...body } = confirmed(request);
-    return this.request("POST", `/v1/jobs/${kind}`, Receipt, body, { ...options, idempotent: true });
+    return this.#call("POST", `/v1/jobs/${kind}`, Receipt, body, { ...options, idempotent: true });
   }
 
   /** Resolves once the job has ended, well or not, or is uncertain with nobody listening or looking any more. */
@@ -126,7 +116,7 @@ export class Onetake {
     const waitSeconds = onProgress ? 1 : LONG_POLL_SECONDS;
     let seen: Receipt | undefined;
     for (;;) {
-      const receipt = await this.request("GET", jobPath(id), Receipt, undefined, {
+      const receipt = await this.#call("GET", jobPath(id), Receipt, undefined, {
         waitSeconds,
         untilSettled: true,
         signal,
@@ -157,9 +147,11 @@ export class Onetake {
   async #sendAll<Result>(requests: JobRequestInput[], result: z.ZodType<Result>): Promise<(Result | Refusal)[]> {
     const all: (Result | Refusal)[] = [];
     for (const jobs of inBatches(requests)) {
-      const reply = z.object({ results: z.array(result.or(z.object({ problem: AnyProblem }))).length(jobs.length) });
+      const reply = z.object({
+        results: z.array(result.or(z.object({ problem: ProblemDocument }))).length(jobs.length),
+      });
       try {
-        all.push(...(await this.request("POST", "/v1/jobs/batch", reply, { jobs }, { idempotent: true })).results);
+        all.push(...(await this.#call("POST", "/v1/jobs/batch", reply, { jobs }, { idempotent: true })).results);
       } catch (error) {
         const problem = error instanceof OnetakeError ? error.problem : undefined;
         if (problem?.code !== "too_large" || jobs.length > 1) throw error;
@@ -187,96 +179,101 @@ export class Onetake {
   /** Uploads a picture or audio, to be named in jobs. Bytes that the tenant has already are not sent again. */
   async upload(bytes: Uint8Array): Promise<UploadedFile> {
     const [known] = (await this.files({ sha256: createHash("sha256").update(bytes).digest("hex") })).files;
-    return known ?? this.request("POST", "/v1/files", UploadedFile, bytes, { idempotent: true });
+    return known ?? this.#call("POST", "/v1/files", UploadedFile, bytes, { idempotent: true });
   }
 
   /** A page of the tenant's uploaded files, in no order. */
   files(filter: { sha256?: string; cursor?: string; limit?: number } = {}): Promise<FilePage> {
-    return this.request("GET", `/v1/files?${queryOf(filter)}`, FilePage);
+    return this.#call("GET", `/v1/files?${queryOf(filter)}`, FilePage);
   }
 
   deleteFile(id: string): Promise<UploadedFile> {
-    return this.request("DELETE", `/v1/files/${encodeURIComponent(id)}`, UploadedFile);
+    return this.#call("DELETE", `/v1/files/${encodeURIComponent(id)}`, UploadedFile);
   }
 
   get(id: string): Promise<Receipt> {
-    return this.request("GET", jobPath(id), Receipt);
+    return this.#call("GET", jobPath(id), Receipt);
   }
 
   /** A page of jobs, newest first. */
   list(filter: JobFilter = {}): Promise<JobPage> {
-    return this.request("GET", `/v1/jobs?${queryOf({ ...filter })}`, JobPage);
+    return this.#call("GET", `/v1/jobs?${queryOf({ ...filter })}`, JobPage);
+  }
+
+  /** A page of the tenant's projects. Only the admin may name a `tenant`. */
+  projects(query: { tenant?: string; cursor?: string; limit?: number } = {}): Promise<ProjectPage> {
+    return this.#call("GET", `/v1/projects?${queryOf(query)}`, ProjectPage);
   }
 
   async events(id: string): Promise<JobEvent[]> {
-    return (await this.request("GET", `${jobPath(id)}/events`, JobHistory)).events;
+    return (await this.#call("GET", `${jobPath(id)}/events`, JobHistory)).events;
   }
 
   cancel(id: string): Promise<Receipt> {
-    return this.request("POST", `${jobPath(id)}/cancel`, Receipt);
+    return this.#call("POST", `${jobPath(id)}/cancel`, Receipt);
   }
 
   /** Runs a failed job again, without buying its finished calls. */
   retry(id: string, seen: { revision?: number } = {}): Promise<Receipt> {
-    return this.request("POST", `${jobPath(id)}/retry`, Receipt, { revision: seen.revision });
+    return this.#call("POST", `${jobPath(id)}/retry`, Receipt, { revision: seen.revision });
   }
 
   /** Checks on an uncertain job, which never generates; or resends or abandons it. */
   recover(id: string, request: Partial<RecoverRequest> = {}): Promise<Receipt> {
     const idempotent = (request.action ?? "check") === "check";
-    return this.request("POST", `${jobPath(id)}/recover`, Receipt, request, { idempotent });
+    return this.#call("POST", `${jobPath(id)}/recover`, Receipt, request, { idempotent });
   }
 
   /** Counts the uncertain jobs by cause, with the money at stake. */
   uncertain(): Promise<UncertainJobs> {
-    return this.request("GET", "/v1/uncertain", UncertainJobs);
+    return this.#call("GET", "/v1/uncertain", UncertainJobs);
   }
 
   /** Erases a finished job's input and files. Its requestId stays used. */
   delete(id: string): Promise<Receipt> {
-    return this.request("DELETE", jobPath(id), Receipt);
+    return this.#call("DELETE", jobPath(id), Receipt);
   }
 
   models(): Promise<ModelList> {
-    return this.request("GET", "/v1/models", Models);
+    return this.#call("GET", "/v1/models", ModelList);
   }
 
   /** Jobs and cost by day, key and kind, and what is left of each budget. */
   usage(query: UsageQuery = {}): Promise<Usage> {
-    return this.request("GET", `/v1/usage?${queryOf(query)}`, Usage);
+    return this.#call("GET", `/v1/usage?${queryOf(query)}`, Usage);
   }
 
   /** The secret that `verifyWebhook` takes. */
   async webhookSecret(): Promise<string> {
-    return (await this.request("GET", "/v1/webhooks/secret", WebhookSecret)).secret;
+    return (await this.#call("GET", "/v1/webhooks/secret", WebhookSecret)).secret;
   }
 
   /** As `list`, over all tenants. Needs the admin key, as do the methods below. */
   listAll(filter: JobFilter & { tenant?: string; search?: string } = {}): Promise<JobPage> {
-    return this.request("GET", `/v1/admin/jobs?${queryOf({ ...filter })}`, JobPage);
+    return this.#call("GET", `/v1/admin/jobs?${queryOf({ ...filter })}`, JobPage);
   }
 
   /** What is known of a job's calls that may be paid for and have no result. */
   evidence(id: string): Promise<Evidence> {
-    return this.request("GET", `${adminJobPath(id)}/evidence`, Evidence);
+    return this.#call("GET", `${adminJobPath(id)}/evidence`, Evidence);
   }
 
   /** Takes one of the candidates in a job's evidence as that call's result. */
   adopt(id: string, adoption: { call?: number; candidate: string }): Promise<Receipt> {
-    return this.request("POST", `${adminJobPath(id)}/adopt`, Receipt, adoption);
+    return this.#call("POST", `${adminJobPath(id)}/adopt`, Receipt, adoption);
   }
 
   /** Stops charging the tenant for a job's lost and doubtful attempts. */
   writeOff(id: string): Promise<Receipt> {
-    return this.request("POST", `${adminJobPath(id)}/write-off`, Receipt);
+    return this.#call("POST", `${adminJobPath(id)}/write-off`, Receipt);
   }
 
   searchTopics(query: string, { limit }: { limit?: number } = {}): Promise<Topics> {
-    return this.request("GET", `/v1/topics?${queryOf({ query, limit })}`, Topics);
+    return this.#call("GET", `/v1/topics?${queryOf({ query, limit })}`, Topics);
   }
 
   createDraft(draft: z.input<typeof NewDraft>): Promise<Draft> {
-    return this.request("POST", "/v1/drafts", Draft, draft, { idempotent: true });
+    return this.#call("POST", "/v1/drafts", Draft, draft, { idempotent: true });
   }
 
   /** With `ofAllTenants`, it needs the admin key. */
@@ -284,18 +281,17 @@ export class Onetake {
     ofAllTenants,
     ...filter
   }: { status?: DraftStatus; limit?: number; offset?: number; ofAllTenants?: boolean } = {}): Promise<Draft[]> {
-    return (await this.request("GET", `/v1${ofAllTenants ? "/admin" : ""}/drafts?${queryOf(filter)}`, DraftList))
-      .drafts;
+    return (await this.#call("GET", `/v1${ofAllTenants ? "/admin" : ""}/drafts?${queryOf(filter)}`, DraftList)).drafts;
   }
 
   /** Gives the publishing job, to `wait` for. Its output has the `post`. */
   publishDraft(id: string, options: { webhookUrl?: string } = {}): Promise<Receipt> {
-    return this.request("POST", `/v1/drafts/${encodeURIComponent(id)}/publish`, Receipt, options, { idempotent: true });
+    return this.#call("POST", `/v1/drafts/${encodeURIComponent(id)}/publish`, Receipt, options, { idempotent: true });
   }
 
   /** Gives the job that awaits the admin's approval. */
   editDraft(id: string, edit: DraftEdit): Promise<Receipt> {
-    return this.request("PATCH", `/v1/drafts/${encodeURIComponent(id)}`, Receipt, edit);
+    return this.#call("PATCH", `/v1/drafts/${encodeURIComponent(id)}`, Receipt, edit);
   }
 
   decideDraft(
@@ -303,26 +299,26 @@ export class Onetake {
     decision: "approve" | "reject" | "withdraw",
     seen: { revision?: number } = {},
   ): Promise<Draft> {
-    return this.request("POST", `/v1/admin/drafts/${encodeURIComponent(id)}/${decision}`, Draft, {
+    return this.#call("POST", `/v1/admin/drafts/${encodeURIComponent(id)}/${decision}`, Draft, {
       revision: seen.revision,
     });
   }
 
   /** Makes every process read the catalogue again. */
   reloadCatalogue(): Promise<ProcessList> {
-    return this.request("POST", "/v1/admin/catalogue/reload", ProcessList);
+    return this.#call("POST", "/v1/admin/catalogue/reload", ProcessList);
   }
 
   createKey(key: NewKey): Promise<CreatedKey> {
-    return this.request("POST", "/v1/admin/keys", CreatedKey, key);
+    return this.#call("POST", "/v1/admin/keys", CreatedKey, key);
   }
 
   async listKeys(): Promise<KeyInfo[]> {
-    return (await this.request("GET", "/v1/admin/keys", KeyList)).keys;
+    return (await this.#call("GET", "/v1/admin/keys", KeyList)).keys;
   }
 
   /** The key's unsent jobs then await approval, unless `keepJobs` is set. */
   revokeKey(id: string, { keepJobs = false } = {}): Promise<KeyInfo> {
-    return this.request("DELETE", `/v1/admin/keys/${encodeURIComponent(id)}?keepJobs=${keepJobs}`, KeyInfo);
+    return this.#call("DELETE", `/v1/admin/keys/${encodeURIComponent(id)}?keepJobs=${keepJobs}`, KeyInfo);
   }
 }

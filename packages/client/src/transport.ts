@@ -1,7 +1,8 @@
 import { ProblemDocument } from "@onetake/contracts";
 import pRetry from "p-retry";
-import { z } from "zod";
+import type { z } from "zod";
 import { OnetakeError, unreachable } from "./error.ts";
+import { lenient } from "./lenient.ts";
 
 export interface ClientOptions {
   url: string;
@@ -25,9 +26,6 @@ const ANSWER_TIMEOUT_SECONDS = 60;
 
 const SLOWEST_BYTES_PER_SECOND = 20_000;
 
-/** A newer service may refuse with a code that this client has not heard of, and its words are still worth having. */
-export const AnyProblem = ProblemDocument.extend({ code: z.string() }) as unknown as z.ZodType<ProblemDocument>;
-
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -37,7 +35,7 @@ function parseJson(text: string): unknown {
 }
 
 export function refusalOf({ status, url }: Response, body: string): OnetakeError {
-  const problem = AnyProblem.safeParse(parseJson(body)).data;
+  const problem = lenient(ProblemDocument).safeParse(parseJson(body)).data;
   const message = problem?.detail ?? `${new URL(url).origin} answered HTTP ${status}, and not as Onetake would.`;
   return new OnetakeError(message, { problem, transient: status >= 502 && status <= 504 });
 }

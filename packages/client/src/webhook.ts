@@ -1,6 +1,7 @@
 import { WebhookEvent } from "@onetake/contracts";
 import { Webhook } from "standardwebhooks";
 import { OnetakeError } from "./error.ts";
+import { lenient } from "./lenient.ts";
 
 /** Throws unless the tenant's secret signed these very bytes in the last five minutes. */
 export function verifyWebhook(
@@ -14,7 +15,7 @@ export function verifyWebhook(
   const webhook = new Webhook(secret);
   const fields = (headers instanceof Headers ? Object.fromEntries(headers) : headers) as Record<string, string>;
   try {
-    return WebhookEvent.parse(webhook.verify(body, fields));
+    return lenient(WebhookEvent).parse(webhook.verify(body, fields));
   } catch (error) {
     throw new OnetakeError(`The webhook was refused: ${(error as Error).message}`, { cause: error });
   }
