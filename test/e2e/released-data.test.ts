@@ -1,41 +1,26 @@
 /** Data stored by a release opens whole, and its open jobs carry on. `release/capture.ts` made the data. */
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { afterAll, describe, expect, it } from "vitest";
 import { openAccounts, PUBLIC_URL } from "../release/accounts.ts";
+import { factsOf, openReleased } from "../release/open.ts";
 import { startSimulator } from "../simulator/index.ts";
 import { picture } from "../simulator/media.ts";
 import { json } from "../simulator/protocol.ts";
-import { download, Http } from "../support/http.ts";
+import { Http } from "../support/http.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { startService } from "../support/service.ts";
 
-const data = join(import.meta.dirname, "../release/format-1");
-const { capturedAt, receiverUrl, webhookSecret, usage, jobs } = JSON.parse(
-  readFileSync(join(data, "facts.json"), "utf8"),
-);
+const { receiverUrl, webhookSecret, usage, jobs } = factsOf(1);
 const names = Object.keys(jobs);
 
 const [simulator, receiver] = await Promise.all([startSimulator(), startReceiver()]);
 const { accounts, ...settings } = openAccounts(simulator);
-const service = await startService({ ...settings, data, idle: true, publicUrl: PUBLIC_URL });
+const { service, expectWholeFiles } = await openReleased(1, { ...settings, publicUrl: PUBLIC_URL });
 afterAll(() => Promise.all([service.stop(), simulator.stop(), receiver.stop()]));
-// As after an upgrade that took five minutes.
-service.clock.aheadMs = Date.parse(capturedAt) + 300_000 - Date.now();
 
 const idOf = (name) => jobs[name].receipt.id;
 const callerOf = (name) => new Http(service.url, jobs[name].key);
 const caller = callerOf("speech");
 const bought = () => accounts.studio.bills.splice(0).map(({ text }) => text);
-
-async function expectWholeFiles({ outputs }) {
-  for (const { url, sha256 } of outputs) {
-    const bytes = await download(url.replace(PUBLIC_URL, service.url));
-    expect(createHash("sha256").update(bytes).digest("hex")).toBe(sha256);
-  }
-}
 
 describe("before any worker runs", () => {
   it.for(names)("%s has its receipt, history and files, and a replay finds it", async (name) => {

@@ -13,3 +13,27 @@ export function openAccounts(simulator: Awaited<ReturnType<typeof startSimulator
   };
   return { accounts, ...catalogueOf(accounts) };
 }
+
+/** The providers and the channel of a creator's data. `studio` is the first voice, and `main` falls back to `spare`. */
+export function openCreatorAccounts(simulator: Awaited<ReturnType<typeof startSimulator>>) {
+  const coarse = { sampleRate: 8_000, secondsPerChar: 0 };
+  const accounts = {
+    studio: simulator.account("openai", { name: "studio", ...coarse }),
+    reader: simulator.account("openai", { name: "reader", ...coarse }),
+    main: simulator.account("openai", { name: "main", ...coarse }),
+    spare: simulator.account("minimax", { name: "spare", ...coarse }),
+  };
+  const show = {
+    type: "podcast",
+    tenant: "书店",
+    title: "夜话",
+    description: "关于夜晚",
+    language: "zh",
+    category: "Arts",
+    ownerEmail: "owner@example.com",
+  };
+  const { catalogue, variables } = catalogueOf(accounts, { channels: { show } });
+  catalogue.voices["reader"].voice = "nova";
+  catalogue.voices["main"].fallback = "spare";
+  return { accounts, catalogue, variables };
+}

@@ -1,40 +1,21 @@
 /**
- * Has a release store a job in every state, for `e2e/released-data.test.ts` to open. Run it once for each format:
+ * Has a release store a job in every state, for `e2e/released-data.test.ts` to open. It made format 1's data:
  *   node scripts/run.js test/release/capture.ts RELEASE/dist/onetake.js test/release/format-N
  */
-import { cp, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { startRedisProcess } from "@onetake/testing/redis";
+import { resolve } from "node:path";
 import { until } from "@onetake/testing/until";
-import { execa } from "execa";
-import { Redis } from "ioredis";
-import { stringify } from "yaml";
 import { startSimulator } from "../simulator/index.ts";
-import { ADMIN_KEY, Http, newCaller } from "../support/http.ts";
-import { startProcess } from "../support/processes.ts";
+import { newCaller } from "../support/http.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { openAccounts, PUBLIC_URL } from "./accounts.ts";
+import { openAccounts } from "./accounts.ts";
+import { describeJobs, startRelease, type StoredJob } from "./release.ts";
 
 const [program, out] = process.argv.slice(2).map((path) => resolve(path));
 const signal = AbortSignal.timeout(120_000);
-const folder = await mkdtemp(join(tmpdir(), "onetake-capture-"));
-const [redis, simulator, receiver] = await Promise.all([startRedisProcess(), startSimulator(), startReceiver()]);
-const { accounts, catalogue, variables } = openAccounts(simulator);
-await writeFile(join(folder, "onetake.yaml"), stringify(catalogue));
-
-const env = {
-  ...variables,
-  PORT: "0",
-  REDIS_URL: redis.url,
-  ONETAKE_ADMIN_KEY: ADMIN_KEY,
-  ONETAKE_PUBLIC_URL: PUBLIC_URL,
-  ONETAKE_WEBHOOK_ALLOW: "127.0.0.1",
-};
-const start = (...args: string[]) => startProcess([program, ...args], folder, env);
-const api = start("api");
-const [, url] = await api.printed(/"url":"([^"]+)","msg":"api is ready"/);
-const admin = new Http(url, ADMIN_KEY);
+const [simulator, receiver] = await Promise.all([startSimulator(), startReceiver()]);
+const { accounts, ...settings } = openAccounts(simulator);
+const release = await startRelease(program, settings);
+const { url, start } = release;
 const callers = {
   plain: await newCaller(url, { tenant: "书店", budget: { period: "month", maxCost: 5 } }),
   approved: await newCaller(url, { tenant: "书店", approveAbove: 0 }),
@@ -42,7 +23,7 @@ const callers = {
 };
 const caller = callers.plain;
 
-const jobs: Record<string, { id: string; key: string; kind: string; request: object }> = {};
+const jobs: Record<string, StoredJob> = {};
 async function submit(name: string, kind: string, fields: object, by = caller) {
   const request = { requestId: name, ...fields };
   const { id } = await by.submit(kind, request);
@@ -80,8 +61,7 @@ await lose("uncertain");
 const checking = await lose("checking");
 await say("approval", {}, callers.approved);
 await seen(await say("review", {}, callers.reviewed), "held");
-const connection = new Redis(redis.url);
-await until(signal, async () => (await connection.zcard("onetake:to-pack")) === 0, 50);
+await release.allPacked(signal);
 receiver.answer = 500;
 await seen(await say("webhook", { webhookUrl: receiver.url }), "webhook_failed");
 accounts.tasks.hold();
@@ -97,21 +77,11 @@ await speechOnly.stop("SIGKILL");
 await caller.post(`/v1/jobs/${checking}/recover`);
 await say("queued");
 
-const described = Object.entries(jobs).map(async ([name, { id, ...job }]) => [
-  name,
-  { ...job, receipt: await caller.job(id), events: await caller.events(id) },
-]);
-const facts = {
-  capturedAt: new Date().toISOString(),
+await release.save(out, {
   receiverUrl: receiver.url,
   webhookSecret: (await caller.get("/v1/webhooks/secret")).body.secret,
-  usage: (await admin.get("/v1/usage")).body,
-  jobs: Object.fromEntries(await Promise.all(described)),
-};
-await mkdir(out);
-await writeFile(join(out, "facts.json"), JSON.stringify(facts, null, 2));
-await execa("redis-cli", ["-u", redis.url, "--rdb", join(out, "redis.rdb")]);
-await cp(join(folder, ".onetake/files"), join(out, "files"), { recursive: true });
-await api.stop();
-await Promise.all([redis.stop(), rm(folder, { recursive: true })]);
+  jobs: await describeJobs(caller, jobs),
+});
+await release.stop();
+await release.refuseLocalPaths(out);
 process.exit(0);
