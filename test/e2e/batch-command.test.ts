@@ -55,14 +55,7 @@ it("makes the example's files with the built-in provider", async ({ onTestFinish
   const { run, out } = await creator(builtin);
   const { stdout, exitCode } = await run(readFileSync(join(import.meta.dirname, "../../examples/lines.csv"), "utf8"));
   expect({ stdout, exitCode }).toEqual({ stdout: "4 of 4 files ready, 4 new jobs. See out/manifest.csv", exitCode: 0 });
-  expect(readdirSync(out()).sort()).toEqual([
-    ".onetake-batch.json",
-    "manifest.csv",
-    "noodles.mp3",
-    "poster.png",
-    "welcome.mp3",
-    "欢迎.wav",
-  ]);
+  expect(readdirSync(out()).sort()).toEqual(["manifest.csv", "noodles.mp3", "poster.png", "welcome.mp3", "欢迎.wav"]);
 });
 
 it("reports every bad row, and buys nothing then or without consent", async () => {
@@ -122,18 +115,19 @@ it("buys no hidden row, and says so in the summary", async () => {
   });
 });
 
-it("retries failed rows when told to, and never an uncertain one", async () => {
+it("takes up failed rows at their price, and never an uncertain one", async () => {
   const { run, out } = await creator();
   const sheet = "name,text\na,Good\nb,Refused\nc,Lost";
   studio.fail("no_credit", { match: "Refused" });
   studio.fail("reset_after", { match: "Lost" });
   const first = await run(sheet, "--yes");
   expect(first).toMatchObject({ exitCode: 3, bought: ["Good", "Lost"] });
-  expect(first.stderr).toMatch(/Row 3 \(b\): Failed.*--retry.*Row 4 \(c\): Uncertain.*onetake jobs recover job_/s);
+  expect(first.stderr).toMatch(
+    /Row 3 \(b\): Failed.*run this again.*Row 4 \(c\): Uncertain.*onetake jobs recover job_/s,
+  );
   expect(readFileSync(out("manifest.csv"), "utf8")).toMatch(/"a.wav","Succeeded".*"Failed".*"Uncertain"/s);
 
-  expect(await run("name,text\nb,Refused")).toMatchObject({ exitCode: 1, bought: [] });
-  expect(await run(sheet, "--retry")).toMatchObject({ bought: [], stderr: expect.stringContaining("1 to retry") });
+  expect(await run(sheet)).toMatchObject({ exitCode: 2, bought: [], stderr: expect.stringContaining("1 new job") });
   expect(await run(sheet, "--retry", "--yes")).toMatchObject({ exitCode: 3, bought: ["Refused"] });
   expect(existsSync(out("b.wav"))).toBe(true);
 });

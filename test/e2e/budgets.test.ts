@@ -58,7 +58,7 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   });
   expect(await post(caller, line("x".repeat(31)))).toMatchObject(OVER);
   const held = await post(caller, line("x".repeat(20)));
-  expect((await usage(caller)).total).toEqual({ jobs: 1, charged: 0, reserved: 0.2, writtenOff: 0 });
+  expect((await usage(caller)).total).toEqual({ jobs: 1, charged: 0, reserved: 0.2, saved: 0, writtenOff: 0 });
   await caller.post(`/v1/jobs/${held.id}/cancel`);
 
   studio.fail("reset_after");
@@ -160,6 +160,7 @@ it("keeps usage equal to the receipts, whatever is done to jobs and however ofte
         jobs: jobs.length,
         charged,
         reserved: 0,
+        saved: sum(({ cost }) => cost.saved),
         writtenOff: sum(({ writtenOff }) => writtenOff),
       });
       expect([budgets[0].used.cost, charged <= 0.9]).toEqual([charged, true]);

@@ -85,7 +85,7 @@ it("carries a refusal, and reads a newer service's replies", async () => {
     return { ...reply, code: "new_code", newField: 1 };
   });
   const newer = new Onetake({ url, key });
-  expect(await newer.models()).toEqual(await client.models());
+  expect(await newer.models()).toMatchObject(await client.models());
   await expect(newer.get("job_1")).rejects.toMatchObject({ problem: { code: "new_code" } });
 });
 

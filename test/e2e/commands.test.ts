@@ -50,8 +50,8 @@ describe.concurrent("commands", () => {
     expect(bought()).toEqual([]);
   });
 
-  it("buys nothing twice after Ctrl-C, and anew after a deletion", async ({ expect }) => {
-    const { run, json, read } = workspace();
+  it("buys nothing twice after Ctrl-C, and anew only when the job and the file are both gone", async ({ expect }) => {
+    const { cwd, run, json, read } = workspace();
     const command = "say Patience --voice slow -o a.mp3 --yes";
     const release = accounts.slow.hold();
     const first = run(command);
@@ -64,6 +64,8 @@ describe.concurrent("commands", () => {
     expect(accounts.slow.bills).toHaveLength(1);
 
     await client.delete(job.id);
+    expect([(await json(command)).files, accounts.slow.bills.length]).toEqual([["a.mp3"], 1]);
+    rmSync(join(cwd, "a.mp3"));
     expect((await json(command)).files).toEqual(["a.mp3"]);
     expect(accounts.slow.bills).toHaveLength(2);
   });
@@ -93,7 +95,7 @@ describe.concurrent("commands", () => {
     accounts.flaky.fail("reset_after");
     const doubtful = await run(`${/onetake (jobs retry \w+)/.exec(failed.stderr)![1]} --yes`);
     expect(doubtful.exitCode).toBe(3);
-    expect((await run(command.replace("Again", "Edited"))).exitCode).toBe(3);
+    expect((await run(command.replace("a.wav", "b.mp3"))).exitCode).toBe(3);
 
     const resend = /onetake (jobs recover \w+ --resend)/.exec(doubtful.stderr)![1];
     expect((await run(resend)).exitCode).toBe(2);

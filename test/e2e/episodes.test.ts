@@ -107,7 +107,7 @@ describe.concurrent("episodes and books", () => {
     expect((await run(narrate)).exitCode).toBe(1);
     expect((await run(narrate)).exitCode).toBe(0);
     expect(bought().sort()).toEqual(["乙乙。", "楔子"]);
-    expect(readdirSync(join(cwd, "book")).slice(1)).toEqual(["01 楔子.mp3", "02 第一章 雨.mp3", "03 第二章 晴_阴.mp3"]);
+    expect(readdirSync(join(cwd, "book"))).toEqual(["01 楔子.mp3", "02 第一章 雨.mp3", "03 第二章 晴_阴.mp3"]);
     expect((await parseFile(join(cwd, "book/02 第一章 雨.mp3"))).common).toMatchObject({
       title: "第一章 雨",
       album: "书",

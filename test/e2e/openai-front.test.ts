@@ -214,9 +214,9 @@ describe("with a catalogue", async () => {
     expect([reply.headers.get("x-request-id"), billsOf(code)]).toEqual([refusal.requestID, 1]);
   });
 
-  it("gives a marked retry the job of the last minute, and no older one", async () => {
-    const idOf = async (options) => {
-      const reply = await say("Again.", options);
+  it("gives a marked retry of a new reading the job of the last minute, and no older one", async () => {
+    const idOf = async ({ headers }) => {
+      const reply = await say("Again.", { headers: { ...headers, "Cache-Control": "no-cache" } });
       await reply.arrayBuffer();
       return reply.headers.get("x-request-id");
     };

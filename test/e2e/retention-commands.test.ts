@@ -42,8 +42,7 @@ it("buys nothing again for files that were saved before their jobs expired", asy
   write("lines.csv", "name,text,voice\none,First line.,studio\ntwo,Second line.,studio\n");
   write("book.txt", "A short book.\n");
   const commands = ["say Hello. -o hello.wav --voice studio --yes", "narrate book.txt -o book --voice studio --yes"];
-  const runAll = () => Promise.all([...commands.map(json), run("batch lines.csv -o out --format wav --yes --json")]);
-  const [said, book] = await runAll();
+  const [said, book] = await Promise.all([...commands, "batch lines.csv -o out --format wav --yes"].map(json));
   await run("say Other. -o hello.mp3 --voice studio --yes");
   const billed = account.bills.length;
   service.clock.aheadMs += 31 * 24 * 60 * 60_000;
@@ -51,16 +50,16 @@ it("buys nothing again for files that were saved before their jobs expired", asy
   rmSync(join(cwd, "out/two.wav"));
   write("lines.csv", "name,text,voice\nfirst,First line.,studio\ntwo,Second line.,studio\n");
 
-  const [saidAgain, bookAgain, batch] = await runAll();
+  const [saidAgain, bookAgain] = await Promise.all(commands.map(json));
   expect([saidAgain.files, bookAgain.files]).toEqual([said.files, book.files]);
-  expect(JSON.parse(batch.stdout).rows).toMatchObject([
-    { status: "Succeeded", file: "first.wav" },
-    { status: "Failed" },
-  ]);
+  expect((await run("batch lines.csv -o out --format wav")).stderr).toMatch(/2 rows, 1 new job.*Nothing was bought/s);
   // The other format holds other words, and is not taken for these.
-  expect((await run("say Other. -o hello.wav --voice studio")).stderr).toMatch(/has expired.*Nothing was bought/s);
+  expect((await run("say Other. -o hello.wav --voice studio")).stderr).toMatch(/1 call to buy.*Nothing was bought/s);
   expect(account.bills).toHaveLength(billed);
-  await run("batch lines.csv -o out --format wav --yes --refresh");
+  expect((await json("batch lines.csv -o out --format wav --yes")).rows).toMatchObject([
+    { status: "Succeeded", file: "first.wav" },
+    { status: "Succeeded", file: "two.wav" },
+  ]);
   expect(await run("batch lines.csv -o out --format wav")).toMatchObject({ exitCode: 0, stderr: "" });
   expect(account.bills.slice(billed).map(({ text }) => text)).toEqual(["Second line."]);
 });

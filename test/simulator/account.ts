@@ -26,6 +26,8 @@ export interface AccountOptions {
   streamMs?: number;
   /** Each picture has a colour of its own, which takes time to draw. */
   distinctPictures?: boolean;
+  /** Each reading is 10 ms longer than the last, so that two of one text can be told apart. */
+  distinctReadings?: boolean;
   /** How long a Microi token lives before it is replaced, and for how long it works after that. */
   tokenMs?: number;
 }
@@ -65,6 +67,7 @@ export class Account {
   #released: Promise<unknown> = Promise.resolve();
   #halfway?: Promise<void>;
   #pictures = 0;
+  #readings = 0;
 
   constructor(
     type: string,
@@ -164,7 +167,8 @@ export class Account {
   }
 
   async speak(text: string, wanted: Omit<Tone, "seconds">, fault?: Fault) {
-    const seconds = Math.max(0.1, characters(text) * (this.options.secondsPerChar ?? 0.01));
+    const extra = this.options.distinctReadings ? (this.#readings++ % 40) / 100 : 0;
+    const seconds = Math.max(0.1, characters(text) * (this.options.secondsPerChar ?? 0.01)) + extra;
     const sampleRate = this.options.sampleRate ?? wanted.sampleRate;
     const audio = fault === "bad_payload" ? UNDECODABLE : await tone({ ...wanted, seconds, sampleRate });
     return { audio, seconds, sampleRate };

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { beforeEach, describe, expect, it } from "vitest";
 import writeXlsx from "write-excel-file/node";
-import { manifestPath, readEarlierJobs, writeManifest } from "../src/batch/manifest.ts";
+import { manifestPath, readEarlierFiles, writeManifest } from "../src/batch/manifest.ts";
 import { scratchFolder, read } from "./sheet-support.ts";
 
 const jobsOf = ({ items, problems }) => [...problems, ...items.map(({ stem, request }) => ({ stem, request }))];
@@ -140,7 +140,13 @@ describe("workbooks", () => {
 
 it("writes a manifest in which no text starts a formula, whichever delimiter opens it", () => {
   const folder = scratchFolder();
-  const job = { name: "a", status: "Succeeded", jobId: `job_${"0".repeat(26)}`, requestId: "batch-1-2" };
+  const job = {
+    name: "a",
+    status: "Succeeded",
+    jobId: `job_${"0".repeat(26)}`,
+    requestId: "batch-1-2-3",
+    file: "a.wav",
+  };
   const texts = ["=1+1", " +1", "-1", "@A1", "\t=1", "a;=1", "a\n=1", 'a;"=1', "＝1"];
   writeManifest(
     folder,
@@ -150,5 +156,5 @@ it("writes a manifest in which no text starts a formula, whichever delimiter ope
   expect(csv[0]).toBe("\uFEFF");
   const cells = [...parse(csv, { bom: true }).flat(), ...csv.split(/[;\t\n]/)];
   expect(cells.filter((cell) => /^[\s"]*[=+\-@＝]/.test(cell))).toEqual([]);
-  expect(readEarlierJobs(folder)).toEqual(texts.map(() => job));
+  expect([...readEarlierFiles(folder)]).toEqual([["batch-1-2", texts.map(() => "a.wav")]]);
 });

@@ -19,6 +19,17 @@ export function doubtsOf(
   });
 }
 
+/** Marks the calls that are in `priced` as repeats, and adds the others to it. */
+export function priceOnce({ calls, recalled }: PurchasePlan, project: string, priced: Set<string>): void {
+  for (const call of calls) {
+    const key = call.mayReuse && reuseKeyOf(call.order);
+    // Whether each is in doubt must still be told.
+    if (!key || recalled.get(key)?.inDoubt) continue;
+    if (priced.has(project + key)) Object.assign(call, { isRepeat: true, awaits: undefined });
+    priced.add(project + key);
+  }
+}
+
 /** `expired` are further jobs that the request would have built on. */
 export function quoteNew(
   job: Job,

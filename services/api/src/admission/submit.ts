@@ -8,7 +8,7 @@ import { contentHashOf, fingerprintOf } from "./fingerprint.ts";
 import { type Inputs, loadInputs, withHashes } from "./inputs.ts";
 import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
 import { planPurchase, type PurchasePlan } from "./purchase-plan.ts";
-import { doubtsOf, quoteExisting, quoteNeedless, quoteNew, withSameJob } from "./quotes.ts";
+import { doubtsOf, priceOnce, quoteExisting, quoteNeedless, quoteNew, withSameJob } from "./quotes.ts";
 import { reusesByRule } from "./reuse.ts";
 import { findSameJob } from "./same-job.ts";
 
@@ -23,6 +23,8 @@ export interface Caller {
   limits?: PayerLimits;
   /** The job is one of a batch, which has a line of its own in each queue. */
   isBatch?: boolean;
+  /** The calls that a batch's earlier quotes have priced, by project and reuse key. Its jobs will buy each only once. */
+  priced?: Set<string>;
   /** In place of the catalogue's limit. */
   speechChars?: number;
   /** In place of the request's own, for one that was translated from other fields. */
@@ -76,6 +78,7 @@ async function quote(context: ApiContext, caller: Caller, request: JobRequest): 
   try {
     const validated = await validate(context, caller, request);
     plan = validated.plan;
+    if (caller.priced && request.project !== undefined) priceOnce(plan, request.project, caller.priced);
     const [job, same, expired] = await Promise.all([
       ledger.jobs.quote(validated.job, validated.terms),
       findSameJob(context, content, request, plan),

@@ -19,7 +19,7 @@ export const batchRoute = route({
   maxBodyBytes: LIMITS.batchBytes,
   responses: { 200: ["A receipt, a quote or a problem for each job, in order", BatchResults] },
   async handle({ context, principal: key, baseUrl, body }): Promise<BatchResults> {
-    const caller = { key, baseUrl, isBatch: true, limits: await limitsOf(context, key) };
+    const caller = { key, baseUrl, isBatch: true, priced: new Set<string>(), limits: await limitsOf(context, key) };
     const answer = async (item: unknown): Promise<BatchResults["results"][number]> => {
       try {
         const submission = await submit(context, caller, parseJob(item));

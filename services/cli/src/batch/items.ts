@@ -11,7 +11,7 @@ import {
 } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
-import { IMAGE_FORMATS } from "../remote/picture-format.ts";
+import { IMAGE_FORMATS } from "../remote/picture-formats.ts";
 import { sizeFields } from "../remote/picture-size.ts";
 import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";
@@ -44,11 +44,8 @@ export interface RowDefaults extends DeliveryOptions {
 
 type Texts = Partial<Record<Column, string>>;
 
-/** Two hashes: of what a provider is surely paid for, and of what Onetake may be able to change for free. */
+/** Equal rows get one ID, and so one job. Side files name their rows by it too. */
 const requestIdOf = (paid: object, free: object): string => contentId(contentId("batch", paid), free);
-
-/** Equal for requests that can share one paid recording or picture. */
-export const paidPartOf = (requestId: string): string => requestId.slice(0, requestId.lastIndexOf("-"));
 
 /** The catalogue's spelling of an ID that a spreadsheet has capitalised. */
 function spelledAs(offered: { id: string }[], id: string): string {
@@ -78,7 +75,6 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
     instructions: texts.instructions ?? defaults.instructions,
     pronounce: pronounce.length > 0 ? pronounce : undefined,
   });
-  // Whether a change of delivery needs a new recording depends on the voice, so the service is left to decide.
   return { requestId: requestIdOf(paid, { format, ...delivery }), ...paid, format, ...delivery };
 }
 
@@ -109,7 +105,6 @@ function imageOf(
   const { output, ...bought } = sizeFields(offered, { size, format, maxBytes: defaults.maxBytes });
   const paid = { prompt: texts.prompt, model, seed: seedOf(texts.seed), references: referencesOf(texts, defaults) };
   const free = { title: texts.title, output };
-  // A fitted picture can be made from one that was bought at the default size, so the two share their paid part.
   return { requestId: requestIdOf({ ...paid, ...offered?.defaultSize, ...bought }, free), ...paid, ...bought, ...free };
 }
 

@@ -19,7 +19,7 @@ export function reportProblems(problems: RowProblem[]): void {
 function adviceFor({ status, nextAction, jobId }: RowResult): string | undefined {
   if (status === "Uncertain")
     return `It may have been billed, so it is not sent again. Next: onetake jobs recover ${jobId}`;
-  if (nextAction === "retry") return "Next: run this again with --retry.";
+  if (nextAction === "retry") return "Next: mend the cause, and run this again.";
   if (nextAction === "fix_and_resubmit") return "Next: change the row or the options, and run this again.";
 }
 

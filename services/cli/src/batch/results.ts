@@ -1,5 +1,6 @@
 import type { Receipt } from "@onetake/contracts";
 import type { Item } from "./items.ts";
+import type { QuotedRowJob } from "./row-jobs.ts";
 
 /** A line of the manifest, and of `--json`. */
 export interface RowResult {
@@ -25,50 +26,40 @@ export interface RowResult {
   title?: string;
 }
 
-/** What is known of one job so far. */
-export interface Outcome {
-  receipt?: Receipt;
-  /** Why the service would not start it, or start it again. */
-  refusal?: string;
-}
-
 /** What became of one row's file. */
 export type SavedFile =
   | (Pick<RowResult, "sha256" | "message" | "nextAction"> & { file: string })
   | { status: "Failed"; message: string; nextAction?: undefined };
 
-export function resultsOf(
-  items: Item[],
-  outcomes: Map<string, Outcome>,
-  deliveries: Map<Item, SavedFile>,
-): RowResult[] {
-  const counted = new Set<string>();
-  return items.map((item) => {
-    const { row, stem, request } = item;
-    const { receipt, refusal } = outcomes.get(request.requestId) ?? {};
-    const { duration, width, height, sha256 } = receipt?.outputs[0] ?? {};
-    const isRepeat = counted.has(request.requestId);
-    counted.add(request.requestId);
-    const notes = [receipt?.error?.message, refusal, ...(receipt?.warnings.map(({ message }) => message) ?? [])];
-    return {
-      row,
-      name: stem,
-      status: receipt?.status ?? "Failed",
-      message: notes.filter(Boolean).join(" ") || undefined,
-      nextAction: refusal ? undefined : receipt?.nextAction,
-      duration,
-      width,
-      height,
-      charged: isRepeat ? 0 : receipt?.cost.charged,
-      currency: receipt?.cost.currency,
-      jobId: receipt?.id,
-      requestId: request.requestId,
-      sha256,
-      // A converted picture has a hash of its own.
-      ...deliveries.get(item),
-      ...(request.kind === "speech"
-        ? { text: request.text, voice: request.voiceId }
-        : { prompt: request.prompt, title: request.title }),
-    };
-  });
+/** In the order of the rows. */
+export const resultsOf = (jobs: QuotedRowJob[], saved: Map<Item, SavedFile>): RowResult[] =>
+  jobs.flatMap((job) => job.items.map((item) => resultOf(item, job, saved.get(item)))).sort((a, b) => a.row - b.row);
+
+function resultOf(
+  item: Item,
+  { items, doubt, job = doubt, problem, ...asked }: QuotedRowJob,
+  saved?: SavedFile,
+): RowResult {
+  const { row, stem, request } = item;
+  const { duration, width, height, sha256 } = job?.outputs[0] ?? {};
+  const notes = [job?.error?.message, problem?.detail, ...(job?.warnings.map(({ message }) => message) ?? [])];
+  return {
+    row,
+    name: stem,
+    status: doubt ? "Uncertain" : (job?.status ?? "Failed"),
+    message: notes.filter(Boolean).join(" ") || undefined,
+    nextAction: job?.nextAction,
+    duration,
+    width,
+    height,
+    charged: item === items[0] ? job?.cost.charged : 0,
+    currency: job?.cost.currency,
+    jobId: job?.id,
+    requestId: (job ?? asked.request).requestId,
+    sha256,
+    ...saved,
+    ...(request.kind === "speech"
+      ? { text: request.text, voice: request.voiceId }
+      : { prompt: request.prompt, title: request.title }),
+  };
 }

@@ -1,30 +1,33 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { SetupError } from "@onetake/config";
-import { fromMicros, printable, type Receipt, toMicros } from "@onetake/contracts";
+import { printable, type ProblemCode } from "@onetake/contracts";
+import { collectFiles } from "../batch/collect.ts";
 import { itemsOf, type RowDefaults } from "../batch/items.ts";
-import { manifestPath, readEarlierJobs, savedFiles } from "../batch/manifest.ts";
-import { planItems, type Purchase } from "../batch/plan.ts";
+import { manifestPath } from "../batch/manifest.ts";
 import { readSheet } from "../batch/read-sheet.ts";
 import { uploadReferences } from "../batch/references.ts";
-import { followRemakes } from "../batch/remakes.ts";
 import { count, reportProblems, reportResults } from "../batch/report.ts";
-import { collectFiles, startJobs } from "../batch/run.ts";
+import { type RowJob, rowJobsOf } from "../batch/row-jobs.ts";
 import { confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { formatMoney } from "../remote/money.ts";
 import { parseBytes, parseSize } from "../remote/picture-size.ts";
+import { isToBuy, projectNamedAfter, Run, type RunOptions, totalOf } from "../remote/run.ts";
+import { SideFile } from "../remote/side-files.ts";
 
-export interface BatchOptions extends Omit<RowDefaults, "size" | "maxBytes" | "references"> {
+export interface BatchOptions extends Omit<RowDefaults, "size" | "maxBytes" | "references">, Partial<RunOptions> {
   size?: string;
   maxBytes?: string;
   out: string;
   encoding?: string;
-  retry?: boolean;
-  refresh?: boolean;
   yes?: boolean;
   json?: boolean;
 }
+
+/** These say nothing against the sheet, so they must not keep its other rows from being made and collected. */
+const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled", "too_many_open_jobs"];
 
 export async function batch(sheet: string, options: BatchOptions): Promise<void> {
   const { out, json } = options;
@@ -39,22 +42,25 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
     maxBytes: options.maxBytes === undefined ? undefined : parseBytes(options.maxBytes),
     references: await uploadReferences(client, sheet, rows),
   };
-  const { items: typed, problems: localProblems, notes } = itemsOf(rows, defaults, models);
+  const { items, problems: localProblems, notes } = itemsOf(rows, defaults, models);
   for (const note of notes) console.error(note);
-  const planned = await planItems(client, typed, readEarlierJobs(out));
-  const saved = savedFiles(out);
-  const { items, plan, outdated } = await followRemakes(client, typed, planned, {
-    ...options,
-    isSaved: (id) => saved.has(id),
-  });
+  const { project = projectNamedAfter(sheet) } = options;
+  const side = new SideFile(join(out, ".onetake-batch.json"));
+  const run = new Run(client, { ...options, project }, { side, unfinished: join(out, ".unfinished") });
+  const unquoted = rowJobsOf(items, out);
+  const jobs = (await run.quote(unquoted)).map((standing, at) => ({ ...(unquoted[at] as RowJob), ...standing }));
+  const outdated = jobs.filter(({ job, quote }) => job && quote?.isOutdated);
   if (outdated.length > 0) {
-    const price = formatMoney(priceOf(outdated, []), models.currency);
+    const price = formatMoney(totalOf(outdated).estimated, models.currency);
     console.error(
       `The voice or model has changed for ${count(outdated.length, "row")} since. To buy those again for ${price}, add --refresh.`,
     );
   }
 
-  const problems = [...localProblems, ...plan.problems].sort((a, b) => a.row - b.row);
+  const refused = jobs.flatMap(({ items, problem }) =>
+    problem && !NOT_NOW.includes(problem.code) ? items.map(({ row }) => ({ row, message: problem.detail })) : [],
+  );
+  const problems = [...localProblems, ...refused].sort((a, b) => a.row - b.row);
   if (problems.length > 0) {
     if (json) console.log(JSON.stringify({ problems }, null, 2));
     else reportProblems(problems);
@@ -63,13 +69,13 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   }
 
   prepareFolder(out);
-  const retries = options.retry ? plan.existing.filter(({ nextAction }) => nextAction === "retry") : [];
-  const summary = `${count(items.length, "row")}, ${count(plan.purchases.length, "new job")}${options.retry ? `, ${retries.length} to retry` : ""}`;
-  await confirmSpend({ currency: models.currency, estimated: priceOf(plan.purchases, retries) }, summary, options);
-
-  const outcomes = await startJobs(client, plan, retries);
-  const newJobs = plan.purchases.filter(({ request }) => outcomes.get(request.requestId)?.receipt).length;
-  const results = await collectFiles(client, items, outcomes, out);
+  const wanted = jobs.filter(isToBuy);
+  await confirmSpend(totalOf(wanted), `${count(items.length, "row")}, ${count(wanted.length, "new job")}`, options);
+  await run.start(wanted);
+  const newJobs = wanted.filter(({ job }) => job).length;
+  const results = await collectFiles(client, jobs, out);
+  const keptRows = new Set(jobs.flatMap(({ isKept, items }) => (isKept ? items.map(({ row }) => row) : [])));
+  run.end(results.flatMap(({ row, file }) => (file && !keptRows.has(row) ? file : [])));
   if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, leftOut, rows: results }, null, 2));
   else reportResults(results, newJobs, out, leftOut);
   process.exitCode = exitCodeFor(results);
@@ -82,13 +88,4 @@ function prepareFolder(folder: string): void {
   } catch (error) {
     throw new SetupError(`Cannot write to the folder ${folder}: ${(error as Error).message}. Change --out.`);
   }
-}
-
-/** A retry does not buy its finished calls again. */
-function priceOf(purchases: Purchase[], retries: Receipt[]): number {
-  const prices = [
-    ...purchases.map(({ quote }) => quote.cost.estimated),
-    ...retries.map(({ cost }) => Math.max(0, cost.estimated - cost.charged)),
-  ];
-  return fromMicros(prices.reduce((sum, price) => sum + toMicros(price), 0));
 }

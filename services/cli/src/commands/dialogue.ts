@@ -6,6 +6,7 @@ import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 import { excerpt, table } from "../remote/report.ts";
+import { projectNamedAfter } from "../remote/run.ts";
 
 interface DialogueOptions extends Omit<ProduceOptions, "retake">, FinishingOptions {
   voice?: string[];
@@ -22,6 +23,7 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
   const { settings, body: script } = splitFrontMatter(text, FrontMatter);
   const voiceMapping = { ...settings.voices, ...parseCast(options) };
   const retake = options.retake && parseTurns(options.retake.join(","));
+  const project = options.project ?? settings.project ?? projectNamedAfter(path);
   const client = connect();
   const content = {
     kind: "dialogue",
@@ -32,7 +34,7 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
   } as const;
   const paths = [options.out, beside(options.out, `.${content.subtitles ?? "vtt"}`)];
   try {
-    await produce(client, { content, paths, itemize }, { ...options, retake });
+    await produce(client, { content, paths, itemize }, { ...options, retake, project });
   } catch (error) {
     const mistakes = error instanceof OnetakeError && error.problem?.errors?.map(({ message }) => message);
     if (!mistakes) throw error;

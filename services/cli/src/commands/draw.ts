@@ -1,8 +1,7 @@
-import type { Output } from "@onetake/contracts";
 import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
-import { formatOf, replaceFile } from "../remote/output-file.ts";
-import { downloadAs, IMAGE_FORMATS } from "../remote/picture-format.ts";
+import { formatOf } from "../remote/output-file.ts";
+import { IMAGE_FORMATS } from "../remote/picture-formats.ts";
 import { parseBytes, parseSize, sizeFields } from "../remote/picture-size.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 import { idOfFile } from "../remote/upload.ts";
@@ -30,11 +29,5 @@ export async function draw(prompt: string, options: DrawOptions): Promise<void> 
   const offered = (await client.models()).imageModels.find((each) => (model ? each.id === model : each.default));
   const references = options.reference && (await pMap(options.reference, (path) => idOfFile(client, path)));
   const content = { kind: "image", prompt, model, seed, title, references, ...sizeFields(offered, wanted) } as const;
-
-  async function save(output: Output, path: string): Promise<void> {
-    if (output.mediaType === `image/${format}`) return client.save(output, path);
-    replaceFile(path, await downloadAs(client, output, format));
-  }
-
-  await produce(client, { content, paths: [out], save }, options);
+  await produce(client, { content, paths: [out], pictureFormat: format }, options);
 }

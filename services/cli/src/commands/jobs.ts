@@ -122,13 +122,25 @@ const leads = ({ id }: Receipt, evidence?: Evidence): string[] =>
     ]),
   ]);
 
-function describe({ id, requestId, kind, status, stage, progress, cost, outputs, warnings }: Receipt): string[] {
+function describe({
+  id,
+  requestId,
+  project,
+  kind,
+  status,
+  stage,
+  progress,
+  cost,
+  outputs,
+  warnings,
+}: Receipt): string[] {
   const money = (amount: number): string => formatMoney(amount, cost.currency);
   return table([
     ["Job", `${id} (${kind})`],
     ["Request", requestId],
+    ...(project ? [["Project", project]] : []),
     ["Status", `${status}${stage ? ` (${stage})` : ""}, ${progress.done} of ${progress.total} done`],
-    ["Cost", `${money(cost.charged)} charged, ${money(cost.estimated)} estimated`],
+    ["Cost", `${money(cost.charged)} charged, ${money(cost.estimated)} estimated, ${money(cost.saved)} saved`],
     ...outputs.map(({ url }) => ["Output", url]),
     ...warnings.map(({ message }) => ["Warning", message]),
   ]);

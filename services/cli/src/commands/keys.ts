@@ -14,7 +14,7 @@ export async function list({ json }: Options): Promise<void> {
 
 export async function create(
   name: string,
-  { json, ...owner }: Options & { tenant: string; newTenant?: boolean },
+  { json, ...owner }: Options & { tenant: string; newTenant?: boolean; reuse?: boolean },
 ): Promise<void> {
   const created = await connect("admin").createKey({ ...owner, name });
   if (json) return printJson(created);

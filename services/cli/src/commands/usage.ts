@@ -15,13 +15,14 @@ export async function usage({ admin, json, csv, ...query }: Options): Promise<vo
   const { from, to, timeZone, currency, rows, total, budgets } = report;
   const money = (amount: number): string => formatMoney(amount, currency);
   const lines = table([
-    ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "RESERVED", "WRITTEN OFF", "TENANT"],
+    ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "SAVED", "RESERVED", "WRITTEN OFF", "TENANT"],
     ...rows.map((row) => [
       row.day,
       row.keyName,
       row.kind,
       String(row.jobs),
       money(row.charged),
+      money(row.saved),
       money(row.reserved),
       money(row.writtenOff),
       row.tenant,
@@ -29,7 +30,7 @@ export async function usage({ admin, json, csv, ...query }: Options): Promise<vo
   ]);
   printLines([
     ...lines,
-    `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
+    `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
     ...budgets.map(({ tenant, keyName, budget: { period, maxCost, maxJobs }, used, left }) => {
       const parts = [
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)} (${money(left.cost ?? 0)} left)`,

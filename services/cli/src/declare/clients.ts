@@ -11,6 +11,14 @@ export function declareClientCommands(program: Command): void {
   declareDrafts(program.command("drafts").description("decide on what agents want to publish; needs the admin key"));
   declareFiles(program.command("files").description("manage the uploaded pictures and audio"));
   runs(
+    program
+      .command("projects")
+      .description("list the projects, with how many jobs each has")
+      .option("--tenant <name>", "with --admin, whose projects; by default, the console's", nonBlank)
+      .option("--admin", "use the admin key"),
+    async () => (await import("../commands/projects.ts")).projects,
+  );
+  runs(
     program.command("reload").description("make every process read the catalogue again; needs the admin key"),
     async () => (await import("../commands/reload.ts")).reload,
   );
@@ -44,6 +52,7 @@ function declareJobs(jobs: Command): void {
       .addOption(new Option("--status <status>", "only these").choices(JobStatus.options))
       .addOption(new Option("--kind <kind>", "only these").choices(JobKind.options))
       .option("--request-id <id>", "only the job with this requestId", nonBlank)
+      .option("--project <name>", "only this project's jobs", nonBlank)
       .option("--before <date>", "only jobs submitted before this date (UTC) or time", nonBlank)
       .option("--metadata <name=value>", "only jobs with this in their metadata; repeat it for each", toMetadata)
       .option("--tenant <name>", "with --admin, only this tenant's jobs", nonBlank)
@@ -129,6 +138,8 @@ function declareKeys(keys: Command): void {
       .command("create <name>")
       .description("make a key and print it, this once")
       .requiredOption("--tenant <name>", "whose jobs it sees; the key that `up` makes belongs to `default`")
+      .option("--reuse", "reuse its speech by default, on REST too")
+      .option("--no-reuse", "buy its speech anew by default, on the OpenAI route and in the tools too")
       .option("--new-tenant", "make the tenant although another's name is nearly the same"),
     async () => (await load()).create,
   );

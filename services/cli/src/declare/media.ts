@@ -1,18 +1,23 @@
 /** The arguments and help of the commands that make audio and pictures. */
 import { AudioFormat, SubtitleFormat } from "@onetake/contracts";
 import { type Command, Option } from "commander";
-import { collect, runs, toNumber, YES } from "./options.ts";
+import { collect, nonBlank, runs, toNumber, YES } from "./options.ts";
 
-const REFRESH = new Option("--refresh", "buy again what a changed voice or model would now make differently");
 const MAX_BYTES = new Option("--max-bytes <size>", "lower a picture's quality until it fits, as in 512kB");
 const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
 
-const producing = (command: Command, extensions: string): Command =>
+/** `source` is what the project is named after. */
+const buying = (command: Command, source: string): Command =>
   command
-    .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
-    .option("--request-id <id>", "name the job yourself; by default its content names it")
-    .addOption(REFRESH)
+    .option("--project <name>", `whose readings come first; by default it is named after ${source}`, nonBlank)
+    .option("--fresh", "buy all of it anew, although it could be reused")
+    .option("--refresh", "buy again what a changed voice or model would now make differently")
     .addOption(YES);
+
+const producing = (command: Command, extensions: string, source = "the output"): Command =>
+  buying(command, source)
+    .requiredOption("-o, --out <file>", `where to save it: ${extensions}`)
+    .option("--request-id <id>", "name the job yourself");
 
 const speaking = (command: Command): Command =>
   command
@@ -61,6 +66,7 @@ export function declareMedia(program: Command): void {
         "record a script, with subtitles; a rerun buys only the edits",
       ),
       ".wav or .mp3; the subtitles go beside it",
+      "the script",
     )
       .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
       .option("--skip <role>", "leave a role's lines out; may be repeated", collect)
@@ -69,18 +75,16 @@ export function declareMedia(program: Command): void {
     async () => (await import("../commands/dialogue.ts")).dialogue,
   );
   runs(
-    finishing(program.command("narrate <book>"))
+    buying(finishing(program.command("narrate <book>")), "the book's file")
       .description("read a .txt, .md or .docx into a file for each chapter; a rerun buys only the edited paragraphs")
       .requiredOption("-o, --out <dir>", "the folder for the chapters")
       .option("--voice <id>", "by default the last run's, or else the first voice that takes the text")
       .addOption(new Option("--format <format>", "only an MP3 has tags").choices(AudioFormat.options).default("mp3"))
-      .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber)
-      .addOption(REFRESH)
-      .addOption(YES),
+      .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber),
     async () => (await import("../commands/narrate.ts")).narrate,
   );
   runs(
-    speaking(program.command("batch <sheet>"))
+    buying(speaking(program.command("batch <sheet>")), "the sheet")
       .description("make a file for each row of a sheet; a rerun buys only what is new")
       .requiredOption("-o, --out <dir>", "the folder for the files and their manifest")
       .addOption(ENCODING)
@@ -96,9 +100,7 @@ export function declareMedia(program: Command): void {
       )
       .option("--size <WxH>", "for rows that name no width and height")
       .addOption(MAX_BYTES)
-      .option("--retry", "retry the rows whose jobs failed")
-      .addOption(REFRESH)
-      .addOption(YES),
+      .option("--retry", "try the failed rows again, as every run does"),
     async () => (await import("../commands/batch.ts")).batch,
   );
 }

@@ -5,12 +5,13 @@ import { formatMoney } from "./money.ts";
 
 /** Returns if the work is free or the spending is agreed to, and throws otherwise. */
 export async function confirmSpend(
-  { currency, estimated }: { currency: string; estimated: number },
+  { currency, estimated, saved }: { currency: string; estimated: number; saved?: number },
   summary: string,
   { yes }: { yes?: boolean },
 ): Promise<void> {
   if (estimated === 0) return;
-  console.error(`${printable(summary)}: ${formatMoney(estimated, currency)}`);
+  const saving = saved ? ` (reuse saves ${formatMoney(saved, currency)})` : "";
+  console.error(`${printable(summary)}: ${formatMoney(estimated, currency)}${saving}`);
   if (yes) return;
   if (!canAsk()) {
     throw new SetupError("Nothing was bought: there is no terminal to ask on. Add --yes to agree to this price.");

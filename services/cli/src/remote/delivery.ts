@@ -3,7 +3,7 @@ import type { Delivery } from "@onetake/contracts";
 
 export type DeliveryOptions = Partial<Omit<Delivery, "pronunciations">> & { pronounce?: string[] };
 
-/** What is not asked for is left out, so that a job's content ID is the one that it had without these options. */
+/** What is not asked for is left out, so that the content's ID is the one that it had without these options. */
 export function deliveryOf({ speed, emotion, instructions, pronounce }: DeliveryOptions): Partial<Delivery> {
   const pairs = pronounce?.map((pair) => {
     const [, word, said] = /^\s*(.+?)\s*[=＝]\s*(.+?)\s*$/.exec(pair) ?? [];

@@ -1,5 +1,7 @@
-import { accessSync, constants, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { accessSync, constants, createReadStream, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { SetupError } from "@onetake/config";
 
 /** The format that a path's extension stands for. */
@@ -30,4 +32,13 @@ export function prepareOutput(path: string): void {
 export function replaceFile(path: string, content: string | Uint8Array): void {
   writeFileSync(`${path}.part`, content, { flush: true });
   renameSync(`${path}.part`, path);
+}
+
+/** Undefined if there is no such file. */
+export function hashOfFile(path: string): Promise<string | undefined> {
+  const hash = createHash("sha256");
+  return pipeline(createReadStream(path), hash).then(
+    () => hash.digest("hex"),
+    () => undefined,
+  );
 }

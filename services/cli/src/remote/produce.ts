@@ -1,147 +1,137 @@
 /** What `say`, `draw` and `dialogue` share: find or buy the job, wait for it, and save its files. */
 import { existsSync } from "node:fs";
-import type { Onetake } from "@onetake/client";
+import { type Onetake, OnetakeError } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import { isUnsettled, type JobRequestInput, type Output, type Quote, type Receipt } from "@onetake/contracts";
+import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
 import { confirmSpend } from "./confirm.ts";
 import { contentId } from "./content-id.ts";
 import { exitCodeFor } from "./exit.ts";
 import { follow } from "./follow.ts";
 import { formatMoney } from "./money.ts";
-import { quoteRemake } from "./outdated.ts";
-import { prepareOutput } from "./output-file.ts";
-import { OutputRecord } from "./output-record.ts";
-import { type Content, hasExpired, type JobOptions, type Plan, planJob, savedAndExpired } from "./plan-job.ts";
+import { beside, prepareOutput } from "./output-file.ts";
 import { printJson, printLines, tell, trouble } from "./report.ts";
+import { isToBuy, projectNamedAfter, Run, type RunOptions, type Standing, type Work } from "./run.ts";
+import { SideFile } from "./side-files.ts";
 
-export interface ProduceOptions extends JobOptions {
+export interface ProduceOptions extends Partial<RunOptions> {
   out: string;
+  requestId?: string;
   yes?: boolean;
   json?: boolean;
-  refresh?: boolean;
 }
 
-export interface Work {
-  content: Content;
+interface Product extends Pick<Work, "content" | "pictureFormat"> {
   /** Where each of the job's outputs goes, in their order. */
   paths: string[];
-  save?: (output: Output, path: string) => Promise<void>;
   /** Lines that say what a quote would buy. */
   itemize?: (quote: Quote) => string[];
 }
 
-export async function produce(client: Onetake, work: Work, options: ProduceOptions): Promise<void> {
-  const { content, paths, save = (output, path) => client.save(output, path) } = work;
+export async function produce(client: Onetake, product: Product, options: ProduceOptions): Promise<void> {
+  const { content, paths } = product;
+  const { out, requestId, project = projectNamedAfter(out) } = options;
   for (const path of paths) prepareOutput(path);
-  const record = new OutputRecord(options.out, content.kind);
-  const expired = await savedAndExpired(client, content, record.writerOf(options.out), options);
-  if (expired) {
-    tell(
-      `This was made by ${expired.id}, and is kept as it is. The service's copy has expired, so an edit buys all of it anew.`,
-    );
-    const lost = paths.filter((path) => !existsSync(path));
-    if (lost.length > 0)
-      tell(`${lost.join(", ")} cannot be fetched again. To buy everything anew, move ${options.out} away.`);
-    return conclude({ ...expired, warnings: [] }, paths.filter(existsSync), options);
-  }
-  const plan = await refreshed(client, content, await planJob(client, content, record.requests, options), options);
+  const side = new SideFile(beside(out, `.onetake-${content.kind}.json`));
+  const run = new Run(client, { ...options, project }, { side, unfinished: `${out}.unfinished` });
+  const work = { ...product, id: contentId(content.kind, content), savedPath: out };
+  const standing = await (requestId === undefined
+    ? quote(run, work)
+    : quoteNamed(client, run, work, requestId, options));
+  if (standing.doubt) return conclude(standing.doubt, [], options);
 
-  let job: Receipt;
-  if (plan.existing) {
-    job = await resume(client, work, plan.existing, options);
-    record.add(plan.request);
-  } else {
-    const base = plan.bases?.[0] && (await settled(client, plan.bases[0]));
-    // The edit might buy the doubtful call a second time, and that is for a person to decide.
-    if (base?.status === "Uncertain") return conclude(base, [], options);
-    if (!base && (await hasExpired(client, record.requests)))
-      tell("The last take has expired at the service, so none of it is reused.");
-    const request = await agree(client, work, plan, options);
-    record.add(plan.request);
-    job = await client.submit(request);
-  }
+  const isNew = isToBuy(standing);
+  if (standing.quote && isNew) {
+    await agree(standing.quote, product, options);
+    await run.start([standing]);
+  } else tell(...describeEarlier(standing, product, options));
+  const job = await follow(client, orThrow(standing).job as Receipt);
 
-  job = await follow(client, job);
-  const files: string[] = [];
-  for (const [at, output] of job.outputs.entries()) {
+  const files = standing.isKept ? paths.filter(existsSync) : [];
+  for (const [at, output] of standing.isKept ? [] : job.outputs.entries()) {
     const path = paths[at];
     if (path === undefined) break;
-    await save(output, path);
+    await client.save(output, path);
     files.push(path);
   }
-  if (job.status === "Succeeded") {
-    record.add({ ...plan.request, retaking: undefined }, files);
-    const { charged, currency } = job.cost;
-    if (!plan.existing && charged > 0) tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
-  }
-  conclude(job, files, options);
+  run.end(standing.isKept ? [] : files);
+  const { charged, currency } = job.cost;
+  if (job.status === "Succeeded" && isNew && charged > 0)
+    tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
+  conclude(standing.isKept ? { ...job, warnings: [] } : job, files, options);
 }
 
-/** A job that exists may have been made with a voice that has changed since. It is kept unless the person says otherwise. */
-async function refreshed(client: Onetake, content: Content, plan: Plan, options: ProduceOptions): Promise<Plan> {
-  const { existing, request } = plan;
-  const remake = existing && (await quoteRemake(client, content, existing));
-  if (!existing || !remake) return plan;
-  if (options.refresh && options.requestId === undefined) {
-    const requestId = contentId(content.kind, { refreshes: existing.id });
-    return { request: { content: request.content, requestId }, bases: [existing] };
-  }
-  const { calls, cost, changedVoices } = remake;
-  const subject = changedVoices
-    ? `The voice ${changedVoices.join(", ")}`
-    : content.kind === "image"
-      ? "The model"
-      : "A voice, or how the text is read,";
-  const how = options.requestId === undefined ? "add --refresh" : "give it a new --request-id";
-  tell(
-    `${subject} has changed since this was made. To buy its ${calls} changed ${calls === 1 ? "call" : "calls"} again for ${formatMoney(cost.estimated, cost.currency)}, ${how}.`,
-  );
-  return plan;
+function orThrow(standing: Standing): Standing {
+  const { problem } = standing;
+  if (problem) throw new OnetakeError(problem.detail, { problem });
+  return standing;
 }
 
-async function resume(client: Onetake, { content }: Work, job: Receipt, options: JobOptions): Promise<Receipt> {
-  if (!job.input || job.expiredAt)
+const quote = async (run: Run, work: Work, changes?: Partial<JobRequestInput>): Promise<Standing> =>
+  orThrow((await run.quote([work], changes))[0] as Standing);
+
+/** `--request-id` names one job: the one that has the name, or else a new one. */
+async function quoteNamed(
+  client: Onetake,
+  run: Run,
+  work: Work,
+  requestId: string,
+  options: ProduceOptions,
+): Promise<Standing> {
+  const [job] = (await client.list({ requestId })).jobs;
+  if (job?.input && !job.expiredAt) {
+    // The name may belong to other content. The service knows, and refuses the quote if so.
+    const { basedOn, retake, reuse, project, output } = job.kind === work.content.kind ? job.input : {};
+    const asSent = { requestId, basedOn, reuse, project, retake: options.retake ?? retake };
+    const request = {
+      ...work.content,
+      output: (work.content as { output?: object }).output ?? output,
+      ...asSent,
+    } as JobRequestInput;
+    await client.quote(request);
+    const isOtherFormat =
+      work.pictureFormat && job.outputs.some(({ mediaType }) => mediaType !== `image/${work.pictureFormat}`);
+    return isOtherFormat ? quote(run, work, { basedOn: job.id }) : { request, job };
+  }
+  const unnamed = await quote(run, work);
+  if (job && job.id === unnamed.job?.id) return unnamed;
+  if (job)
     throw new SetupError(
       `${job.id} had this --request-id and ${job.expiredAt ? "has expired" : "was deleted"}. Choose another.`,
     );
-  if (options.requestId !== undefined) {
-    // A chosen ID may belong to other content. The service knows, and refuses the quote if so.
-    const { basedOn, retake } = job.kind === content.kind ? job.input : {};
-    const request = { ...content, requestId: job.requestId, basedOn, retake: options.retake ?? retake };
-    await client.quote(request as JobRequestInput);
+  // A new name for what has been made already can only mean that all of it is to be bought anew.
+  return quote(run, work, { requestId, ...(unnamed.job?.status === "Succeeded" && { reuse: false }) });
+}
+
+function describeEarlier({ job, quote, isKept }: Standing, { paths }: Product, { out }: ProduceOptions): string[] {
+  if (isKept) {
+    const lost = paths.filter((path) => !existsSync(path));
+    return [
+      `${out} was made by ${job?.id}, and is kept as it is, since making it again would have a price.`,
+      ...(lost.length > 0 ? [`${lost.join(", ")} cannot be fetched again. To buy everything anew, add --fresh.`] : []),
+    ];
   }
-  tell(`This is ${job.id} already, so nothing new is bought.`);
-  return job;
+  const lines = [`This is ${job?.id} already, so nothing new is bought.`];
+  if (!quote?.isOutdated) return lines;
+  const subject = quote.changedVoices
+    ? `The voice ${quote.changedVoices.join(", ")}`
+    : "A voice, the model or how the text is read";
+  const price = formatMoney(quote.cost.estimated, quote.cost.currency);
+  return [...lines, `${subject} has changed since. To make it with that for ${price}, add --refresh.`];
 }
 
-/** Only finished calls can be reused, so an edit waits for the job before it. */
-function settled(client: Onetake, base: Receipt): Promise<Receipt> {
-  if (isUnsettled(base)) tell("Waiting for the last take, so that none of it is bought twice.");
-  return follow(client, base);
-}
-
-async function agree(client: Onetake, work: Work, plan: Plan, options: ProduceOptions): Promise<JobRequestInput> {
-  const { retake } = options;
-  const request = {
-    ...work.content,
-    ...(retake && { retake }),
-    requestId: plan.request.requestId,
-    basedOn: plan.bases?.length ? plan.bases.map(({ id }) => id) : undefined,
-  };
-  const quote = await client.quote(request);
-  const { calls, reusedCalls } = quote;
+async function agree(quote: Quote, { itemize }: Product, options: ProduceOptions): Promise<void> {
+  const { calls, reusedCalls, changedVoices, expiredBases, cost } = quote;
   tell(
-    ...(work.itemize?.(quote) ??
+    ...(itemize?.(quote) ??
       (reusedCalls > 0 ? [`Keeping ${reusedCalls} of ${reusedCalls + calls} from earlier takes.`] : [])),
   );
-  if (quote.changedVoices && !options.refresh)
+  if (changedVoices && !options.refresh)
     tell(
-      `The voice ${quote.changedVoices.join(", ")} has changed since the last take, so its unchanged lines are bought again too.`,
+      `The voice ${changedVoices.join(", ")} has changed since the last take, so its unchanged lines are bought again too.`,
     );
-  if (quote.expiredBases)
-    tell("The pieces of an earlier take have expired, so its unchanged lines are bought again too.");
-  await confirmSpend(quote.cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
-  return request;
+  if (expiredBases && calls > 0)
+    tell("The last take has expired at the service, so its unchanged lines are bought again too.");
+  await confirmSpend(cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
 }
 
 function conclude(job: Receipt, files: string[], { json }: ProduceOptions): void {

@@ -10,7 +10,7 @@ interface Waiting {
   /** What goes on without us, such as "the jobs". */
   subject: string;
   /** Records where things stand. It runs however the waiting ends, Ctrl-C included. */
-  save: () => void;
+  save?: () => void;
 }
 
 export interface Progress {
@@ -32,7 +32,7 @@ export async function withProgress<T>(waiting: Waiting, work: (progress: Progres
   };
   const interrupt = (): void => {
     bar.stop();
-    save();
+    save?.();
     console.error(`Stopped waiting; ${subject} go on. Run the same command again to collect them.`);
     process.exit(EXIT.interrupted);
   };
@@ -46,6 +46,6 @@ export async function withProgress<T>(waiting: Waiting, work: (progress: Progres
     ended.abort();
     bar.stop();
     process.off("SIGINT", interrupt);
-    save();
+    save?.();
   }
 }

@@ -43,7 +43,7 @@ export function trouble({ id, status, error, nextAction, settlesBy }: Receipt): 
     default:
       return [
         cause,
-        "You cannot retry it. Change the request, or give it a new --request-id. For its history:",
+        "You cannot retry it. Running a command again makes a new job, which keeps what is finished. For its history:",
         `  onetake jobs show ${id}`,
       ];
   }

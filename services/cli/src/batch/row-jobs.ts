@@ -1,0 +1,40 @@
+/** Gathers equal rows into one job each. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Standing, Work } from "../remote/run.ts";
+import { EXTENSIONS } from "./file-names.ts";
+import type { Item } from "./items.ts";
+import { readEarlierFiles } from "./manifest.ts";
+
+export interface RowJob extends Work {
+  items: Item[];
+}
+
+export type QuotedRowJob = RowJob & Standing;
+
+/** The names that a row's file may have. A picture that asks for no format gets the model's. */
+const namesOf = ({ stem, picture, request }: Item): string[] =>
+  (request.kind === "speech" ? [request.format] : picture ? [picture.extension] : Object.values(EXTENSIONS)).map(
+    (extension) => `${stem}.${extension}`,
+  );
+
+export function rowJobsOf(items: Item[], folder: string): RowJob[] {
+  const earlierFiles = readEarlierFiles(folder);
+  const jobs = new Map<string, RowJob>();
+  for (const item of items) {
+    const { requestId: id, ...content } = item.request;
+    const pictureFormat = item.picture?.format;
+    const key = `${id} ${pictureFormat}`;
+    if (!jobs.get(key)?.items.push(item)) jobs.set(key, { id, content, pictureFormat, items: [item] });
+  }
+  return [...jobs.values()].map((job) => {
+    const own = job.items.flatMap(namesOf);
+    const ending = (name: string): string => name.slice(name.lastIndexOf("."));
+    // A row that has been renamed has its file under the name that the last manifest gives.
+    const renamed = (earlierFiles.get(job.id) ?? []).filter((name) =>
+      own.some((each) => ending(each) === ending(name)),
+    );
+    const names = [...renamed.filter((name) => own.includes(name)), ...renamed, ...own];
+    return { ...job, savedPath: names.map((name) => join(folder, name)).find(existsSync) };
+  });
+}
