@@ -4,7 +4,8 @@ import type { Installed } from "../support/programs.ts";
 
 const BATCH_SIZE = 1_000;
 
-const LINE = "Mind the gap between the train and the platform.";
+/** Each job has 48 characters of its own, as real ones do, so that none is cheaper to remember than another. */
+export const lineOf = (number: number) => `Mind the gap between train ${String(number).padStart(7, "0")} and platform.`;
 
 /** Makes the load. It shares the cores with what it measures, so it uses undici's pool, which is lighter than fetch. */
 export class Caller {
@@ -56,7 +57,7 @@ export class Caller {
     return (await pMap(Array(Math.ceil(count / BATCH_SIZE)), submitBatch, { concurrency: 4 })).flat();
   }
 
-  nextJob(text = LINE, { path, fields } = this.describe(text)) {
+  nextJob(text = lineOf(this.count + 1), { path, fields } = this.describe(text)) {
     const requestId = `line-${++this.count}`;
     return { path, body: { ...fields, requestId, confirmExecution: requestId } };
   }

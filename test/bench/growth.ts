@@ -7,6 +7,7 @@ import { auditOnce } from "@onetake/worker";
 import pMap from "p-map";
 import { pino } from "pino";
 import { ADMIN_KEY, Http } from "../support/http.ts";
+import { lineOf } from "./caller.ts";
 import { alternate, type Measure, repeat, show, timeOf } from "./figures.ts";
 import { onStage, soon, type Stage } from "./stage.ts";
 
@@ -81,6 +82,11 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
     },
     get: () => caller.request(`/v1/jobs/${someId()}`),
     list: () => caller.request(`/v1/jobs?limit=20&cursor=${someId()}`),
+    async quote() {
+      const { path, body } = caller.nextJob(lineOf(1 + ((at += 7_919) % count)));
+      const { reusedCalls } = await caller.request(path, { ...body, confirmExecution: undefined, reuse: true });
+      if (reusedCalls !== 1) throw new Error("A line that was bought was not remembered");
+    },
     submit: () => caller.submit(),
   };
 }
@@ -89,6 +95,11 @@ async function searchAll(url: string) {
   const admin = new Http(url, ADMIN_KEY);
   for (let cursor = ""; cursor !== null;)
     cursor = (await admin.get(`/v1/admin/jobs?search=lighthouse&cursor=${cursor}`)).body.nextCursor;
+}
+
+async function memoryBytes({ redis }: Stage) {
+  const sizes = await pMap(await redis.keys("onetake:memory:*"), (key) => redis.memory("USAGE", key, "SAMPLES", 0));
+  return sizes.reduce((sum, size) => sum + size, 0);
 }
 
 export const growth: Measure = (runs) =>
@@ -110,8 +121,15 @@ export const growth: Measure = (runs) =>
         { concurrency: 1 },
       );
       const searchMs = await timeOf(() => searchAll(large.caller.url));
+      const perCall = [(await memoryBytes(small)) / 20_000, (await memoryBytes(large)) / 200_000];
       return [
         ...rows,
+        {
+          label: "Redis memory to remember a call, among 20,000 and among 200,000",
+          onetake: `${perCall.map((bytes) => show(bytes)).join(" and ")} bytes`,
+          target: "at most 200 bytes",
+          isMet: Math.max(...perCall) <= 200,
+        },
         { label: "Time to search all of 200,000 jobs for a word", onetake: `${show(searchMs / 1_000, 1)} s` },
       ];
     }),
