@@ -63,7 +63,7 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
 
   studio.fail("reset_after");
   const doubtful = await caller.run("speech", line());
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0.1, writtenOff: 0 });
+  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0.1, saved: 0, writtenOff: 0 });
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject(OVER);
 
   const abandon = { action: "abandon", charged: false };

@@ -169,7 +169,7 @@ describe("output", () => {
     expect(failed).toMatchObject({
       status: "Failed",
       nextAction: "fix_and_resubmit",
-      error: { message: expect.stringContaining("basedOn") },
+      error: { message: expect.stringContaining("with reuse") },
     });
     const refit = await draw({
       ...request,
