@@ -72,7 +72,7 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ stage: "awaiting_approval" });
   await admin.post(`/v1/admin/jobs/${held.id}/reject`);
   expect((await admin.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ code: "wrong_state" });
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0, writtenOff: 0 });
+  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0, saved: 0, writtenOff: 0 });
 });
 
 it("holds a tenant's keys to one budget, and a key to its own when it retries another's job", async () => {
