@@ -21,6 +21,7 @@ export * from "./processes.ts";
 export * from "./projects.ts";
 export * from "./receipt.ts";
 export * from "./requests.ts";
+export * from "./script-mistakes.ts";
 export * from "./text.ts";
 export * from "./tools.ts";
 export * from "./usage.ts";

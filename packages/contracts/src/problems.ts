@@ -24,7 +24,13 @@ const PROBLEMS = {
 
 export type ProblemCode = keyof typeof PROBLEMS;
 
-const FieldError = z.object({ path: z.string(), message: z.string() });
+const FieldError = z.object({
+  path: z.string(),
+  message: z.string(),
+  reason: z.string().optional().describe("For a mistake in a script, a stable name, such as `unmapped_role`"),
+  line: z.int().min(1).optional().describe("The first line of the script that has the mistake"),
+  subject: z.string().optional().describe("The role, the voice or the words that the mistake is about"),
+});
 export type FieldError = z.infer<typeof FieldError>;
 
 export const ProblemDocument = z
@@ -55,7 +61,7 @@ export class Problem extends Error {
 
   /** Each message continues a sentence that starts with its field's name. */
   static ofFields(errors: FieldError[], code: ProblemCode = "invalid_request"): Problem {
-    const sentences = errors.map(({ path, message }) => ({ path, message: `${path || "The body"} ${message}.` }));
+    const sentences = errors.map((error) => ({ ...error, message: `${error.path || "The body"} ${error.message}.` }));
     return new Problem(code, sentences.map(({ message }) => message).join(" "), { errors: sentences });
   }
 

@@ -5,11 +5,13 @@ import { parseScript } from "../src/kinds/dialogue/script/parse-script.ts";
 const VOICED = ["旁白", "Narrator", "Ana", "Ben", "Host 1", "Host 2"];
 
 /** A slash between spaces is a line break. */
-const read = (script, skipped = [], voiced = VOICED) =>
-  parseScript(
+function read(script, skipped = [], voiced = VOICED) {
+  const { mistakes, ...rest } = parseScript(
     script.replaceAll(" / ", "\n"),
     new Map([...voiced.map((role) => [role, "voice"]), ...skipped.map((role) => [role, null])]),
   );
+  return { ...rest, mistakes: mistakes.map(({ message }) => message) };
+}
 
 function spoken(script, skipped = [], voiced = VOICED) {
   const { turns, mistakes } = read(script, skipped, voiced);

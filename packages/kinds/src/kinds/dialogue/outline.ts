@@ -1,5 +1,6 @@
 import { SetupError, splitFrontMatter } from "@onetake/config";
 import { FrontMatter, Problem, type ScriptOutline } from "@onetake/contracts";
+import { errorOf } from "./script/mistakes.ts";
 import { findRoles } from "./script/roles.ts";
 
 /** What Studio needs to know of a script before it has a cast. */
@@ -8,6 +9,10 @@ export function outlineScript(text: string): ScriptOutline {
     const { settings, body: script } = splitFrontMatter(text, FrontMatter);
     return { script, settings, roles: findRoles(script, Object.keys(settings.voices ?? {})) };
   } catch (error) {
-    throw error instanceof SetupError ? new Problem("invalid_request", error.message) : error;
+    if (!(error instanceof SetupError)) throw error;
+    const { message } = error;
+    // Only a mistake in the YAML itself has a line. Any other is put at the head of the front matter.
+    const line = Number(/\bline (\d+)/i.exec(message)?.[1]) || 1;
+    throw new Problem("invalid_request", message, { errors: [errorOf({ reason: "bad_front_matter", line, message })] });
   }
 }

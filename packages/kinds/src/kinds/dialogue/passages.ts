@@ -3,6 +3,7 @@ import type { Voice } from "@onetake/catalogue";
 import { Delivery, isSpeakable } from "@onetake/contracts";
 import { emotionNamed, isEmotion, type Manner } from "../../mediums/tts/delivery.ts";
 import { isStaging } from "./script/directions.ts";
+import type { Mistake } from "./script/mistakes.ts";
 import { pauseIn, phrasesOf, speedIn } from "./script/timing.ts";
 import { quoted, type ScriptTurn } from "./script/transcript.ts";
 
@@ -21,7 +22,7 @@ export interface DirectedTurn {
   passages: Passage[];
   pauseAfter: number;
   ignored: { line: number; text: string }[];
-  mistakes: string[];
+  mistakes: Mistake[];
 }
 
 /** A skipped turn has no `voice`, and keeps only its pauses. */
@@ -60,7 +61,12 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
       if (pause !== undefined) {
         // With no unit, a large number is more likely milliseconds.
         if (pause < 0 || (pause > 30 && /\d$/.test(phrase)))
-          turn.mistakes.push(`line ${line} has ${quoted(phrase)}; give the pause in seconds, as in [pause 2s]`);
+          turn.mistakes.push({
+            reason: "bad_pause",
+            line,
+            subject: phrase,
+            message: `line ${line} has ${quoted(phrase)}; give the pause in seconds, as in [pause 2s]`,
+          });
         endPassage(at);
         turn.pauseAfter += pause;
         return false;
@@ -68,7 +74,12 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
       const change = voice && line >= firstLine && at <= lastLetter ? changeFor(phrase, at === 0) : undefined;
       if (!change) return true;
       if (!Delivery.shape.speed.safeParse(change.speed).success)
-        turn.mistakes.push(`line ${line} has ${quoted(phrase)}; a speed must be from 0.25 to 4`);
+        turn.mistakes.push({
+          reason: "bad_speed",
+          line,
+          subject: phrase,
+          message: `line ${line} has ${quoted(phrase)}; a speed must be from 0.25 to 4`,
+        });
       endPassage(at);
       manner = { ...manner, ...change };
       return false;

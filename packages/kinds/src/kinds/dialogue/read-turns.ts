@@ -13,6 +13,7 @@ import {
 import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { directTurn, type Passage } from "./passages.ts";
+import { errorOf, scriptProblem } from "./script/mistakes.ts";
 import { parseScript } from "./script/parse-script.ts";
 import { parseProse } from "./script/prose.ts";
 import type { Heading, ScriptTurn } from "./script/transcript.ts";
@@ -45,8 +46,8 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
     mapping,
   );
   if (mistakes.length > 0 && hasFrontMatter(request.script))
-    throw Problem.ofField(
-      "script",
+    throw scriptProblem(
+      "bad_front_matter",
       "begins with front matter, which only `onetake dialogue` and Studio read; send its settings as fields",
     );
   const turns = script.turns.map((found, at): Turn => ({
@@ -70,8 +71,8 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
     mistakes.push(...directed.mistakes.slice(0, MOST_MISTAKES));
   }
   if (spoken.length > LIMITS.paragraphs)
-    throw Problem.ofField(
-      "script",
+    throw scriptProblem(
+      "too_long",
       `is cut by its directions into over ${formatCount(LIMITS.paragraphs)} passages; split it into shorter ones`,
     );
 
@@ -82,11 +83,21 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
   );
   for (const { line, role, voice, text } of spoken) {
     const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, delivery.textFor(voice, text));
-    if (objection) mistakes.push(`line ${line} (${role}) ${objection}`);
+    if (objection)
+      mistakes.push({
+        reason: "voice_cannot_read",
+        line,
+        subject: voice.id,
+        message: `line ${line} (${role}) ${objection}`,
+      });
   }
-  const errors: FieldError[] = [...unknownVoices, ...mistakes.map((message) => ({ path: "script", message }))];
+  const errors: FieldError[] = [...unknownVoices, ...mistakes.map(errorOf)];
   if (errors.length > MOST_MISTAKES)
-    errors.splice(MOST_MISTAKES, Infinity, { path: "script", message: "has more mistakes than these" });
+    errors.splice(
+      MOST_MISTAKES,
+      Infinity,
+      errorOf({ reason: "more_mistakes", message: "has more mistakes than these" }),
+    );
   if (errors.length > 0) throw Problem.ofFields(errors, unknownVoices.length > 0 ? "voice_not_found" : undefined);
   delivery.check([...new Set(spoken.map(({ voice }) => voice))]);
   const beyond = request.retake.find((turn) => turn > turns.length);
@@ -104,6 +115,6 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
     ),
   );
   if (orders.length === 0)
-    throw Problem.ofField("script", "has no turn to speak; map a role that has lines to a voice");
+    throw scriptProblem("nothing_to_say", "has no turn to speak; map a role that has lines to a voice");
   return { turns, unspoken, headings, ignoredDirections, orders, lastPause: pause };
 }

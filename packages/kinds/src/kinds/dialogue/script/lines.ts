@@ -1,9 +1,10 @@
 /** Reads each line of a script by itself, and then what the lines together show of how the script is written. */
-import { formatCount, isSpeakable, LIMITS, Problem } from "@onetake/contracts";
+import { formatCount, isSpeakable, LIMITS } from "@onetake/contracts";
 import { type Cast, tidy } from "./cast.ts";
 import { SCENE } from "./directions.ts";
 import { type Label, readLabel } from "./labels.ts";
 import { type PlainLine, readMarkdown } from "./markdown.ts";
+import { scriptProblem } from "./mistakes.ts";
 import { personTest } from "./strangers.ts";
 
 export const LINE_BREAK = /\r\n|[\n\r\u0085\u2028\u2029]/;
@@ -44,8 +45,8 @@ export const formOf = ({ level, wholly, label }: Line): string =>
 export function readLines(script: string, cast: Cast): Line[] {
   const savedLines = script.split(LINE_BREAK);
   if (savedLines.length > LIMITS.scriptLines)
-    throw Problem.ofField(
-      "script",
+    throw scriptProblem(
+      "too_long",
       `has more than ${formatCount(LIMITS.scriptLines)} lines; split it into shorter ones`,
     );
   const lines: Line[] = [];

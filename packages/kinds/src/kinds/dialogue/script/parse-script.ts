@@ -22,7 +22,11 @@ export function parseScript(script: string, mapping: ReadonlyMap<string, string 
     for (const words of hidden) reader.transcript.leaveOut(number, words, "mark");
     if (shape === "rule" || shape === "fence") isPastTheEnd = number > reader.habits.lastLabelled;
     else if (shape === "table")
-      reader.transcript.refuse(number, "is a row of a table; write each turn on a line of its own, as role: words");
+      reader.transcript.refuse(
+        number,
+        "table_row",
+        "is a row of a table; write each turn on a line of its own, as role: words",
+      );
     else if (!readLabelled(reader, line, lines[at + 1])) readUnlabelled(reader, line, isPastTheEnd);
   }
   return reader.transcript.finish();
@@ -36,11 +40,11 @@ function readLabelled(reader: Reader, line: Line, next?: Line): boolean {
   const { role, name } = label;
   if (!role) {
     transcript.strangers.add(name);
-    transcript.refuse(number, unmapped(label));
+    transcript.refuse(number, "unmapped_role", unmapped(label), name);
   } else if (role.isSkipped && isLone(label) && !label.hasColon && !label.hasTime) {
     const advice =
       "If the words below are its own, put a colon after it; if it is a direction, write it in (round brackets)";
-    transcript.refuse(number, `has the skipped role ${quoted(name)} alone. ${advice}`);
+    transcript.refuse(number, "skipped_role_alone", `has the skipped role ${quoted(name)} alone. ${advice}`, name);
   } else {
     transcript.open(number, role);
     for (const mark of label.marks) transcript.leaveOut(number, mark, "mark");
@@ -109,6 +113,7 @@ function readUnlabelled(reader: Reader, line: Line, isPastTheEnd: boolean): void
   } else if (isPastTheEnd && isSpeakable(text)) {
     transcript.refuse(
       number,
+      "no_speaker",
       "comes after the script's closing line, and has no speaker; begin it with one, or remove it",
     );
   } else {

@@ -1,6 +1,7 @@
 import { formatCount, LIMITS, Problem } from "@onetake/contracts";
 import { tidy } from "./cast.ts";
 import { LINE_BREAK } from "./lines.ts";
+import { scriptProblem } from "./mistakes.ts";
 import type { Script } from "./transcript.ts";
 
 /** Each line is a paragraph of the one role. Brackets, colons and stars are words like any other. */
@@ -12,8 +13,8 @@ export function parseProse(prose: string, mapping: ReadonlyMap<string, string | 
     .split(LINE_BREAK)
     .flatMap((line, at) => (tidy(line) ? { line: at + 1, role, text: tidy(line), directions: [] } : []));
   if (turns.length > LIMITS.paragraphs)
-    throw Problem.ofField(
-      "script",
+    throw scriptProblem(
+      "too_long",
       `has more than ${formatCount(LIMITS.paragraphs)} paragraphs; split it into shorter ones`,
     );
   return { turns, unspoken: [], headings: [], strangers: [], mistakes: [] };

@@ -68,7 +68,7 @@ export function readSpeech({ transcript, cast, habits }: Reader, { number, label
       cut();
       const advice =
         "If it is emphasis, write it in **stars** or “quotes”; if a direction, in [square brackets]; if a role, begin a line with it";
-      transcript.refuse(number, `has ${quoted(tag)} among its words. ${advice}`);
+      transcript.refuse(number, "unclear_brackets", `has ${quoted(tag)} among its words. ${advice}`, tag);
     } else if (/\w$/.test(before.slice(-1)) && !isManner(words)) {
       // It is part of a word, as in list[0].
     } else if (standsApart || isAtStart || isPlainlyDirection(words) || isAction(words) || !isSpeakable(words)) {
@@ -77,7 +77,7 @@ export function readSpeech({ transcript, cast, habits }: Reader, { number, label
     } else {
       cut();
       const advice = "If it is to be spoken, write it in “quotes”; if it is a direction, put it between two sentences";
-      transcript.refuse(number, `has ${quoted(tag)} inside a sentence. ${advice}`);
+      transcript.refuse(number, "unclear_brackets", `has ${quoted(tag)} inside a sentence. ${advice}`, tag);
     }
   }
   transcript.say(number, text.slice(from));

@@ -1,5 +1,6 @@
-import { formatCount, LIMITS, Problem, type Unspoken } from "@onetake/contracts";
+import { formatCount, LIMITS, type ScriptReason, type Unspoken } from "@onetake/contracts";
 import type { Role } from "./cast.ts";
+import { type Mistake, scriptProblem } from "./mistakes.ts";
 
 export interface ScriptTurn {
   line: number;
@@ -23,8 +24,7 @@ export interface Script {
   headings: Heading[];
   /** The names that speak, and that no role is mapped to. */
   strangers: string[];
-  /** Each continues a sentence that starts with "script". */
-  mistakes: string[];
+  mistakes: Mistake[];
 }
 
 const LINES_NAMED = 5;
@@ -36,7 +36,7 @@ export class Transcript {
   private readonly unspoken: Unspoken[] = [];
   private readonly headings: Heading[] = [];
   readonly strangers = new Set<string>();
-  private readonly mistakes = new Map<string, number[]>();
+  private readonly mistakes = new Map<string, Mistake & { lines: number[] }>();
   /** Those that came before the first turn, which gets them. */
   private readonly early: ScriptTurn["directions"] = [];
   /** Null after a mistake, whose words are nobody's until it is mended. */
@@ -59,7 +59,7 @@ export class Transcript {
   open(line: number, { name, isSkipped }: Role): void {
     if (this.turns.length === LIMITS.turns) {
       const message = `line ${line} goes past ${formatCount(LIMITS.turns)} turns; split the script into shorter ones`;
-      throw Problem.ofField("script", message);
+      throw scriptProblem("too_long", message, line);
     }
     const turn = { line, role: name, text: "", directions: this.early.splice(0) };
     this.turns.push(turn);
@@ -74,6 +74,7 @@ export class Transcript {
       if (!HAS_WORDS.test(words)) return;
       return this.refuse(
         line,
+        "no_speaker",
         "has words before the first turn; begin the line with its speaker, as in [role] or role:, or remove it",
       );
     }
@@ -103,18 +104,18 @@ export class Transcript {
     if (HAS_WORDS.test(text)) this.unspoken.push({ line, text, reason });
   }
 
-  refuse(line: number, mistake: string): void {
-    const lines = this.mistakes.get(mistake) ?? [];
+  refuse(line: number, reason: ScriptReason, message: string, subject?: string): void {
+    const lines = this.mistakes.get(message)?.lines ?? [];
     if (lines.at(-1) !== line) lines.push(line);
-    this.mistakes.set(mistake, lines);
+    this.mistakes.set(message, { reason, message, subject: subject && shortened(subject), lines });
     this.speaker = null;
   }
 
   finish(): Script {
-    const mistakes = [...this.mistakes].map(([mistake, [first, ...others]]) => {
+    const mistakes = [...this.mistakes.values()].map(({ lines: [line, ...others], ...mistake }) => {
       const more = others.length > LINES_NAMED ? ` and ${others.length - LINES_NAMED} more` : "";
       const also = others.length > 0 ? ` (and ${others.slice(0, LINES_NAMED).join(", ")}${more})` : "";
-      return `line ${first}${also} ${mistake}`;
+      return { ...mistake, line, message: `line ${line}${also} ${mistake.message}` };
     });
     return {
       turns: this.turns,
@@ -128,10 +129,10 @@ export class Transcript {
 
 const QUOTED_CHARS = 40;
 
-export const quoted = (words: string): string =>
-  JSON.stringify(
-    Array.from(words.trim().slice(0, 2 * QUOTED_CHARS))
-      .slice(0, QUOTED_CHARS)
-      .join("")
-      .toWellFormed(),
-  );
+const shortened = (words: string): string =>
+  Array.from(words.trim().slice(0, 2 * QUOTED_CHARS))
+    .slice(0, QUOTED_CHARS)
+    .join("")
+    .toWellFormed();
+
+export const quoted = (words: string): string => JSON.stringify(shortened(words));
