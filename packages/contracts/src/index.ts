@@ -3,6 +3,7 @@ export * from "./canonical-json.ts";
 export * from "./delivery.ts";
 export * from "./diagnosis.ts";
 export * from "./doubts.ts";
+export * from "./episodes.ts";
 export * from "./events.ts";
 export * from "./failures.ts";
 export * from "./files.ts";

@@ -4,6 +4,7 @@ import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { Copies } from "./copies.ts";
 import { DueSteps } from "./due-steps.ts";
+import { Episodes } from "./episodes.ts";
 import { Halts } from "./halts.ts";
 import { HandOff } from "./hand-off.ts";
 import { JobStore } from "./jobs/job-store.ts";
@@ -49,6 +50,7 @@ export class Ledger {
   readonly copies: Copies;
   readonly takeovers: Takeovers;
   readonly uploads: Uploads;
+  readonly episodes: Episodes;
   readonly retention: Retention;
 
   constructor(
@@ -71,6 +73,7 @@ export class Ledger {
     this.halts = new Halts(redis, now);
     this.copies = new Copies(redis, now);
     this.uploads = new Uploads(redis, now);
+    this.episodes = new Episodes(redis, now);
     this.retention = new Retention(redis, now);
     this.takeovers = new Takeovers(redis, now);
   }

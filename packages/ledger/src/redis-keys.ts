@@ -55,6 +55,10 @@ export const KEYS = {
   halts: "onetake:halts",
   /** Sorted set of the admissions that are copying reused files, by when their copies may be taken for abandoned. */
   copies: "onetake:copies",
+  /** Hash from the ID of each of Studio's episodes to its summary. */
+  episodes: "onetake:episodes",
+  /** Hash of an episode's `revision` and `content`. */
+  episode: (id: string) => `onetake:episode:${id}`,
   /** Hash from the ID of each of a tenant's uploaded files to its record, and from `bytes` to what they count as together. */
   uploads: (tenant: string) => `onetake:uploads:${encoded(tenant)}`,
   /** Sorted set of the undelivered jobs of equal requests with no requestId. `scripts/hold.lua` keeps two more keys beside it. */

@@ -9,8 +9,10 @@ import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
 import raiseFormat from "./raise-format.lua?raw";
 import recall from "./recall.lua?raw";
+import removeEpisode from "./remove-episode.lua?raw";
 import removeUpload from "./remove-upload.lua?raw";
 import replaceUpload from "./replace-upload.lua?raw";
+import saveEpisode from "./save-episode.lua?raw";
 
 export type CommitReply = "committed" | "stale" | number;
 
@@ -26,6 +28,8 @@ export const SCRIPTS = {
   replaceUpload: script<0 | 1>("replaceUpload", EVEN_WHEN_FULL, replaceUpload),
   recall: script<string[][]>("recall", READ_ONLY, recall),
   keepQuote: script<null>("keepQuote", UNLESS_FULL, keepQuote),
+  saveEpisode: script<number | "missing" | "stale" | "full">("saveEpisode", UNLESS_FULL, saveEpisode),
+  removeEpisode: script<null>("removeEpisode", EVEN_WHEN_FULL, removeEpisode),
   pack: script<null>("pack", EVEN_WHEN_FULL, pack),
   leaseDue: script<string[]>("leaseDue", EVEN_WHEN_FULL, leaseDue),
 };

@@ -7,6 +7,7 @@ import { batchRoute } from "./batch.ts";
 import { catalogueRoutes } from "./catalogue.ts";
 import { controlRoutes } from "./controls.ts";
 import { diagnosisRoute } from "./diagnosis.ts";
+import { episodeRoutes } from "./episodes.ts";
 import { evidenceRoutes } from "./evidence.ts";
 import { fileRoutes } from "./files.ts";
 import { jobRoutes } from "./jobs.ts";
@@ -31,6 +32,7 @@ export const ROUTES: Route[] = [
   ...keyRoutes,
   ...adminJobRoutes,
   outlineRoute,
+  ...episodeRoutes,
   ...publishingRoutes,
   ...evidenceRoutes,
   ...controlRoutes,
