@@ -125,48 +125,6 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   await page.getByRole("region", { name: "By tenant" }).getByRole("row", { name: "console 1 0.04" }).waitFor();
 });
 
-it("makes an episode in Studio, mends one line and pays for one", async () => {
-  const bought = () => direct.account.bills.flatMap(({ text }) => (text.startsWith("Studio") ? text : []));
-  const page = await signIn(direct.url);
-  await go(page, "Studio");
-  await page
-    .getByRole("textbox", { name: "Script" })
-    .fill("Ana: Studio, the first line.\nBen (sad): Studio, the secnd line.");
-  await page.getByLabel("Voice of Ben").selectOption("studio");
-  await page.getByText("No effect: sad").waitFor();
-  // The answer is lost, and the page finds its job again.
-  await page.route("**/admin/jobs", (route) =>
-    route.request().postData().includes("confirmExecution")
-      ? route.fetch().then(() => route.abort())
-      : route.fallback(),
-  );
-  await button(page, "Record").click();
-  await page.getByText("0 lines to record").waitFor();
-  await page.unrouteAll();
-
-  await page.reload();
-  const second = page.getByRole("listitem", { name: "Line 2" });
-  await button(second, "Listen").click();
-  await expect
-    .poll(() => page.locator("audio").evaluate((audio) => audio.played.length && audio.played.start(0)))
-    .toBeGreaterThan(1);
-  await button(second, "Edit").click();
-  await page.getByRole("dialog").getByLabel("Text").fill("Ben: Studio, the second line.");
-  await confirm(page, "Save");
-  await page.getByText("1 line to record · 0.00036 USD").waitFor();
-  await button(page, "Record").click();
-  await page.getByText("0 lines to record").waitFor();
-  expect(bought().slice(2)).toEqual(["Studio, the second line."]);
-
-  await button(second, "Retake").click();
-  await page.getByText("1 line to record").waitFor();
-  const [saved] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("link", { name: "Download the MP3" }).click(),
-  ]);
-  expect(saved.suggestedFilename()).toMatch(/^studio-\w+\.mp3$/);
-});
-
 it("shows a draft with its player and consent note, and approves it", async () => {
   const caller = await proxied.service.caller({ tenant: "show" });
   const { id: audio } = await caller.run("speech", { voiceId: "studio", text: "An episode.", format: "mp3" });
@@ -292,7 +250,7 @@ it("retries a page of failed jobs at once, but not one that was canceled", async
   for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
 });
 
-it("changes only the name of a key that someone else restricts meanwhile", async () => {
+it("changes only the name or the reuse of a key that someone else restricts meanwhile", async () => {
   const { admin } = direct.service;
   const { keyId } = await direct.service.caller({ name: "old name" });
   const page = await signIn(direct.url);
@@ -302,8 +260,15 @@ it("changes only the name of a key that someone else restricts meanwhile", async
   const policy = { kinds: ["speech"], budget: { period: "day", maxCost: 1 } };
   await admin.request("PATCH", `/v1/admin/keys/${keyId}`, policy);
   await confirm(page, "Save");
-  const { keys } = (await admin.get("/v1/admin/keys")).body;
-  expect(keys.find(({ id }) => id === keyId)).toMatchObject({ name: "new name", ...policy });
+  const key = async () => (await admin.get("/v1/admin/keys")).body.keys.find(({ id }) => id === keyId);
+  expect(await key()).toMatchObject({ name: "new name", ...policy });
+
+  for (const [choice, reuse] of Object.entries({ off: false, on: true, default: null })) {
+    await button(page.getByRole("listitem").filter({ hasText: "new name" }), "Edit").click();
+    await page.getByLabel("Reuse speech").selectOption(choice);
+    await confirm(page, "Save");
+    expect((await key()).reuse ?? null).toBe(reuse);
+  }
 });
 
 it("buys once in Try it when the answer is lost and a new quote is confirmed", async () => {

@@ -1,5 +1,5 @@
 /** Every address is relative to /admin/, so the console works under any sub-path. */
-import { type Output, ProblemDocument } from "@onetake/contracts";
+import { type Output, type ProblemCode, ProblemDocument } from "@onetake/contracts";
 import type { z } from "zod";
 import { t } from "./words/index.ts";
 
@@ -12,6 +12,12 @@ export class Refusal extends Error {
     super(problem.detail);
   }
 }
+
+export const isRefusal = (error: unknown, code: ProblemCode): boolean =>
+  error instanceof Refusal && error.problem.code === code;
+
+/** Whether the service gave no answer of its own, so that the same request may work later. */
+export const isOutage = (error: unknown): boolean => !(error instanceof Refusal) || error.problem.status >= 500;
 
 export async function request<Reply>(
   method: string,

@@ -9,6 +9,7 @@ import { KeysPage } from "./pages/keys/page.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
 import { TryItPage } from "./pages/try-it.tsx";
 import { UsagePage } from "./pages/usage/page.tsx";
+import { EpisodePage } from "./pages/studio/episode-page.tsx";
 import { StudioPage } from "./pages/studio/page.tsx";
 import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 
@@ -57,6 +58,7 @@ export function App(): ReactNode {
             <Route key={path} path={path} component={component} />
           ))}
           <Route path="/jobs/:id">{({ id }) => <JobPage key={id} id={id} />}</Route>
+          <Route path="/studio/:id">{({ id }) => <EpisodePage key={id} id={id} />}</Route>
           <Redirect to="/" replace />
         </Switch>
       </main>

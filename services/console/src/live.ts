@@ -6,9 +6,9 @@ import type { z } from "zod";
 import { type Query, request, withQuery } from "./api.ts";
 import { t } from "./words/index.ts";
 
-const REFRESH_MS = 3_000;
+export const REFRESH_MS = 3_000;
 
-const REFRESHING: SWRConfiguration = {
+export const REFRESHING: SWRConfiguration = {
   refreshInterval: REFRESH_MS,
   dedupingInterval: 500,
   onErrorRetry: (_error, _key, _config, retry) => void setTimeout(() => void retry(), REFRESH_MS),

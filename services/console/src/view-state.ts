@@ -52,7 +52,7 @@ export function useStill<Rows>(name: string, live: Rows | undefined, hasTicks: b
   return { shown, pointerProps, catchUp };
 }
 
-const TYPING_PAUSE_MS = 400;
+export const TYPING_PAUSE_MS = 400;
 
 export function useOnceTyped(text: string): string {
   const [typed, setTyped] = useState(text);

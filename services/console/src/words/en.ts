@@ -1,5 +1,6 @@
 import type { ProblemCode, Warning } from "@onetake/contracts";
 import { kindNamesIn } from "./kind-names.ts";
+import { studio } from "./studio.en.ts";
 
 /** Words for the codes whose messages the service writes in English. */
 interface Translations {
@@ -37,6 +38,10 @@ export const en = {
   finished: "Finished",
   estimated: "Estimated",
   charged: "Charged",
+  saved: "Saved by reuse",
+  project: "Project",
+  reuse: "Reuse speech that the tenant has already",
+  reuseChoices: { default: "Default: on, except for REST", on: "On", off: "Off" },
   reserved: "Reserved",
   writtenOff: "Written off",
   cause: "Cause",
@@ -202,41 +207,7 @@ export const en = {
   searchAgain: "Search again",
   mayBeDoneAlready: "If an earlier press got no answer, that one may have done it.",
   switchedOff: (kind: string): string => `${kind} is switched off.`,
-  studio: {
-    mayNotRead: (voice: string, other: string): string =>
-      `The voice ${voice} may not speak this script's language. Try ${other}.`,
-    hint: "Paste a script, choose the voices, and see the price before you record. A line that you do not change is never bought again.",
-    script: "Script",
-    example: "Ana: Welcome to the show. [pause 1s]\nBen (cheerfully): Glad to be here.",
-    voiceOf: (role: string): string => `Voice of ${role}`,
-    prose: "It is prose: one voice reads it all, just as it is written",
-    leaveOut: "Leave this role out",
-    extras: "Title, music and cover",
-    chooseFiles: (names: string): string => `The script names ${names}. Choose each file here to have it used.`,
-    title: "Title",
-    intro: "Opening music",
-    outro: "Closing music",
-    cover: "Cover",
-    remove: "Remove",
-    lines: "Lines",
-    line: (number: number): string => `Line ${number}`,
-    actions: { buy: "To record", reuse: "Recorded", skip: "Left out" },
-    noEffect: (directions: string): string => `No effect: ${directions}`,
-    listen: "Listen",
-    mend: "Edit",
-    retake: "Retake",
-    keep: "Keep",
-    toRecord: (count: number): string => (count === 1 ? "1 line to record" : `${count} lines to record`),
-    record: "Record",
-    recording: "Recording",
-    openJob: "Open the job",
-    downloadAudio: "Download the MP3",
-    downloadSubtitles: "Download the subtitles",
-    newEpisode: "New episode",
-    newEpisodeHint:
-      "The script is cleared, and the voices, the music and the cover stay. The recordings remain under Jobs.",
-    clear: "Clear the script",
-  },
+  studio,
   drafts: {
     hint: "What agents have written, and what has been published.",
     none: "No agent has made a draft yet.",

@@ -1,5 +1,6 @@
 import type { en } from "./en.ts";
 import { kindNamesIn } from "./kind-names.ts";
+import { studio } from "./studio.zh.ts";
 
 export const zh: typeof en = {
   pages: {
@@ -30,6 +31,10 @@ export const zh: typeof en = {
   finished: "结束时间",
   estimated: "预估费用",
   charged: "已计费",
+  saved: "复用节省",
+  project: "项目",
+  reuse: "复用租户已有的语音",
+  reuseChoices: { default: "默认：REST 以外都复用", on: "开启", off: "关闭" },
   reserved: "已预留",
   writtenOff: "已核销",
   cause: "原因",
@@ -221,39 +226,7 @@ export const zh: typeof en = {
   searchAgain: "重新搜索",
   mayBeDoneAlready: "如果上一次点击没有收到响应，那一次可能已经生效。",
   switchedOff: (kind) => `“${kind}”已关闭。`,
-  studio: {
-    mayNotRead: (voice, other) => `音色 ${voice} 可能读不了这份脚本的语言，请试试 ${other}。`,
-    hint: "粘贴脚本、选好音色，先看价格再录制。没有改动的台词不会重复计费。",
-    script: "脚本",
-    example: "小林：欢迎收听本期节目。[停顿 1 秒]\n阿明（开心）：很高兴来到这里。",
-    voiceOf: (role) => `${role}的音色`,
-    prose: "这是一篇文章：用一个音色照原文朗读",
-    leaveOut: "不录这个角色",
-    extras: "标题、音乐和封面",
-    chooseFiles: (names) => `脚本里提到了 ${names}，请在这里选择对应的文件。`,
-    title: "标题",
-    intro: "片头音乐",
-    outro: "片尾音乐",
-    cover: "封面",
-    remove: "移除",
-    lines: "台词",
-    line: (number) => `第 ${number} 句`,
-    actions: { buy: "待录制", reuse: "已录好", skip: "不录制" },
-    noEffect: (directions) => `未生效：${directions}`,
-    listen: "试听",
-    mend: "修改",
-    retake: "重录",
-    keep: "保留原录音",
-    toRecord: (count) => `${count} 句待录制`,
-    record: "开始录制",
-    recording: "成品",
-    openJob: "查看任务",
-    downloadAudio: "下载 MP3",
-    downloadSubtitles: "下载字幕",
-    newEpisode: "新的一期",
-    newEpisodeHint: "脚本会被清空，音色、音乐和封面会保留。已录好的成品仍可在“任务”里找到。",
-    clear: "清空脚本",
-  },
+  studio,
   drafts: {
     hint: "智能体写好的草稿，以及已经发布的内容。",
     none: "还没有智能体提交过草稿。",

@@ -8,10 +8,10 @@ import { t } from "../../words/index.ts";
 export type Calls = JobCalls["calls"];
 
 /** A chapter's calls hold all of its text, so they are read again only when the job's status changes. */
-export function useCalls({ id, status, input }: AdminJob): Calls {
-  const path = `admin/jobs/${id}/calls`;
+export function useCalls(job?: AdminJob): Calls {
+  const path = `admin/jobs/${job?.id}/calls`;
   const load = (): Promise<JobCalls> => request("GET", path, JobCalls);
-  return useSWRImmutable(input && [path, status], load).data?.calls ?? [];
+  return useSWRImmutable(job?.input && [path, job.status], load).data?.calls ?? [];
 }
 
 /** A dialogue's call goes by its turn and its role. A job's only call needs no name. */

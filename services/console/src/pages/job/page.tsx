@@ -1,13 +1,15 @@
 import { AdminJob, type BulkAction, type JobEvent, JobHistory } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
 import { extensionOf, fileAddress } from "../../api.ts";
 import { moment, money, wordsOf } from "../../format.ts";
-import { useKeyName, useLive } from "../../live.ts";
+import { useChange, useKeyName, useLive } from "../../live.ts";
 import { Card, Loaded, Page } from "../../parts/basics.tsx";
 import { ActionButtons, ActionDialog, type Decision } from "../../parts/bulk-actions.tsx";
 import { LivePlayer, Order, Outputs, Status } from "../../parts/job-parts.tsx";
-import { Troubles } from "../../parts/messages.tsx";
+import { Alert, Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
+import { startFromJob } from "../studio/episodes.ts";
 import { callName, FailedTurns, useCalls } from "./calls.tsx";
 import { EvidenceCard } from "./evidence.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -59,6 +61,7 @@ function Job({ job }: { job: AdminJob }): ReactNode {
           <LivePlayer job={job} />
           <Outputs job={job} />
           <Downloads job={job} />
+          {job.kind === "dialogue" && job.input && <OpenInStudio job={job} />}
           {job.input && (
             <details>
               <summary>{t.request}</summary>
@@ -82,6 +85,26 @@ function Job({ job }: { job: AdminJob }): ReactNode {
   );
 }
 
+function OpenInStudio({ job }: { job: AdminJob }): ReactNode {
+  const [, navigate] = useLocation();
+  const { busy, error, run } = useChange();
+  const open = (): void =>
+    run(
+      () => startFromJob(job),
+      (id) => navigate(`/studio/${id}`),
+    );
+  return (
+    <>
+      <div className="buttons">
+        <button disabled={busy} onClick={open}>
+          {t.studio.open}
+        </button>
+      </div>
+      <Alert error={error} />
+    </>
+  );
+}
+
 /** Several files of one type are numbered. */
 function Downloads({ job: { requestId, outputs } }: { job: AdminJob }): ReactNode {
   return outputs.map((output) => {
@@ -99,12 +122,14 @@ function Details({ job }: { job: AdminJob }): ReactNode {
   const keyName = useKeyName();
   const facts = [
     [t.charged, money(job.cost.charged, job.cost.currency)],
+    ...(job.cost.saved > 0 ? [[t.saved, money(job.cost.saved, job.cost.currency)]] : []),
     ...(job.writtenOff > 0 ? [[t.writtenOff, money(job.writtenOff, job.cost.currency)]] : []),
     ...(job.status === "Uncertain" ? [[t.atStake, money(job.inDoubt, job.cost.currency)]] : []),
     [t.estimated, money(job.cost.estimated, job.cost.currency)],
     [t.progress, `${job.progress.done} / ${job.progress.total}`],
     ...(job.queuePosition ? [[t.queuePosition, `${job.queuePosition}`]] : []),
     [t.tenant, job.tenant],
+    ...(job.project ? [[t.project, job.project]] : []),
     [t.key, keyName(job.keyId)],
     [t.pages.providers, job.providers.join(", ")],
     [t.created, moment(job.createdAt)],

@@ -1,8 +1,8 @@
 import { CreatedKey, type KeyChanges, KeyInfo, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { randomHex, Refusal, request } from "../../api.ts";
+import { isRefusal, randomHex, request } from "../../api.ts";
 import { t } from "../../words/index.ts";
-import { Field } from "../../parts/basics.tsx";
+import { Field, Options } from "../../parts/basics.tsx";
 import {
   AllowList,
   allowListIn,
@@ -24,12 +24,14 @@ async function createKey(settings: KeyChanges & { tenant: string }): Promise<Cre
   const key = sessionStorage.getItem(place) ?? `otk_${randomHex(24)}`;
   sessionStorage.setItem(place, key);
   const created = await request("POST", "admin/keys", CreatedKey, { ...settings, key }).catch((error: unknown) => {
-    if (error instanceof Refusal && error.problem.code === "wrong_state") sessionStorage.removeItem(place);
+    if (isRefusal(error, "wrong_state")) sessionStorage.removeItem(place);
     throw error;
   });
   sessionStorage.removeItem(place);
   return created;
 }
+
+const reuseChoiceOf = (key?: KeyInfo): string => (key?.reuse ? "on" : key?.reuse === false ? "off" : "default");
 
 interface Props {
   existing?: KeyInfo;
@@ -55,8 +57,12 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
       budget: budgetIn(form),
       review: form.has("review"),
     };
-    if (existing) await request("PATCH", `admin/keys/${existing.id}`, KeyInfo, changesIn(settings, existing));
-    else onCreate?.(await createKey({ ...settings, tenant: textIn(form, "tenant").trim() }));
+    // To `changesIn`, false is the same as unset, and for this setting it is not.
+    const choice = textIn(form, "reuse");
+    const reuse = choice === reuseChoiceOf(existing) ? undefined : choice === "default" ? null : choice === "on";
+    if (existing)
+      await request("PATCH", `admin/keys/${existing.id}`, KeyInfo, { ...changesIn(settings, existing), reuse });
+    else onCreate?.(await createKey({ ...settings, reuse, tenant: textIn(form, "tenant").trim() }));
   }
 
   return (
@@ -101,6 +107,11 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
         <LimitField name="maxCostPerJob" value={existing?.maxCostPerJob} />
         <LimitField name="approveAbove" value={existing?.approveAbove} />
       </div>
+      <Field label={t.reuse}>
+        <select name="reuse" defaultValue={reuseChoiceOf(existing)}>
+          <Options names={t.reuseChoices} />
+        </select>
+      </Field>
       <label className="check">
         <input type="checkbox" name="review" defaultChecked={existing?.review ?? false} />
         {t.review}

@@ -1,15 +1,16 @@
-import { type FrontMatter, UploadedFile } from "@onetake/contracts";
+import { type EpisodeContent, type FrontMatter, LIMITS, UploadedFile } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../../api.ts";
 import { useChange } from "../../live.ts";
 import { Field } from "../../parts/basics.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import { type Episode, FILE_FIELDS } from "./episode.ts";
+import type { Change } from "./autosave.ts";
+import { FILE_FIELDS } from "./episodes.ts";
 
 interface ExtrasProps {
-  episode: Episode;
-  change: (change: Partial<Episode>) => void;
+  episode: EpisodeContent;
+  change: Change;
   /** A page cannot open the files that the front matter names, so it asks for them. */
   named?: FrontMatter;
 }
@@ -38,6 +39,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
           <Field label={t.studio.title}>
             <input
               value={title}
+              maxLength={LIMITS.tagChars}
               placeholder={named?.tags?.title}
               onChange={({ target }) => change({ title: target.value })}
             />

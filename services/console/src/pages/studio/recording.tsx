@@ -1,20 +1,22 @@
-import type { AdminJob } from "@onetake/contracts";
+import { AdminJob } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useRef } from "react";
-import { Link } from "wouter";
-import { extensionOf, fileAddress } from "../../api.ts";
+import useSWR from "swr";
+import { extensionOf, fileAddress, request } from "../../api.ts";
 import { money } from "../../format.ts";
 import { Card } from "../../parts/basics.tsx";
-import { LivePlayer, Status } from "../../parts/job-parts.tsx";
 import { Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 
 export interface Player {
+  /** The recording on show, which is always one that succeeded. */
+  job?: AdminJob;
   audio: RefObject<HTMLAudioElement | null>;
   /** Plays one stretch of the episode. */
   play: (start: number, end: number) => void;
 }
 
-export function usePlayer(): Player {
+export function usePlayer(jobId?: string): Player {
+  const { data: job } = useSWR(jobId && `admin/jobs/${jobId}`, (path: string) => request("GET", path, AdminJob));
   const audio = useRef<HTMLAudioElement>(null);
   const play: Player["play"] = (start, end) => {
     const element = audio.current;
@@ -29,36 +31,30 @@ export function usePlayer(): Player {
     element.currentTime = start;
     element.play().catch(() => undefined);
   };
-  return { audio, play };
+  return { job, audio, play };
 }
 
-/** The last recording: its progress, or its player and its files. */
-export function Recording({
-  job,
-  player,
-  name = job.requestId,
-}: {
-  job: AdminJob;
+interface RecordingProps {
   player: Player;
-  name?: string;
-}): ReactNode {
-  const { id, status, progress, outputs, error, warnings, cost } = job;
+  name: string;
+  /** Otherwise the page has changed since, and the files must not pass for what it shows. */
+  isCurrent: boolean;
+}
+
+export function Recording({ player: { job, audio }, name, isCurrent }: RecordingProps): ReactNode {
+  if (!job) return null;
+  const { outputs, cost } = job;
+  const words = isCurrent ? t.studio.current : t.studio.earlier;
+  const sums = [`${t.charged} ${money(cost.charged, cost.currency)}`];
+  if (cost.saved > 0) sums.push(`${t.saved} ${money(cost.saved, cost.currency)}`);
+  const badge = <span className={`badge ${isCurrent ? "Succeeded" : "Uncertain"}`}>{words.badge}</span>;
   return (
-    <Card
-      title={t.studio.recording}
-      hint={`${t.charged} ${money(cost.charged, cost.currency)}`}
-      tools={<Status job={job} />}
-    >
+    <Card title={t.studio.recording} hint={sums.join(" · ")} tools={badge}>
       <div className="stack padded">
-        {status === "Pending" && (
-          <progress value={progress.done} max={progress.total} aria-label={t.studio.recording} />
-        )}
-        {status === "Pending" && <LivePlayer job={job} />}
-        <Troubles job={job} place={error?.turn ? t.studio.line(error.turn) : undefined} />
-        {(error ?? warnings[0]) && <Link href={`/jobs/${id}`}>{t.studio.openJob}</Link>}
+        <Troubles job={job} />
         {outputs[0] && (
           <audio
-            ref={player.audio}
+            ref={audio}
             src={fileAddress(outputs[0])}
             controls
             preload="metadata"
@@ -67,11 +63,12 @@ export function Recording({
         )}
         <div className="choices">
           {outputs.map((output, at) => (
-            <a key={output.url} href={fileAddress(output)} download={name + extensionOf(output)}>
-              {at === 0 ? t.studio.downloadAudio : t.studio.downloadSubtitles}
+            <a key={output.url} href={fileAddress(output)} download={name + words.suffix + extensionOf(output)}>
+              {at === 0 ? words.audio : words.subtitles}
             </a>
           ))}
         </div>
+        {!isCurrent && <p className="muted">{t.studio.recordToUpdate}</p>}
       </div>
     </Card>
   );

@@ -1,66 +1,70 @@
-import type { AdminJob, Quote, QuotedTurn } from "@onetake/contracts";
+import type { AdminJob, EpisodeContent, QuotedTurn } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { Field } from "../../parts/basics.tsx";
+import { Link } from "wouter";
+import { newRequestId } from "../../api.ts";
+import { Card, Field } from "../../parts/basics.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
+import { errorText } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import type { Episode } from "./episode.ts";
+import { useCalls } from "../job/calls.tsx";
+import type { Change } from "./autosave.ts";
+import { namesOf, type Span, spanOfWords, turnsByName } from "./lines.ts";
+import { merge } from "./merge.ts";
+import type { Plan } from "./plan.ts";
 import type { Player } from "./recording.tsx";
 
 const BADGES = { buy: "Pending", reuse: "Succeeded", skip: "" };
 
 interface TurnsProps {
-  quote: Quote;
-  episode: Episode;
-  change: (change: Partial<Episode>) => void;
-  job?: AdminJob;
+  plan: Plan;
+  offer: NonNullable<Plan["offer"]>;
+  episode: EpisodeContent;
+  change: Change;
+  newest?: AdminJob;
   player: Player;
-  /** The quote's line numbers may not be the script's any more. */
-  isLocked: boolean;
+  /** Otherwise the quote's line numbers may not be the script's any more. */
+  isFresh: boolean;
+  onShow: (line: number) => void;
 }
 
-export function Turns({
-  quote: { turns = [], ignoredDirections = [] },
-  episode,
-  change,
-  job,
-  player,
-  isLocked,
-}: TurnsProps): ReactNode {
-  const [mending, setMending] = useState<QuotedTurn>();
-  const { retake, recorded } = episode;
-  const lines = episode.script.split("\n");
+export function Turns({ plan, offer, episode, change, newest, player, isFresh, onShow }: TurnsProps): ReactNode {
+  const { turns = [], ignoredDirections = [], inDoubt = [] } = offer.quote;
+  const [mending, setMending] = useState<QuotedTurn & { script: string; span: Span }>();
+  const names = namesOf(turns);
+  const heardAs = turnsByName(useCalls(player.job));
+  const tried = useCalls(newest?.error ? newest : undefined);
+  const triedAs = turnsByName(tried);
 
-  /** Where the same words lie in the last recording, although lines may have been added above them since. */
-  function timesOf({ turn, role, text }: QuotedTurn): number[] | undefined {
-    const same = recorded.filter((each) => each.role === role && each.text === text);
-    const was = same.find((each) => each.turn === turn) ?? same[0];
-    return job?.turnTimes?.find(([number]) => number === was?.turn)?.slice(1);
+  function mark(name: string): void {
+    const { lines = [], requestId = newRequestId("studio") } = episode.marks ?? {};
+    const toggled = lines.includes(name) ? lines.filter((other) => other !== name) : [...lines, name];
+    change({ marks: { requestId, lines: toggled } });
   }
 
-  /** The script's lines that hold a turn, as indexes for `slice`. */
-  function linesOf({ line }: QuotedTurn): [from: number, to: number] {
-    let to = (turns.find((each) => each.line > line)?.line ?? lines.length + 1) - 1;
-    while (to > line && /^\s*(?:#|$)/.test(lines[to - 1] ?? "")) to--;
-    return [line - 1, to];
+  function beginMending(turn: QuotedTurn): void {
+    const span = spanOfWords(plan.script, offer.quote, turn, plan.outline.roles.length > 0);
+    if (span) setMending({ ...turn, script: plan.script, span });
+    else onShow(turn.line);
   }
 
-  function mend(turn: QuotedTurn, form: FormData): Promise<void> {
-    const [from, to] = linesOf(turn);
-    const words = textIn(form, "words").replaceAll("\r", "");
-    // The other turns keep their numbers only if the mended lines are still one turn.
-    const keepsNumbers = words.trim() !== "" && words.split("\n").length === to - from;
-    change({ script: lines.toSpliced(from, to - from, words).join("\n"), retake: keepsNumbers ? retake : [] });
+  function mend(script: string, [from, to]: Span, form: FormData): Promise<void> {
+    const mended = script.slice(0, from) + textIn(form, "words").replaceAll("\r", "").trim() + script.slice(to);
+    // Another tab may have changed the script while the dialog was open.
+    change(merge({ ...episode, script }, { ...episode, script: mended }, episode));
     return Promise.resolve();
   }
 
   return (
-    <>
+    <Card title={t.studio.lines}>
       <ul>
         {turns.map((each) => {
           const { turn, role, text, action } = each;
-          const [start, end] = timesOf(each) ?? [];
+          const name = names.get(turn) ?? "";
+          const [, start, end] = player.job?.turnTimes?.find(([number]) => number === heardAs.get(name)) ?? [];
           const ignored = ignoredDirections.filter((direction) => direction.turn === turn);
-          const isRetaken = retake.includes(turn);
+          const isMarked = offer.retake.includes(turn);
+          const doubt = inDoubt.find((job) => job.turn === turn);
+          const hasFailed = tried.some((call) => call.turn === triedAs.get(name) && call.state === "failed");
           return (
             <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
               <div className="grow">
@@ -71,22 +75,29 @@ export function Turns({
                 {ignored.length > 0 && (
                   <p className="muted">{t.studio.noEffect(ignored.map((direction) => direction.text).join(" · "))}</p>
                 )}
+                {doubt && (
+                  <p className="notice">
+                    {t.studio.inDoubt} <Link href={`/jobs/${doubt.jobId}`}>{t.studio.checkJob}</Link>
+                  </p>
+                )}
+                {hasFailed && newest?.error && (
+                  <p className="notice bad">
+                    {(newest.error.code === "content_refused" ? t.studio.refused : t.studio.failed)(
+                      errorText(newest.error),
+                    )}
+                  </p>
+                )}
               </div>
               <div className="buttons">
-                {start !== undefined && end !== undefined && (
+                {start !== undefined && end !== undefined && player.job?.outputs[0] && (
                   <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
                 )}
-                <button disabled={isLocked} onClick={() => setMending(each)}>
+                <button disabled={!isFresh} onClick={() => beginMending(each)}>
                   {t.studio.mend}
                 </button>
-                {(action === "reuse" || isRetaken) && (
-                  <button
-                    disabled={isLocked}
-                    onClick={() =>
-                      change({ retake: isRetaken ? retake.filter((other) => other !== turn) : [...retake, turn] })
-                    }
-                  >
-                    {isRetaken ? t.studio.keep : t.studio.retake}
+                {(action === "reuse" || isMarked || doubt) && (
+                  <button disabled={!isFresh} onClick={() => mark(name)}>
+                    {isMarked ? t.studio.keep : t.studio.retake}
                   </button>
                 )}
               </div>
@@ -96,15 +107,15 @@ export function Turns({
       </ul>
       {mending && (
         <FormDialog
-          title={t.studio.line(mending.turn)}
-          onSubmit={(form) => mend(mending, form)}
+          title={`${t.studio.line(mending.turn)} · ${mending.role}`}
+          onSubmit={(form) => mend(mending.script, mending.span, form)}
           onClose={() => setMending(undefined)}
         >
           <Field label={t.text}>
-            <textarea name="words" rows={5} defaultValue={lines.slice(...linesOf(mending)).join("\n")} />
+            <textarea name="words" rows={5} required defaultValue={mending.script.slice(...mending.span)} />
           </Field>
         </FormDialog>
       )}
-    </>
+    </Card>
   );
 }

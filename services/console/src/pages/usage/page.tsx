@@ -50,6 +50,7 @@ function Figures({ usage: { total, currency } }: { usage: Usage }): ReactNode {
   const figures = [
     [t.charged, money(total.charged, currency)],
     [t.reserved, money(total.reserved, currency)],
+    [t.saved, money(total.saved, currency)],
     ...(total.writtenOff > 0 ? [[t.writtenOff, money(total.writtenOff, currency)]] : []),
     [t.pages.jobs, `${total.jobs}`],
   ];

@@ -24,13 +24,14 @@ export function Totals({ title, usage, by }: Props): ReactNode {
   const totals = new Map<string, Row>();
   for (const row of usage.rows) {
     const id = JSON.stringify(by.map((heading) => row[HEADINGS[heading].id]));
-    const { jobs = 0, charged = 0 } = totals.get(id) ?? {};
-    totals.set(id, { ...row, jobs: jobs + row.jobs, charged: charged + row.charged });
+    const { jobs = 0, charged = 0, saved = 0 } = totals.get(id) ?? {};
+    totals.set(id, { ...row, jobs: jobs + row.jobs, charged: charged + row.charged, saved: saved + row.saved });
   }
   const rows = [...totals].sort(
     ([, a], [, b]) => (by.includes("day") ? b.day.localeCompare(a.day) : 0) || b.charged - a.charged,
   );
-  const decimals = decimalsFor(rows.map(([, { charged }]) => charged));
+  const decimals = decimalsFor(rows.flatMap(([, { charged, saved }]) => [charged, saved]));
+  const hasSavings = rows.some(([, { saved }]) => saved > 0);
   return (
     <Card title={title}>
       <div className="scrolling">
@@ -44,6 +45,7 @@ export function Totals({ title, usage, by }: Props): ReactNode {
               ))}
               <th>{t.pages.jobs}</th>
               <th>{t.charged}</th>
+              {hasSavings && <th>{t.saved}</th>}
             </tr>
           </thead>
           <tbody>
@@ -56,6 +58,7 @@ export function Totals({ title, usage, by }: Props): ReactNode {
                 ))}
                 <td>{row.jobs}</td>
                 <td>{money(row.charged, usage.currency, decimals)}</td>
+                {hasSavings && <td>{money(row.saved, usage.currency, decimals)}</td>}
               </tr>
             ))}
           </tbody>

@@ -1,0 +1,73 @@
+import type { EpisodeContent, ModelList } from "@onetake/contracts";
+import { type ReactNode, type RefObject, useLayoutEffect } from "react";
+import { described } from "../../format.ts";
+import { Field, Options } from "../../parts/basics.tsx";
+import { t } from "../../words/index.ts";
+import type { Change } from "./autosave.ts";
+import { voicesFitting } from "./cast.ts";
+import { lineSpans } from "./lines.ts";
+import { changeBetween } from "./merge.ts";
+import type { Plan } from "./plan.ts";
+
+interface BoxProps {
+  box: RefObject<HTMLTextAreaElement | null>;
+  script: string;
+  change: Change;
+}
+
+export function ScriptBox({ box, script, change }: BoxProps): ReactNode {
+  // Setting the whole value would throw the caret to the end whenever another tab's words come in.
+  useLayoutEffect(() => {
+    if (!box.current || box.current.value === script) return;
+    const { from, to, put } = changeBetween(box.current.value.split(""), script.split(""));
+    box.current.setRangeText(put.join(""), from, to, "preserve");
+  }, [box, script]);
+  return (
+    <Field label={t.studio.script}>
+      <textarea
+        ref={box}
+        rows={9}
+        placeholder={t.studio.example}
+        onInput={({ currentTarget }) => change({ script: currentTarget.value })}
+      />
+    </Field>
+  );
+}
+
+export function showLine(box: HTMLTextAreaElement | null, line: number): void {
+  if (!box) return;
+  const [from, to] = lineSpans(box.value)[line - 1] ?? [0, 0];
+  // A browser scrolls to the caret when the box gets the focus, and not to a selection.
+  box.setSelectionRange(from, from);
+  box.focus();
+  box.setSelectionRange(from, to);
+  box.scrollIntoView({ block: "start" });
+}
+
+interface CastProps {
+  plan: Plan;
+  episode: EpisodeContent;
+  models: ModelList;
+  change: Change;
+}
+
+export function CastFields({ plan: { cast, outline }, episode, models, change }: CastProps): ReactNode {
+  const voices = described([...voicesFitting(outline.script, models.voices), ...models.voices]);
+  return (
+    <div className="cast">
+      {Object.entries(cast).map(([role, planned]) => {
+        const id = Object.hasOwn(episode.voices, role) ? (episode.voices[role] ?? "") : planned;
+        return (
+          <Field key={role} label={outline.roles.length > 0 ? t.studio.voiceOf(role) : t.voice}>
+            <select
+              value={id}
+              onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
+            >
+              <Options names={{ ...voices, [id]: voices[id] ?? id, "": t.studio.leaveOut }} />
+            </select>
+          </Field>
+        );
+      })}
+    </div>
+  );
+}
