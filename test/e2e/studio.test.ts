@@ -28,7 +28,7 @@ const savedOf = async (page: Page) => (await admin.get(`/v1/admin/episodes/${idO
 
 /** Waits for what the page learns only at a refresh. */
 const seen = (page: Page, text: string | RegExp) =>
-  expect.poll(() => refresh(page).then(() => page.getByRole("main").innerText())).toMatch(text);
+  expect.poll(() => refresh(page).then(() => page.getByRole("main").innerText()), { interval: 300 }).toMatch(text);
 
 /** Opens a new episode in a browser with empty storage. */
 async function open(script: string, options = {}) {
@@ -178,10 +178,12 @@ it("answers beside the button on a phone, and takes back that the service is not
   await line(page, 25).scrollIntoViewIfNeeded();
   await budget({ period: "day", maxJobs: 0 });
   await button(page, "Record").click();
-  const { y, height } = await bar(page).getByRole("alert").boundingBox();
+  await bar(page).getByText(/budget/).waitFor();
+  const { y, height } = await bar(page).boundingBox();
   expect([y > 0, y + height < PHONE.viewport.height]).toEqual([true, true]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
   await budget(null);
+  await seen(page, "40 lines to record");
 
   await page.route("**/v1/**", (route) => route.abort());
   await box(page).fill("Ana: Typed during a restart.");

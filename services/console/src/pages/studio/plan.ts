@@ -1,7 +1,7 @@
 /** What recording the episode would do now. The service alone decides what is bought and what is reused. */
 import { type EpisodeContent, type JobRequestInput, type ModelList, Quote, ScriptOutline } from "@onetake/contracts";
 import useSWR from "swr";
-import { isOutage, newRequestId, request } from "../../api.ts";
+import { isOutage, newRequestId, Refusal, request } from "../../api.ts";
 import { REFRESH_MS } from "../../live.ts";
 import { useOnceTyped } from "../../view-state.ts";
 import { castOf, READER } from "./cast.ts";
@@ -14,7 +14,7 @@ export interface Plan {
   outline: ScriptOutline;
   cast: Record<string, string>;
   offer?: { job: JobRequestInput; quote: Quote; retake: number[] };
-  /** Why there is no offer. The cast stays on show, since another voice may mend it. */
+  /** Why it cannot be recorded. The rest stays on show, since another voice or one retake fewer may mend it. */
   refusal?: Error;
 }
 
@@ -32,7 +32,7 @@ async function planOf(project: string, episode: EpisodeContent, { voices }: Mode
   const { script, roles, settings } = outline;
   const { pronunciations, speed, gapSeconds, loudness, tags, subtitles = "srt" } = settings;
   const cast = castOf(episode, outline, voices);
-  const plan = { script: episode.script, outline, cast };
+  const plan: Plan = { script: episode.script, outline, cast };
   const job = {
     kind: "dialogue",
     requestId: newRequestId("studio"),
@@ -47,12 +47,13 @@ async function planOf(project: string, episode: EpisodeContent, { voices }: Mode
     tags: title.trim() ? { ...tags, title } : tags,
   } as const;
   try {
-    let quote = await request("POST", "admin/jobs", Quote, job);
+    const quote = await request("POST", "admin/jobs", Quote, job);
     // Only a quote tells which numbers the marked lines have now.
     const spoken = quote.turns?.filter(({ action }) => action !== "skip") ?? [];
     const retake = [...namesOf(spoken)].flatMap(([turn, name]) => (marks?.lines.includes(name) ? turn : []));
-    if (retake.length > 0) quote = await request("POST", "admin/jobs", Quote, { ...job, retake });
-    return { ...plan, offer: { job: { ...job, retake }, quote, retake } };
+    plan.offer = { job: { ...job, retake }, quote, retake };
+    if (retake.length > 0) plan.offer.quote = await request("POST", "admin/jobs", Quote, plan.offer.job);
+    return plan;
   } catch (error) {
     if (isOutage(error)) throw error;
     return { ...plan, refusal: error as Error };
@@ -77,6 +78,8 @@ export function usePlan(project: string, episode: EpisodeContent, models: ModelL
     {
       keepPreviousData: true,
       dedupingInterval: 0,
+      // A budget or a switch is mended on another page.
+      refreshInterval: (last) => (last?.refusal instanceof Refusal && !last.refusal.problem.errors ? REFRESH_MS : 0),
       onErrorRetry(failure, _key, _config, retry) {
         if (isOutage(failure)) setTimeout(() => void retry(), REFRESH_MS);
       },

@@ -27,6 +27,8 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
   // What went wrong with a press is said only until the episode or its recordings change.
   const situation = JSON.stringify([{ ...episode, usualVoices: null }, newest?.id]);
   const [pressedIn, setPressedIn] = useState<string>();
+  // The quote may come to say the same, and then it also tells when that is over.
+  if (plan?.refusal && pressedIn) setPressedIn(undefined);
   const failure = pressedIn === situation ? error : undefined;
   const isRecording = newest?.status === "Pending";
 
@@ -43,7 +45,7 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
     });
   }
 
-  const offer = plan?.offer;
+  const offer = plan?.refusal ? undefined : plan?.offer;
   const { turns = [], cost, inDoubt = [] } = offer?.quote ?? {};
   const toBuy = turns.filter(({ action }) => action === "buy").length;
   return (
