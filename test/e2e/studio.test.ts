@@ -13,7 +13,8 @@ const browser = await launchBrowser();
 const simulator = await startSimulator();
 const account = simulator.account("openai", { secondsPerChar: 0.05 });
 const { catalogue, variables } = catalogueOf({ one: [account, { maxRetries: 0 }] });
-for (const name of ["two", "three", "mei_zh"]) catalogue.voices[name] = { ...catalogue.voices["one"], voice: name };
+for (const [name, voice] of Object.entries({ two: "nova", three: "onyx", mei_zh: "shimmer" }))
+  catalogue.voices[name] = { ...catalogue.voices["one"], voice };
 const service = await startService({ catalogue, variables });
 const { admin, url } = service;
 afterAll(() => Promise.all([browser.close(), service.stop()]).then(simulator.stop));
@@ -75,9 +76,11 @@ it("buys one line for one edit in another browser, and forgets nothing when a fr
   await bar(page).getByText("Reuse saves").waitFor();
   expect(await record(page)).toEqual(["Foxtrot."]);
 
-  // A title changes the file, so the old one no longer passes for the episode.
+  // A title and music change the file, so the old one no longer passes for the episode.
   await page.getByText("Title, music and cover").click();
   await page.getByLabel("Title", { exact: true }).fill("Signals");
+  await page.getByLabel("Opening music").setInputFiles("../examples/episode/theme.mp3");
+  await page.getByText("Opening music · theme.mp3").waitFor();
   await bar(page).getByText("Nothing to buy").waitFor();
   expect(await page.getByRole("link", { name: "Download the MP3" }).count()).toBe(0);
   expect((await download(page, "The earlier MP3")).name).toBe("Signals (earlier).mp3");
@@ -93,6 +96,8 @@ it("buys one line for one edit in another browser, and forgets nothing when a fr
   await button(first, "Open in Studio").click();
   await first.getByRole("heading", { name: "Signals" }).waitFor();
   expect(idOf(first)).toBe(idOf(page));
+  expect(await first.locator("details").textContent()).toContain("theme.mp3");
+  await first.getByRole("link", { name: "Download the MP3" }).waitFor();
 
   await admin.post("/v1/admin/jobs/bulk", { action: "delete", ids: [free.id], confirm: true });
   await seen(page, "Nothing to buy");
@@ -127,6 +132,14 @@ it("edits only a line's words, keeps retake marks through typing, and retakes on
   );
   expect((await record(page)).sort()).toEqual(["A new start.", "The second line.", "The third."]);
   expect(await bar(page).innerText()).not.toContain("no answer");
+
+  // A retake alone leaves the script as it was, and the player must still move on to it.
+  await page.unrouteAll();
+  const player = page.getByRole("region", { name: "Recording", exact: true }).locator("audio");
+  const before = await player.getAttribute("src");
+  await button(line(page, 1), "Retake").click();
+  expect(await record(page)).toEqual(["A new start."]);
+  expect(await player.getAttribute("src")).not.toBe(before);
 });
 
 it("loses nothing that is typed in two tabs", async () => {
@@ -178,7 +191,9 @@ it("answers beside the button on a phone, and takes back that the service is not
   await line(page, 25).scrollIntoViewIfNeeded();
   await budget({ period: "day", maxJobs: 0 });
   await button(page, "Record").click();
-  await bar(page).getByText(/budget/).waitFor();
+  await bar(page)
+    .getByText(/budget/)
+    .waitFor();
   const { y, height } = await bar(page).boundingBox();
   expect([y > 0, y + height < PHONE.viewport.height]).toEqual([true, true]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);

@@ -1,7 +1,7 @@
 import type { ScriptReason } from "@onetake/contracts";
 
 export const studio = {
-  hint: "Paste a script, choose the voices, and see the price before you record. A line that you do not change is never bought again.",
+  hint: "Make an episode from a script. A line that you do not change is never bought again.",
   script: "Script",
   example: "Ana: Welcome to the show. [pause 1s]\nBen (cheerfully): Glad to be here.",
   voiceOf: (role: string): string => `Voice of ${role}`,
@@ -39,7 +39,8 @@ export const studio = {
   },
   recordToUpdate: "These files do not have your changes. Record to get what the page shows.",
   noAnswer: "Record got no answer. If no recording appears, press it again. That cannot buy anything twice.",
-  refused: (error: string): string => `${error}. Edit this line, and record again.`,
+  refused: (error: string): string => `${error}. Edit this line or change its voice, and record again.`,
+  retakeFailed: (error: string): string => `${error}. The earlier reading stays, and you can retake it again.`,
   failed: (error: string): string => `${error}. Recording again buys only what is missing.`,
   inDoubt: "This line may have been paid for, and its audio has not come. Retake buys it anew, and checking is free.",
   checkJob: "Check its job",

@@ -36,8 +36,8 @@ function Editor({ saved, models }: { saved: Episode; models: ModelList }): React
   // Marks are spent once their job exists, even if the answer that said so was lost.
   const episode = newest && newest.requestId === content.marks?.requestId ? { ...content, marks: undefined } : content;
   const { plan, error, isFresh } = usePlan(project, episode, models, [newest?.id, newest?.status, lastGood?.id]);
-  const sameJob = plan?.offer?.quote.sameJob;
-  const made = sameJob?.status === "Succeeded" ? sameJob : undefined;
+  const { sameJob, isOutdated } = plan?.offer?.quote ?? {};
+  const made = sameJob?.status === "Succeeded" && !isOutdated ? sameJob : undefined;
   const isMade = isFresh && made !== undefined;
   const player = usePlayer((made ?? lastGood)?.id);
   const name = episode.title.trim() || plan?.outline.settings.tags?.title;

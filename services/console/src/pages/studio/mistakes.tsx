@@ -37,23 +37,25 @@ export function Mistakes({ error, script, models, onShow }: MistakesProps): Reac
 
   return (
     <ul role="alert" className="notice bad mistakes">
-      {errors.map((mistake) => {
-        const { path, line, reason = "", message } = mistake;
-        const text = line ? script.slice(...(spans[line - 1] ?? [0, 0])) : "";
-        const words = wordsFor(mistake, text);
-        return (
-          <li key={message} className="spread">
-            <div className="grow">
-              <p>{words ?? t.translated?.problems[error.problem.code]}</p>
-              {(!words || WITH_ORIGINAL.includes(reason) || (path === "script" && !reason)) && (
-                <Original text={message} />
-              )}
-              <p className="muted clipped">{text}</p>
-            </div>
-            {line && <button onClick={() => onShow(line)}>{t.studio.showLine}</button>}
-          </li>
-        );
-      })}
+      {errors
+        .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
+        .map((mistake) => {
+          const { path, line, reason = "", message } = mistake;
+          const text = line ? script.slice(...(spans[line - 1] ?? [0, 0])) : "";
+          const words = wordsFor(mistake, text);
+          return (
+            <li key={message} className="spread">
+              <div className="grow">
+                <p>{words ?? t.translated?.problems[error.problem.code]}</p>
+                {(!words || WITH_ORIGINAL.includes(reason) || (path === "script" && !reason)) && (
+                  <Original text={message} />
+                )}
+                <p className="muted clipped">{text}</p>
+              </div>
+              {line && <button onClick={() => onShow(line)}>{t.studio.showLine}</button>}
+            </li>
+          );
+        })}
     </ul>
   );
 }

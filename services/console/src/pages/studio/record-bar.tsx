@@ -52,7 +52,7 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
     <section className="card padded stack price" aria-label={t.studio.nextRecording}>
       {children}
       {failure && isOutage(failure) ? <p className="notice">{t.studio.noAnswer}</p> : <Alert error={failure} />}
-      {newest && (isRecording || (newest.error && !isMade)) && (
+      {newest && (isRecording || (newest.error && !isMade && !inDoubt[0])) && (
         <div className="spread">
           <Status job={newest} />
           {newest.error ? (

@@ -63,8 +63,13 @@ export function Turns({ plan, offer, episode, change, newest, player, isFresh, o
           const [, start, end] = player.job?.turnTimes?.find(([number]) => number === heardAs.get(name)) ?? [];
           const ignored = ignoredDirections.filter((direction) => direction.turn === turn);
           const isMarked = offer.retake.includes(turn);
-          const doubt = inDoubt.find((job) => job.turn === turn);
-          const hasFailed = tried.some((call) => call.turn === triedAs.get(name) && call.state === "failed");
+          const states = tried.flatMap((call) => (call.turn === triedAs.get(name) ? call.state : []));
+          // The quote names no doubt over a retake, since the line has its earlier reading.
+          const doubtfulId = states.includes("uncertain")
+            ? newest?.id
+            : inDoubt.find((job) => job.turn === turn)?.jobId;
+          const failure = states.includes("failed") && newest?.error;
+          const advice = action === "reuse" ? "retakeFailed" : newest?.nextAction === "retry" ? "failed" : "refused";
           return (
             <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
               <div className="grow">
@@ -75,18 +80,12 @@ export function Turns({ plan, offer, episode, change, newest, player, isFresh, o
                 {ignored.length > 0 && (
                   <p className="muted">{t.studio.noEffect(ignored.map((direction) => direction.text).join(" · "))}</p>
                 )}
-                {doubt && (
+                {doubtfulId && (
                   <p className="notice">
-                    {t.studio.inDoubt} <Link href={`/jobs/${doubt.jobId}`}>{t.studio.checkJob}</Link>
+                    {t.studio.inDoubt} <Link href={`/jobs/${doubtfulId}`}>{t.studio.checkJob}</Link>
                   </p>
                 )}
-                {hasFailed && newest?.error && (
-                  <p className="notice bad">
-                    {(newest.error.code === "content_refused" ? t.studio.refused : t.studio.failed)(
-                      errorText(newest.error),
-                    )}
-                  </p>
-                )}
+                {failure && <p className="notice bad">{t.studio[advice](errorText(failure))}</p>}
               </div>
               <div className="buttons">
                 {start !== undefined && end !== undefined && player.job?.outputs[0] && (
@@ -95,7 +94,7 @@ export function Turns({ plan, offer, episode, change, newest, player, isFresh, o
                 <button disabled={!isFresh} onClick={() => beginMending(each)}>
                   {t.studio.mend}
                 </button>
-                {(action === "reuse" || isMarked || doubt) && (
+                {(action === "reuse" || isMarked || doubtfulId) && (
                   <button disabled={!isFresh} onClick={() => mark(name)}>
                     {isMarked ? t.studio.keep : t.studio.retake}
                   </button>

@@ -45,7 +45,7 @@ export function Totals({ title, usage, by }: Props): ReactNode {
               ))}
               <th>{t.pages.jobs}</th>
               <th>{t.charged}</th>
-              {hasSavings && <th>{t.saved}</th>}
+              {hasSavings && <th className="wide-only">{t.saved}</th>}
             </tr>
           </thead>
           <tbody>
@@ -58,7 +58,7 @@ export function Totals({ title, usage, by }: Props): ReactNode {
                 ))}
                 <td>{row.jobs}</td>
                 <td>{money(row.charged, usage.currency, decimals)}</td>
-                {hasSavings && <td>{money(row.saved, usage.currency, decimals)}</td>}
+                {hasSavings && <td className="wide-only">{money(row.saved, usage.currency, decimals)}</td>}
               </tr>
             ))}
           </tbody>
