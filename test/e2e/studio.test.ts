@@ -79,7 +79,7 @@ it("buys one line for one edit in another browser, and forgets nothing when a fr
   // A title and music change the file, so the old one no longer passes for the episode.
   await page.getByText("Title, music and cover").click();
   await page.getByLabel("Title", { exact: true }).fill("Signals");
-  await page.getByLabel("Opening music").setInputFiles("../examples/episode/theme.mp3");
+  await page.getByLabel("Opening music").setInputFiles(`${import.meta.dirname}/../../examples/episode/theme.mp3`);
   await page.getByText("Opening music · theme.mp3").waitFor();
   await bar(page).getByText("Nothing to buy").waitFor();
   expect(await page.getByRole("link", { name: "Download the MP3" }).count()).toBe(0);
@@ -182,6 +182,10 @@ it("keeps the last good recording when a mended line is refused or in doubt, and
 
   await button(line(page, 2), "Retake").click();
   expect(await record(page)).toEqual(["Doubtful words."]);
+
+  account.fail("content_refused", { match: "A safe line" });
+  await button(line(page, 1), "Retake").click();
+  await record(page, "The earlier reading stays");
 });
 
 it("answers beside the button on a phone, and takes back that the service is not answering", async () => {

@@ -59,7 +59,7 @@ function Editor({ saved, models }: { saved: Episode; models: ModelList }): React
         <Extras episode={episode} change={change} named={plan?.outline.settings} />
       </div>
       <Recording player={player} name={name ?? project} isCurrent={isMade} />
-      {plan?.offer && (
+      {plan?.offer?.quote.turns && (
         <Turns
           {...{ plan, episode, change, newest, player, isFresh }}
           offer={plan.offer}
