@@ -40,7 +40,7 @@ export const en = {
   charged: "Charged",
   saved: "Saved by reuse",
   project: "Project",
-  reuse: "Reuse speech that the tenant has already",
+  reuse: "Reuse speech that is already bought",
   reuseChoices: { default: "Default: on, except for REST", on: "On", off: "Off" },
   reserved: "Reserved",
   writtenOff: "Written off",

@@ -1,7 +1,8 @@
 /** What recording the episode would do now. The service alone decides what is bought and what is reused. */
 import { type EpisodeContent, type JobRequestInput, type ModelList, Quote, ScriptOutline } from "@onetake/contracts";
+import { useEffect, useMemo } from "react";
 import useSWR from "swr";
-import { isOutage, newRequestId, Refusal, request } from "../../api.ts";
+import { isOutage, newRequestId, randomHex, Refusal, request } from "../../api.ts";
 import { REFRESH_MS } from "../../live.ts";
 import { useOnceTyped } from "../../view-state.ts";
 import { castOf, READER } from "./cast.ts";
@@ -71,20 +72,22 @@ interface Planning {
 /** It is made again when the episode changes, or `news`, which stands for the state of its recordings. */
 export function usePlan(project: string, episode: EpisodeContent, models: ModelList, news: unknown): Planning {
   const typed = { ...episode, script: useOnceTyped(episode.script), title: useOnceTyped(episode.title) };
-  const keyOf = (content: EpisodeContent): string => JSON.stringify([project, content, news]);
-  const { data, error } = useSWR<Plan & { key: string }, Error>(
-    typed.script.trim() ? keyOf(typed) : null,
-    async (key: string) => ({ ...(await planOf(project, typed, models)), key }),
-    {
-      keepPreviousData: true,
-      dedupingInterval: 0,
-      // A budget or a switch is mended on another page.
-      refreshInterval: (last) => (last?.refusal instanceof Refusal && !last.refusal.problem.errors ? REFRESH_MS : 0),
-      onErrorRetry(failure, _key, _config, retry) {
-        if (isOutage(failure)) setTimeout(() => void retry(), REFRESH_MS);
-      },
-    },
+  const question = JSON.stringify([project, typed, news]);
+  // A question that comes again gets a new key, since its old answer may be wrong by now.
+  const key = useMemo(() => question + randomHex(8), [question]);
+  const { data, error, isValidating, mutate } = useSWR<Plan & { key: string }, Error>(
+    typed.script.trim() ? key : null,
+    async () => ({ ...(await planOf(project, typed, models)), key }),
+    { keepPreviousData: true, shouldRetryOnError: false },
   );
+  const failure = error ?? data?.refusal;
+  // A mistake names its field. Anything else, such as an outage or a budget, may end with no change to the episode.
+  const mayPass = failure !== undefined && !(failure instanceof Refusal && failure.problem.errors);
+  useEffect(() => {
+    const timer = mayPass && !isValidating ? setInterval(() => void mutate(), REFRESH_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [mayPass, isValidating, mutate]);
   if (!episode.script.trim()) return { isFresh: false };
-  return { plan: data, error: error ?? data?.refusal, isFresh: !error && data?.key === keyOf(episode) };
+  const isTyping = typed.script !== episode.script || typed.title !== episode.title;
+  return { plan: data, error: failure, isFresh: !error && !isTyping && data?.key === key };
 }
