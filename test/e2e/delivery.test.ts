@@ -64,3 +64,15 @@ it("refuses what a voice cannot do, and lists what it can", async () => {
     [undefined, 0, false],
   ]);
 });
+
+it.for([
+  ["minimax", { emotion: "sad" }],
+  ["openai", { instructions: 'Say it "slowly": #1,\nthen stop.' }],
+])("keeps how %s was to speak when its dialogue is opened in Studio", async ([voiceId, delivery]) => {
+  const job = await caller.run("dialogue", { script: "A: Hi.", voiceMapping: { A: voiceId }, ...delivery });
+  const open = async () => (await service.admin.post("/v1/admin/episodes", { jobId: job.id })).body;
+  const episode = await open();
+  const { body } = await service.admin.post(`/v1/admin/episodes/${episode.id}/plan`, episode.content);
+  expect(body.offer.job).toMatchObject(delivery);
+  expect(await open()).toEqual(episode);
+});

@@ -298,3 +298,16 @@ it("saves an episode only for the admin, over the revision that was read, and wi
   expect(await save("b", 0, "One")).toMatchObject({ code: "too_large" });
   expect(await save("a", 2, "Three")).toMatchObject({ revision: 3 });
 });
+
+const planOf = async (content: object) => (await admin.post("/v1/admin/episodes/planned/plan", content)).body;
+
+it("plans long prose with front matter, and gives the reason when a script is too long", async () => {
+  const paragraphs = "A paragraph of some length, with a few words in it.\n".repeat(1_200);
+  const { lines, offer } = await planOf({ script: `---\nspeed: 1.5\n---\n${paragraphs}`, isProse: true });
+  expect([lines.length, offer.job.speed]).toEqual([1_200, 1.5]);
+
+  const tooLong = { errors: [{ reason: "too_long" }] };
+  expect((await planOf({ script: `Ana: ${"word ".repeat(LIMITS.scriptChars / 5)}` })).refusal).toMatchObject(tooLong);
+  expect((await planOf({ script: "Ana: Wait. [pause 30s]\n".repeat(130) })).refusal).toMatchObject(tooLong);
+  expect(await planOf({ script: "x".repeat(LIMITS.proseChars + 1), isProse: true })).toMatchObject(tooLong);
+});

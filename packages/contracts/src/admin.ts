@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { MissingProviders } from "./diagnosis.ts";
-import { FrontMatter } from "./front-matter.ts";
 import { JobId } from "./job-id.ts";
 import { TenantName } from "./keys.ts";
 import { LIMITS } from "./limits.ts";
@@ -183,10 +182,3 @@ export const ProviderList = z.object({
   ),
 });
 export type ProviderList = z.infer<typeof ProviderList>;
-
-export const ScriptOutline = z.object({
-  script: z.string().describe("With blank lines in place of its front matter"),
-  roles: z.array(z.string()).describe("In the order in which they first speak"),
-  settings: FrontMatter,
-});
-export type ScriptOutline = z.infer<typeof ScriptOutline>;

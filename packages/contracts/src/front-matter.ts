@@ -14,6 +14,8 @@ export const FrontMatter = z.strictObject({
     .optional(),
   pronunciations: Delivery.shape.pronunciations,
   speed: Delivery.shape.speed.unwrap().optional(),
+  emotion: Delivery.shape.emotion,
+  instructions: Delivery.shape.instructions,
   gapSeconds: z.number().optional(),
   intro: path,
   outro: path,

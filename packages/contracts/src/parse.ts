@@ -55,7 +55,8 @@ export function check<S extends z.ZodType>(
   if (result.success) return { data: result.data };
   const errors = result.error.issues.slice(0, MAX_ERRORS).flatMap((issue) => {
     const paths = issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
-    return paths.map((path) => ({ path: path.join(".").slice(0, 200), message: issue.message }));
+    const reason = issue.code === "custom" ? (issue.params as Pick<FieldError, "reason"> | undefined) : undefined;
+    return paths.map((path) => ({ path: path.join(".").slice(0, 200), message: issue.message, ...reason }));
   });
   return { errors: errors.slice(0, MAX_ERRORS) };
 }

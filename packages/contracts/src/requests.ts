@@ -111,7 +111,7 @@ export const DialogueRequest = z
   .refine(isConfirmedOrNot, CONFIRMATION)
   .superRefine(({ script, prose }, context) => {
     const message = lengthObjection(script, prose ? LIMITS.proseChars : LIMITS.scriptChars);
-    if (message) context.addIssue({ code: "custom", path: ["script"], message });
+    if (message) context.addIssue({ code: "custom", path: ["script"], message, params: { reason: "too_long" } });
   });
 export type DialogueRequest = z.output<typeof DialogueRequest>;
 

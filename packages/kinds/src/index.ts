@@ -1,5 +1,7 @@
 export { nameFile, type ReadyFile, storeFiles } from "./files.ts";
 export type { Assembled, InputFile, Plan, QuoteNotes } from "./kind.ts";
 export { KINDS, MEDIUMS, TOOLS } from "./registry.ts";
-export { outlineScript } from "./kinds/dialogue/outline.ts";
+export { outlineScript, type ScriptOutline } from "./kinds/dialogue/outline.ts";
+export { LINE_BREAK } from "./kinds/dialogue/script/lines.ts";
+export { wordSpans } from "./kinds/dialogue/script/word-spans.ts";
 export { alsoAsText } from "./tool-arguments.ts";

@@ -3,7 +3,7 @@ import type { JobCalls, JobWebhooks } from "@onetake/contracts";
 import { type Job, webhookTypeOf } from "@onetake/ledger";
 import type { ApiContext } from "./context.ts";
 
-export async function callsOf({ ledger }: ApiContext, { id }: Job): Promise<JobCalls> {
+export async function callsOf({ ledger }: ApiContext, { id }: Pick<Job, "id">): Promise<JobCalls> {
   const calls = [...((await ledger.jobs.load(id, "all"))?.calls.values() ?? [])].sort((a, b) => a.index - b.index);
   return {
     calls: calls.map(({ index, state, turn, role, written, order }) => ({

@@ -70,7 +70,8 @@ function contentOf({ key, reusesSpeech, isAgent, contentHash }: Caller, request:
   return contentHash ?? (isKept ? contentHashOf(request) : undefined);
 }
 
-async function quote(context: ApiContext, caller: Caller, request: JobRequest): Promise<Quote> {
+/** For a request whose requestId is new. */
+export async function quote(context: ApiContext, caller: Caller, request: JobRequest): Promise<Quote> {
   const { ledger } = context;
   const { key, baseUrl, isAgent } = caller;
   const content = { tenant: key.tenant, contentHash: contentOf(caller, request) };

@@ -1,7 +1,21 @@
-import { Episode, EpisodeChange, EpisodeId, EpisodeList, LIMITS, parse, Problem } from "@onetake/contracts";
+import {
+  Episode,
+  EpisodeChange,
+  EpisodeContent,
+  EpisodeId,
+  EpisodeList,
+  EpisodePlan,
+  EpisodeStart,
+  LIMITS,
+  parse,
+  Problem,
+} from "@onetake/contracts";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { admin, route } from "../http/route.ts";
+import { findJob } from "../job-actions.ts";
+import { episodeOfJob, nextEpisode } from "../studio/beginnings.ts";
+import { planEpisode } from "../studio/plan.ts";
 
 const Params = z.object({ id: EpisodeId });
 
@@ -26,6 +40,30 @@ export const episodeRoutes = [
     summary: "List Studio's episodes, the last changed first",
     responses: { 200: ["The episodes", EpisodeList] },
     handle: async ({ context }): Promise<EpisodeList> => ({ episodes: await context.ledger.episodes.list() }),
+  }),
+  route({
+    ...admin,
+    id: "start_episode",
+    method: "post",
+    path: "/v1/admin/episodes",
+    summary: "Start a show's next episode, or open a dialogue as one",
+    body: EpisodeStart,
+    responses: { 200: ["The episode. One that the dialogue has already stays as it is", Episode] },
+    async handle({ context, body: { jobId } }) {
+      const episode = jobId ? episodeOfJob(await findJob(context, "admin", jobId)) : await nextEpisode(context);
+      if ((await context.ledger.episodes.save({ ...episode, revision: 0 })) === "full") throw REFUSALS.full();
+      return findEpisode(context, episode);
+    },
+  }),
+  route({
+    ...admin,
+    id: "plan_episode",
+    method: "post",
+    path: "/v1/admin/episodes/{id}/plan",
+    summary: "Cast and quote an episode with this content, which is not saved",
+    body: EpisodeContent,
+    responses: { 200: ["What recording it would do, line by line", EpisodePlan] },
+    handle: ({ context, baseUrl, params, body }) => planEpisode(context, baseUrl, parse(Params, params).id, body),
   }),
   route({
     ...admin,

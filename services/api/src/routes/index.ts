@@ -13,7 +13,6 @@ import { fileRoutes } from "./files.ts";
 import { jobRoutes } from "./jobs.ts";
 import { keyRoutes } from "./keys.ts";
 import { projectsRoute } from "./projects.ts";
-import { outlineRoute } from "./scripts.ts";
 import { streamRoute } from "./stream.ts";
 import { submitRoutes } from "./submit.ts";
 import { toolRoutes } from "./tools.ts";
@@ -31,7 +30,6 @@ export const ROUTES: Route[] = [
   diagnosisRoute,
   ...keyRoutes,
   ...adminJobRoutes,
-  outlineRoute,
   ...episodeRoutes,
   ...publishingRoutes,
   ...evidenceRoutes,

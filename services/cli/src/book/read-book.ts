@@ -9,7 +9,12 @@ import { paragraphsOf } from "./paragraphs.ts";
 
 const name = label(200).optional();
 
-const Settings = z.strictObject({ ...FrontMatter.shape, voice: name, title: name, author: name });
+// Other programs write `emotion` and `instructions` too, and taking theirs would have a whole book bought again.
+const Settings = FrontMatter.omit({ emotion: true, instructions: true }).extend({
+  voice: name,
+  title: name,
+  author: name,
+});
 const OTHER_NAMES: Record<string, string> = { 书名: "title", 标题: "title", 作者: "author", 音色: "voice" };
 
 /** Other programs keep their own settings in a manuscript. Those are dropped, and one that looks like a slip for ours is refused. */

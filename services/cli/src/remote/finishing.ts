@@ -37,7 +37,8 @@ export async function fieldsOf(
   settings: FrontMatter,
   options: FinishingOptions,
 ): Promise<Fields> {
-  const delivery = deliveryOf({ ...options, speed: options.speed ?? settings.speed });
+  const { speed = settings.speed, emotion = settings.emotion, instructions = settings.instructions } = options;
+  const delivery = deliveryOf({ ...options, speed, emotion, instructions });
   const upload = async (field: "intro" | "outro" | "cover"): Promise<string | undefined> => {
     const written = settings[field]?.replace(/^~(?=\/)/, homedir());
     const path = options[field] ?? (written && resolve(dirname(source), written));

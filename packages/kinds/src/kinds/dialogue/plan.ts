@@ -14,6 +14,7 @@ import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
 import type { DialogueRecipe } from "./assemble.ts";
 import { placeChapters } from "./chapters.ts";
 import { readTurns } from "./read-turns.ts";
+import { scriptProblem } from "./script/mistakes.ts";
 
 export function planDialogue(
   request: DialogueRequest,
@@ -72,12 +73,12 @@ function checkLength(calls: PlannedCall[], gapSeconds: number, lastPause: number
   if (all > LIMITS.pauseSeconds) {
     const total = `${formatCount(Math.round(all))} s of pauses, and the limit is ${formatCount(LIMITS.pauseSeconds)} s`;
     throw written > all / 2
-      ? Problem.ofField("script", `makes ${total}; shorten them, or split it`)
+      ? scriptProblem("too_long", `makes ${total}; shorten them, or split it`)
       : Problem.ofField("gapSeconds", `makes ${total}; lower it, or split the script`);
   }
   if (knownSeconds(calls, gapSeconds) > LIMITS.audioSeconds)
-    throw Problem.ofField(
-      "script",
+    throw scriptProblem(
+      "too_long",
       `would make over ${AUDIO_LIMIT} of audio, which is the limit; split it into shorter ones`,
     );
 }

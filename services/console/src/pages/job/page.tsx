@@ -1,7 +1,7 @@
-import { AdminJob, type BulkAction, type JobEvent, JobHistory } from "@onetake/contracts";
+import { AdminJob, type BulkAction, Episode, type JobEvent, JobHistory } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import { extensionOf, fileAddress } from "../../api.ts";
+import { extensionOf, fileAddress, request } from "../../api.ts";
 import { moment, money, wordsOf } from "../../format.ts";
 import { useChange, useKeyName, useLive } from "../../live.ts";
 import { Card, Loaded, Page } from "../../parts/basics.tsx";
@@ -9,7 +9,6 @@ import { ActionButtons, ActionDialog, type Decision } from "../../parts/bulk-act
 import { LivePlayer, Order, Outputs, Status } from "../../parts/job-parts.tsx";
 import { Alert, Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import { startFromJob } from "../studio/episodes.ts";
 import { callName, FailedTurns, useCalls } from "./calls.tsx";
 import { EvidenceCard } from "./evidence.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -90,8 +89,8 @@ function OpenInStudio({ job }: { job: AdminJob }): ReactNode {
   const { busy, error, run } = useChange();
   const open = (): void =>
     run(
-      () => startFromJob(job),
-      (id) => navigate(`/studio/${id}`),
+      () => request("POST", "admin/episodes", Episode, { jobId: job.id }),
+      ({ id }) => navigate(`/studio/${id}`),
     );
   return (
     <>

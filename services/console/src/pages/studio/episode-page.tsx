@@ -1,4 +1,4 @@
-import { Episode, type ModelList } from "@onetake/contracts";
+import { Episode, type ModelList, projectOfEpisode } from "@onetake/contracts";
 import { type ReactNode, useId, useRef } from "react";
 import useSWR from "swr";
 import { Link } from "wouter";
@@ -7,7 +7,7 @@ import { REFRESHING, useJobs, useModels } from "../../live.ts";
 import { Loaded, Page } from "../../parts/basics.tsx";
 import { t } from "../../words/index.ts";
 import { useAutosave } from "./autosave.ts";
-import { pathOf, projectOf } from "./episodes.ts";
+import { pathOf } from "./episodes.ts";
 import { Extras } from "./extras.tsx";
 import { Mistakes } from "./mistakes.tsx";
 import { usePlan } from "./plan.ts";
@@ -26,21 +26,18 @@ export function EpisodePage({ id }: { id: string }): ReactNode {
 }
 
 function Editor({ saved, models }: { saved: Episode; models: ModelList }): ReactNode {
-  const { content, change, isSaved, wasMerged, error: saveError } = useAutosave(saved);
+  const { content: episode, change, isSaved, wasMerged, error: saveError } = useAutosave(saved);
   const box = useRef<HTMLTextAreaElement>(null);
-  const project = projectOf(saved.id);
+  const project = projectOfEpisode(saved.id);
   const jobs = useJobs({ tenant: "console", project }, 1);
   const newest = jobs.data?.jobs[0];
   const lastGood = useJobs({ tenant: "console", project, status: "Succeeded" }, 1).data?.jobs[0];
 
-  // Marks are spent once their job exists, even if the answer that said so was lost.
-  const episode = newest && newest.requestId === content.marks?.requestId ? { ...content, marks: undefined } : content;
-  const { plan, error, isFresh } = usePlan(project, episode, models, [newest?.id, newest?.status, lastGood?.id]);
-  const { sameJob, isOutdated } = plan?.offer?.quote ?? {};
-  const made = sameJob?.status === "Succeeded" && !isOutdated ? sameJob : undefined;
-  const isMade = isFresh && made !== undefined;
-  const player = usePlayer((made ?? lastGood)?.id);
-  const name = episode.title.trim() || plan?.outline.settings.tags?.title;
+  const { plan, error, isFresh } = usePlan(saved.id, episode, [newest?.id, newest?.status, lastGood?.id]);
+  const isMade = isFresh && plan?.isMade === true;
+  const player = usePlayer(plan?.isMade ? plan.recordingId : lastGood?.id);
+  const name = episode.title.trim() || plan?.settings.tags?.title;
+  const onShow = (line: number): void => showLine(box.current, line);
 
   const tools = <Link href="/studio">{t.studio.allEpisodes}</Link>;
   return (
@@ -56,23 +53,13 @@ function Editor({ saved, models }: { saved: Episode; models: ModelList }): React
           />
           {t.studio.prose}
         </label>
-        <Extras episode={episode} change={change} named={plan?.outline.settings} />
+        <Extras episode={episode} change={change} named={plan?.settings} />
       </div>
       <Recording player={player} name={name ?? project} isCurrent={isMade} />
-      {plan?.offer?.quote.turns && (
-        <Turns
-          {...{ plan, episode, change, newest, player, isFresh }}
-          offer={plan.offer}
-          onShow={(line) => showLine(box.current, line)}
-        />
-      )}
+      {plan?.lines[0] && <Turns {...{ plan, episode, change, newest, player, isFresh, onShow }} />}
       <RecordBar {...{ plan, episode, change, newest, isFresh, isMade }}>
         {wasMerged && <p className="notice">{t.studio.merged}</p>}
-        <Mistakes
-          error={saveError ?? jobs.error ?? error}
-          {...{ models, script: episode.script }}
-          onShow={(line) => showLine(box.current, line)}
-        />
+        <Mistakes error={saveError ?? jobs.error ?? error} script={episode.script} {...{ plan, onShow }} />
       </RecordBar>
     </Page>
   );

@@ -1,4 +1,4 @@
-import { type EpisodeContent, type FrontMatter, LIMITS, UploadedFile } from "@onetake/contracts";
+import { EPISODE_FILES, type EpisodeContent, type FrontMatter, LIMITS, UploadedFile } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../../api.ts";
 import { useChange } from "../../live.ts";
@@ -6,7 +6,6 @@ import { Field } from "../../parts/basics.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
-import { FILE_FIELDS } from "./episodes.ts";
 
 interface ExtrasProps {
   episode: EpisodeContent;
@@ -18,8 +17,8 @@ interface ExtrasProps {
 /** The title, the music and the cover. */
 export function Extras({ episode: { title, files }, change, named }: ExtrasProps): ReactNode {
   const { busy, error, run } = useChange();
-  const missing = FILE_FIELDS.flatMap((field) => (files[field] ? [] : (named?.[field] ?? [])));
-  const upload = (field: (typeof FILE_FIELDS)[number], file?: File): void =>
+  const missing = EPISODE_FILES.flatMap((field) => (files[field] ? [] : (named?.[field] ?? [])));
+  const upload = (field: (typeof EPISODE_FILES)[number], file?: File): void =>
     run(
       async () =>
         file &&
@@ -44,7 +43,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
               onChange={({ target }) => change({ title: target.value })}
             />
           </Field>
-          {FILE_FIELDS.map((field) =>
+          {EPISODE_FILES.map((field) =>
             files[field] ? (
               <div key={field} className="spread">
                 <p className="clipped">

@@ -8,7 +8,7 @@ import { Loaded, Page } from "../../parts/basics.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import { moveFromBrowser, pathOf, startAfter } from "./episodes.ts";
+import { moveFromBrowser, pathOf } from "./episodes.ts";
 
 const nameOf = ({ title, opening }: EpisodeSummary): string => title || opening || t.studio.untitled;
 
@@ -22,8 +22,8 @@ export function StudioPage(): ReactNode {
   const isFull = (episodes?.length ?? 0) >= LIMITS.episodes;
   const start = (): void =>
     run(
-      () => startAfter(episodes?.[0]),
-      (id) => navigate(`/studio/${id}`),
+      () => request("POST", "admin/episodes", Episode, {}),
+      ({ id }) => navigate(`/studio/${id}`),
     );
   const tools = (
     <button className="primary" disabled={busy || !episodes || isFull} onClick={start}>

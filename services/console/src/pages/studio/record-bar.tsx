@@ -1,4 +1,4 @@
-import { type AdminJob, type EpisodeContent, Receipt } from "@onetake/contracts";
+import { type AdminJob, type EpisodeContent, type EpisodePlan, Receipt } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { isOutage, request } from "../../api.ts";
@@ -8,10 +8,9 @@ import { LivePlayer, Status } from "../../parts/job-parts.tsx";
 import { Alert, errorText, Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
-import type { Plan } from "./plan.ts";
 
 interface BarProps {
-  plan?: Plan;
+  plan?: EpisodePlan;
   episode: EpisodeContent;
   change: Change;
   newest?: AdminJob;
@@ -32,22 +31,18 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
   const failure = pressedIn === situation ? error : undefined;
   const isRecording = newest?.status === "Pending";
 
-  function record({ job, retake }: NonNullable<Plan["offer"]>): void {
-    // Equal calls are bought once, but a retake is bought each time, so pressing again must repeat its requestId.
-    const { requestId } = (retake.length > 0 && episode.marks) || job;
+  function record({ job, usualVoices }: NonNullable<EpisodePlan["offer"]>): void {
     setPressedIn(situation);
-    // The voices that were only suggested are now the usual ones, so that a new role does not move them.
-    const voiced = Object.entries(plan?.cast ?? {}).filter(([, id]) => id);
-    change({ usualVoices: { ...episode.usualVoices, ...Object.fromEntries(voiced) } });
+    change({ usualVoices });
     run(async () => {
-      await request("POST", "admin/jobs", Receipt, { ...job, requestId, confirmExecution: requestId });
+      await request("POST", "admin/jobs", Receipt, { ...job, confirmExecution: job.requestId });
       change({ marks: undefined });
     });
   }
 
-  const offer = plan?.refusal ? undefined : plan?.offer;
-  const { turns = [], cost, inDoubt = [] } = offer?.quote ?? {};
-  const toBuy = turns.filter(({ action }) => action === "buy").length;
+  const { offer, lines = [] } = plan ?? {};
+  const { cost, inDoubt = [] } = offer ?? {};
+  const toBuy = lines.filter(({ action }) => action === "buy").length;
   return (
     <section className="card padded stack price" aria-label={t.studio.nextRecording}>
       {children}

@@ -1,13 +1,10 @@
-import type { EpisodeContent, ModelList } from "@onetake/contracts";
+import type { EpisodeContent, EpisodePlan, ModelList } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useLayoutEffect } from "react";
 import { described } from "../../format.ts";
 import { Field, Options } from "../../parts/basics.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
-import { voicesFitting } from "./cast.ts";
-import { lineSpans } from "./lines.ts";
 import { changeBetween } from "./merge.ts";
-import type { Plan } from "./plan.ts";
 
 interface BoxProps {
   box: RefObject<HTMLTextAreaElement | null>;
@@ -34,6 +31,13 @@ export function ScriptBox({ box, script, change }: BoxProps): ReactNode {
   );
 }
 
+/** Where each line of the script lies, as the service counts them. */
+export const lineSpans = (script: string): [from: number, to: number][] =>
+  [...script.matchAll(/(?<=^|[\n\u0085\u2028\u2029])[^\n\u0085\u2028\u2029]*/g)].map(({ 0: line, index }) => [
+    index,
+    index + line.length,
+  ]);
+
 export function showLine(box: HTMLTextAreaElement | null, line: number): void {
   if (!box) return;
   const [from, to] = lineSpans(box.value)[line - 1] ?? [0, 0];
@@ -45,20 +49,20 @@ export function showLine(box: HTMLTextAreaElement | null, line: number): void {
 }
 
 interface CastProps {
-  plan: Plan;
+  plan: EpisodePlan;
   episode: EpisodeContent;
   models: ModelList;
   change: Change;
 }
 
-export function CastFields({ plan: { cast, outline }, episode, models, change }: CastProps): ReactNode {
-  const voices = described([...voicesFitting(outline.script, models.voices), ...models.voices]);
+export function CastFields({ plan: { cast, hasRoles, fittingVoices }, episode, models, change }: CastProps): ReactNode {
+  const voices = described([...fittingVoices.map((id) => ({ id })), ...models.voices]);
   return (
     <div className="cast">
       {Object.entries(cast).map(([role, planned]) => {
         const id = Object.hasOwn(episode.voices, role) ? (episode.voices[role] ?? "") : planned;
         return (
-          <Field key={role} label={outline.roles.length > 0 ? t.studio.voiceOf(role) : t.voice}>
+          <Field key={role} label={hasRoles ? t.studio.voiceOf(role) : t.voice}>
             <select
               value={id}
               onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}

@@ -1,51 +1,41 @@
-import type { AdminJob, EpisodeContent, QuotedTurn } from "@onetake/contracts";
+import type { AdminJob, EpisodeContent, EpisodeLine, EpisodePlan } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { newRequestId } from "../../api.ts";
 import { Card, Field } from "../../parts/basics.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { errorText } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import { useCalls } from "../job/calls.tsx";
 import type { Change } from "./autosave.ts";
-import { namesOf, type Span, spanOfWords, turnsByName } from "./lines.ts";
 import { merge } from "./merge.ts";
-import type { Plan } from "./plan.ts";
 import type { Player } from "./recording.tsx";
+
+type Span = NonNullable<EpisodeLine["span"]>;
 
 const BADGES = { buy: "Pending", reuse: "Succeeded", skip: "" };
 
 interface TurnsProps {
-  plan: Plan;
-  offer: NonNullable<Plan["offer"]>;
+  plan: EpisodePlan;
   episode: EpisodeContent;
   change: Change;
   newest?: AdminJob;
   player: Player;
-  /** Otherwise the quote's line numbers may not be the script's any more. */
+  /** Otherwise the plan's places may not be the script's any more. */
   isFresh: boolean;
   onShow: (line: number) => void;
 }
 
-export function Turns({ plan, offer, episode, change, newest, player, isFresh, onShow }: TurnsProps): ReactNode {
-  const { turns = [], ignoredDirections = [], inDoubt = [] } = offer.quote;
-  const [mending, setMending] = useState<QuotedTurn & { script: string; span: Span }>();
-  const names = namesOf(turns);
-  const heardAs = turnsByName(useCalls(player.job));
-  const tried = useCalls(newest?.error ? newest : undefined);
-  const triedAs = turnsByName(tried);
+export function Turns({ plan, episode, change, newest, player, isFresh, onShow }: TurnsProps): ReactNode {
+  const [mending, setMending] = useState<EpisodeLine & { script: string; span: Span }>();
+  const recording = player.job?.id === plan.recordingId ? player.job : undefined;
 
   function mark(name: string): void {
-    const { lines = [], requestId = newRequestId("studio") } = episode.marks ?? {};
+    const { lines, requestId } = plan.marks;
     const toggled = lines.includes(name) ? lines.filter((other) => other !== name) : [...lines, name];
     change({ marks: { requestId, lines: toggled } });
   }
 
-  function beginMending(turn: QuotedTurn): void {
-    const span = spanOfWords(plan.script, offer.quote, turn, plan.outline.roles.length > 0);
-    if (span) setMending({ ...turn, script: plan.script, span });
-    else onShow(turn.line);
-  }
+  const beginMending = (line: EpisodeLine): void =>
+    line.span ? setMending({ ...line, span: line.span, script: episode.script }) : onShow(line.line);
 
   function mend(script: string, [from, to]: Span, form: FormData): Promise<void> {
     const mended = script.slice(0, from) + textIn(form, "words").replaceAll("\r", "").trim() + script.slice(to);
@@ -57,19 +47,9 @@ export function Turns({ plan, offer, episode, change, newest, player, isFresh, o
   return (
     <Card title={t.studio.lines}>
       <ul>
-        {turns.map((each) => {
-          const { turn, role, text, action } = each;
-          const name = names.get(turn) ?? "";
-          const [, start, end] = player.job?.turnTimes?.find(([number]) => number === heardAs.get(name)) ?? [];
-          const ignored = ignoredDirections.filter((direction) => direction.turn === turn);
-          const isMarked = offer.retake.includes(turn);
-          const states = tried.flatMap((call) => (call.turn === triedAs.get(name) ? call.state : []));
-          // The quote names no doubt over a retake, since the line has its earlier reading.
-          const doubtfulId = states.includes("uncertain")
-            ? newest?.id
-            : inDoubt.find((job) => job.turn === turn)?.jobId;
-          const failure = states.includes("failed") && newest?.error;
-          const advice = action === "reuse" ? "retakeFailed" : newest?.nextAction === "retry" ? "failed" : "refused";
+        {plan.lines.map((each) => {
+          const { turn, role, text, action, name, isMarked, ignored, heardAs, doubtfulJobId, failure } = each;
+          const [, start, end] = recording?.turnTimes?.find(([number]) => number === heardAs) ?? [];
           return (
             <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
               <div className="grow">
@@ -77,24 +57,22 @@ export function Turns({ plan, offer, episode, change, newest, player, isFresh, o
                   {turn} · {role} <span className={`badge ${BADGES[action]}`}>{t.studio.actions[action]}</span>
                 </p>
                 <p className="words">{text}</p>
-                {ignored.length > 0 && (
-                  <p className="muted">{t.studio.noEffect(ignored.map((direction) => direction.text).join(" · "))}</p>
-                )}
-                {doubtfulId && (
+                {ignored.length > 0 && <p className="muted">{t.studio.noEffect(ignored.join(" · "))}</p>}
+                {doubtfulJobId && (
                   <p className="notice">
-                    {t.studio.inDoubt} <Link href={`/jobs/${doubtfulId}`}>{t.studio.checkJob}</Link>
+                    {t.studio.inDoubt} <Link href={`/jobs/${doubtfulJobId}`}>{t.studio.checkJob}</Link>
                   </p>
                 )}
-                {failure && <p className="notice bad">{t.studio[advice](errorText(failure))}</p>}
+                {failure && newest?.error && <p className="notice bad">{t.studio[failure](errorText(newest.error))}</p>}
               </div>
               <div className="buttons">
-                {start !== undefined && end !== undefined && player.job?.outputs[0] && (
+                {start !== undefined && end !== undefined && recording?.outputs[0] && (
                   <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
                 )}
                 <button disabled={!isFresh} onClick={() => beginMending(each)}>
                   {t.studio.mend}
                 </button>
-                {(action === "reuse" || isMarked || doubtfulId) && (
+                {(action === "reuse" || isMarked || doubtfulJobId) && (
                   <button disabled={!isFresh} onClick={() => mark(name)}>
                     {isMarked ? t.studio.keep : t.studio.retake}
                   </button>
