@@ -75,4 +75,6 @@ it.for([
   const { body } = await service.admin.post(`/v1/admin/episodes/${episode.id}/plan`, episode.content);
   expect(body.offer.job).toMatchObject(delivery);
   expect(await open()).toEqual(episode);
+  await caller.request("DELETE", `/v1/jobs/${job.id}`);
+  expect(await open()).toMatchObject({ code: "wrong_state" });
 });

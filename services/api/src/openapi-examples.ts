@@ -24,6 +24,7 @@ export function examplesFor(catalogue?: Catalogue): Record<string, object> {
     try_job: { kind: "speech", requestId: "try-1", text, voiceId },
     act_in_bulk: { action: "retry", ids: [SOME_JOB] },
     start_episode: {},
+    save_episode: { revision: 0, content: { script } },
     plan_episode: { script },
     create_draft: { platform, title: "Episode 1", content: "The notes, in Markdown.", audio: SOME_JOB },
     edit_draft: { title: "A better title" },

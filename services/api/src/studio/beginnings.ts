@@ -26,10 +26,10 @@ export async function nextEpisode({ ledger }: ApiContext): Promise<Beginning> {
 }
 
 /** A recording of Studio's has its own episode's ID. Any other dialogue's settings become front matter. */
-export function episodeOfJob({ job: { id, kind, tenant, project, createdAt }, input }: JobWithInput): Beginning {
-  if (kind !== "dialogue" || !input)
-    throw new Problem("wrong_state", "Only a dialogue that still has its script can become an episode.");
-  const { script, prose, voiceMapping, ...rest } = z.object(DialogueRequest.shape).parse({ ...input, requestId: id });
+export function episodeOfJob({ job: { id, tenant, project, createdAt }, input }: JobWithInput): Beginning {
+  const dialogue = z.object(DialogueRequest.shape).safeParse({ ...input, requestId: id }).data;
+  if (!dialogue) throw new Problem("wrong_state", "Only a dialogue that still has its script can become an episode.");
+  const { script, prose, voiceMapping, ...rest } = dialogue;
   const { title, ...tags } = rest.tags ?? {};
   const settings = (["speed", "emotion", "instructions", "gapSeconds", "loudness"] as const)
     .filter((name) => rest[name] !== DialogueRequest.shape[name].parse(undefined))
