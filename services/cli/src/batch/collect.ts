@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
 import type { Onetake } from "@onetake/client";
-import { isUnsettled, type Output, type Receipt } from "@onetake/contracts";
+import type { Output } from "@onetake/contracts";
+import type { SingleBar } from "cli-progress";
 import pMap from "p-map";
-import { reasonsToWait } from "../remote/follow.ts";
+import { type Waiter, withBar } from "../remote/follow.ts";
 import { hashOfFile, replaceFile } from "../remote/output-file.ts";
-import { type Progress, withProgress } from "../remote/progress.ts";
 import { REQUESTS_AT_ONCE } from "../remote/run.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
@@ -21,12 +21,8 @@ export async function collectFiles(client: Onetake, jobs: QuotedRowJob[], folder
   for (const job of jobs)
     for (const item of job.isKept ? job.items : []) saved.set(item, await keepSaved(job, item, folder));
   const save = (): void => writeManifest(folder, resultsOf(jobs, saved));
-  const collect = async (rowJob: QuotedRowJob, { bar, tellOnce, signal }: Progress): Promise<void> => {
-    const onProgress = (receipt: Receipt): void => reasonsToWait(receipt).forEach(tellOnce);
-    if (rowJob.job && isUnsettled(rowJob.job)) {
-      onProgress(rowJob.job);
-      rowJob.job = await client.wait(rowJob.job.id, { signal, onProgress });
-    }
+  const collect = async (rowJob: QuotedRowJob, { settle }: Waiter, bar: SingleBar): Promise<void> => {
+    rowJob.job &&= await settle(rowJob.job);
     const [output] = rowJob.job?.outputs ?? [];
     for (const item of rowJob.items) {
       if (rowJob.job?.status === "Succeeded" && !rowJob.isKept)
@@ -39,8 +35,8 @@ export async function collectFiles(client: Onetake, jobs: QuotedRowJob[], folder
   save();
   const format = "{bar} {value}/{total} rows, {duration_formatted}";
   const total = jobs.reduce((sum, { items }) => sum + items.length, 0);
-  await withProgress({ format, total, subject: "the jobs", save }, (progress) =>
-    pMap(jobs, (job) => collect(job, progress), { concurrency: REQUESTS_AT_ONCE }),
+  await withBar(client, { format, total, save }, (waiter, bar) =>
+    pMap(jobs, (job) => collect(job, waiter, bar), { concurrency: REQUESTS_AT_ONCE }),
   );
   return resultsOf(jobs, saved);
 }

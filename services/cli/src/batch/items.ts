@@ -11,7 +11,7 @@ import {
 } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
-import { IMAGE_FORMATS } from "../remote/picture-formats.ts";
+import { IMAGE_FORMATS } from "../remote/output-file.ts";
 import { sizeFields } from "../remote/picture-size.ts";
 import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";

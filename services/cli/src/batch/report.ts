@@ -1,4 +1,4 @@
-import { printable } from "@onetake/contracts";
+import { printLines, tell } from "../remote/report.ts";
 import type { RowProblem } from "./items.ts";
 import { manifestPath } from "./manifest.ts";
 import type { RowResult } from "./results.ts";
@@ -12,8 +12,8 @@ export function listOf(noun: string, names: (string | number)[]): string {
 }
 
 export function reportProblems(problems: RowProblem[]): void {
-  for (const { row, message } of problems) console.error(printable(`Row ${row}: ${message}`));
-  console.error(`Nothing was bought. Mend ${count(problems.length, "row")} and run this again.`);
+  for (const { row, message } of problems) tell(`Row ${row}: ${message}`);
+  tell(`Nothing was bought. Mend ${count(problems.length, "row")} and run this again.`);
 }
 
 function adviceFor({ status, nextAction, jobId }: RowResult): string | undefined {
@@ -26,12 +26,12 @@ function adviceFor({ status, nextAction, jobId }: RowResult): string | undefined
 export function reportResults(results: RowResult[], newJobs: number, folder: string, leftOut: string[]): void {
   for (const result of results) {
     const { row, name, status, message } = result;
-    if (message) console.error(printable(`Row ${row} (${name}): ${status}. ${message}`));
+    if (message) tell(`Row ${row} (${name}): ${status}. ${message}`);
     const advice = adviceFor(result);
-    if (advice) console.error(`  ${printable(advice)}`);
+    if (advice) tell(`  ${advice}`);
   }
   const saved = results.filter(({ file }) => file).length;
   const summary = `${saved} of ${count(results.length, "file")} ready, ${count(newJobs, "new job")}`;
   const omitted = leftOut.length > 0 ? ` Left out: ${leftOut.join("; ")}.` : "";
-  console.log(printable(`${summary}.${omitted} See ${manifestPath(folder)}`));
+  printLines([`${summary}.${omitted} See ${manifestPath(folder)}`]);
 }

@@ -6,6 +6,7 @@ import type { Receipt } from "@onetake/contracts";
 import { z } from "zod";
 import { foldName } from "../batch/file-names.ts";
 import { hashOfFile } from "../remote/output-file.ts";
+import { pagesOf } from "../remote/pages.ts";
 import { SideFile } from "../remote/side-files.ts";
 import type { Track } from "./tracks.ts";
 
@@ -76,11 +77,7 @@ export class BookFolder {
   }
 
   private async *jobs(): AsyncGenerator<Receipt> {
-    let cursor: string | undefined;
-    do {
-      const page = await this.client.list({ project: this.project, cursor });
+    for await (const page of pagesOf((place) => this.client.list({ project: this.project, ...place })))
       yield* page.jobs;
-      cursor = page.nextCursor ?? undefined;
-    } while (cursor);
   }
 }

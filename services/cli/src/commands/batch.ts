@@ -1,7 +1,5 @@
-import { accessSync, constants, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { SetupError } from "@onetake/config";
-import { printable, type ProblemCode } from "@onetake/contracts";
+import type { ProblemCode } from "@onetake/contracts";
 import { collectFiles } from "../batch/collect.ts";
 import { itemsOf, type RowDefaults } from "../batch/items.ts";
 import { manifestPath } from "../batch/manifest.ts";
@@ -13,7 +11,9 @@ import { confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { formatMoney } from "../remote/money.ts";
-import { parseBytes, parseSize } from "../remote/picture-size.ts";
+import { prepareOutput } from "../remote/output-file.ts";
+import { parseFit } from "../remote/picture-size.ts";
+import { printJson, tell } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions, totalOf } from "../remote/run.ts";
 import { SideFile } from "../remote/side-files.ts";
 
@@ -32,18 +32,13 @@ const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled", "too_many_open_jo
 export async function batch(sheet: string, options: BatchOptions): Promise<void> {
   const { out, json } = options;
   const { rows, ignoredColumns, leftOut } = await readSheet(sheet, options.encoding);
-  if (ignoredColumns.length > 0) console.error(printable(`Columns not used: ${ignoredColumns.join(", ")}`));
-  if (leftOut.length > 0) console.error(`Left out: ${leftOut.join("; ")}.`);
+  if (ignoredColumns.length > 0) tell(`Columns not used: ${ignoredColumns.join(", ")}`);
+  if (leftOut.length > 0) tell(`Left out: ${leftOut.join("; ")}.`);
   const client = connect();
   const models = await client.models();
-  const defaults = {
-    ...options,
-    size: options.size === undefined ? undefined : parseSize(options.size),
-    maxBytes: options.maxBytes === undefined ? undefined : parseBytes(options.maxBytes),
-    references: await uploadReferences(client, sheet, rows),
-  };
+  const defaults = { ...options, ...parseFit(options), references: await uploadReferences(client, sheet, rows) };
   const { items, problems: localProblems, notes } = itemsOf(rows, defaults, models);
-  for (const note of notes) console.error(note);
+  tell(...notes);
   const { project = projectNamedAfter(sheet) } = options;
   const side = new SideFile(join(out, ".onetake-batch.json"));
   const run = new Run(client, { ...options, project }, { side, unfinished: join(out, ".unfinished") });
@@ -52,7 +47,7 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const outdated = jobs.filter(({ job, quote }) => job && quote?.isOutdated);
   if (outdated.length > 0) {
     const price = formatMoney(totalOf(outdated).estimated, models.currency);
-    console.error(
+    tell(
       `The voice or model has changed for ${count(outdated.length, "row")} since. To buy those again for ${price}, add --refresh.`,
     );
   }
@@ -62,13 +57,13 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   );
   const problems = [...localProblems, ...refused].sort((a, b) => a.row - b.row);
   if (problems.length > 0) {
-    if (json) console.log(JSON.stringify({ problems }, null, 2));
+    if (json) printJson({ problems });
     else reportProblems(problems);
     process.exitCode = EXIT.usage;
     return;
   }
 
-  prepareFolder(out);
+  prepareOutput(manifestPath(out));
   const wanted = jobs.filter(isToBuy);
   await confirmSpend(totalOf(wanted), `${count(items.length, "row")}, ${count(wanted.length, "new job")}`, options);
   await run.start(wanted);
@@ -76,16 +71,7 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const results = await collectFiles(client, jobs, out);
   const keptRows = new Set(jobs.flatMap(({ isKept, items }) => (isKept ? items.map(({ row }) => row) : [])));
   run.end(results.flatMap(({ row, file }) => (file && !keptRows.has(row) ? file : [])));
-  if (json) console.log(JSON.stringify({ manifest: manifestPath(out), newJobs, leftOut, rows: results }, null, 2));
+  if (json) printJson({ manifest: manifestPath(out), newJobs, leftOut, rows: results });
   else reportResults(results, newJobs, out, leftOut);
   process.exitCode = exitCodeFor(results);
-}
-
-function prepareFolder(folder: string): void {
-  try {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new SetupError(`Cannot write to the folder ${folder}: ${(error as Error).message}. Change --out.`);
-  }
 }

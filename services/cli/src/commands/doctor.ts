@@ -7,7 +7,7 @@ import { findTarget } from "../doctor/target.ts";
 import { checkTools } from "../doctor/tools-check.ts";
 import { checkUncertain } from "../doctor/uncertain-checks.ts";
 import { EXIT } from "../remote/exit.ts";
-import { printJson, printLines } from "../remote/report.ts";
+import { printLines, printResult } from "../remote/report.ts";
 
 /** Lines are printed as they are found, so the columns cannot be fitted to them. */
 const lineOf = ({ status, layer, name, message }: Check): string =>
@@ -31,7 +31,9 @@ export async function doctor({ json, ...spending }: Spending & { json?: boolean 
   report(await checkUncertain(target, service));
 
   const faultyLayers = [...new Set(checks.filter(isFault).map(({ layer }) => layer))];
-  if (json) printJson({ faultyLayers, checks });
-  else printLines(["", faultyLayers.length > 0 ? `Broken: ${faultyLayers.join(", ")}.` : "No fault was found."]);
+  printResult({ json }, { faultyLayers, checks }, [
+    "",
+    faultyLayers.length > 0 ? `Broken: ${faultyLayers.join(", ")}.` : "No fault was found.",
+  ]);
   process.exitCode = faultyLayers.length > 0 ? EXIT.failed : EXIT.ok;
 }

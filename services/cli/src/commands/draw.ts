@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
-import { formatOf } from "../remote/output-file.ts";
-import { IMAGE_FORMATS } from "../remote/picture-formats.ts";
-import { parseBytes, parseSize, sizeFields } from "../remote/picture-size.ts";
+import { formatOf, IMAGE_FORMATS } from "../remote/output-file.ts";
+import { parseFit, sizeFields } from "../remote/picture-size.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
 import { idOfFile } from "../remote/upload.ts";
 
@@ -16,15 +15,11 @@ interface DrawOptions extends ProduceOptions {
 }
 
 export async function draw(prompt: string, options: DrawOptions): Promise<void> {
-  const { out, model, size, seed } = options;
+  const { out, model, seed } = options;
   // A shell passes the two characters on as they are.
   const title = options.title?.replace(/\\([n\\])/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
   const format = formatOf(out, IMAGE_FORMATS);
-  const wanted = {
-    size: size === undefined ? undefined : parseSize(size),
-    maxBytes: options.maxBytes === undefined ? undefined : parseBytes(options.maxBytes),
-    format,
-  };
+  const wanted = { ...parseFit(options), format };
   const client = connect();
   const offered = (await client.models()).imageModels.find((each) => (model ? each.id === model : each.default));
   const references = options.reference && (await pMap(options.reference, (path) => idOfFile(client, path)));

@@ -1,39 +1,28 @@
-import { type FilePage, LIMITS, type UploadedFile } from "@onetake/contracts";
+import type { UploadedFile } from "@onetake/contracts";
 import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
-import { printJson, printLines, table } from "../remote/report.ts";
+import { pagesOf } from "../remote/pages.ts";
+import { type Printing, printResult, table } from "../remote/report.ts";
 import { idOfFile } from "../remote/upload.ts";
 
-interface Options {
-  json?: boolean;
+function print(files: UploadedFile[], options: Printing): void {
+  const rows = files.map(({ id, mediaType, bytes }) => [id, mediaType, `${bytes}`]);
+  printResult(options, { files }, table([["ID", "TYPE", "BYTES"], ...rows]));
 }
 
-function print(files: UploadedFile[], { json }: Options): void {
-  if (json) printJson({ files });
-  else
-    printLines(
-      table([["ID", "TYPE", "BYTES"], ...files.map(({ id, mediaType, bytes }) => [id, mediaType, `${bytes}`])]),
-    );
-}
-
-export async function list(options: Options): Promise<void> {
+export async function list(options: Printing): Promise<void> {
   const client = connect();
   const files: UploadedFile[] = [];
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const page: FilePage = await client.files({ cursor, limit: LIMITS.pageSize });
-    files.push(...page.files);
-    cursor = page.nextCursor;
-  }
+  for await (const page of pagesOf((place) => client.files(place))) files.push(...page.files);
   print(files, options);
 }
 
-export async function upload(path: string, { json }: Options): Promise<void> {
+export async function upload(path: string, options: Printing): Promise<void> {
   const id = await idOfFile(connect(), path);
-  if (json) printJson({ id });
-  else printLines([id]);
+  printResult(options, { id }, [id]);
 }
 
-export async function remove(ids: string[], options: Options): Promise<void> {
+export async function remove(ids: string[], options: Printing): Promise<void> {
   const client = connect();
   print(await pMap(ids, (id) => client.deleteFile(id), { concurrency: 8 }), options);
 }

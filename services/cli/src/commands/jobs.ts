@@ -1,13 +1,13 @@
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
 import type { Evidence, JobEvent, Receipt } from "@onetake/contracts";
-import { agrees, canAsk, confirmSpend } from "../remote/confirm.ts";
+import { canAsk, confirm, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { follow } from "../remote/follow.ts";
 import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
 import { formatMoney } from "../remote/money.ts";
-import { printJson, printLines, table, trouble } from "../remote/report.ts";
+import { printJson, printLines, printResult, table, tell, trouble } from "../remote/report.ts";
 
 interface Options {
   json?: boolean;
@@ -28,7 +28,7 @@ export async function list({ json, limit = 20, ...filter }: ListOptions & Option
   }
   if (json) return printJson(page);
   printLines(jobTable(page.jobs));
-  if (page.nextCursor) printLines([`There are more: add --cursor ${page.nextCursor}`], process.stderr);
+  if (page.nextCursor) tell(`There are more: add --cursor ${page.nextCursor}`);
 }
 
 export async function show(id: string, options: Options): Promise<void> {
@@ -42,7 +42,7 @@ export async function cancel(id: string, options: Options): Promise<void> {
   const canceled = await client.cancel(id);
   const job = canceled.status === "Pending" ? await follow(client, canceled) : canceled;
   if (job.status === "Uncertain")
-    return confirm(job, "It is canceled, and will not be bought again. It stays uncertain.", options);
+    return reportDone(job, "It is canceled, and will not be bought again. It stays uncertain.", options);
   report(job, options);
   if (job.error?.code === "canceled") process.exitCode = EXIT.ok;
 }
@@ -70,15 +70,15 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
     const checked = await follow(client, await client.recover(id));
     const finding =
       checked.status === "Uncertain" && (await client.events(id)).findLast(({ type }) => type === "checked");
-    if (finding) printLines([finding.message ?? ""], process.stderr);
+    if (finding) tell(finding.message ?? "");
     return report(checked, options);
   }
 
   const job = await client.get(id);
-  if (job.settlesBy) printLines([`The result may still come, until ${job.settlesBy}.`], process.stderr);
+  if (job.settlesBy) tell(`The result may still come, until ${job.settlesBy}.`);
   if (abandon) {
-    if (job.settlesBy && !options.yes && canAsk() && !(await agrees("Give it up all the same?")))
-      throw new SetupError("Nothing was abandoned.");
+    if (job.settlesBy && !options.yes && canAsk())
+      await confirm("Give it up all the same?", "Nothing was abandoned", "abandon it");
     report(await client.recover(id, { action: "abandon", writeOff }), options);
     process.exitCode = EXIT.ok;
   } else {
@@ -95,21 +95,27 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
 }
 
 export async function writeOff(id: string, options: Options): Promise<void> {
-  confirm(await connect("admin").writeOff(id), "The tenant is not charged for its lost or doubtful attempts.", options);
+  reportDone(
+    await connect("admin").writeOff(id),
+    "The tenant is not charged for its lost or doubtful attempts.",
+    options,
+  );
 }
 
 /** For an action that has worked, whatever the job's status. */
-function confirm(job: Receipt, outcome: string, { json }: Options): void {
-  if (json) printJson({ job });
-  else printLines(describe(job));
-  printLines([outcome], process.stderr);
+function reportDone(job: Receipt, outcome: string, { json }: Options): void {
+  printResult({ json }, { job }, describe(job));
+  tell(outcome);
 }
 
 function report(job: Receipt, { json }: Options, events?: JobEvent[], evidence?: Evidence): void {
   process.exitCode = exitCodeFor([job]);
-  if (json) printJson({ job, events, evidence });
-  else printLines([...describe(job), ...(events ? ["", ...history(events)] : []), ...leads(job, evidence)]);
-  printLines(trouble(job), process.stderr);
+  printResult({ json }, { job, events, evidence }, [
+    ...describe(job),
+    ...(events ? ["", ...history(events)] : []),
+    ...leads(job, evidence),
+  ]);
+  tell(...trouble(job));
 }
 
 const leads = ({ id }: Receipt, evidence?: Evidence): string[] =>
@@ -122,18 +128,8 @@ const leads = ({ id }: Receipt, evidence?: Evidence): string[] =>
     ]),
   ]);
 
-function describe({
-  id,
-  requestId,
-  project,
-  kind,
-  status,
-  stage,
-  progress,
-  cost,
-  outputs,
-  warnings,
-}: Receipt): string[] {
+function describe(job: Receipt): string[] {
+  const { id, requestId, project, kind, status, stage, progress, cost, outputs, warnings } = job;
   const money = (amount: number): string => formatMoney(amount, cost.currency);
   return table([
     ["Job", `${id} (${kind})`],

@@ -1,41 +1,29 @@
 import type { KeyInfo } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
-import { printJson, printLines, table } from "../remote/report.ts";
+import { type Printing, printResult, table, tell } from "../remote/report.ts";
 
-interface Options {
-  json?: boolean;
+type NewKey = Printing & { tenant: string; newTenant?: boolean; reuse?: boolean };
+
+const stateOf = ({ revokedAt }: KeyInfo): string => (revokedAt ? "revoked" : "active");
+
+function keyTable(keys: KeyInfo[]): string[] {
+  const rows = keys.map((key) => [key.id, key.hint, stateOf(key), key.tenant, key.name]);
+  return table([["ID", "KEY", "STATE", "TENANT", "NAME"], ...rows]);
 }
 
-export async function list({ json }: Options): Promise<void> {
+export async function list(options: Printing): Promise<void> {
   const keys = await connect("admin").listKeys();
-  if (json) printJson({ keys });
-  else printKeys(keys);
+  printResult(options, { keys }, keyTable(keys));
 }
 
-export async function create(
-  name: string,
-  { json, ...owner }: Options & { tenant: string; newTenant?: boolean; reuse?: boolean },
-): Promise<void> {
+export async function create(name: string, { json, ...owner }: NewKey): Promise<void> {
   const created = await connect("admin").createKey({ ...owner, name });
-  if (json) return printJson(created);
-  printLines([`Made ${created.id} for the tenant ${owner.tenant}. Its key is shown only this once:`], process.stderr);
-  printLines([created.key]);
+  if (!json) tell(`Made ${created.id} for the tenant ${owner.tenant}. Its key is shown only this once:`);
+  printResult({ json }, created, [created.key]);
 }
 
-export async function revoke(id: string, { json, keepJobs }: Options & { keepJobs?: boolean }): Promise<void> {
+export async function revoke(id: string, { json, keepJobs }: Printing & { keepJobs?: boolean }): Promise<void> {
   const revoked = await connect("admin").revokeKey(id, { keepJobs });
-  if (!keepJobs) printLines(["Its unsent jobs, if it has any, now await your approval."], process.stderr);
-  if (json) printJson(revoked);
-  else printKeys([revoked]);
-}
-
-function printKeys(keys: KeyInfo[]): void {
-  const rows = keys.map(({ id, hint, revokedAt, tenant, name }) => [
-    id,
-    hint,
-    revokedAt ? "revoked" : "active",
-    tenant,
-    name,
-  ]);
-  printLines(table([["ID", "KEY", "STATE", "TENANT", "NAME"], ...rows]));
+  if (!keepJobs) tell("Its unsent jobs, if it has any, now await your approval.");
+  printResult({ json }, revoked, keyTable([revoked]));
 }

@@ -15,7 +15,7 @@ import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { printJson, printLines, tell, trouble } from "../remote/report.ts";
+import { printResult, tell, trouble } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
 interface NarrateOptions extends FinishingOptions, Partial<RunOptions> {
@@ -77,8 +77,7 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
   tell(...tracks.flatMap(troubleOf));
   if (!isWhole) tell("Run this again to go on. What has been bought is kept.");
-  if (options.json) printJson({ jobs, files });
-  else printLines(files);
+  printResult(options, { jobs, files }, files);
   process.exitCode = exitCodeFor(jobs) || (isWhole ? EXIT.ok : EXIT.usage);
 }
 

@@ -1,25 +1,13 @@
-import { LIMITS, type Project } from "@onetake/contracts";
+import type { Project } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
-import { printJson, printLines, table } from "../remote/report.ts";
+import { pagesOf } from "../remote/pages.ts";
+import { type Printing, printResult, table } from "../remote/report.ts";
 
-export async function projects({
-  admin,
-  tenant,
-  json,
-}: {
-  admin?: boolean;
-  tenant?: string;
-  json?: boolean;
-}): Promise<void> {
-  const client = connect(admin ? "admin" : "caller");
+export async function projects(options: Printing & { admin?: boolean; tenant?: string }): Promise<void> {
+  const client = connect(options.admin ? "admin" : "caller");
   const all: Project[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await client.projects({ tenant, cursor, limit: LIMITS.pageSize });
+  for await (const page of pagesOf((place) => client.projects({ tenant: options.tenant, ...place })))
     all.push(...page.projects);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  if (json) return printJson({ projects: all });
   const rows = all.map(({ name, jobs, kind, updatedAt }) => [kind, `${jobs}`, updatedAt, name]);
-  printLines(table([["KIND", "JOBS", "UPDATED", "NAME"], ...rows]));
+  printResult(options, { projects: all }, table([["KIND", "JOBS", "UPDATED", "NAME"], ...rows]));
 }

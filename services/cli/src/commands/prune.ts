@@ -1,12 +1,13 @@
 /** `onetake jobs prune` erases just the jobs that it has shown, so one that arrives meanwhile is safe. */
 import { type Onetake, OnetakeError } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import { formatBytes, formatCount, LIMITS, type Receipt } from "@onetake/contracts";
+import { formatBytes, formatCount, type Receipt } from "@onetake/contracts";
 import pMap from "p-map";
-import { agrees, canAsk } from "../remote/confirm.ts";
+import { confirm } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT } from "../remote/exit.ts";
 import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
+import { pagesOf } from "../remote/pages.ts";
 import { printJson, printLines, tell } from "../remote/report.ts";
 
 const JOBS_SHOWN = 20;
@@ -28,9 +29,7 @@ const countOf = ({ length }: unknown[]): string => `${formatCount(length)} ${len
 
 async function survey(client: Onetake, filter: ListOptions): Promise<Survey> {
   const found: Survey = { ids: [], newest: [], outputBytes: 0, kept: [] };
-  let cursor: string | undefined;
-  do {
-    const page = await readPage(client, { ...filter, cursor, limit: LIMITS.pageSize });
+  for await (const page of pagesOf((place) => readPage(client, { ...filter, ...place })))
     for (const job of page.jobs.filter(({ input }) => input)) {
       const { id, status, outputs } = job;
       if (status === "Pending" || status === "Uncertain") {
@@ -41,8 +40,6 @@ async function survey(client: Onetake, filter: ListOptions): Promise<Survey> {
       found.outputBytes += outputs.reduce((sum, { bytes }) => sum + bytes, 0);
       if (found.newest.length < JOBS_SHOWN) found.newest.push(job);
     }
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
   return found;
 }
 
@@ -77,11 +74,7 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
     tell(`To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs.${rest}`);
   }
   const isErasing = ids.length > 0 && !dryRun;
-  if (isErasing && !yes) {
-    if (!canAsk())
-      throw new SetupError("Nothing was erased: there is no terminal to ask on. Add --yes to erase these.");
-    if (!(await agrees("Erase them?"))) throw new SetupError("Nothing was erased.");
-  }
+  if (isErasing && !yes) await confirm("Erase them?", "Nothing was erased", "erase these");
   const refused = isErasing ? await erase(client, ids) : [];
   const refusedIds = new Set(refused.map(({ id }) => id));
   const erased = isErasing ? ids.filter((id) => !refusedIds.has(id)) : [];

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { SetupError } from "@onetake/config";
-import { printable } from "@onetake/contracts";
 import { formatMoney } from "./money.ts";
+import { tell } from "./report.ts";
 
 /** Returns if the work is free or the spending is agreed to, and throws otherwise. */
 export async function confirmSpend(
@@ -11,18 +11,18 @@ export async function confirmSpend(
 ): Promise<void> {
   if (estimated === 0) return;
   const saving = saved ? ` (reuse saves ${formatMoney(saved, currency)})` : "";
-  console.error(`${printable(summary)}: ${formatMoney(estimated, currency)}${saving}`);
-  if (yes) return;
-  if (!canAsk()) {
-    throw new SetupError("Nothing was bought: there is no terminal to ask on. Add --yes to agree to this price.");
-  }
-  if (!(await agrees("Buy it?"))) throw new SetupError("Nothing was bought.");
+  tell(`${summary}: ${formatMoney(estimated, currency)}${saving}`);
+  if (!yes) await confirm("Buy it?", "Nothing was bought", "agree to this price");
+}
+
+/** Throws unless a person says yes. */
+export async function confirm(question: string, otherwise: string, whatYesDoes: string): Promise<void> {
+  if (!canAsk()) throw new SetupError(`${otherwise}: there is no terminal to ask on. Add --yes to ${whatYesDoes}.`);
+  if (!/^y(es)?$/i.test((await ask(`${question} [y/N] `)).normalize("NFKC").trim()))
+    throw new SetupError(`${otherwise}.`);
 }
 
 export const canAsk = (): boolean => process.stdin.isTTY && process.stderr.isTTY;
-
-export const agrees = async (question: string): Promise<boolean> =>
-  /^y(es)?$/i.test((await ask(`${question} [y/N] `)).normalize("NFKC").trim());
 
 /** Ctrl-C and Ctrl-D give an empty answer. */
 function ask(question: string): Promise<string> {

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import type { DialogueRequest, FrontMatter } from "@onetake/contracts";
-import { deliveryOf, type DeliveryOptions } from "./delivery.ts";
+import { deliveryOf, type DeliveryOptions, parsePair } from "./delivery.ts";
 import { idOfFile } from "./upload.ts";
 
 export interface FinishingOptions
@@ -14,15 +13,8 @@ export interface FinishingOptions
 
 type Fields = Partial<Omit<DialogueRequest, "requestId" | "script" | "voiceMapping" | "format" | "retake">>;
 
-function parseTags(pairs: string[]): Record<string, string> {
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const [, name, value] = /^\s*(\w+)\s*[=＝]\s*(.+)$/.exec(pair) ?? [];
-      if (!name || !value) throw new SetupError(`--tag ${pair} must be NAME=VALUE, such as artist=Ana.`);
-      return [name, value];
-    }),
-  );
-}
+const parseTags = (pairs: string[]): Record<string, string> =>
+  Object.fromEntries(pairs.map((pair) => parsePair("--tag", pair, "NAME=VALUE, such as artist=Ana")));
 
 const merged = <Entries extends object>(first?: Entries, second?: Entries): Entries | undefined =>
   first && second ? { ...first, ...second } : (first ?? second);

@@ -1,8 +1,19 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, createReadStream, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
+import type { Receipt } from "@onetake/contracts";
 
 /** The format that a path's extension stands for. */
 export function formatOf<Format>(path: string, formats: Record<`.${string}`, Format>): Format {
@@ -13,6 +24,7 @@ export function formatOf<Format>(path: string, formats: Record<`.${string}`, For
 }
 
 export const AUDIO_FORMATS = { ".wav": "wav", ".mp3": "mp3" } as const;
+export const IMAGE_FORMATS = { ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp" } as const;
 
 /** The path with its extension replaced. */
 export const beside = (path: string, ending: string): string =>
@@ -41,4 +53,17 @@ export function hashOfFile(path: string): Promise<string | undefined> {
     () => hash.digest("hex"),
     () => undefined,
   );
+}
+
+/** Gives those of the paths that then hold the job's files. With `isKept`, the files that are there are the only ones. */
+export async function saveOutputs(
+  client: Onetake,
+  { job, isKept }: { job?: Receipt; isKept?: boolean },
+  paths: string[],
+): Promise<string[]> {
+  if (isKept) return paths.filter(existsSync);
+  const outputs = job?.outputs ?? [];
+  for (const [at, path] of paths.entries())
+    if (outputs[at] && (await hashOfFile(path)) !== outputs[at].sha256) await client.save(outputs[at], path);
+  return paths.slice(0, outputs.length);
 }

@@ -8,8 +8,8 @@ import { contentId } from "./content-id.ts";
 import { exitCodeFor } from "./exit.ts";
 import { follow } from "./follow.ts";
 import { formatMoney } from "./money.ts";
-import { beside, prepareOutput } from "./output-file.ts";
-import { printJson, printLines, tell, trouble } from "./report.ts";
+import { beside, prepareOutput, saveOutputs } from "./output-file.ts";
+import { printResult, tell, trouble } from "./report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions, type Standing, type Work } from "./run.ts";
 import { SideFile } from "./side-files.ts";
 
@@ -46,13 +46,7 @@ export async function produce(client: Onetake, product: Product, options: Produc
   } else tell(...describeEarlier(standing, product, options));
   const job = await follow(client, orThrow(standing).job as Receipt);
 
-  const files = standing.isKept ? paths.filter(existsSync) : [];
-  for (const [at, output] of standing.isKept ? [] : job.outputs.entries()) {
-    const path = paths[at];
-    if (path === undefined) break;
-    await client.save(output, path);
-    files.push(path);
-  }
+  const files = await saveOutputs(client, { ...standing, job }, paths);
   run.end(standing.isKept ? [] : files);
   const { charged, currency } = job.cost;
   if (job.status === "Succeeded" && isNew && charged > 0)
@@ -137,7 +131,6 @@ async function agree(quote: Quote, { itemize }: Product, options: ProduceOptions
 function conclude(job: Receipt, files: string[], { json }: ProduceOptions): void {
   tell(...job.warnings.map(({ message }) => message), ...trouble(job));
   if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
-  if (json) printJson({ job, files });
-  else printLines(files);
+  printResult({ json }, { job, files }, files);
   process.exitCode = exitCodeFor([job]);
 }

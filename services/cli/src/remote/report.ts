@@ -12,6 +12,13 @@ export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, escape));
 }
 
+export interface Printing {
+  json?: boolean;
+}
+
+export const printResult = ({ json }: Printing, value: unknown, lines: string[]): void =>
+  json ? printJson(value) : printLines(lines);
+
 /** Pads each column but the last. Put wide characters there. */
 export function table(rows: string[][]): string[] {
   const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));

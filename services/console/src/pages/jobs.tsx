@@ -5,7 +5,7 @@ import type { Query } from "../api.ts";
 import { decimalsFor } from "../format.ts";
 import { useJobs, useTenants } from "../live.ts";
 import { Arrivals } from "../parts/arrivals.tsx";
-import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
 import { ActionDialog, type Decision } from "../parts/bulk-actions.tsx";
 import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
 import { useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
@@ -46,12 +46,9 @@ export function JobsPage(): ReactNode {
           />
         </Field>
         {choices.map(({ name, label, names }) => (
-          <Field key={name} label={label}>
-            <select name={name} value={filter[name] ?? ""} onChange={change}>
-              <option value="">{t.all}</option>
-              <Options names={names} />
-            </select>
-          </Field>
+          <Select key={name} label={label} names={names} name={name} value={filter[name] ?? ""} onChange={change}>
+            <option value="">{t.all}</option>
+          </Select>
         ))}
       </search>
       <JobList

@@ -4,7 +4,7 @@ import { useLocation } from "wouter";
 import { newRequestId, request } from "../api.ts";
 import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
-import { Field, Loaded, Options, Page } from "../parts/basics.tsx";
+import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
 import { FormDialog, textIn } from "../parts/forms.tsx";
 import { Alert } from "../parts/messages.tsx";
 import { t } from "../words/index.ts";
@@ -90,11 +90,13 @@ export function TryItPage(): ReactNode {
 function ImageFields({ imageModels }: ModelList): ReactNode {
   return (
     <>
-      <Field label={t.model}>
-        <select name="model" required defaultValue={imageModels.find((model) => model.default)?.id}>
-          <Options names={described(imageModels)} />
-        </select>
-      </Field>
+      <Select
+        label={t.model}
+        names={described(imageModels)}
+        name="model"
+        required
+        defaultValue={imageModels.find((model) => model.default)?.id}
+      />
       <Field label={t.prompt}>
         <textarea name="prompt" rows={5} required />
       </Field>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId } from "react";
 import type { Live } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Alert } from "./messages.tsx";
@@ -45,13 +45,8 @@ export function Card({ title, hint, tools, children }: Titled): ReactNode {
 }
 
 /** What was last loaded stays on show beneath an error. */
-export function Loaded<T>({
-  from: { data, error },
-  children,
-}: {
-  from: Live<T>;
-  children: (data: T) => ReactNode;
-}): ReactNode {
+export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: T) => ReactNode }): ReactNode {
+  const { data, error } = from;
   return (
     <>
       <Alert error={error} />
@@ -69,10 +64,36 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-export function Options({ names }: { names: Record<string, string> }): ReactNode {
-  return Object.entries(names).map(([value, name]) => (
-    <option key={value} value={value}>
-      {name}
-    </option>
-  ));
+/** `names` gives each value its words. */
+export function Select({
+  label,
+  names,
+  children,
+  ...select
+}: { label: string; names: Record<string, string> } & ComponentProps<"select">): ReactNode {
+  return (
+    <Field label={label}>
+      <select {...select}>
+        {children}
+        {Object.entries(names).map(([value, name]) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+export function Check({
+  label,
+  isMuted,
+  ...input
+}: { label: string; isMuted?: boolean } & ComponentProps<"input">): ReactNode {
+  return (
+    <label className={isMuted ? "check muted" : "check"}>
+      <input type="checkbox" {...input} />
+      {label}
+    </label>
+  );
 }

@@ -5,7 +5,7 @@ import { request } from "../api.ts";
 import { decimalsFor, money, orderOf, wordsOf } from "../format.ts";
 import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Loaded } from "./basics.tsx";
+import { Check, Loaded } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
 import { Alert, ProblemText } from "./messages.tsx";
 
@@ -117,14 +117,8 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
       </Loaded>
       {(action === "resend" || action === "abandon") && (
         <>
-          <label className="check">
-            <input type="checkbox" checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
-            {t.notBilled}
-          </label>
-          <label className="check">
-            <input type="checkbox" checked={writeOff} onChange={({ target }) => setWriteOff(target.checked)} />
-            {t.doNotCharge}
-          </label>
+          <Check label={t.notBilled} checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
+          <Check label={t.doNotCharge} checked={writeOff} onChange={({ target }) => setWriteOff(target.checked)} />
         </>
       )}
       <Alert error={error} />

@@ -2,7 +2,7 @@ import type { Budget } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Field, Options } from "./basics.tsx";
+import { Check, Field, Select } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
 import { Alert } from "./messages.tsx";
 
@@ -97,11 +97,7 @@ export function LimitField({ name, value }: { name: Limit; value?: number | null
 export function BudgetFields({ budget }: { budget?: Budget | null }): ReactNode {
   return (
     <div className="pair">
-      <Field label={t.budget}>
-        <select name="period" defaultValue={budget?.period ?? "month"}>
-          <Options names={t.periods} />
-        </select>
-      </Field>
+      <Select label={t.budget} names={t.periods} name="period" defaultValue={budget?.period ?? "month"} />
       <LimitField name="maxCost" value={budget?.maxCost} />
       <LimitField name="maxJobs" value={budget?.maxJobs} />
     </div>
@@ -129,23 +125,24 @@ export function AllowList({ name, label, choices, names, allowed }: AllowListPro
     <fieldset aria-label={label}>
       <div className="spread">
         {label}
-        <label className="check muted">
-          <input
-            type="checkbox"
-            name={`${name}.limited`}
-            checked={isLimited}
-            onChange={({ target }) => setLimited(target.checked)}
-          />
-          {t.onlySome}
-        </label>
+        <Check
+          label={t.onlySome}
+          isMuted
+          name={`${name}.limited`}
+          checked={isLimited}
+          onChange={({ target }) => setLimited(target.checked)}
+        />
       </div>
       {isLimited && (
         <div className="choices">
           {[...new Set([...choices, ...(allowed ?? [])])].map((choice) => (
-            <label key={choice} className="check">
-              <input type="checkbox" name={name} value={choice} defaultChecked={allowed?.includes(choice)} />
-              {names?.[choice] ?? choice}
-            </label>
+            <Check
+              key={choice}
+              label={names?.[choice] ?? choice}
+              name={name}
+              value={choice}
+              defaultChecked={allowed?.includes(choice)}
+            />
           ))}
         </div>
       )}

@@ -2,7 +2,7 @@ import { CreatedKey, type KeyChanges, KeyInfo, type ModelList, type Tenant } fro
 import { type ReactNode, useState } from "react";
 import { isRefusal, randomHex, request } from "../../api.ts";
 import { t } from "../../words/index.ts";
-import { Field, Options } from "../../parts/basics.tsx";
+import { Check, Field, Select } from "../../parts/basics.tsx";
 import {
   AllowList,
   allowListIn,
@@ -107,15 +107,8 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
         <LimitField name="maxCostPerJob" value={existing?.maxCostPerJob} />
         <LimitField name="approveAbove" value={existing?.approveAbove} />
       </div>
-      <Field label={t.reuse}>
-        <select name="reuse" defaultValue={reuseChoiceOf(existing)}>
-          <Options names={t.reuseChoices} />
-        </select>
-      </Field>
-      <label className="check">
-        <input type="checkbox" name="review" defaultChecked={existing?.review ?? false} />
-        {t.review}
-      </label>
+      <Select label={t.reuse} names={t.reuseChoices} name="reuse" defaultValue={reuseChoiceOf(existing)} />
+      <Check label={t.review} name="review" defaultChecked={existing?.review ?? false} />
       <AllowList
         name="kinds"
         label={t.jobKinds}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { request } from "../../api.ts";
 import { budgetText, money } from "../../format.ts";
 import { useKeys, useModels, useTenants } from "../../live.ts";
-import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Card, Check, Loaded, Page } from "../../parts/basics.tsx";
 import { BudgetFields, budgetIn, changesIn, FormDialog } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
 import { KeyDialog } from "./key-dialog.tsx";
@@ -116,10 +116,7 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
           onSubmit={(form) => request("DELETE", `admin/keys/${info.id}?keepJobs=${form.has("keepJobs")}`, KeyInfo)}
           onClose={close}
         >
-          <label className="check">
-            <input type="checkbox" name="keepJobs" />
-            {t.keepJobs}
-          </label>
+          <Check label={t.keepJobs} name="keepJobs" />
         </FormDialog>
       )}
     </li>

@@ -1,7 +1,7 @@
 import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { decimalsFor } from "../../format.ts";
-import { Card } from "../../parts/basics.tsx";
+import { Card, Check } from "../../parts/basics.tsx";
 import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
 import { amountOf, JobRow } from "../../parts/job-parts.tsx";
 import { t } from "../../words/index.ts";
@@ -38,10 +38,7 @@ export function Pile(props: PileProps): ReactNode {
     <Card title={title} hint={hint} tools={<span className="badge">{t.jobCount(count)}</span>}>
       {children}
       <div className="toolbar">
-        <label className="check">
-          <input type="checkbox" checked={isAll} onChange={() => onTick(isAll ? [] : present.map(({ id }) => id))} />
-          {t.selectAll}
-        </label>
+        <Check label={t.selectAll} checked={isAll} onChange={() => onTick(isAll ? [] : present.map(({ id }) => id))} />
         <span className="muted grow" role="status">
           {ids.length > 0 && t.selected(ids.length)}
         </span>

@@ -4,7 +4,7 @@ import useSWR from "swr";
 import { Link } from "wouter";
 import { request } from "../../api.ts";
 import { REFRESHING, useJobs, useModels } from "../../live.ts";
-import { Loaded, Page } from "../../parts/basics.tsx";
+import { Check, Loaded, Page } from "../../parts/basics.tsx";
 import { t } from "../../words/index.ts";
 import { useAutosave } from "./autosave.ts";
 import { pathOf } from "./episodes.ts";
@@ -45,14 +45,12 @@ function Editor({ saved, models }: { saved: Episode; models: ModelList }): React
       <div className="card stack padded">
         <ScriptBox box={box} script={episode.script} change={change} />
         {plan && <CastFields plan={plan} episode={episode} models={models} change={change} />}
-        <label className="check muted">
-          <input
-            type="checkbox"
-            checked={episode.isProse}
-            onChange={({ target }) => change({ isProse: target.checked })}
-          />
-          {t.studio.prose}
-        </label>
+        <Check
+          label={t.studio.prose}
+          isMuted
+          checked={episode.isProse}
+          onChange={({ target }) => change({ isProse: target.checked })}
+        />
         <Extras episode={episode} change={change} named={plan?.settings} />
       </div>
       <Recording player={player} name={name ?? project} isCurrent={isMade} />

@@ -1,7 +1,7 @@
 import type { EpisodeContent, EpisodePlan, ModelList } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useLayoutEffect } from "react";
 import { described } from "../../format.ts";
-import { Field, Options } from "../../parts/basics.tsx";
+import { Field, Select } from "../../parts/basics.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
 import { changeBetween } from "./merge.ts";
@@ -62,14 +62,13 @@ export function CastFields({ plan: { cast, hasRoles, fittingVoices }, episode, m
       {Object.entries(cast).map(([role, planned]) => {
         const id = Object.hasOwn(episode.voices, role) ? (episode.voices[role] ?? "") : planned;
         return (
-          <Field key={role} label={hasRoles ? t.studio.voiceOf(role) : t.voice}>
-            <select
-              value={id}
-              onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
-            >
-              <Options names={{ ...voices, [id]: voices[id] ?? id, "": t.studio.leaveOut }} />
-            </select>
-          </Field>
+          <Select
+            key={role}
+            label={hasRoles ? t.studio.voiceOf(role) : t.voice}
+            names={{ ...voices, [id]: voices[id] ?? id, "": t.studio.leaveOut }}
+            value={id}
+            onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
+          />
         );
       })}
     </div>

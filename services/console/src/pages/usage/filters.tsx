@@ -2,7 +2,7 @@ import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { z } from "zod";
 import { useKeys, useTenants } from "../../live.ts";
-import { Field, Options } from "../../parts/basics.tsx";
+import { Field, Select } from "../../parts/basics.tsx";
 import { language, t } from "../../words/index.ts";
 
 export const Filter = z
@@ -39,17 +39,16 @@ export function Filters({ filter, shown, onChange }: Props): ReactNode {
   );
   return (
     <search className="filters even">
-      <Field label={t.month}>
-        <select
-          value={chosen?.id ?? ""}
-          onChange={({ target }) =>
-            onChange({ ...filter, from: monthOf(target.value).from, to: monthOf(target.value).to })
-          }
-        >
-          {!chosen && <option value="" />}
-          <Options names={Object.fromEntries(months.map(({ id, name }) => [id, name]))} />
-        </select>
-      </Field>
+      <Select
+        label={t.month}
+        names={Object.fromEntries(months.map(({ id, name }) => [id, name]))}
+        value={chosen?.id ?? ""}
+        onChange={({ target }) =>
+          onChange({ ...filter, from: monthOf(target.value).from, to: monthOf(target.value).to })
+        }
+      >
+        {!chosen && <option value="" />}
+      </Select>
       {(["from", "to"] as const).map((end) => (
         <Field key={end} label={t[end]}>
           <input
@@ -59,21 +58,22 @@ export function Filters({ filter, shown, onChange }: Props): ReactNode {
           />
         </Field>
       ))}
-      <Field label={t.tenant}>
-        <select
-          value={filter.tenant ?? ""}
-          onChange={({ target }) => onChange({ ...filter, tenant: target.value, keyId: "" })}
-        >
-          <option value="">{t.all}</option>
-          <Options names={Object.fromEntries(tenants.map(({ name }) => [name, name]))} />
-        </select>
-      </Field>
-      <Field label={t.key}>
-        <select value={filter.keyId ?? ""} onChange={({ target }) => onChange({ ...filter, keyId: target.value })}>
-          <option value="">{t.all}</option>
-          <Options names={Object.fromEntries(keys.map(({ id, name, tenant }) => [id, `${name} · ${tenant}`]))} />
-        </select>
-      </Field>
+      <Select
+        label={t.tenant}
+        names={Object.fromEntries(tenants.map(({ name }) => [name, name]))}
+        value={filter.tenant ?? ""}
+        onChange={({ target }) => onChange({ ...filter, tenant: target.value, keyId: "" })}
+      >
+        <option value="">{t.all}</option>
+      </Select>
+      <Select
+        label={t.key}
+        names={Object.fromEntries(keys.map(({ id, name, tenant }) => [id, `${name} · ${tenant}`]))}
+        value={filter.keyId ?? ""}
+        onChange={({ target }) => onChange({ ...filter, keyId: target.value })}
+      >
+        <option value="">{t.all}</option>
+      </Select>
     </search>
   );
 }
