@@ -123,6 +123,7 @@ describe("the memory", () => {
       const { id } = await reviewed.submit("speech", line(text));
       await expect.poll(async () => (await reviewed.job(id)).stage).toBe("awaiting_review");
       expect(await callsFor(text)).toEqual([1, 0]);
+      await reviewed.submit("speech", line(text));
       await service.admin.post(`/v1/admin/jobs/${id}/${decision}`);
       expect(await callsFor(text)).toEqual(after);
     }
@@ -167,12 +168,15 @@ describe("a project", () => {
     expect(await quote(caller, "dialogue", request)).toSatisfy(({ calls, sameJob }) => calls === 0 && !sameJob);
   });
 
-  it("buys one piece for an edit at the start of a long text", async () => {
+  it("buys one piece for an edit at the start of a long text, and none for that text under another name", async () => {
     const caller = await service.caller();
     const text = Array.from({ length: 90 }, (_, at) => `Sentence ${at} is here. `).join("");
     await caller.run("speech", { project: "long", voiceId: "short", text });
     const edited = { project: "long", voiceId: "short", text: text.replace("Sentence 1 is here. ", "") };
     expect(await quote(caller, "speech", edited)).toSatisfy(({ calls, reusedCalls }) => calls === 1 && reusedCalls > 1);
+    await caller.run("speech", edited);
+    for (const project of ["renamed", undefined])
+      expect((await quote(caller, "speech", { ...edited, project, reuse: true, format: "mp3" })).calls).toBe(0);
   });
 });
 

@@ -8,7 +8,7 @@ import { startService } from "../support/service.ts";
 import { workspacesFor } from "../support/workspace.ts";
 
 const simulator = await startSimulator();
-const names = ["first", "mover", "pruner", "outage", "anew"];
+const names = ["first", "mover", "pruner", "outage", "anew", "broken"];
 const accounts = Object.fromEntries(
   names.map((name) => [name, simulator.account("openai", { distinctReadings: true })]),
 );
@@ -90,5 +90,23 @@ describe.concurrent("a second run", () => {
     rmSync(join(cwd, "a.wav"));
     for (const more of ["--fresh", "--request-id new", "--request-id new"]) await json(`${say} ${more}`);
     expect([bought("anew").length, readdirSync(cwd).sort()]).toEqual([2, [".onetake", "a.wav", "kept.wav"]]);
+  });
+
+  it("carries a new take on after a failure or a doubt, and buys none of it twice", async ({ expect }) => {
+    const { run, write } = workspace();
+    write("broken.txt", "A: Left.\nA: Right.");
+    const dialogue = "dialogue broken.txt --voice A=broken -o b.wav --yes";
+    await run(dialogue);
+    bought("broken");
+    accounts.broken.fail("content_refused", { match: "Right." });
+    const codes = [(await run(`${dialogue} --retake 1,2`)).exitCode, (await run(`${dialogue} --retake 1,2`)).exitCode];
+    expect([codes, bought("broken")]).toEqual([
+      [1, 0],
+      ["Left.", "Right."],
+    ]);
+
+    accounts.broken.fail("reset_after", { match: "Right." });
+    for (const _ of [1, 2]) expect((await run(`${dialogue} --fresh`)).exitCode).toBe(3);
+    expect(bought("broken")).toEqual(["Left.", "Right."]);
   });
 });

@@ -21,13 +21,13 @@ export class KeptQuotes {
     contentHash: string,
     quote: KeptQuote,
   ): Promise<void> {
-    const keys = [KEYS.quoteId(tenant, requestId), KEYS.quoted(tenant, contentHash)];
+    const keys = [KEYS.quoteId(id, requestId), KEYS.quoted(tenant, contentHash)];
     const args = [...keys, JSON.stringify(quote), DAY_MS, LIMITS.keptQuotes];
     await SCRIPTS.keepQuote(this.redis, KEYS.quotesOf(id), args);
   }
 
-  async get(tenant: string, requestId: string): Promise<KeptQuote | undefined> {
-    const [key = "", field = ""] = (await this.redis.get(KEYS.quoteId(tenant, requestId)))?.split(" ") ?? [];
+  async get(keyId: string, requestId: string): Promise<KeptQuote | undefined> {
+    const [key = "", field = ""] = (await this.redis.get(KEYS.quoteId(keyId, requestId)))?.split(" ") ?? [];
     const json = key && (await this.redis.hget(key, field));
     return json ? (JSON.parse(json) as KeptQuote) : undefined;
   }

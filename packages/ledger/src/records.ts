@@ -138,6 +138,8 @@ export interface Job {
   hashedFingerprint?: string;
   /** Equal for jobs that ask for the same thing, whatever their requestIds. A job that has one can be found by it. */
   contentHash?: string;
+  /** Set if its text had to be cut into calls, so that a job with the same words can find it and cut them alike. */
+  wordsHash?: string;
   /** A call that another job may have paid for is not bought again until a person has decided. */
   refusesDoubt?: boolean;
   /** What the catalogue would have filled in at admission; spelling these out makes no other request. */

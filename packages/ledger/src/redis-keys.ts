@@ -32,7 +32,7 @@ export const KEYS = {
   savedFiles: (tenant: string) => `onetake:saved-files:${encoded(tenant)}`,
   /** Hash of the arguments of agents' quotes of one content, and where each lies by the quote's ID. Both expire. */
   quoted: (tenant: string, contentHash: string) => `onetake:quoted:${encoded(tenant)}:${contentHash}`,
-  quoteId: (tenant: string, requestId: string) => `onetake:quote-id:${encoded(tenant)}:${encoded(requestId)}`,
+  quoteId: (keyId: string, requestId: string) => `onetake:quote-id:${keyId}:${encoded(requestId)}`,
   /** List of the keys of a caller key's kept quotes, newest first. */
   quotesOf: (keyId: string) => `onetake:quotes-of:${keyId}`,
   /** Sorted set of jobs with work left, by when the audit next looks at them. */

@@ -17,6 +17,7 @@ export type NewJob = Pick<
   | "kind"
   | "project"
   | "contentHash"
+  | "wordsHash"
   | "refusesDoubt"
   | "fingerprint"
   | "hashedFingerprint"
@@ -72,6 +73,7 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     kind: newJob.kind,
     project: newJob.project,
     contentHash: newJob.contentHash,
+    wordsHash: newJob.wordsHash,
     refusesDoubt: newJob.refusesDoubt,
     fingerprint: newJob.fingerprint,
     hashedFingerprint: newJob.hashedFingerprint,

@@ -22,7 +22,7 @@ export type EntryState = keyof typeof LETTERS;
 
 const STATES = new Map(Object.entries(LETTERS).map(([state, letter]) => [letter as string, state as EntryState]));
 
-/** The entry of a whole job, by its content hash. */
+/** The entry of a whole job, by the hash of its content or of its words. */
 const JOB_LETTER = "J";
 
 /** Redis packs a sorted set of up to 128 members of up to 64 bytes into a third of the room. So the memory is in many parts. */
@@ -72,6 +72,8 @@ export function entryStateOf(job: Job, call: Call): EntryState | undefined {
   if (job.deletedAt ?? failedReview(job)) return undefined;
   switch (call.state) {
     case "done":
+      // Under review, only the job that bought a reading offers it, so that rejecting that job withdraws it.
+      if (job.needsReview && call.origin !== undefined) return undefined;
       return hasLostPieces(job) || call.isLost || (call.files?.length ?? 0) < fileCountOf(call.order)
         ? undefined
         : "ready";
@@ -151,9 +153,9 @@ export const contentEntryOf = (tenant: string, contentHash: string): Entry => ({
   member: JOB_LETTER + contentHash.slice(PART_CHARS),
 });
 
-function jobEntryOf(job: Job): Entry | undefined {
-  if (!job.contentHash || isEmptied(job)) return undefined;
-  const { key, member } = contentEntryOf(job.tenant, job.contentHash);
+function jobEntryOf(job: Job, field: "contentHash" | "wordsHash"): Entry | undefined {
+  if (!job[field] || isEmptied(job)) return undefined;
+  const { key, member } = contentEntryOf(job.tenant, job[field]);
   return { key, member: member + job.id };
 }
 
@@ -167,7 +169,8 @@ export function writeEntries(commands: Commands, before: Snapshot | undefined, a
     if (old) commands.join("ZREM", old.key, old.member);
     if (entry) commands.join("ZADD", entry.key, "0", entry.member);
   };
-  replace(before && jobEntryOf(before.job), jobEntryOf(after.job));
+  for (const field of ["contentHash", "wordsHash"] as const)
+    replace(before && jobEntryOf(before.job, field), jobEntryOf(after.job, field));
   const bearsOnAll = !before || bearingOf(before.job) !== bearingOf(after.job);
   for (const [index, call] of after.calls) {
     const old = before?.calls.get(index);

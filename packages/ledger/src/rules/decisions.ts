@@ -139,7 +139,7 @@ export function erase(edit: JobEdit, by: Actor, message = "The job's input and f
     job.warnings = [{ code: "deleted", message }];
     edit.record({ type: "deleted", by });
   }
-  job.metadata = job.webhook = job.recipe = job.project = job.contentHash = undefined;
+  job.metadata = job.webhook = job.recipe = job.project = job.contentHash = job.wordsHash = undefined;
 }
 
 /** A restore has found that some of a finished job's outputs are not in storage. If none of its files is, it was deleted. */

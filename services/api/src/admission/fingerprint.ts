@@ -37,3 +37,9 @@ export const contentHashOf = (request: JobRequest): string =>
     reuse: undefined,
     retake: undefined,
   });
+
+/** Equal for requests that have the same text to speak, however it is to be finished. */
+export function wordsHashOf(request: JobRequest): string | undefined {
+  const words = "script" in request ? request.script : "text" in request ? request.text : undefined;
+  return words && hash("sha256", words, "base64url").slice(0, 22);
+}

@@ -10,6 +10,7 @@ import {
 import { askerOf, type NewJob, type Recalled } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 import { type Base, liveCalls, loadBase } from "./bases.ts";
+import { wordsHashOf } from "./fingerprint.ts";
 import { type JobPlan, planFallback, planJob, type Setting } from "./plan.ts";
 import { type Choice, chooseCalls, type ChosenCall, forLater, type Sources } from "./reuse.ts";
 
@@ -29,6 +30,7 @@ export interface PurchasePlan extends Omit<JobPlan, "calls"> {
   calls: ChosenCall[];
   fallback?: NewJob["fallback"];
   fellBackTo?: Uses;
+  wordsHash?: string;
   /** The jobs that it builds on. */
   bases: Base[];
   /** What the memory has of each call, by its reuse key. */
@@ -68,27 +70,41 @@ export async function planPurchase(
 
   let plans = planAgainst(named);
   let recalled = await recall(plans);
+  const wordsHash = dependsOnEarlier ? wordsHashOf(request) : undefined;
+  const { jobs, projects } = context.ledger;
   let predecessor: Base | undefined;
   if (reuses && request.project !== undefined) {
     // An edit at the start of a long text moves every cut after it, so none of its pieces may lead to the earlier job.
     const id =
-      likeliestIn(recalled) ??
-      (dependsOnEarlier && (await context.ledger.projects.newestJobId(tenant, request.project)));
+      likeliestIn(recalled, inProject) ?? (dependsOnEarlier && (await projects.newestJobId(tenant, request.project)));
     predecessor = await loadBase(context, id || undefined);
-    if (predecessor && dependsOnEarlier) {
-      plans = planAgainst([...named, predecessor]);
-      recalled = await recall(plans);
-    }
   }
   const bases = predecessor ? [...named, predecessor] : named;
-  return { ...(await choosePlan(context, plans, { reuses, named, predecessor, recalled }, wish)), bases, recalled };
+  // A text that has been edited is not cut as it would be afresh, so under another name it must find those cuts too.
+  const alikeId =
+    reuses && wordsHash && ((await jobs.newestWithContent(tenant, wordsHash)) ?? likeliestIn(recalled, inTenant));
+  const alike = await loadBase(context, alikeId || undefined);
+  if (dependsOnEarlier && (predecessor ?? alike)) {
+    plans = planAgainst(alike ? [...bases, alike] : bases);
+    recalled = await recall(plans);
+  }
+  const plan = await choosePlan(context, plans, { reuses, named, predecessor, recalled }, wish);
+  return { ...plan, bases, recalled, wordsHash };
 }
 
-/** The project's job that has the most of these calls, or else of their words. */
-function likeliestIn(recalled: ReadonlyMap<string, Recalled>): string | undefined {
+type Vote = (recalled: Recalled) => [jobId: string, score: number] | undefined;
+
+/** A job of the project that has the call, or else its words. */
+const inProject: Vote = ({ projectJob }) => projectJob && [projectJob.id, projectJob.isEqual ? 2 : 1];
+const inTenant: Vote = ({ reading }) => reading && [reading.holder.jobId, 1];
+
+/** The job that has the most of these calls. */
+function likeliestIn(recalled: ReadonlyMap<string, Recalled>, vote: Vote): string | undefined {
   const scores = new Map<string, number>();
-  for (const { projectJob } of recalled.values())
-    if (projectJob) scores.set(projectJob.id, (scores.get(projectJob.id) ?? 0) + (projectJob.isEqual ? 2 : 1));
+  for (const each of recalled.values()) {
+    const [id, score = 0] = vote(each) ?? [];
+    if (id) scores.set(id, (scores.get(id) ?? 0) + score);
+  }
   return [...scores].sort(([idA, a], [idB, b]) => b - a || (idA < idB ? 1 : -1))[0]?.[0];
 }
 

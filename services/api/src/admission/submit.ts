@@ -162,6 +162,7 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     tenant,
     project,
     contentHash,
+    wordsHash: plan.wordsHash,
     refusesDoubt: isAgent || project !== undefined || undefined,
     isBatch: caller.isBatch,
     needsReview: borrowsUnreviewed || undefined,

@@ -49,7 +49,7 @@ async function buy(call: ToolCall, kind: SubmittedKind, given: z.output<typeof S
 
   let own: object = sent;
   if (request_id && confirmExecution === request_id && !TOOLS[kind].input.safeParse(sent).success) {
-    const quoted = await keptQuotes.get(caller.key.tenant, request_id);
+    const quoted = await keptQuotes.get(caller.key.id, request_id);
     const task = !quoted && (await jobs.findByRequestId(caller.key.tenant, request_id));
     if (task) return awaitResult(call, task);
     if (quoted?.kind !== kind)

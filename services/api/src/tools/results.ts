@@ -41,7 +41,10 @@ export function fromQuote({
 }: Quote): ToolResult {
   if (doubt) return inDoubt(doubt.jobId);
   if (sameJob && isUnsettled(sameJob)) {
-    const message = `A task is making this same thing already. Call get_task with this task_id. ${SAME_TASK}`;
+    const state = sameJob.stage?.startsWith("awaiting")
+      ? "for this same thing awaits a person's decision"
+      : "is making this same thing already";
+    const message = `A task ${state}. Call get_task with this task_id. ${SAME_TASK}`;
     return { status: "pending", task_id: sameJob.id, request_id: sameJob.requestId, message };
   }
   const left = unspoken.filter(({ reason }) => reason !== "mark").map(({ text }) => text);

@@ -70,7 +70,10 @@ export async function batch(sheet: string, options: BatchOptions): Promise<void>
   const newJobs = wanted.filter(({ job }) => job).length;
   const results = await collectFiles(client, jobs, out);
   const keptRows = new Set(jobs.flatMap(({ isKept, items }) => (isKept ? items.map(({ row }) => row) : [])));
-  run.end(results.flatMap(({ row, file }) => (file && !keptRows.has(row) ? file : [])));
+  run.end(
+    results.flatMap(({ row, file }) => (file && !keptRows.has(row) ? file : [])),
+    results.every(({ file }) => file),
+  );
   if (json) printJson({ manifest: manifestPath(out), newJobs, leftOut, rows: results });
   else reportResults(results, newJobs, out, leftOut);
   process.exitCode = exitCodeFor(results);

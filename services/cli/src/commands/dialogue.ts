@@ -18,6 +18,7 @@ interface DialogueOptions extends Omit<ProduceOptions, "retake">, FinishingOptio
 const LISTED_TURNS = 60;
 
 export async function dialogue(path: string, options: DialogueOptions): Promise<void> {
+  if (options.fresh && options.retake) throw new SetupError("--fresh buys every turn anew, so leave out --retake.");
   const format = formatOf(options.out, AUDIO_FORMATS);
   const text = readTextFile(path, options.encoding);
   const { settings, body: script } = splitFrontMatter(text, FrontMatter);

@@ -72,7 +72,10 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   const jobs = tracks.flatMap(({ job, doubt }) => job ?? doubt ?? []);
   const isWhole = tracks.every(({ job }) => job?.status === "Succeeded");
   const { removed = [], foreign = [] } = isWhole ? await folder.removeReplaced(tracks) : {};
-  run.end(tracks.flatMap(({ job, isKept, paths }) => (job?.status === "Succeeded" && !isKept ? paths : [])));
+  run.end(
+    tracks.flatMap(({ job, isKept, paths }) => (job?.status === "Succeeded" && !isKept ? paths : [])),
+    isWhole,
+  );
   if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
   if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
   tell(...tracks.flatMap(troubleOf));

@@ -14,13 +14,9 @@ function parseBytes(text: string): number {
   return Math.floor(Number(digits) * 1_000 ** " km".indexOf(unit.toLowerCase() || " "));
 }
 
-export const parseFit = ({
-  size,
-  maxBytes,
-}: {
-  size?: string;
-  maxBytes?: string;
-}): { size?: Size; maxBytes?: number } => ({
+type Fit = { size: Size | undefined; maxBytes: number | undefined };
+
+export const parseFit = ({ size, maxBytes }: { size?: string; maxBytes?: string }): Fit => ({
   size: size === undefined ? undefined : parseSize(size),
   maxBytes: maxBytes === undefined ? undefined : parseBytes(maxBytes),
 });

@@ -47,7 +47,7 @@ export async function produce(client: Onetake, product: Product, options: Produc
   const job = await follow(client, orThrow(standing).job as Receipt);
 
   const files = await saveOutputs(client, { ...standing, job }, paths);
-  run.end(standing.isKept ? [] : files);
+  run.end(standing.isKept ? [] : files, job.status === "Succeeded");
   const { charged, currency } = job.cost;
   if (job.status === "Succeeded" && isNew && charged > 0)
     tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);

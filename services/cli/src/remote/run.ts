@@ -80,7 +80,7 @@ export function totalOf(standings: Standing[]): Quote["cost"] & Pick<Quote, "cal
 
 export class Run {
   private readonly id: string;
-  /** New readings are what the run asks for each time. So while it is cut short, a file holds its ID, and a rerun is the same run. */
+  /** New readings are what the run asks for each time. So until it is whole, a file holds its ID, and a rerun is the same run. */
   private readonly asksAnew: boolean;
 
   constructor(
@@ -121,8 +121,8 @@ export class Run {
   }
 
   /** Call it once no job of the run is waited for any more, with the paths that its jobs' files were saved at. */
-  end(saved: string[]): void {
-    rmSync(this.files.unfinished, { force: true });
+  end(saved: string[], isWhole: boolean): void {
+    if (isWhole) rmSync(this.files.unfinished, { force: true });
     this.files.side.forget(saved);
   }
 
@@ -144,12 +144,25 @@ export class Run {
         return { request, job: noted, isKept: true };
       if ("problem" in quote) return { request, ...quote };
       const { existingJobId, sameJob, isOutdated, inDoubt: [doubt] = [] } = quote;
-      if (existingJobId) return { request, job: await client.get(existingJobId) };
+      if (existingJobId) return this.takeUp(request, await client.get(existingJobId), !changes.requestId);
       if (sameJob && !changes.requestId && !(isOutdated && options.refresh))
         return { request, quote, job: sameJob, isKept: sameJob.status === "Succeeded" && sameJob.outputs.length === 0 };
       return { request, quote, doubt: doubt && (await client.get(doubt.jobId)) };
     };
     return pMap(asked, standingOf, { concurrency: REQUESTS_AT_ONCE });
+  }
+
+  /** A take that has failed goes on in a new job, which keeps the new readings that it has and buys the rest. */
+  private async takeUp(asked: JobRequestInput, job: Receipt, mayRename: boolean): Promise<Standing> {
+    if (job.status !== "Failed" || !mayRename) return { request: asked, job };
+    const requestId = `${asked.requestId.replace(/-job_\w+$/, "")}-${job.id}`;
+    const rest = job.input && !job.expiredAt && { basedOn: job.id, reuse: false, retake: undefined };
+    const request = { ...asked, ...rest, requestId };
+    const [quote] = await this.client.quoteAll([request]);
+    if (!quote || "problem" in quote) return { request, ...quote };
+    return quote.existingJobId
+      ? this.takeUp(request, await this.client.get(quote.existingJobId), true)
+      : { request, quote };
   }
 
   /** `noted` is the job that, by a side file's word, made the saved file from this same content. */
