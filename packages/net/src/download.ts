@@ -16,15 +16,21 @@ interface DownloadRequest {
 const MAX_REDIRECTS = 5;
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 
-/** Fetches and decompresses a link, guarding each redirect. Like `exchange`, it never rejects. */
-export async function download({ url, deadline, maxBytes, guard, credentials }: DownloadRequest): Promise<HttpResult> {
+/** Fetches and decompresses a link, guarding each redirect. Like `exchange`, it never rejects. `url` is where the answer came from. */
+export async function download({
+  url,
+  deadline,
+  maxBytes,
+  guard,
+  credentials,
+}: DownloadRequest): Promise<HttpResult & { url?: URL }> {
   for (let redirects = 0; ; redirects++) {
     const headers = credentials?.origin.origin === url.origin ? credentials.headers : undefined;
     const result = await exchange({ method: "GET", url, headers, deadline, maxBytes, guard });
     if (result.kind !== "answered") return result;
     if (!REDIRECT_STATUSES.has(result.status)) {
       const { fault, ...reply } = await decompress(result, maxBytes);
-      return fault ? { kind: "unanswered", reason: fault } : { kind: "answered", ...reply };
+      return fault ? { kind: "unanswered", reason: fault } : { kind: "answered", ...reply, url };
     }
 
     const { location } = result.headers;

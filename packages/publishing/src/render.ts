@@ -6,19 +6,14 @@ import { type DraftRecord, fileUrl } from "./draft.ts";
 const markdown = new MarkdownIt().disable("image");
 markdown.validateLink = (address) => /^(?:https?:\/\/|mailto:)/i.test(address);
 
+export const escapeHtml = (text: string): string => markdown.utils.escapeHtml(text);
+
 /** WordPress would take `[gallery]` for a command, and an address on a line of its own for something to embed. */
-const disarmed = (html: string): string => html.replaceAll("[", "&#91;").replaceAll("://", ":&#47;/");
-
-export const escapeHtml = (text: string): string => disarmed(markdown.utils.escapeHtml(text));
-
-for (const name of ["text", "code_inline", "code_block", "fence"]) {
-  const plain = markdown.renderer.rules[name];
-  markdown.renderer.rules[name] = (...given) => disarmed(plain?.(...given) ?? "");
-}
+export const forWordPress = (html: string): string =>
+  html.replaceAll("[", "&#91;").replace(/(?:^|>)[^<]+/g, (text) => text.replaceAll("://", ":&#47;/"));
 
 // A link's title shows only under the pointer, so an approval would not have seen it.
-markdown.renderer.rules.link_open = (tokens, at) =>
-  `<a href="${markdown.utils.escapeHtml(tokens[at]?.attrGet("href") ?? "")}">`;
+markdown.renderer.rules.link_open = (tokens, at) => `<a href="${escapeHtml(tokens[at]?.attrGet("href") ?? "")}">`;
 
 /** Without what XML cannot hold, and the marks that would show words in another order than they have. */
 export const cleanText = (text: string): string =>
@@ -44,12 +39,10 @@ export interface Media {
   images: string[];
 }
 
-const attribute = (value: string): string => markdown.utils.escapeHtml(value);
-
 export function bodyHtml({ content, audio }: DraftRecord, media: Media, language?: string): string {
   const html = [
-    ...media.images.map((url) => `<p><img src="${attribute(url)}" alt=""></p>`),
-    ...(media.audio ? [`<p><audio controls src="${attribute(media.audio)}"></audio></p>`] : []),
+    ...media.images.map((url) => `<p><img src="${escapeHtml(url)}" alt=""></p>`),
+    ...(media.audio ? [`<p><audio controls src="${escapeHtml(media.audio)}"></audio></p>`] : []),
     // An entity may name a character that was cleaned from the text itself.
     cleanText(markdown.render(content)).trim(),
     ...(audio ? [`<p><em>${syntheticNotice(language)}</em></p>`] : []),
@@ -58,7 +51,7 @@ export function bodyHtml({ content, audio }: DraftRecord, media: Media, language
 }
 
 const page = (title: string, language: string, body: string): string => `<!doctype html>
-<html lang="${attribute(language)}">
+<html lang="${escapeHtml(language)}">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${escapeHtml(title)}</title>
@@ -98,7 +91,7 @@ export function showPage(
   feedUrl: string,
   posts: { title: string; url: string }[],
 ): string {
-  const links = posts.map((post) => `<li><a href="${attribute(post.url)}">${escapeHtml(post.title)}</a></li>`);
-  const about = `<p>${escapeHtml(description)} ${syntheticNotice(language)} <a href="${attribute(feedUrl)}">RSS</a></p>`;
+  const links = posts.map((post) => `<li><a href="${escapeHtml(post.url)}">${escapeHtml(post.title)}</a></li>`);
+  const about = `<p>${escapeHtml(description)} ${syntheticNotice(language)} <a href="${escapeHtml(feedUrl)}">RSS</a></p>`;
   return page(title, language, `<h1>${escapeHtml(title)}</h1>\n${about}\n<ul>${links.join("")}</ul>`);
 }

@@ -5,7 +5,7 @@ import type { Failure, Post } from "@onetake/contracts";
 import { exchange, retryAfterMs } from "@onetake/net";
 import { z } from "zod";
 import type { DraftFile, DraftRecord } from "./draft.ts";
-import { bodyHtml, escapeHtml } from "./render.ts";
+import { bodyHtml, escapeHtml, forWordPress } from "./render.ts";
 
 const MAX_REPLY_BYTES = 20 * 1024 * 1024;
 
@@ -68,7 +68,12 @@ export class WordPressSite {
     // Another post may quote the ID, but no text can write the mark.
     const found = listed.find(({ content }) => content.raw.startsWith(markOf(draft)));
     return (
-      found ?? (await this.write("/posts", { status: "draft", title: escapeHtml(draft.title), content: markOf(draft) }))
+      found ??
+      (await this.write("/posts", {
+        status: "draft",
+        title: forWordPress(escapeHtml(draft.title)),
+        content: markOf(draft),
+      }))
     ).id;
   }
 
@@ -83,10 +88,10 @@ export class WordPressSite {
   /** The words go with the order to publish, so that what goes out is what was approved, whatever was typed there since. */
   publish(id: number, draft: DraftRecord, images: Upload[], audio?: Upload): Promise<RemotePost> {
     const media = { audio: audio?.source_url, images: images.map(({ source_url }) => source_url) };
-    const content = `${markOf(draft)}\n${bodyHtml(draft, media, this.site.language)}`;
+    const content = `${markOf(draft)}\n${forWordPress(bodyHtml(draft, media, this.site.language))}`;
     return this.write(`/posts/${id}`, {
       status: "publish",
-      title: escapeHtml(draft.title),
+      title: forWordPress(escapeHtml(draft.title)),
       content,
       featured_media: images[0]?.id ?? 0,
     });

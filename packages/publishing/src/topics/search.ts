@@ -1,6 +1,7 @@
 import type { Catalogue } from "@onetake/catalogue";
 import type { Clock, Topics } from "@onetake/contracts";
-import { type Item, readFeed } from "./read-feed.ts";
+import type { Item } from "./feed-items.ts";
+import { readFeed } from "./read-feed.ts";
 
 const FRESH_MS = 10 * 60_000;
 const AFTER_FAILURE_MS = 60_000;
