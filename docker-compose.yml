@@ -85,7 +85,7 @@ services:
   kokoro:
     profiles: [kokoro]
     build:
-      context: https://github.com/remsky/Kokoro-FastAPI.git#4c7b309208692084d95f0b13ec56ec990b028996
+      context: https://github.com/remsky/Kokoro-FastAPI.git#27d65d0568854cb83891603f0c9fcf5991226c34 # v0.8.0
       dockerfile: docker/cpu/Dockerfile.optimized
     restart: unless-stopped
     ports:

@@ -6,10 +6,17 @@ import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
 const accounts = Object.fromEntries(
-  ["minimax", "openai", "elevenlabs", "vbox"].map((type) => [type, simulator.account(type, { secondsPerChar: 0.1 })]),
+  ["minimax", "openai", "elevenlabs", "vbox", "dashscope", "gemini"].map((type) => [
+    type,
+    simulator.account(type, { secondsPerChar: 0.1 }),
+  ]),
 );
 const { catalogue, variables } = catalogueOf(accounts);
 catalogue.voices["openai"].model = "gpt-4o-mini-tts";
+catalogue.voices["v4"] = { ...catalogue.voices["elevenlabs"], model: "eleven_v4" };
+catalogue.voices["slow-v3"] = { ...catalogue.voices["elevenlabs"], model: "eleven_v3", options: { speed: 0.8 } };
+catalogue.voices["dashscope"].model = "cosyvoice-v3-flash";
+catalogue.voices["gemini"].voice = "voice_8f3k2";
 const service = await startService({ catalogue, variables });
 afterAll(() => service.stop().then(simulator.stop));
 const caller = await service.caller();
@@ -28,9 +35,20 @@ it.for([
     { input: "sequel, not NoSQL, 在崇庆。", speed: 3, instructions: "Whisper." },
   ],
   ["elevenlabs", { speed: 0.8 }, { voice_settings: { speed: 0.8 } }],
+  ["dashscope", { instructions: "请用四川话说" }, { input: { instruction: "请用四川话说" } }],
+  ["gemini", {}, { generationConfig: { speechConfig: { voiceConfig: { voice: "voice_8f3k2" } } } }],
 ])("passes on to %s what it takes", async ([voiceId, delivery, sent]) => {
   expect(await caller.run("speech", { text, voiceId, ...delivery })).toMatchObject({ status: "Succeeded" });
   expect(accounts[voiceId].bodies.at(-1)).toMatchObject(sent);
+});
+
+it.for([
+  ["v4", 0.8, 2.5],
+  ["slow-v3", 1, 2.5],
+  ["slow-v3", 0.25, 10],
+])("applies the speed that ElevenLabs would ignore: %s at %d", async ([voiceId, speed, seconds]) => {
+  const { outputs } = await caller.run("speech", { text, voiceId, speed });
+  expect(outputs[0].duration / seconds).toBeCloseTo(1, 1);
 });
 
 it("changes the speed itself where the provider cannot, and does so again for free", async () => {
@@ -61,6 +79,10 @@ it("refuses what a voice cannot do, and lists what it can", async () => {
     [2, 7, false],
     [4, 0, true],
     [1.2, 0, false],
+    [undefined, 0, false],
+    [2, 0, true],
+    [undefined, 0, true],
+    [undefined, 0, false],
     [undefined, 0, false],
   ]);
 });

@@ -22,11 +22,18 @@ catalogue.providers["builtin"] = { type: "builtin" };
 catalogue.imageModels["cover"] = BUILTIN_CATALOGUE.imageModels.cover;
 catalogue.imageModels["replicate"].references = { field: "image" };
 catalogue.imageModels["fal"].references = { field: "image_urls", max: 4 };
+for (const [id, provider, model] of [
+  ["typo", "plain", "fal-ai/flux/deev"],
+  ["banana", "plain", "fal-ai/nano-banana"],
+  ["qwen-max", "dashscope", "qwen-image-max"],
+  ["qwen-plus", "dashscope", "qwen-image-plus"],
+])
+  catalogue.imageModels[id] = { provider, model, pricePerImage: 0.01 };
 const service = await startService({ catalogue, variables });
 afterAll(() => service.stop().then(simulator.stop));
 const caller = await service.caller();
 
-const photo = await twoColours().png().toBuffer();
+const photo = await twoColours("red", 480, 240).png().toBuffer();
 const upload = async (bytes, by = caller) => (await by.post("/v1/files", bytes)).body;
 const { id: photoId } = await upload(photo);
 const draw = (fields, by = caller) => by.run("image", { prompt: "a kettle", model: "cover", ...fields });
@@ -104,6 +111,17 @@ describe("references", () => {
     expect(accounts[model].references).toEqual([photo]);
   });
 
+  it.for([
+    [64, 64, 0.5],
+    [100, 200, 1],
+    [2_500, 250, 1],
+    [7, 301, 0],
+  ])("are fitted to Wan's limits from %ix%i with an alpha of %d", async ([width, height, alpha]) => {
+    const blank = sharp({ create: { width, height, channels: 4, background: { r: 255, g: 0, b: 0, alpha } } });
+    const { id } = await upload(await (alpha < 1 ? blank : blank.removeAlpha()).png().toBuffer());
+    expect(await draw({ model: "dashscope", references: [id] })).toMatchObject({ status: "Succeeded" });
+  });
+
   it("are refused by a model that takes none, or fewer", async () => {
     expect((await refusal({ model: "plain", references: [photoId] })).detail).toContain("not taken by plain");
     expect((await refusal({ model: "minimax", references: [photoId, photoId] })).detail).toContain("at most 1");
@@ -149,10 +167,29 @@ describe("references", () => {
   });
 });
 
+describe.concurrent("a vendor's particular models", () => {
+  it("fails at once, and for nothing, where fal has no such path", async ({ expect }) => {
+    expect(await draw({ model: "typo" })).toMatchObject({
+      status: "Failed",
+      error: { code: "provider_rejected", message: expect.stringContaining("Path /deev not found") },
+      cost: { charged: 0 },
+    });
+  });
+
+  it.for([
+    ["banana", 768, 1344],
+    ["qwen-max", 1664, 928],
+    ["qwen-plus", 1328, 1328],
+  ])("gets from %s the %ix%i that was asked for", async ([model, width, height], { expect }) => {
+    expect((await draw({ model, width, height })).outputs).toMatchObject([{ width, height }]);
+  });
+});
+
 describe("output", () => {
   it.for([
     ["minimax", [3000, 3000], [2048, 2048]],
     ["minimax", [300, 100], [1536, 512]],
+    ["dashscope", [512, 512], [768, 768]],
     ["openai", [3000, 3000], [2880, 2880]],
     ["gemini", [1920, 1080], [1376, 768]],
   ])("buys the nearest size that %s makes to %j", async ([model, [width, height], bought]) => {

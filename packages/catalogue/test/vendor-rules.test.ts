@@ -54,6 +54,15 @@ it("counts a Microi prompt in UTF-16 units", () => {
   expect(objection!("🫖".repeat(751))).toContain("shorten it by 2");
 });
 
+it.for([
+  ["wan2.7-image", 9],
+  ["qwen-image-2.1-pro", 10],
+  ["qwen-image-3.0", 3],
+  ["qwen-image-max", undefined],
+])("lets DashScope's %s take %s references", ([model, most]) => {
+  expect(imageRules({ type: "dashscope" }, { model }).maxReferences).toBe(most);
+});
+
 const replicate = (model: object) => () => imageRules({ type: "replicate" }, model);
 const FLUX = "black-forest-labs/flux-schnell";
 
@@ -67,6 +76,8 @@ it.for([
   ["providers.p.osClient is required", () => imageRules({ type: "microi", baseUrl: LOCAL })],
   ["options.seed is set by each request", replicate({ model: FLUX, options: { seed: 1 } })],
   ["leaves no default size", replicate({ model: FLUX, sizes: { only: ["1920x1080"] } })],
+  ["is an older model", () => imageRules({ type: "dashscope" }, { model: "qwen-image-edit-plus" })],
+  ["Use wan2.7-image", () => imageRules({ type: "dashscope" }, { model: "wan2.2-t2i-flash" })],
   ["sizes is required", replicate({ model: "a/b" })],
   ["must list the one size", replicate({ model: "a/b", options: { aspect_ratio: "1:1" }, sizes: { max: 1024 } })],
 ] as const)("stops the start: %s", ([message, start]) => {

@@ -13,9 +13,11 @@ export const ENCODERS: Record<AudioFormat, string[]> = {
 export const shapeArguments = ({ sampleRate, channels }: SampleShape): string[] =>
   `-f s16le -ar ${sampleRate} -ac ${channels}`.split(" ");
 
-/** Changes the speed and keeps the pitch. One `atempo` cannot go below half speed, so two share that work. */
-export const tempoFilter = (tempo?: number): string[] =>
-  tempo === undefined ? [] : ["-filter:a", tempo < 0.5 ? `atempo=0.5,atempo=${2 * tempo}` : `atempo=${tempo}`];
+/** One `atempo` cannot go below half speed, so several share that work. */
+const atempo = (tempo: number): string => (tempo < 0.5 ? `atempo=0.5,${atempo(2 * tempo)}` : `atempo=${tempo}`);
+
+/** Changes the speed and keeps the pitch. */
+export const tempoFilter = (tempo?: number): string[] => (tempo === undefined ? [] : ["-filter:a", atempo(tempo)]);
 
 /** The longest audio that a job may have converts in less, so this only ends an ffmpeg that hangs. */
 const FFMPEG_TIMEOUT_MS = 15 * 60 * 1000;

@@ -9,7 +9,7 @@ export { imageFormatOf, inspectImage } from "./image.ts";
 export { encodeMix, type Labels, type Mix, mixAudio, type PartSpan } from "./join/join.ts";
 export type { Span } from "./join/sounds.ts";
 export type { Chapter } from "./join/tags.ts";
-export { isFitForReference, toReference } from "./reference.ts";
+export { isFitForReference, toOpaqueReference, toReference } from "./reference.ts";
 export { inScratch, removeAbandonedScratch, requireRoom } from "./scratch.ts";
 export { concatenate, encodeSound, type NextSound, withTempo } from "./streaming/encode.ts";
 export { hasShape, openLiveSound, openSound, sliced, type Sound } from "./streaming/sound.ts";

@@ -36,3 +36,19 @@ export async function toReference(bytes: Buffer): Promise<Buffer> {
     if (encoded.length <= MAX_BYTES) return encoded;
   }
 }
+
+/** For a model that takes no transparency, and no small or narrow picture. What it lacks is filled in with white. */
+export async function toOpaqueReference(
+  bytes: Buffer,
+  { minEdge, maxRatio }: { minEdge: number; maxRatio: number },
+): Promise<Buffer> {
+  const { width, height, hasAlpha } = await sharp(bytes).metadata();
+  const narrowest = Math.max(width, height) / maxRatio;
+  if (!hasAlpha && Math.min(width, height) >= Math.max(minEdge, narrowest)) return bytes;
+  const scale = Math.max(1, minEdge / Math.max(Math.min(width, height), narrowest));
+  const [across, down] = [width, height].map((edge) => Math.ceil(scale * Math.max(edge, narrowest)));
+  const picture = sharp(bytes)
+    .flatten({ background: "white" })
+    .resize(across, down, { fit: "contain", background: "white" });
+  return oneAtATime.checking(() => picture.jpeg({ quality: 92 }).toBuffer());
+}

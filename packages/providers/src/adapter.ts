@@ -116,6 +116,8 @@ export interface VoiceRules {
   billedChars?: (text: string) => number;
   /** Why this voice cannot read this text, as the rest of a sentence about the text. */
   objection?: (text: string) => string | undefined;
+  /** The speed that the catalogue gives this voice, if the provider ignores it and we must apply it. */
+  tempo?: number;
   /** Absent if the provider takes none. */
   delivery?: Partial<DeliverySupport> & {
     /** The voice's options for these, which are all among what it says that it takes. */

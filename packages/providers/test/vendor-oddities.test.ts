@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { aspectRatioOf } from "../src/aspect-ratio.ts";
 import { closeCutJson } from "../src/http/cut-json.ts";
 import { VENDORS } from "../src/registry.ts";
-import { aspectRatioOf } from "../src/vendors/microi/aspect-ratio.ts";
 import { Prediction, progressOf } from "../src/vendors/replicate/prediction.ts";
 
 /** Reading a reply makes no request, so the address is never dialled. */
@@ -83,6 +83,38 @@ describe("refusals", () => {
     [408, { code: "server_busy" }, "unknown"],
   ])("reads an OpenAI-style %i with %j as %s", ([status, error, kind]) => {
     expect(kindOf(read("openai", "image", { error: { message: "No.", ...error } }, { status }))).toBe(kind);
+  });
+
+  const perDay = [{ violations: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel" }] }];
+  it.for([
+    ["Your project has exceeded its monthly spending cap.", [], "provider_quota"],
+    ["Your billing account has exceeded its monthly spending cap.", [], "provider_quota"],
+    ["Your prepayment credits are depleted.", [], "provider_quota"],
+    ["You exceeded your current quota.", perDay, "provider_quota"],
+    ["You exceeded your current quota, please check your plan and billing details.", [], "throttled"],
+  ])("reads Gemini's 429 %j", ([message, details, kind]) => {
+    const error = { code: 429, status: "RESOURCE_EXHAUSTED", message, details };
+    expect(kindOf(read("gemini", "image", { error }, { status: 429 }))).toBe(kind);
+  });
+
+  it.for([
+    ["image", { finishReason: "NO_IMAGE" }, "content_refused"],
+    ["image", { finishReason: "IMAGE_OTHER" }, "content_refused"],
+    ["image", { finishReason: "STOP", content: { parts: [{ text: "Which kettle?" }] } }, "content_refused"],
+    ["image", { finishReason: "STOP" }, "unknown"],
+    ["tts", { finishReason: "LANGUAGE" }, "content_refused"],
+    ["tts", { finishReason: "OTHER" }, "unknown"],
+  ])("reads Gemini's %s that ends with %j as %s", ([purchase, candidate, kind]) => {
+    expect(kindOf(read("gemini", purchase, { candidates: [candidate] }))).toBe(kind);
+  });
+
+  it.for([
+    [429, "BudgetLimitExceeded", "provider_quota"],
+    [429, "SomeNewBalanceCode", "provider_quota"],
+    [429, "Throttling.AllocationQuota", "throttled"],
+    [400, "CustomRoleBlocked", "content_refused"],
+  ])("reads DashScope's %i %s as %s", ([status, code, kind]) => {
+    expect(kindOf(read("dashscope", "tts", { request_id: "r", code }, { status }))).toBe(kind);
   });
 
   it.for([

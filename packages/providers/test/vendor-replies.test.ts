@@ -161,6 +161,45 @@ describe("microi", () => {
   });
 });
 
+describe("fal", () => {
+  const typed = (type) => ({ detail: [{ loc: ["body"], msg: "oops", type }] });
+  it.for([
+    [404, { detail: "Path /x not found" }, "provider_rejected"],
+    [400, { detail: "The size is too large" }, "provider_rejected"],
+    [422, {}, "provider_rejected"],
+    [422, typed("no_media_generated"), "content_refused"],
+    [500, typed("internal_server_error"), "unavailable"],
+    [504, typed("generation_timeout"), "unavailable"],
+    [400, typed("downstream_service_error"), "unavailable"],
+    [404, { detail: "Request not found" }, "unreachable"],
+    [400, { detail: "Request is still in progress" }, "unreachable"],
+    [403, { detail: "User is locked" }, "unreachable"],
+    [429, { detail: "Too many requests" }, "unreachable"],
+    [502, "Bad Gateway", "unreachable"],
+    [200, {}, "unreachable"],
+  ])("reads a result of %i with %j as %s", async ([status, body, kind]) => {
+    const { poll } = await answering("fal", [{ status: "COMPLETED" }], [body, status]);
+    const progress = await poll!("a/b/requests/k", deadline);
+    expect((progress.failure ?? progress).kind).toBe(kind);
+  });
+});
+
+it.for([
+  ["InvalidImageFormat", "provider_rejected"],
+  ["InvalidFile.Resolution", "provider_rejected"],
+  ["InvalidURL.Timeout", "provider_rejected"],
+  ["BadRequest.EmptyInput", "provider_rejected"],
+  ["CustomRoleBlocked", "content_refused"],
+  ["BudgetLimitExceeded", "provider_quota"],
+  ["Throttling.RateQuota", "overloaded"],
+  ["InternalError.Algo", "unavailable"],
+  ["ModelServiceFailed", "unavailable"],
+  [undefined, "unavailable"],
+])("reads a DashScope task that failed with %s as %s", async ([code, kind]) => {
+  const { poll } = await answering("dashscope", [{ output: { task_status: "FAILED", code } }]);
+  expect(await poll!("t", deadline)).toMatchObject({ failure: { kind } });
+});
+
 describe("replicate", () => {
   it.for([
     [{ status: "canceled" }, { failure: { kind: "unknown" } }],

@@ -1,3 +1,4 @@
+import sharp from "sharp";
 import { z } from "zod";
 import type { Account } from "../account.ts";
 import type { Fault } from "../faults.ts";
@@ -13,8 +14,20 @@ const Speech = z.object({
   }),
 });
 
+const FIVE_SIZES = { only: ["1664*928", "1472*1104", "1328*1328", "1104*1472", "928*1664"], references: 0 };
+const IMAGE_MODELS = {
+  "wan2.7-image": { hasTasks: true, leastEdge: 768, references: 9 },
+  "qwen-image-3.0-pro": { hasTasks: true, references: 3 },
+  "qwen-image-2.1-pro": { hasTasks: true, references: 10 },
+  "qwen-image-2.0": { references: 3 },
+  "qwen-image-max": FIVE_SIZES,
+  // The tasks of these two are on another route.
+  "qwen-image-plus": FIVE_SIZES,
+  "qwen-image": FIVE_SIZES,
+};
+
 const Image = z.object({
-  model: z.enum(["wan2.7-image", "qwen-image-3.0-pro", "qwen-image-2.0"]),
+  model: z.enum(Object.keys(IMAGE_MODELS)),
   input: z.object({
     messages: z.tuple([
       z.object({
@@ -57,6 +70,22 @@ async function speak(account: Account, { body, fault }: Call, family: string) {
   });
 }
 
+/** What is wrong with a request that has the right shape. A task reports it only once it has run. */
+async function objectionTo({ model, input, parameters: { size, n } }: z.output<typeof Image>) {
+  const { only, leastEdge = 512, references } = IMAGE_MODELS[model];
+  const [width, height] = size.split("*").map(Number);
+  const pictures = input.messages[0].content.flatMap(({ image }) => image ?? []);
+  if (only ? !only.includes(size) || n > 1 : width * height < leastEdge ** 2 || width * height > 2_048 ** 2)
+    return { code: "InvalidParameter", message: "The size or the count is out of range." };
+  if (pictures.length > references) return { code: "InvalidParameter", message: "There are too many images." };
+  for (const picture of model.startsWith("wan") ? pictures : []) {
+    const { hasAlpha, width, height } = await sharp(Buffer.from(picture.split(",")[1], "base64")).metadata();
+    if (hasAlpha) return { code: "InvalidImageFormat", message: "An alpha channel is not supported." };
+    if (Math.min(width, height) < Math.max(240, width / 8, height / 8))
+      return { code: "InvalidFile.Resolution", message: "The image is too small or too narrow." };
+  }
+}
+
 async function draw(account: Account, { input, parameters }: z.output<typeof Image>, fault?: Fault) {
   const { content } = input.messages[0];
   const prompt = content.at(-1)!.text!;
@@ -72,16 +101,20 @@ async function draw(account: Account, { input, parameters }: z.output<typeof Ima
 
 async function drawAtOnce(account: Account, { body, fault }: Call) {
   const { data, error } = Image.safeParse(body);
-  return error ? invalid(error) : answer({ output: await draw(account, data, fault) });
+  if (error) return invalid(error);
+  const objection = await objectionTo(data);
+  return objection ? answer(objection, 400) : answer({ output: await draw(account, data, fault) });
 }
 
 async function createTask(account: Account, tasks: Map<string, object>, { body, headers, fault }: Call) {
   const { data, error } = Image.safeParse(body);
   if (error) return invalid(error);
-  if (headers["x-dashscope-async"] !== "enable" || data.model === "qwen-image-2.0")
+  if (headers["x-dashscope-async"] !== "enable" || !IMAGE_MODELS[data.model].hasTasks)
     return refuse(403, "AccessDenied", "current user api does not support this mode of call");
   const task_id = newId();
-  const end = (fault && BAD_ENDS[fault]) ?? { task_status: "SUCCEEDED", ...(await draw(account, data, fault)) };
+  const objection = await objectionTo(data);
+  const end = (objection && { task_status: "FAILED", ...objection }) ??
+    (fault && BAD_ENDS[fault]) ?? { task_status: "SUCCEEDED", ...(await draw(account, data, fault)) };
   tasks.set(task_id, { task_id, task_status: "RUNNING" });
   void account.finishTask().then(() => tasks.set(task_id, { task_id, ...end }));
   return answer({ output: { task_id, task_status: "PENDING" } });

@@ -3,9 +3,22 @@ import type { Account } from "../account.ts";
 import type { Fault } from "../faults.ts";
 import { BUSY_PAGE, type Call, field, firstIssue, json, newId, type Protocol, type Reply } from "../protocol.ts";
 
+const BANANA_SIZES = {
+  "1:1": [1024, 1024],
+  "3:2": [1248, 832],
+  "2:3": [832, 1248],
+  "4:3": [1184, 864],
+  "3:4": [864, 1184],
+  "16:9": [1344, 768],
+  "9:16": [768, 1344],
+  "21:9": [1536, 672],
+};
+const ENDPOINTS = ["flux/dev", "nano-banana", "nano-banana/edit"];
+
 const Input = z.object({
   prompt: z.string(),
   image_size: z.object({ width: z.int(), height: z.int() }).default({ width: 1024, height: 768 }),
+  aspect_ratio: z.enum(Object.keys(BANANA_SIZES)).default("1:1"),
   num_images: z.int().min(1).max(4).default(1),
   image_urls: z.array(z.string()).optional(),
 });
@@ -17,7 +30,8 @@ interface Request {
 }
 
 const refuse = (status: number, detail: string, error_type?: string) => json({ detail, error_type }, status);
-const invalid = (type: string, msg: string) => json({ detail: [{ loc: ["body", "prompt"], msg, type }] }, 422);
+const invalid = (type: string, msg: string, status = 422) =>
+  json({ detail: [{ loc: ["body", "prompt"], msg, type }] }, status);
 const runnerFault = (status: number, error_type: string) => ({
   error_type,
   result: refuse(status, "The runner failed.", error_type),
@@ -26,14 +40,19 @@ const runnerFault = (status: number, error_type: string) => ({
 const BAD_ENDS: Partial<Record<Fault, Omit<Request, "isDone">>> = {
   // Only the result says so. The status is COMPLETED, with no error.
   content_refused: { result: invalid("content_policy_violation", "The content was flagged by a content checker.") },
-  task_failed: runnerFault(503, "runner_disconnected"),
+  task_failed: { result: invalid("downstream_service_error", "Downstream service error", 500) },
   task_aborted: runnerFault(504, "startup_timeout"),
 };
 
-async function run(account: Account, { body, fault }: Call) {
+async function run(account: Account, { param, body, fault }: Call) {
+  // The queue knows only the app, so a wrong path under it is accepted, and fails when it runs.
+  if (!ENDPOINTS.includes(param)) return { result: refuse(404, `Path ${param.replace(/^[^/]*/, "")} not found`) };
   const { data, error } = Input.safeParse(body);
   if (error) return { result: invalid("value_error", firstIssue(error).message) };
-  const wanted = { ...data.image_size, format: "jpeg", count: data.num_images, references: data.image_urls } as const;
+  // Each model passes over the field that it lacks.
+  const [width, height] = BANANA_SIZES[data.aspect_ratio];
+  const size = param.startsWith("flux") ? data.image_size : { width, height };
+  const wanted = { ...size, format: "jpeg", count: data.num_images, references: data.image_urls } as const;
   const images = (await account.draw(data.prompt, wanted, fault)).map((image) => ({
     url: account.publish(data.prompt, image, "image/jpeg"),
   }));
@@ -45,7 +64,7 @@ async function submit(account: Account, requests: Map<string, Request>, call: Ca
   const request = { isDone: false, ...((call.fault && BAD_ENDS[call.fault]) ?? (await run(account, call))) };
   requests.set(request_id, request);
   void account.finishTask().then(() => (request.isDone = true));
-  const response_url = `${account.url}/fal-ai/flux/requests/${request_id}`;
+  const response_url = `${account.url}/fal-ai/${call.param.split("/")[0]}/requests/${request_id}`;
   return json({
     status: "IN_QUEUE",
     request_id,
@@ -81,15 +100,15 @@ export const fal: Protocol = {
       routes: [
         {
           method: "POST",
-          path: /^\/fal-ai\/flux\/dev$/,
+          path: /^\/fal-ai\/((?:flux|nano-banana)(?:\/.+)?)$/,
           step: "generate",
           text: ({ body }) => field(body, "prompt"),
           answer: (call) => submit(account, requests, call),
         },
-        { method: "GET", path: /^\/fal-ai\/flux\/requests\/([^/]+)\/status$/, step: "poll", answer: status },
+        { method: "GET", path: /^\/fal-ai\/[^/]+\/requests\/([^/]+)\/status$/, step: "poll", answer: status },
         {
           method: "GET",
-          path: /^\/fal-ai\/flux\/requests\/([^/]+)$/,
+          path: /^\/fal-ai\/[^/]+\/requests\/([^/]+)$/,
           answer: ({ param }) => requests.get(param)?.result ?? NOT_FOUND,
         },
       ],

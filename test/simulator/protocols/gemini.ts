@@ -19,13 +19,15 @@ const Part = z.strictObject({
   speechMetadata: z.strictObject({ style: z.string() }).optional(),
   inlineData: z.strictObject({ mimeType: z.string(), data: z.base64() }).optional(),
 });
+const VoiceConfig = z.union([
+  z.strictObject({ prebuiltVoiceConfig: z.strictObject({ voiceName: z.string().regex(/^[a-z]+$/i) }) }),
+  z.strictObject({ voice: z.string() }),
+]);
 const Request = z.strictObject({
   contents: z.tuple([z.strictObject({ role: z.literal("user"), parts: z.array(Part).min(1) })]),
   generationConfig: z.strictObject({
     responseModalities: z.tuple([z.enum(["AUDIO", "IMAGE"])]),
-    speechConfig: z
-      .strictObject({ voiceConfig: z.strictObject({ prebuiltVoiceConfig: z.strictObject({ voiceName: z.string() }) }) })
-      .optional(),
+    speechConfig: z.strictObject({ voiceConfig: VoiceConfig }).optional(),
     imageConfig: z
       .strictObject({
         aspectRatio: z.enum(Object.keys(SIZES)).default("1:1"),
@@ -55,6 +57,11 @@ async function generate(account: Account, { param: model, body, fault }: Call) {
   const { parts } = data.contents[0];
   const text = parts.flatMap((part) => part.text ?? []).join("");
   const { responseModalities, imageConfig } = data.generationConfig;
+  if (fault === "content_refused") {
+    return responseModalities[0] === "AUDIO"
+      ? json({ promptFeedback: { blockReason: "PROHIBITED_CONTENT" } })
+      : json({ candidates: [{ finishReason: "NO_IMAGE" }], responseId: newId() });
+  }
   if (responseModalities[0] === "AUDIO") {
     account.bill(text, characters(text));
     const isLegacy = model.includes("preview");
@@ -82,8 +89,7 @@ export const gemini: Protocol = {
   refusals: {
     rate_limit: overQuota("GenerateRequestsPerMinutePerProjectPerModel"),
     bad_key: refuse(400, "INVALID_ARGUMENT", "API key not valid.", { reason: "API_KEY_INVALID" }),
-    no_credit: overQuota("GenerateRequestsPerDayPerProjectPerModel"),
-    content_refused: json({ promptFeedback: { blockReason: "PROHIBITED_CONTENT" } }),
+    no_credit: refuse(429, "RESOURCE_EXHAUSTED", "Your project has exceeded its monthly spending cap."),
     bad_request: refuse(400, "INVALID_ARGUMENT", "Request contains an invalid argument."),
     overloaded: refuse(503, "UNAVAILABLE", "The model is overloaded."),
     internal_error: refuse(500, "INTERNAL", "An internal error has occurred."),

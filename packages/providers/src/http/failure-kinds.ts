@@ -31,7 +31,7 @@ const NO_CREDIT_CODE = words(
 );
 /** Only a message's opening is believed, since the rest may quote what a tenant wrote. */
 const NO_CREDIT_MESSAGE =
-  /^(billing hard limit|insufficient (account )?(balance|credit|funds|quota)|your credit balance is too low|budget has been exceeded)/i;
+  /^(billing hard limit|insufficient (account )?(balance|credit|funds|quota)|your credit balance is too low|budget has been exceeded|your [\w ]{1,30} has exceeded its [\w ]{0,20}spend(ing)? cap|your prepayment credits are depleted)/i;
 
 /**
  * Vendors and their gateways keep coining codes for "no credit" and "not now", and send them under any 4xx status. A

@@ -78,9 +78,9 @@ export class SpeechDelivery {
   /** The voice's options for this text. With no delivery they are the catalogue's own, and so is the order's reuse key. */
   settingsFor(voice: Voice, written: string): Pick<PricedOrder, "tempo" | "hasDelivery"> & Pick<Voice, "options"> {
     const { speed = 1, instructions } = this.wanted;
-    const { delivery } = voice.rules;
+    const { delivery, tempo: own = 1 } = voice.rules;
     const isNative = delivery?.speed && speed >= delivery.speed.min && speed <= delivery.speed.max;
-    const tempo = speed === 1 || isNative ? undefined : speed;
+    const tempo = speed * own === 1 || isNative ? undefined : speed * own;
     const native = {
       speed: speed !== 1 && isNative ? speed : undefined,
       emotion: this.emotion,

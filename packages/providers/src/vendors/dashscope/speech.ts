@@ -43,7 +43,8 @@ function rules(voice: VoiceEntry, at: string): VoiceRules {
   const { rate = 1 } = parseSettings(CosyVoiceOptions, voice.options, `${at}.options`);
   const delivery: VoiceRules["delivery"] = {
     speed: speedsAround(rate, 0.5, 2),
-    toOptions: ({ speed }) => ({ rate: scaleSpeed(rate, speed) }),
+    instructions: !/^cosyvoice-v[12]/.test(model),
+    toOptions: ({ speed, instructions }) => ({ rate: scaleSpeed(rate, speed), instruction: instructions }),
   };
   return { maxChars: 1_000, billedChars: countHanTwice, delivery };
 }

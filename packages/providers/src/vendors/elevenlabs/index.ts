@@ -23,6 +23,9 @@ const MAX_CHARS = new Map([
 /** The lowest known limit, which is eleven_v3's. */
 const OTHER_MAX_CHARS = 5_000;
 
+/** These accept `speed`, and take no notice of it. */
+const IGNORES_SPEED = /^eleven_v[34]/;
+
 const Share = z.number().min(0).max(1).optional();
 const Voice = z
   .object({
@@ -60,8 +63,10 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
       rules(voice, at) {
         const { model, options } = parseSettings(Voice, voice, at);
         const { speed: own = 1 } = options;
+        const maxChars = MAX_CHARS.get(model) ?? OTHER_MAX_CHARS;
+        if (IGNORES_SPEED.test(model)) return { maxChars, tempo: own };
         return {
-          maxChars: MAX_CHARS.get(model) ?? OTHER_MAX_CHARS,
+          maxChars,
           delivery: {
             speed: speedsAround(own, 0.7, 1.2),
             toOptions: ({ speed }) => ({ speed: scaleSpeed(own, speed) }),

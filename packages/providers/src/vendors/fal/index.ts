@@ -4,10 +4,8 @@ import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { dataUrlOf, referenceInput, statedReferences } from "../../http/references.ts";
 import { json, VendorApi } from "../../http/vendor-api.ts";
-import { poll, pollLater, taskIdOf, vendorError } from "./queue.ts";
-
-/** What FLUX models take. The catalogue states another model's. */
-const USUAL_SIZES = { min: 256, max: 2_048, multipleOf: 16 };
+import { poll, pollLater, resultError, taskIdOf, vendorError } from "./queue.ts";
+import { shapeOf, sizesOf } from "./shapes.ts";
 
 const SetByRequest = z.never("is set by each request; remove it").optional();
 const Model = z.object({
@@ -29,34 +27,32 @@ const NO_REQUEST = "/fal-ai/flux/requests/00000000-0000-0000-0000-000000000000/s
 function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   const headers = (): Record<string, string> => (apiKey ? { authorization: `Key ${apiKey}` } : {});
   const api = new VendorApi(baseUrl, { name: "fal", headers, vendorError });
+  const results = new VendorApi(baseUrl, { name: "fal", headers, vendorError: resultError });
   return {
     image: {
       rules(entry, at) {
         parseSettings(Model, entry, at);
-        const sizes = entry.sizes ?? USUAL_SIZES;
         return {
           maxPromptChars: 10_000,
-          sizes,
+          sizes: sizesOf(entry),
           maxCount: LIMITS.imagesPerJob,
           maxSeed: 2 ** 32 - 1,
           ...statedReferences(entry),
         };
       },
       ...api.purchase(json(Submitted), {
-        request(
-          { model, prompt, width, height, count, seed, options, referenceFields }: ImageOrder,
-          { references = [] },
-        ) {
+        request(order: ImageOrder, { references = [] }) {
+          const { model, prompt, count, seed, options, referenceFields } = order;
           const pictures = referenceInput(referenceFields, references.map(dataUrlOf));
           return {
             path: `/${model}`,
-            body: { ...options, prompt, image_size: { width, height }, num_images: count, seed, ...pictures },
+            body: { ...options, prompt, ...shapeOf(order), num_images: count, seed, ...pictures },
           };
         },
         outcome: ({ data }, _wanted, order) => pollLater(taskIdOf(order?.model ?? "", data.request_id)),
       }),
     },
-    poll: (...task) => poll(api, ...task),
+    poll: (...task) => poll({ api, results }, ...task),
     async ping(deadline) {
       const failure = await api.ping(NO_REQUEST, deadline);
       return failure?.httpStatus === 404 ? undefined : failure;

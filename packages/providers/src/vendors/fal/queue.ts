@@ -1,6 +1,6 @@
 /** fal's queue: a request is submitted, its status is polled, and then its result is fetched. */
 
-import { LIMITS } from "@onetake/contracts";
+import { type FailureKind, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Accepted, Progress } from "../../adapter.ts";
 import { failure, quoting } from "../../http/failure-kinds.ts";
@@ -12,6 +12,7 @@ const POLL_MS = 1_000;
 
 /** A request that ends with one of these was not charged. */
 const RUNNER_FAULT = /timeout|^runner_|^internal/;
+const REFUSED_CONTENT = /^(content_policy_violation|no_media_generated)$/;
 
 const Status = z.object({ status: z.string(), error: OptionalText, error_type: OptionalText });
 const Picture = z.object({ url: z.string().min(1) });
@@ -30,8 +31,26 @@ export function vendorError({ status, json }: Reply): VendorError | undefined {
   return {
     code,
     message: error.detail,
-    kind: code === "content_policy_violation" ? "content_refused" : isOutOfCredit ? "provider_quota" : undefined,
+    kind: REFUSED_CONTENT.test(code ?? "") ? "content_refused" : isOutOfCredit ? "provider_quota" : undefined,
   };
+}
+
+/**
+ * The route of a result repeats the model's own reply, errors included, and can also fail by itself. Only what is surely
+ * the model's is final. The rest is `overloaded`, which here means that the result is to be asked for again.
+ */
+export function resultError(reply: Reply): VendorError | undefined {
+  const { status, json } = reply;
+  if (status < 300) return undefined;
+  const error = vendorError(reply) ?? {};
+  const as = (kind: FailureKind): VendorError => ({ ...error, kind });
+  if (error.kind === "content_refused") return error;
+  if (ModelErrors.safeParse(json).success)
+    return as(status >= 500 || String(error.code).startsWith("downstream") ? "unavailable" : "provider_rejected");
+  // Any other 404 is of a result that has expired, and was paid for.
+  const isWrongPath = status === 404 && /^Path .* not found/i.test(error.message ?? "");
+  const isBadInput = [400, 405, 413, 415].includes(status) && error.message && !/in progress/i.test(error.message);
+  return as(status === 422 || isWrongPath || isBadInput ? "provider_rejected" : "overloaded");
 }
 
 /** A request is polled under its app, without the rest of its model's path. The task's ID is that whole path. */
@@ -48,7 +67,7 @@ export const pollLater = (taskId: string): Accepted => ({
 });
 
 export async function poll(
-  api: VendorApi,
+  { api, results }: Record<"api" | "results", VendorApi>,
   taskId: string,
   deadline: number,
   wanted: number = LIMITS.imagesPerJob,
@@ -62,10 +81,10 @@ export async function poll(
   if (code && RUNNER_FAULT.test(code))
     return { kind: "ended", failure: { ...failure("fal", "unavailable", evidence), traceId } };
 
-  // There is no failed status. What a model refused shows only in its result, as a 422.
-  const result = await api.askFree({ method: "GET", path: `/${taskId}`, deadline, read: json(Result) });
+  // There is no failed status. What a model refused may show only in its result.
+  const result = await results.askFree({ method: "GET", path: `/${taskId}`, deadline, read: json(Result) });
   if (result.kind !== "answered") {
-    if (result.httpStatus === 422) return { kind: "ended", failure: { ...result, traceId } };
+    if (result.httpStatus && result.kind !== "overloaded") return { kind: "ended", failure: { ...result, traceId } };
     if (message ?? code)
       return { kind: "ended", failure: { ...failure("fal", "unknown", evidence, "task_unclear"), traceId } };
     return { kind: "unreachable", message: result.message, layer: result.layer };

@@ -6,11 +6,13 @@ import { failure } from "../../http/failure-kinds.ts";
 import { OptionalText } from "../../http/fields.ts";
 import { decodeInline } from "../../http/results.ts";
 
-const REFUSED = /SAFETY|PROHIBITED_CONTENT|BLOCKLIST|SPII|RECITATION/;
+/** Each is a final answer to what was asked, and says nothing of whether Gemini is working. */
+const REFUSED = /SAFETY|PROHIBITED_CONTENT|BLOCKLIST|SPII|RECITATION|LANGUAGE|NO_IMAGE|IMAGE_OTHER/;
 
 const Part = z
   .object({
     thought: z.boolean().optional(),
+    text: OptionalText,
     inlineData: z.object({ mimeType: z.string(), data: z.string().min(1) }).optional(),
   })
   .catch({});
@@ -46,6 +48,13 @@ export function outcomeOf(
   const files = parts.flatMap(({ thought, inlineData }) =>
     !thought && inlineData?.mimeType.startsWith(type) ? fileOf(inlineData) : [],
   );
+  if (
+    type === "image/" &&
+    reason === "STOP" &&
+    files.length === 0 &&
+    parts.some(({ text, thought }) => text && !thought)
+  )
+    return { ...failure("Gemini", "content_refused", "It answered in words, and drew nothing."), traceId };
   // Speech that ends for any other reason may be cut off, and is billed all the same.
   if (reason !== "STOP" || files.length === 0)
     return {

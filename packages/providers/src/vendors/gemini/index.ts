@@ -58,7 +58,10 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
       ...api.purchase(json(Content), {
         request({ model, voice, text, options: { style } = {} }: SpeechOrder) {
           const contents = [{ role: "user", parts: [{ text, speechMetadata: style ? { style } : undefined }] }];
-          const speechConfig = { voiceConfig: { prebuiltVoiceConfig: { voiceName: voice } } };
+          // A stock voice's name is one word. Only `voice` takes the ID of any other, and the older models lack that field.
+          const speechConfig = {
+            voiceConfig: /^[a-z]+$/i.test(voice) ? { prebuiltVoiceConfig: { voiceName: voice } } : { voice },
+          };
           return {
             path: pathFor(model),
             body: { contents, generationConfig: { responseModalities: ["AUDIO"], speechConfig } },

@@ -2,12 +2,12 @@ import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../../adapter.ts";
+import { aspectRatioOf } from "../../aspect-ratio.ts";
 import { failure } from "../../http/failure-kinds.ts";
 import { dataUrlOf, fileNameOf } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { RotatingToken } from "../../rotating-token.ts";
 import { IMAGE_01_RULES } from "../../upstreams/minimax.ts";
-import { aspectRatioOf } from "./aspect-ratio.ts";
 import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
 
 const NOT_AUTHENTICATED = [1001, 1002];
