@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { createOpenAI } from "@ai-sdk/openai";
 import { experimental_generateSpeech as generateSpeech, generateImage } from "ai";
 import OpenAI, { toFile } from "openai";
@@ -51,7 +52,7 @@ describe.concurrent("with no catalogue", async () => {
     const { images } = await generateImage({ model: vercel.image("cover"), prompt: "rain", n: 3, size: "256x256" });
     const pictures = [...data.map(({ b64_json }) => b64_json), ...images.map(({ base64 }) => base64)];
     expect(new Set(pictures).size).toBe(5);
-    expect(Object.keys(data[0])).toEqual(["b64_json"]);
+    expect((await download(data[0].url)).toString("base64")).toBe(data[0].b64_json);
     expect(await sharp(Buffer.from(pictures[0], "base64")).metadata()).toMatchObject({ format: "png", width: 512 });
     const linked = await openai.images.generate({ prompt: "rain", size: null, response_format: "url" });
     expect((await sharp(await download(linked.data[0].url)).metadata()).width).toBe(1024);
@@ -84,7 +85,10 @@ describe.concurrent("with no catalogue", async () => {
     const events = (await (await openai.audio.speech.create(body)).text())
       .match(/(?<=^data: ).*/gm)
       .map((data) => JSON.parse(data));
-    expect(events.pop()).toEqual({ type: "speech.audio.done" });
+    expect(events.pop()).toEqual({
+      type: "speech.audio.done",
+      usage: { input_tokens: 6, output_tokens: 0, total_tokens: 6 },
+    });
     expect(
       (await decode(Buffer.concat(events.map(({ audio }) => Buffer.from(audio, "base64"))))).seconds,
     ).toBeGreaterThan(0.3);
@@ -117,12 +121,19 @@ describe.concurrent("with no catalogue", async () => {
 describe("with a catalogue", async () => {
   const simulator = await startSimulator();
   const studio = simulator.account("minimax", { secondsPerChar: 0.0001 });
+  const gpt = simulator.account("openai");
   const { catalogue, variables } = catalogueOf(
-    { studio: [studio, { lateReplySeconds: 0, maxRetries: 0, concurrency: 1 }] },
+    { studio: [studio, { lateReplySeconds: 0, maxRetries: 0, concurrency: 1 }], gpt },
     { limits: { speechChars: 20_000 } },
   );
   catalogue.voices["studio"].aliases = ["alloy"];
   catalogue.imageModels["studio"].aliases = ["dall-e-3"];
+  delete catalogue.voices["gpt"];
+  catalogue.imageModels["clear"] = {
+    ...catalogue.imageModels["gpt"],
+    options: { background: "transparent", quality: "high" },
+  };
+  catalogue.imageModels["risky"] = { ...catalogue.imageModels["clear"], fallback: "studio" };
   const service = await startService({ catalogue, variables, hasOpenLists: true });
   afterAll(() => service.stop().then(simulator.stop));
   const { caller, openai } = await clientsOf(service);
@@ -191,6 +202,64 @@ describe("with a catalogue", async () => {
       status: 400,
       param: "mask",
     });
+  });
+
+  it.for([
+    ["studio", { background: "transparent" }, "background"],
+    ["gpt", { background: "transparent" }, "background"],
+    ["risky", { background: "transparent" }, "background"],
+    ["clear", { background: "opaque" }, "background"],
+    ["clear", { background: "transparent", output_format: "jpeg" }, "background"],
+    ["clear", { quality: "low" }, "quality"],
+    ["gpt", { complexity: "high" }, "complexity"],
+    ["gpt", { moderation: "low" }, "moderation"],
+    ["studio", { style: "natural" }, "style"],
+    ["studio", { output_format: "webp", output_compression: 50, response_format: "url" }, "output_compression"],
+  ])("refuses before buying what %s would not honour: %j", async ([model, fields, param]) => {
+    await expect(openai.images.generate({ model, prompt: "Unmet.", ...fields })).rejects.toMatchObject({
+      status: 400,
+      param,
+    });
+    expect([...studio.bills, ...gpt.bills].filter(({ text }) => text === "Unmet.")).toEqual([]);
+  });
+
+  it("chooses the entry that has a request's settings, and takes the defaults that apps send", async () => {
+    const draw = (fields) => openai.images.generate({ model: gpt.imageModel.model, prompt: "a badge", ...fields });
+    await draw({ background: "transparent", quality: "hd" });
+    expect(gpt.bodies.at(-1)).toMatchObject({ background: "transparent", quality: "high" });
+    await draw({
+      background: "auto",
+      quality: "standard",
+      style: "vivid",
+      moderation: "auto",
+      output_compression: 100,
+      user: "u",
+    });
+    expect(gpt.bodies.at(-1).background).toBeUndefined();
+  });
+
+  it("compresses as asked, and keeps the fingerprints that jobs already have", async () => {
+    const draw = async (fields) => {
+      const body = { model: "studio", prompt: "grain", output_format: "jpeg", ...fields };
+      const { data, request_id } = await openai.images
+        .generate(body, { headers: { "Idempotency-Key": "grain" } })
+        .withResponse();
+      return { id: request_id, picture: data.data[0].b64_json };
+    };
+    const [first, again] = [await draw({}), await draw({ quality: "hd", output_compression: 5 })];
+    expect([again.id, again.picture === first.picture]).toEqual([first.id, false]);
+    const released = {
+      model: "studio",
+      n: 1,
+      output_format: "jpeg",
+      prompt: "grain",
+      references: [],
+      response_format: "b64_json",
+      size: "auto",
+    };
+    const { job } = await service.ledger.jobs.load(first.id, "none");
+    expect(job.fingerprint).toBe(hash("sha256", JSON.stringify(released), "base64url").slice(0, 22));
+    await expect(draw({ background: "transparent" })).rejects.toMatchObject({ code: "request_id_conflict" });
   });
 
   it("holds a request to its key's policy", async () => {

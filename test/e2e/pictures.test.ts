@@ -122,6 +122,16 @@ describe("references", () => {
     expect(await draw({ model: "dashscope", references: [id] })).toMatchObject({ status: "Succeeded" });
   });
 
+  it("come to OpenAI's edit route in JSON, as a data URL or a file, and never as a link", async () => {
+    const edit = async (images, more) =>
+      (await caller.post("/openai/v1/images/edits", { model: "openai", prompt: "snow", images, ...more })).body;
+    const inline = { image_url: `data:image/png;base64,${photo.toString("base64")}` };
+    const { data } = await edit([inline, { file_id: photoId }], { input_fidelity: "high" });
+    expect([Object.keys(data[0]), accounts.openai.references]).toEqual([["b64_json"], [photo, photo]]);
+    expect((await edit([{ image_url: `${simulator.url}/a.png` }])).error.message).toContain("data URL");
+    expect((await edit([inline], { mask: inline })).error.param).toBe("mask");
+  });
+
   it("are refused by a model that takes none, or fewer", async () => {
     expect((await refusal({ model: "plain", references: [photoId] })).detail).toContain("not taken by plain");
     expect((await refusal({ model: "minimax", references: [photoId, photoId] })).detail).toContain("at most 1");

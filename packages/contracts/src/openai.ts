@@ -1,6 +1,7 @@
 /** What clients of OpenAI's API send to `/openai/v1`. They add fields of their own, so unknown ones are dropped. */
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
+import { FileId } from "./files.ts";
 import { LIMITS } from "./limits.ts";
 import { ImageFormat } from "./requests.ts";
 import { label } from "./text.ts";
@@ -53,6 +54,8 @@ export const OpenAiSpeech = withoutBlanks(
 );
 export type OpenAiSpeech = z.output<typeof OpenAiSpeech>;
 
+const BY_ENTRY = "Chooses among the catalogue's entries of this `model`, and is refused if none would honour it";
+
 const ImageFields = z.object({
   model: label(200).optional(),
   prompt: z.string(),
@@ -61,22 +64,46 @@ const ImageFields = z.object({
     .string()
     .regex(/^(auto|[1-9]\d{0,4}x[1-9]\d{0,4})$/, "must be auto, or look like 1024x1024")
     .default("auto"),
-  response_format: z.enum(["b64_json", "url"]).default("b64_json"),
+  response_format: z.enum(["b64_json", "url"]).optional().describe("By default `b64_json`, and for `dall-e-*` both"),
   output_format: ImageFormat.default("png"),
+  output_compression: z.int().min(0).max(100).default(100).describe("The quality of a JPEG or a WebP"),
+  background: z.enum(["auto", "opaque", "transparent"]).optional().describe(BY_ENTRY),
+  quality: label(40).optional().describe(BY_ENTRY),
+  complexity: label(40).optional().describe(BY_ENTRY),
+  moderation: label(40).optional().describe(BY_ENTRY),
+  style: label(40).optional().describe(BY_ENTRY),
   seed: z.int().min(0).optional(),
   stream: z.literal(false, "is not offered for pictures; leave it out").optional(),
 });
 export const OpenAiImage = withoutBlanks(ImageFields);
 export type OpenAiImage = z.output<typeof OpenAiImage>;
 
+const mask = z.never("is not offered; describe the change in the prompt").optional();
+
 /** The text parts of an edit's form. */
 export const OpenAiEdit = withoutBlanks(
   ImageFields.extend({
     n: z.coerce.number().pipe(ImageFields.shape.n.unwrap()).default(1),
     seed: z.coerce.number().pipe(ImageFields.shape.seed.unwrap()).optional(),
+    output_compression: z.coerce.number().pipe(ImageFields.shape.output_compression.unwrap()).default(100),
     stream: z.stringbool().pipe(ImageFields.shape.stream.unwrap()).optional(),
-    mask: z.never("is not offered; describe the change in the prompt").optional(),
+    mask,
   }),
+);
+
+const EditPicture = z.union(
+  [
+    z.object({
+      image_url: z
+        .string()
+        .regex(/^data:[^,]{0,200};base64,/i, "must be a data URL in base64, since Onetake fetches no link"),
+    }),
+    z.object({ file_id: FileId }),
+  ],
+  "must have a data URL in base64 as image_url, or the ID of a file from POST /v1/files as file_id",
+);
+export const OpenAiJsonEdit = withoutBlanks(
+  ImageFields.extend({ images: z.array(EditPicture).min(1).max(LIMITS.references), mask }),
 );
 
 export const OpenAiImages = z.object({

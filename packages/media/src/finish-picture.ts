@@ -11,6 +11,8 @@ export interface Finishing {
   title?: string;
   format?: Format;
   maxBytes?: number;
+  /** From 1 to 100, for a JPEG or a WebP that has no `maxBytes`. */
+  quality?: number;
 }
 
 /** High enough to leave no fringe around a title's letters. */
@@ -42,12 +44,12 @@ async function finish(image: Buffer, { title, maxBytes = Infinity, ...wanted }: 
   const format = wanted.format ?? (maxBytes < Infinity ? "jpeg" : title ? "png" : (source.format as Format));
   const isAsWanted =
     format === source.format && width === source.width && height === source.height && (source.orientation ?? 1) === 1;
-  if (isAsWanted && !title && image.length <= maxBytes) return image;
+  if (isAsWanted && !title && !wanted.quality && image.length <= maxBytes) return image;
 
   // What does not fit the new shape is cut equally from both sides.
   let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height).toColourspace("srgb"));
   if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
-  return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), quality).toBuffer());
+  return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer());
 }
 
 /** Works the pixels out once, so that each later step need not decode and resize again. */

@@ -41,7 +41,7 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   body?: z.ZodType<Body>;
   maxBodyBytes?: number;
   /** The type of a body that is not JSON, and that the route reads itself. */
-  rawBody?: string;
+  rawBody?: string | string[];
   query?: z.ZodType<Query> & z.ZodObject;
   /** Takes `Prefer: wait=N`. */
   waits?: boolean;

@@ -13,6 +13,7 @@ import { sendJson } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
 import type { EditPictures } from "./edits.ts";
 import { imageModelNamed } from "./names.ts";
+import { settingsOf } from "./picture-settings.ts";
 import { answerPurchase } from "./purchase.ts";
 
 /** Clients ask for several pictures by sending one request several times, so each job draws from a seed of its own. */
@@ -34,20 +35,43 @@ export function draw(
 ): Promise<void> {
   const { context, principal: key, body, baseUrl, response } = http;
   const { model: name, prompt, n: count, size, seed, response_format, output_format } = body;
-  const linkedFormat = response_format === "url" ? output_format : undefined;
+  // DALL-E's default is a link. The bytes come with it, for programs that expect those.
+  const hasLink = response_format ? response_format === "url" : name?.startsWith("dall-e");
+  const linkedFormat = hasLink ? output_format : undefined;
+  const quality =
+    output_format !== "png" && body.output_compression < 100 ? Math.max(1, body.output_compression) : undefined;
+  const settings = settingsOf(body);
+  const formerFields = {
+    model: name,
+    prompt,
+    n: count,
+    size,
+    seed,
+    output_format,
+    stream: body.stream,
+    references,
+    response_format: response_format ?? "b64_json",
+    background: settings.background === "transparent" ? "transparent" : undefined,
+  };
 
   async function entryOf({ name: file }: StoredFile): Promise<object> {
-    if (response_format === "url") return { url: `${baseUrl}/files/${file}` };
+    const url = hasLink ? `${baseUrl}/files/${file}` : undefined;
+    if (response_format === "url") return { url };
     const bytes = await context.storage.read(file);
     if (!bytes) throw new Problem("not_found", "The picture is not in storage. Its job may have been deleted.");
-    return { b64_json: (await finishPicture(bytes, { format: output_format })).toString("base64") };
+    return { url, b64_json: (await finishPicture(bytes, { format: output_format, quality })).toString("base64") };
   }
 
   return answerPurchase(http, {
-    fields: { ...body, references },
+    fields: { ...formerFields, ...settings },
+    formerFields,
     inputs,
     toJob(requestId) {
-      const model = imageModelNamed(context.catalogue, key, name);
+      if (quality && response_format === "url")
+        throw Problem.ofField("output_compression", "is offered only for b64_json; leave it out, or ask for that");
+      if (settings.background === "transparent" && output_format === "jpeg")
+        throw Problem.ofField("background", "cannot be transparent in a jpeg; ask for png or webp");
+      const model = imageModelNamed(context.catalogue, key, name, settings);
       return {
         kind: "image",
         prompt,

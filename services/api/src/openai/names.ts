@@ -8,6 +8,7 @@ import {
   type Voice,
 } from "@onetake/catalogue";
 import { type KeyPolicy, Problem } from "@onetake/contracts";
+import { objectionsTo, type PictureSettings } from "./picture-settings.ts";
 
 type Entry = Voice | ImageModel;
 
@@ -48,10 +49,24 @@ export function voiceNamed(catalogue: Catalogue, policy: KeyPolicy, name: string
   throw Problem.ofField("voice", `names no voice here; ${remedy}`, "voice_not_found");
 }
 
-export function imageModelNamed(catalogue: Catalogue, policy: KeyPolicy, name?: string): ImageModel {
-  if (name === undefined) return findImageModel(catalogue, defaultImageModelFor(catalogue, policy));
+/** Several models may share a name, one for each quality or background. The first that honours the settings has it. */
+export function imageModelNamed(
+  catalogue: Catalogue,
+  policy: KeyPolicy,
+  name: string | undefined,
+  settings: PictureSettings,
+): ImageModel {
   const models = imageModelsFor(catalogue, policy);
-  const model = answeringTo(models, name)[0] ?? catalogue.imageModels.get(name);
+  const named =
+    name === undefined
+      ? [findImageModel(catalogue, defaultImageModelFor(catalogue, policy))]
+      : answeringTo(models, name);
+  const model =
+    named.find((each) => objectionsTo(settings, each, catalogue).length === 0) ??
+    named[0] ??
+    catalogue.imageModels.get(name ?? "");
+  const objections = model && objectionsTo(settings, model, catalogue);
+  if (objections?.length) throw Problem.ofFields(objections);
   if (model) return model;
   const remedy = `${choices(models.map(({ id }) => id))}, or have the operator add this name to a model's aliases`;
   throw Problem.ofField("model", `names no image model here; ${remedy}`, "model_not_found");

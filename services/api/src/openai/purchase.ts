@@ -18,6 +18,8 @@ import { refuseStopped } from "./errors.ts";
 export interface Purchase {
   /** What makes two requests the same. */
   fields: object;
+  /** The fewer that an earlier release went by, which its jobs still hold. */
+  formerFields?: object;
   /** The job's body, without its requestId. */
   toJob: (requestId: string) => object | Promise<object>;
   /** Equal requests get one reading, so a client's retry needs telling from no other request. */
@@ -102,11 +104,11 @@ async function answerOnHold(http: Http, purchase: Purchase, over: AbortSignal, m
 
 async function existingJob(
   { context, principal }: Http,
-  { fields }: Purchase,
+  { fields, formerFields = fields }: Purchase,
   requestId: string,
 ): Promise<Job | undefined> {
   const job = (await context.ledger.jobs.findByRequestId(principal.tenant, requestId))?.job;
-  if (job) checkFingerprint(job, digestOf(fields));
+  if (job && job.fingerprint !== digestOf(formerFields)) checkFingerprint(job, digestOf(fields));
   return job;
 }
 

@@ -58,9 +58,10 @@ export const openAiRoutes = [
     id: "openai_edits",
     method: "post",
     path: `${OPENAI_PATH}/images/edits`,
-    summary: "Make pictures from the form's `image` files. Its other fields are those of generations",
+    summary:
+      "Make pictures from a form's `image` files, or from `images` in JSON. Its other fields are those of generations",
     access: "caller",
-    rawBody: "multipart/form-data",
+    rawBody: ["multipart/form-data", "application/json"],
     responses: { 200: ["The pictures. The job's ID is in `x-request-id`", OpenAiImages] },
     handle: edit,
   }),

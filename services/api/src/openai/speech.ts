@@ -1,4 +1,4 @@
-import type { KeyInfo, OpenAiSpeech } from "@onetake/contracts";
+import { countChars, type KeyInfo, type OpenAiSpeech } from "@onetake/contracts";
 import { sendChunks } from "../http/chunks.ts";
 import { headerOf } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
@@ -10,11 +10,13 @@ import { answerPurchase } from "./purchase.ts";
 /** Home Assistant sends this when no instructions are set. */
 const UNSET = "None";
 
-async function* asEvents({ context }: JobFollower, playing: Playing): AsyncGenerator<string> {
+async function* asEvents({ context }: JobFollower, playing: Playing, input: string): AsyncGenerator<string> {
   const event = (data: object): string => `data: ${JSON.stringify(data)}\n\n`;
   const chunks: AsyncIterable<Buffer> = playing.file ? await context.storage.stream(playing.file.name) : playing.chunks;
   for await (const chunk of chunks) yield event({ type: "speech.audio.delta", audio: chunk.toString("base64") });
-  yield event({ type: "speech.audio.done" });
+  // Clients require these counts. Speech is priced here by the character, so characters stand for tokens.
+  const chars = countChars(input);
+  yield event({ type: "speech.audio.done", usage: { input_tokens: chars, output_tokens: 0, total_tokens: chars } });
 }
 
 export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> {
@@ -44,7 +46,7 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
         if (follower.job.needsReview) await follower.outputs();
         const playing = await playJob(follower, format);
         if (stream_format === "audio") return sendPlaying(follower, response, playing);
-        return sendChunks(response, "text/event-stream", asEvents(follower, playing), follower.signal);
+        return sendChunks(response, "text/event-stream", asEvents(follower, playing, input), follower.signal);
       }),
   });
 }
