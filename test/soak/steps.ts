@@ -1,0 +1,225 @@
+/** What users, the admin, providers and time can do. A new feature adds its steps here. */
+import { setTimeout as delay } from "node:timers/promises";
+import { DAY_MS } from "@onetake/contracts";
+import fc from "fast-check";
+import { type Fault, FAULTS, isAmong, TASK_FAULTS } from "../simulator/faults.ts";
+import { checkWhatIsShown } from "./promises.ts";
+import { billsHeardIn, PROVIDER_NAMES } from "./providers.ts";
+import type { Seen, User, World } from "./world.ts";
+
+/** They are few, so that jobs often want the same line. */
+export const LINES = ["Mind the gap, please.", "Your order has shipped.", "雨夜，旧书店还亮着灯。", "The last lamp is lit."];
+
+const maybe = <T>(arbitrary: fc.Arbitrary<T>, oneIn = 2) =>
+  fc.oneof({ weight: oneIn - 1, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
+const oneOf = fc.constantFrom;
+const user = oneOf<User>("plain", "plain", "plain", "reviewed", "reviewed", "limited", "stranger");
+const voice = oneOf("main", "main", "spare");
+/** Counted back from the newest, which is where most happens. */
+const recent = oneOf(0, 0, 0, 1, 1, 2, 3, 5, 8);
+
+const common = {
+  user,
+  reuse: oneOf(true, true, false, undefined),
+  project: maybe(oneOf("one", "two"), 3),
+  basedOn: maybe(recent, 4),
+  customer: oneOf("ann", "bo"),
+};
+
+function step<T>(weight: number, fields: { [K in keyof T]: fc.Arbitrary<T[K]> }, play: (world: World, given: T) => unknown) {
+  return { weight, given: fc.record(fields), play };
+}
+
+const pick = <T>(all: T[], back: number): T | undefined => all.at(-1 - (back % all.length));
+const jobAt = (world: World, back: number, isWanted = (_: Seen) => true) => pick([...world.jobs.values()].filter(isWanted), back);
+
+async function submit(world: World, kind: string, { user, basedOn, customer, ...fields }) {
+  const requestId = `request ${world.log.length}`;
+  const base = basedOn === undefined ? undefined : jobAt(world, basedOn, (job) => job.kind === kind);
+  const request = { ...fields, basedOn: base?.id, metadata: { customer }, requestId, confirmExecution: requestId };
+  // A lost answer makes a caller send it again.
+  const replies = await Promise.all([1, 2].map(() => world.ask(user, "POST", `/v1/jobs/${kind}`, request)));
+  const jobs = replies.flatMap(({ body }) => (body.id ? body : []));
+  if (new Set(jobs.map(({ id }) => id)).size > 1) throw new Error(`${requestId} made two jobs`);
+  if (jobs[0]?.streamUrl && fields.format !== "mp3") void listen(world, jobs[0]);
+}
+
+async function listen(world: World, { id, streamUrl }) {
+  const chunks: Uint8Array[] = [];
+  world.listeners.push({ jobId: id, chunks });
+  try {
+    const response = await fetch(streamUrl, { signal: world.hangUp.signal });
+    if (response.status === 500) world.serverErrors.push(`The stream of ${id} answered 500`);
+    if (response.ok) for await (const chunk of response.body!) chunks.push(chunk);
+  } catch {
+    // A stream is broken off if its job does not succeed.
+  }
+}
+
+export async function erase(world: World, job: Seen) {
+  const bills = world.providers.bills.length;
+  const { status } = await world.ask("admin", "DELETE", `/v1/jobs/${job.id}`);
+  if (status === 200) Object.assign(job, { isErased: true, goneAfterBills: job.goneAfterBills ?? bills });
+}
+
+export async function decide(world: World, { id, stage, outputs, kind }, action: string) {
+  const wav = outputs.find(({ mediaType }) => mediaType === "audio/wav");
+  if (action === "approve" && stage === "awaiting_review" && kind !== "image") {
+    // The pitches of an MP3 are not read, so passing one passes all that its words could be.
+    const { input, tenant } = world.jobs.get(id)!;
+    const could = world.providers.bills.flatMap(({ text, jobId }, number) =>
+      JSON.stringify(input).includes(text) && world.jobs.get(jobId)?.tenant === tenant ? number : [],
+    );
+    for (const number of wav ? billsHeardIn((await world.fetch(wav.url)).bytes) : could) world.passed.add(number);
+  }
+  if (action === "approve" && world.jobs.get(id)!.isRewound) world.jobs.get(id)!.askedAgain += 1;
+  await world.ask("admin", "POST", `/v1/admin/jobs/${id}/${action}`, { stage });
+}
+
+/** The provider's answer to these does not prove that nothing was billed. */
+const UNBILLED_DOUBTS: Fault[] = ["reset_before", "internal_error"];
+
+export const STEPS = {
+  speech: step(8, { ...common, text: oneOf(...LINES), voiceId: voice }, (world, given) => submit(world, "speech", given)),
+
+  dialogue: step(
+    8,
+    {
+      ...common,
+      turns: fc.array(fc.tuple(oneOf("A", "A", "B"), oneOf(...LINES)), { minLength: 1, maxLength: 4 }),
+      voices: fc.tuple(voice, voice),
+      retake: maybe(fc.constant([1]), 5),
+      format: maybe(fc.constant("mp3"), 10),
+    },
+    (world, { turns, voices: [A, B], ...given }) =>
+      submit(world, "dialogue", { ...given, script: turns.map((turn) => turn.join(": ")).join("\n"), voiceMapping: { A, B } }),
+  ),
+
+  image: step(3, { ...common, prompt: oneOf("A lamp", "A train"), count: oneOf(1, 1, 2) }, (world, given) =>
+    submit(world, "image", { ...given, model: "painter", width: 512, height: 512 }),
+  ),
+
+  /** An earlier request is made again, as an edit of its job, and perhaps of another voice or by another key. */
+  edit: step(4, { back: recent, user, voiceId: voice, reuse: common.reuse }, (world, { back, voiceId, ...given }) => {
+    const { kind, input } = jobAt(world, back, (job) => job.kind === "dialogue") ?? {};
+    const edited = { script: `${input?.script}\nB: ${LINES[back % LINES.length]}`, voiceMapping: { A: voiceId, B: voiceId } };
+    return kind && submit(world, kind, { ...given, ...edited, basedOn: back, customer: "ann" });
+  }),
+
+  /** The job is waited for, and then the caller hangs up. */
+  openAi: step(2, { user, input: oneOf(...LINES), voice, isFresh: maybe(fc.constant(true), 4) }, async (world, { user, isFresh, ...given }) => {
+    const hangUp = new AbortController();
+    const before = world.jobs.size;
+    let isAnswered = false;
+    const answer = fetch(`${world.service.url}/openai/v1/audio/speech`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${world.keys.get(user)!.key}`, ...(isFresh && { "cache-control": "no-cache" }) },
+      body: JSON.stringify({ ...given, response_format: "wav" }),
+      signal: hangUp.signal,
+    })
+      .then(({ status }) => status === 500 && world.serverErrors.push("The OpenAI route answered 500"), () => undefined)
+      .finally(() => (isAnswered = true));
+    // A new reading may take over an earlier job that is still open, and then there is neither a new job nor an answer.
+    for (let looks = 0; looks < 50 && !isAnswered && world.jobs.size === before; looks++) await world.list();
+    await world.rest();
+    hangUp.abort();
+    await answer;
+  }),
+
+  act: step(
+    10,
+    { back: recent, action: oneOf("cancel", "retry", "retry", "check", "resend", "abandon", "write-off"), isAdmin: fc.boolean() },
+    async (world, { back, action, isAdmin }) => {
+      const wanted = { cancel: "Pending", retry: "Failed" }[action] ?? "Uncertain";
+      const jobs = (await world.list()).toReversed();
+      const { id, requestId } = pick(jobs.filter(({ status }) => status === wanted), back) ?? pick(jobs, back) ?? {};
+      const job = world.jobs.get(id);
+      if (!job) return;
+      const who = isAdmin ? "admin" : job.user;
+      if (action === "resend" || action === "retry") job.askedAgain += 1;
+      if (action === "write-off") return world.ask("admin", "POST", `/v1/admin/jobs/${id}/write-off`);
+      if (action === "cancel" || action === "retry") return world.ask(who, "POST", `/v1/jobs/${id}/${action}`);
+      await world.ask(who, "POST", `/v1/jobs/${id}/recover`, { action, ...(action === "resend" && { confirmExecution: requestId }) });
+    },
+  ),
+
+  decide: step(6, { back: recent, action: oneOf("approve", "approve", "reject") }, async (world, { back, action }) => {
+    const job = pick((await world.list()).filter(({ stage }) => stage?.startsWith("awaiting")), back);
+    if (job) await decide(world, job, action);
+  }),
+
+  erase: step(3, { back: recent }, (world, { back }) => world.jobs.size > 0 && erase(world, jobAt(world, back)!)),
+
+  prune: step(1, { filter: oneOf("metadata.customer=ann", "kind=publish", "project=one") }, async (world, { filter }) => {
+    for (const { id } of (await world.ask("plain", "GET", `/v1/jobs?${filter}`)).body.jobs) await erase(world, world.jobs.get(id)!);
+  }),
+
+  /** A draft goes as far as `stage`. Its audio, or the job that publishes it, may be erased on the way. */
+  post: step(
+    4,
+    { back: recent, stage: oneOf(0, 1, 2, 2, 2, 2), eraseAfterMs: maybe(fc.nat(25)), isEdit: maybe(fc.constant(true), 5) },
+    async (world, { back, stage, eraseAfterMs, isEdit }) => {
+      const ready = (await world.list()).filter(({ outputs, kind, tenant }) => outputs[0]?.duration && kind !== "publish" && tenant === "north");
+      const audio = pick(ready.toReversed(), back)?.id;
+      const content = { platform: "show", title: `Episode ${world.log.length}`, content: "Notes", audio };
+      const { id } = (await world.ask("plain", "POST", "/v1/drafts", { ...content, replaces: isEdit && world.drafts.at(-1) })).body;
+      if (!id) return;
+      world.drafts.push(id);
+      if (stage > 0) await world.ask("admin", "POST", `/v1/admin/drafts/${id}/approve`);
+      await Promise.all([
+        stage > 1 && world.ask("plain", "POST", `/v1/drafts/${id}/publish`),
+        eraseAfterMs !== undefined && delay(eraseAfterMs).then(() => erase(world, world.jobs.get(audio)!)),
+      ]);
+    },
+  ),
+
+  draft: step(2, { back: recent, action: oneOf("approve", "reject", "withdraw", "publish") }, (world, { back, action }) => {
+    const id = pick(world.drafts, back);
+    return id && (action === "publish" ? world.ask("plain", "POST", `/v1/drafts/${id}/publish`) : world.ask("admin", "POST", `/v1/admin/drafts/${id}/${action}`));
+  }),
+
+  fault: step(
+    9,
+    {
+      provider: oneOf("main", "main", "main", "spare", "painter"),
+      fault: fc.oneof(oneOf<Fault>("no_credit", "overloaded", "reset_after"), oneOf(...FAULTS)),
+      times: oneOf(1, 1, 2, 6),
+      at: oneOf("generate", "generate", "poll", "download"),
+    },
+    (world, { provider, fault, times, at }) => {
+      const isOfTask = isAmong(TASK_FAULTS, fault);
+      const account = world.providers.accounts[isOfTask ? "painter" : provider];
+      if (isOfTask && !account.protocol.taskFaults?.includes(fault)) return;
+      world.hasUnbilledDoubts ||= UNBILLED_DOUBTS.includes(fault);
+      // These take a second or two of real time each.
+      const isSlow = fault === "timeout" || fault === "late";
+      account.fail(fault, { times: isSlow ? 1 : times, step: provider === "painter" && !isOfTask ? at : "generate" });
+    },
+  ),
+
+  hold: step(2, { provider: oneOf("main", "spare") }, (world, { provider }) =>
+    world.releases.length > 0 ? world.release() : world.releases.push(world.providers.accounts[provider].hold()),
+  ),
+
+  switch: step(
+    3,
+    { path: oneOf(...["main", ...PROVIDER_NAMES, "channel.show"].map((name) => `providers/${name}`), "kinds/dialogue"), enabled: fc.boolean() },
+    (world, { path, enabled }) => world.ask("admin", "PUT", `/v1/admin/${path}`, { enabled }),
+  ),
+
+  reload: step(1, { voiceVersion: oneOf(1, 2), hasFallbacks: oneOf(true, true, false) }, (world, given) => world.reload(given)),
+
+  revoke: step(1, { user, keepJobs: fc.boolean() }, async (world, { user, keepJobs }) => {
+    const { id, key } = world.keys.get(user)!;
+    await world.ask("admin", "DELETE", `/v1/admin/keys/${id}?keepJobs=${keepJobs}`);
+    world.revokedKeys.push(key);
+    await world.giveKey(user);
+  }),
+
+  wait: step(5, { ms: oneOf(3_000, 3_000, 30_000, 30_000, 3_600_000, 1.1 * DAY_MS, 2.5 * DAY_MS) }, (world, { ms }) => world.wait(ms)),
+
+  look: step(2, {}, async (world) => {
+    await world.rest();
+    await checkWhatIsShown(world);
+  }),
+};
