@@ -5,17 +5,18 @@ import { checkMoney, checkNothingIsLeft, checkNothingIsPaidTwice, checkWhatIsSho
 import { decide, erase, STEPS } from "./steps.ts";
 import { World } from "./world.ts";
 
-const anyStep = fc.oneof(
-  ...Object.entries(STEPS).map(([name, { weight, given }]) => ({
-    weight,
-    // A step that is not waited for overlaps the next.
+/** Each history dwells on some kinds of step and leaves others out, which reaches deeper than an even mix would. */
+const anyHistory = fc.tuple(...Object.keys(STEPS).map(() => fc.constantFrom(0, 1, 1, 3))).chain((emphases) => {
+  const steps = Object.entries(STEPS).map(([name, { weight, given }], at) => ({
+    weight: weight * emphases[at] + (name === "dialogue" ? 3 : 0),
+    // A step that is not followed by a rest overlaps the next.
     arbitrary: fc.record({ name: fc.constant(name), given, rests: fc.boolean() }),
-  })),
-);
+  }));
+  return fc.array(fc.oneof(...steps), { minLength: 50, maxLength: 50 });
+});
 
 /** A seed gives one history. It fixes the steps but not their timing, so a failure may take a few tries to come again. */
-export const historyOf = (seed: number) =>
-  fc.sample(fc.array(anyStep, { minLength: 30, maxLength: 50 }), { seed, numRuns: 1, unbiased: true })[0];
+export const historyOf = (seed: number) => fc.sample(anyHistory, { seed, numRuns: 1, unbiased: true })[0];
 
 export type History = ReturnType<typeof historyOf>;
 

@@ -35,8 +35,9 @@ export const RETENTION = { piecesDays: 1, filesDays: 2, jobsDays: 4 };
 export async function startProviders(now: () => number) {
   const simulator = await startSimulator();
   const bills: Bill[] = [];
+  const request = new AsyncLocalStorage();
   const open = (name: ProviderName) =>
-    watch(simulator.account(ACCOUNTS[name], { name, secondsPerChar: 0.08, lateMs: 1_300, distinctPictures: true }), bills, now);
+    watch(simulator.account(ACCOUNTS[name], { name, secondsPerChar: 0.08, lateMs: 1_300, distinctPictures: true }), { bills, now, request });
   const accounts = Object.fromEntries(PROVIDER_NAMES.map((name) => [name, open(name)]));
 
   function catalogueFor({ voiceVersion, hasFallbacks }: Setting, channels: object) {
@@ -53,11 +54,10 @@ export async function startProviders(now: () => number) {
     catalogue.imageModels = { painter: priced("painter", "sketcher"), sketcher: priced("sketcher") };
     return { catalogue, variables };
   }
-  return { accounts, bills, catalogueFor, stop: simulator.stop };
+  return { accounts, bills, catalogueFor, stop: () => simulator.stop().then(() => request.disable()) };
 }
 
-function watch(account: Account, bills: Bill[], now: () => number): Account {
-  const request = new AsyncLocalStorage<{ id: string; fault?: Fault }>();
+function watch(account: Account, { bills, now, request }): Account {
   for (const route of account.api.routes) {
     const { answer } = route;
     route.answer = (call) =>

@@ -18,7 +18,14 @@ const voice = oneOf("main", "main", "spare");
 /** Counted back from the newest, which is where most happens. */
 const recent = oneOf(0, 0, 0, 1, 1, 2, 3, 5, 8);
 
+const trouble = {
+  fault: fc.oneof(oneOf<Fault>("no_credit", "no_credit", "overloaded", "reset_after"), oneOf(...FAULTS)),
+  times: oneOf(1, 1, 2, 6),
+  at: oneOf("generate", "generate", "poll", "download"),
+};
+
 const common = {
+  trouble: maybe(fc.record(trouble), 3),
   user,
   reuse: oneOf(true, true, false, undefined),
   project: maybe(oneOf("one", "two"), 3),
@@ -33,9 +40,25 @@ function step<T>(weight: number, fields: { [K in keyof T]: fc.Arbitrary<T[K]> },
 const pick = <T>(all: T[], back: number): T | undefined => all.at(-1 - (back % all.length));
 const jobAt = (world: World, back: number, isWanted = (_: Seen) => true) => pick([...world.jobs.values()].filter(isWanted), back);
 
-async function submit(world: World, kind: string, { user, basedOn, customer, ...fields }) {
+const isBaseFor = (kind: string) => (job: Seen) => job.kind === kind && !job.isErased;
+
+/** The provider's answer to these does not prove that nothing was billed. */
+const UNBILLED_DOUBTS: Fault[] = ["reset_before", "internal_error"];
+
+function fail(world: World, provider: string, { fault, times, at }) {
+  const account = world.providers.accounts[provider];
+  const isOfTask = isAmong(TASK_FAULTS, fault);
+  if (isOfTask && !account.protocol.taskFaults?.includes(fault)) return;
+  world.hasUnbilledDoubts ||= UNBILLED_DOUBTS.includes(fault);
+  // These take a second or two of real time each.
+  const isSlow = fault === "timeout" || fault === "late";
+  account.fail(fault, { times: isSlow ? 1 : times, step: account.imageModel && !account.voice && !isOfTask ? at : "generate" });
+}
+
+async function submit(world: World, kind: string, { user, basedOn, customer, trouble, ...fields }) {
+  if (trouble) fail(world, fields.voiceId ?? fields.voiceMapping?.A ?? fields.model, trouble);
   const requestId = `request ${world.log.length}`;
-  const base = basedOn === undefined ? undefined : jobAt(world, basedOn, (job) => job.kind === kind);
+  const base = basedOn === undefined ? undefined : jobAt(world, basedOn, isBaseFor(kind));
   const request = { ...fields, basedOn: base?.id, metadata: { customer }, requestId, confirmExecution: requestId };
   // A lost answer makes a caller send it again.
   const replies = await Promise.all([1, 2].map(() => world.ask(user, "POST", `/v1/jobs/${kind}`, request)));
@@ -76,9 +99,6 @@ export async function decide(world: World, { id, stage, outputs, kind }, action:
   await world.ask("admin", "POST", `/v1/admin/jobs/${id}/${action}`, { stage });
 }
 
-/** The provider's answer to these does not prove that nothing was billed. */
-const UNBILLED_DOUBTS: Fault[] = ["reset_before", "internal_error"];
-
 export const STEPS = {
   speech: step(8, { ...common, text: oneOf(...LINES), voiceId: voice }, (world, given) => submit(world, "speech", given)),
 
@@ -96,12 +116,12 @@ export const STEPS = {
   ),
 
   image: step(3, { ...common, prompt: oneOf("A lamp", "A train"), count: oneOf(1, 1, 2) }, (world, given) =>
-    submit(world, "image", { ...given, model: "painter", width: 512, height: 512 }),
+    submit(world, "image", { ...given, model: "painter" }),
   ),
 
   /** An earlier request is made again, as an edit of its job, and perhaps of another voice or by another key. */
-  edit: step(4, { back: recent, user, voiceId: voice, reuse: common.reuse }, (world, { back, voiceId, ...given }) => {
-    const { kind, input } = jobAt(world, back, (job) => job.kind === "dialogue") ?? {};
+  edit: step(4, { back: recent, user, voiceId: voice, reuse: common.reuse, trouble: maybe(fc.record(trouble)) }, (world, { back, voiceId, ...given }) => {
+    const { kind, input } = jobAt(world, back, isBaseFor("dialogue")) ?? {};
     const edited = { script: `${input?.script}\nB: ${LINES[back % LINES.length]}`, voiceMapping: { A: voiceId, B: voiceId } };
     return kind && submit(world, kind, { ...given, ...edited, basedOn: back, customer: "ann" });
   }),
@@ -157,10 +177,11 @@ export const STEPS = {
   /** A draft goes as far as `stage`. Its audio, or the job that publishes it, may be erased on the way. */
   post: step(
     4,
-    { back: recent, stage: oneOf(0, 1, 2, 2, 2, 2), eraseAfterMs: maybe(fc.nat(25)), isEdit: maybe(fc.constant(true), 5) },
+    { back: recent, stage: oneOf(0, 1, 2, 2, 2, 2), eraseAfterMs: maybe(fc.nat(25), 3), isEdit: maybe(fc.constant(true), 5) },
     async (world, { back, stage, eraseAfterMs, isEdit }) => {
       const ready = (await world.list()).filter(({ outputs, kind, tenant }) => outputs[0]?.duration && kind !== "publish" && tenant === "north");
       const audio = pick(ready.toReversed(), back)?.id;
+      if (!audio) return;
       const content = { platform: "show", title: `Episode ${world.log.length}`, content: "Notes", audio };
       const { id } = (await world.ask("plain", "POST", "/v1/drafts", { ...content, replaces: isEdit && world.drafts.at(-1) })).body;
       if (!id) return;
@@ -178,24 +199,9 @@ export const STEPS = {
     return id && (action === "publish" ? world.ask("plain", "POST", `/v1/drafts/${id}/publish`) : world.ask("admin", "POST", `/v1/admin/drafts/${id}/${action}`));
   }),
 
-  fault: step(
-    9,
-    {
-      provider: oneOf("main", "main", "main", "spare", "painter"),
-      fault: fc.oneof(oneOf<Fault>("no_credit", "overloaded", "reset_after"), oneOf(...FAULTS)),
-      times: oneOf(1, 1, 2, 6),
-      at: oneOf("generate", "generate", "poll", "download"),
-    },
-    (world, { provider, fault, times, at }) => {
-      const isOfTask = isAmong(TASK_FAULTS, fault);
-      const account = world.providers.accounts[isOfTask ? "painter" : provider];
-      if (isOfTask && !account.protocol.taskFaults?.includes(fault)) return;
-      world.hasUnbilledDoubts ||= UNBILLED_DOUBTS.includes(fault);
-      // These take a second or two of real time each.
-      const isSlow = fault === "timeout" || fault === "late";
-      account.fail(fault, { times: isSlow ? 1 : times, step: provider === "painter" && !isOfTask ? at : "generate" });
-    },
-  ),
+  fault: step(2, { provider: oneOf(...PROVIDER_NAMES), ...trouble }, (world, given) => fail(world, given.provider, given)),
+
+  heal: step(2, {}, (world) => Object.values(world.providers.accounts).forEach((account) => account.heal())),
 
   hold: step(2, { provider: oneOf("main", "spare") }, (world, { provider }) =>
     world.releases.length > 0 ? world.release() : world.releases.push(world.providers.accounts[provider].hold()),
@@ -204,7 +210,7 @@ export const STEPS = {
   switch: step(
     3,
     { path: oneOf(...["main", ...PROVIDER_NAMES, "channel.show"].map((name) => `providers/${name}`), "kinds/dialogue"), enabled: fc.boolean() },
-    (world, { path, enabled }) => world.ask("admin", "PUT", `/v1/admin/${path}`, { enabled }),
+    (world, { path, enabled }) => world.switched.add(path) && world.ask("admin", "PUT", `/v1/admin/${path}`, { enabled }),
   ),
 
   reload: step(1, { voiceVersion: oneOf(1, 2), hasFallbacks: oneOf(true, true, false) }, (world, given) => world.reload(given)),
@@ -216,7 +222,9 @@ export const STEPS = {
     await world.giveKey(user);
   }),
 
-  wait: step(5, { ms: oneOf(3_000, 3_000, 30_000, 30_000, 3_600_000, 1.1 * DAY_MS, 2.5 * DAY_MS) }, (world, { ms }) => world.wait(ms)),
+  wait: step(5, { ms: oneOf(3_000, 3_000, 30_000, 3_600_000) }, (world, { ms }) => world.wait(ms)),
+
+  expire: step(1, { days: oneOf(1.25, 2.5, 4.5) }, (world, { days }) => world.rest().then(() => world.wait(days * DAY_MS))),
 
   look: step(2, {}, async (world) => {
     await world.rest();

@@ -6,7 +6,7 @@ import { DAY_MS } from "@onetake/contracts";
 import { auditOnce, expireJobsOnce, sweepOnce, unparkOnce } from "@onetake/worker";
 import { ADMIN_KEY, Http } from "../support/http.ts";
 import { startService } from "../support/service.ts";
-import { PROVIDER_NAMES, type Setting, startProviders } from "./providers.ts";
+import { type Setting, startProviders } from "./providers.ts";
 
 export const USERS = {
   plain: { tenant: "north" },
@@ -48,6 +48,7 @@ export class World {
   readonly jobs = new Map<string, Seen>();
   readonly keys = new Map<User, { id: string; key: string }>();
   readonly revokedKeys: string[] = [];
+  readonly switched = new Set<string>();
   readonly drafts: string[] = [];
   /** The streams that were opened, and what each has played. */
   readonly listeners: { jobId: string; chunks: Uint8Array[] }[] = [];
@@ -125,19 +126,20 @@ export class World {
     const queues = names.map((name) => service.queues.get(name));
     const isIdle = async () => {
       await service.ledger.handOff.flush();
+      const counts = await Promise.all(queues.map((queue) => queue.getJobCountByTypes("wait", "prioritized", "active")));
+      const accounts = Object.values(this.providers.accounts);
+      return sum(counts) <= (this.releases.length > 0 ? sum(accounts.map(({ stats }) => stats.inFlight)) : 0);
+    };
+    // The workers would do these too, but by the real clock.
+    async function startWhatIsDue() {
       await Promise.all([sweepOnce(service), unparkOnce(service)]);
       for (const step of (await Promise.all(queues.map((queue) => queue.getDelayed()))).flat())
         if (step?.data.notBefore <= service.clock.now()) await step.promote().catch(() => undefined);
-      const counts = await Promise.all(queues.map((queue) => queue.getJobCountByTypes("wait", "prioritized", "active")));
-      const accounts = Object.values(this.providers.accounts);
-      const held = this.releases.length > 0 ? sum(accounts.map(({ stats }) => stats.inFlight)) : 0;
-      return sum(counts) <= held;
-    };
-    await this.until("The workers never came to rest", async () => (await isIdle()) && isIdle());
+    }
+    await this.until("The workers never came to rest", async () => (await isIdle()) && startWhatIsDue().then(isIdle));
   }
 
   async wait(ms: number) {
-    await this.rest();
     if (ms >= DAY_MS) await this.noteDoubts();
     this.service.clock.aheadMs += ms;
     await auditOnce(this.service);
@@ -172,14 +174,13 @@ export class World {
   async settle() {
     this.release();
     for (const account of Object.values(this.providers.accounts)) account.heal();
-    for (const name of [...PROVIDER_NAMES, "channel.show"])
-      await this.ask("admin", "PUT", `/v1/admin/providers/${name}`, { enabled: true });
-    for (const kind of ["speech", "dialogue", "image", "publish"])
-      await this.ask("admin", "PUT", `/v1/admin/kinds/${kind}`, { enabled: true });
+    for (const path of this.switched) await this.ask("admin", "PUT", `/v1/admin/${path}`, { enabled: true });
+    this.switched.clear();
+    await this.rest();
     // Far less than a day passes, or a job that is stuck would fail at its deadline and go unnoticed.
     let [rounds, open] = [0, []];
     const isSettled = async () => {
-      await this.wait(rounds++ < 100 ? Math.min(1_000 * 2 ** rounds, 120_000) : 0);
+      await this.wait(rounds++ < 100 ? Math.min(1_000 * 4 ** rounds, 120_000) : 0);
       open = (await this.list()).filter(({ stage, settlesBy }) => settlesBy ?? (stage && !stage.startsWith("awaiting")));
       return open.length === 0;
     };
@@ -190,7 +191,7 @@ export class World {
     const deadline = performance.now() + PATIENCE_MS;
     while (!(await holds())) {
       if (performance.now() > deadline) throw new Error(typeof complaint === "string" ? complaint : complaint());
-      await delay(5);
+      await delay(20);
     }
   }
 
