@@ -15,18 +15,23 @@ export const failureOf = (kind, waitMs?) => ({
   waitMs,
 });
 
+export function callsOf(count, unitPrice, provider = "studio") {
+  const order = { medium: "tts", provider, voice: "v", voiceVersion: "v", text: "Hi", format: "wav" };
+  return Array.from({ length: count }, (_, at) => ({ order, units: 1, unitPrice, turn: at + 1 }));
+}
+
 /** One job in memory, changed as the store changes it: through JSON, and not at all by a rule that throws. */
 export class TestJob {
   now = 1_000_000;
   events = [];
   #sends = 0;
 
-  constructor(callCount = 1, unitPrice = PRICE) {
-    const order = { medium: "tts", provider: "studio", voice: "v", voiceVersion: "v", text: "Hi", format: "wav" };
-    const calls = Array.from({ length: callCount }, (_, at) => ({ order, units: 1, unitPrice, turn: at + 1 }));
+  /** `more` are further fields of the new job. */
+  constructor(callCount = 1, unitPrice = PRICE, more = {}) {
     const job = { tenant: "t", requestId: "r", kind: "speech", fingerprint: "f", secret: "s", currency: "USD" };
     const webhook = { url: "https://example.com", baseUrl: "" };
-    this.snapshot = firstSnapshot({ ...job, webhook, input: {}, calls }, TERMS, this.now);
+    const calls = callsOf(callCount, unitPrice);
+    this.snapshot = firstSnapshot({ ...job, webhook, input: {}, calls, ...more }, TERMS, this.now);
     this.apply(() => {});
   }
 

@@ -1,0 +1,10 @@
+/** A few of the histories that `npm run soak` plays. */
+import { expect, it } from "vitest";
+import { historyOf, play } from "../soak/histories.ts";
+
+const SEEDS = [1, 2, 3, 4, 5, 6];
+
+it.concurrent.for(SEEDS)("keeps every promise through history %i", async (seed) => {
+  const { bills } = await play(historyOf(seed));
+  expect(bills).toBeGreaterThan(0);
+});
