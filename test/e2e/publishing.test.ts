@@ -1,8 +1,9 @@
+import { LIMITS } from "@onetake/contracts";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import Parser from "rss-parser";
 import { SaxesParser } from "saxes";
 import sharp from "sharp";
-import { afterAll, expect, it } from "vitest";
+import { afterAll, expect, it, onTestFinished, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { download, times } from "../support/http.ts";
@@ -37,7 +38,7 @@ const show = {
 };
 const sources = Object.fromEntries(Object.keys(FEEDS).map((path) => [path.slice(1), { url: site.url + path }]));
 const service = await startService(
-  catalogueOf({ maker }, { sources, channels: { show, other: { ...show, tenant: "other" } } }),
+  catalogueOf({ maker }, { sources, channels: { show, spare: show, other: { ...show, tenant: "other" } } }),
 );
 afterAll(() => service.stop().then(() => Promise.all([simulator.stop(), site.stop()])));
 
@@ -125,7 +126,123 @@ it("publishes one episode, only once it is approved, in a feed that outside pars
   expect([await episodes(), (await fetch(results[0].published_url)).status]).toEqual([[], 404]);
   expect((await call("publish_draft", { draft_id })).status).toBe("error");
   expect((await agent.request("DELETE", `/v1/jobs/${picture.id}`)).status).toBe(200);
-  expect((await decide(draft_id, "approve")).body.detail).toContain("was deleted");
+  expect((await decide(draft_id, "approve")).body.detail).toContain("was erased");
+});
+
+const speak = (text, more = {}) => agent.run("speech", { voiceId: "maker", text, format: "mp3", ...more });
+const remove = (id) => agent.request("DELETE", `/v1/jobs/${id}`);
+const publish = async (id) => (await agent.post(`/v1/drafts/${id}/publish`, {}, { prefer: "wait=60" })).body;
+async function approved(title, more = {}) {
+  const { draft_id } = await draft(title, { platform: "spare", ...more });
+  await decide(draft_id, "approve");
+  return draft_id;
+}
+
+/** Runs `between` once, after the drafts' method has answered and before its caller goes on. */
+function interrupt(method, between) {
+  const original = service.drafts[method].bind(service.drafts);
+  vi.spyOn(service.drafts, method).mockImplementationOnce(async (...given) => {
+    const answer = await original(...given);
+    await between();
+    return answer;
+  });
+}
+
+it("refuses to delete a job whose file is published after the delete has looked", async () => {
+  const { id: audio } = await speak("Raced.");
+  const id = await approved("Raced", { audio });
+  interrupt("conditionsToEmpty", () => publish(id));
+  expect((await remove(audio)).status).toBe(409);
+  await download((await agent.get(`/v1/drafts/${id}`)).body.audioUrl);
+});
+
+it("keeps the job that published a post until that is withdrawn", async () => {
+  const id = await approved("Live");
+  const job = await publish(id);
+  expect(JSON.parse(String(await download(job.outputs[0].url)))).toEqual({
+    draftId: id,
+    title: "Live",
+    post: job.outputs[0].post,
+  });
+  expect([(await remove(job.id)).status, (await decide(id, "erase")).status]).toEqual([409, 409]);
+  expect(await publish(id)).toMatchObject({ id: job.id, nextAction: "fetch_outputs" });
+  await decide(id, "withdraw");
+  expect((await remove(job.id)).status).toBe(200);
+});
+
+it.for(["its job", "itself"])("leaves none of a draft's words once %s is erased", async (erased) => {
+  const { id: audio } = await speak(`With ${erased}.`);
+  const words = { audio, platform: "spare", content: "Secret notes" };
+  const first = await draft("Secret 1", words);
+  await call("write_content_record", { id: first.draft_id, title: "Secret 2" });
+  const again = { ...words, replaces: first.draft_id };
+  const id = await approved("Secret 3", again);
+  const [job, { previewUrl, audioUrl }] = [await publish(id), (await decide(id, "withdraw")).body];
+
+  expect((await (erased === "itself" ? decide(id, "erase") : remove(audio))).status).toBe(200);
+  for (const url of [previewUrl, audioUrl, job.outputs[0].url]) expect((await fetch(url)).status).toBe(404);
+  const left = [
+    await download(first.preview_url),
+    await service.redis.hvals("onetake:drafts"),
+    JSON.stringify((await agent.get("/v1/jobs?kind=publish")).body),
+  ];
+  expect(String(left)).not.toContain("Secret");
+  // Its ID names nothing else afterwards.
+  expect([(await agent.get(`/v1/drafts/${id}`)).status, (await draft("Secret 3", again)).error_code]).toEqual([
+    404,
+    "wrong_state",
+  ]);
+});
+
+it("limits a draft's edits, and keeps little of each", async () => {
+  const { draftEdits } = LIMITS;
+  Object.assign(LIMITS, { draftEdits: 5 });
+  onTestFinished(() => void Object.assign(LIMITS, { draftEdits }));
+  const { id: audio } = await speak("Edited.");
+  let [last, edits] = [await draft("Edit", { audio }), 0];
+  const size = async () => String(await service.redis.hvals("onetake:drafts")).length;
+  const before = await size();
+  for (; last.draft_id; edits++)
+    last = await draft("Edit", { audio, content: "x".repeat(LIMITS.draftChars), replaces: last.draft_id });
+  expect([edits - 1, last.message]).toEqual([LIMITS.draftEdits, expect.stringContaining("limit")]);
+  expect((await size()) - before).toBeLessThan(2 * LIMITS.draftChars);
+});
+
+it("tells whoever approves an edit that the draft is published, or else stops it being published", async () => {
+  const [late, early] = [await approved("Too late"), await approved("In time")];
+  const undo = async (id) => (await agent.request("PATCH", `/v1/drafts/${id}`, { status: "draft" })).body.id;
+  const ids = [await undo(late), await undo(early)];
+  await publish(late);
+  for (const confirm of [false, true]) {
+    const { results } = (await service.admin.post("/v1/admin/jobs/bulk", { action: "approve", ids, confirm })).body;
+    expect(results.map(({ problem }) => problem?.detail)).toEqual([expect.stringContaining("is published"), undefined]);
+  }
+  expect((await publish(early)).code).toBe("wrong_state");
+  await agent.settled(ids[1]);
+});
+
+it("makes square art of the whole of a wide cover", async () => {
+  const { id, outputs } = await agent.run("image", { prompt: "wide", width: 1280, height: 720, title: "A wide title" });
+  const { draft_id } = await draft("Wide", { images: [id] });
+  const art = await download((await agent.get(`/v1/drafts/${draft_id}`)).body.imageUrls[0]);
+  const small = (picture) => picture.resize(64, 36, { fit: "fill" }).removeAlpha().raw().toBuffer();
+  const middle = await small(sharp(art).extract({ left: 0, top: 306, width: 1400, height: 788 }));
+  const whole = await small(sharp(await download(outputs[0].url)));
+  expect(Math.max(...middle.map((value, at) => Math.abs(value - whole[at])))).toBeLessThan(16);
+});
+
+it("holds a job while its channel is switched off, and takes no new one", async () => {
+  const setChannel = (enabled) => service.admin.request("PUT", "/v1/admin/providers/channel.spare", { enabled });
+  const [renamed, other] = [await approved("Old name"), await approved("Other")];
+  const { id } = (await agent.request("PATCH", `/v1/drafts/${renamed}`, { title: "New name" })).body;
+  expect((await setChannel(false)).body.providers).toContainEqual(
+    expect.objectContaining({ name: "channel.spare", enabled: false }),
+  );
+  await service.admin.post(`/v1/admin/jobs/${id}/approve`);
+  expect((await publish(other)).code).toBe("disabled");
+  await expect.poll(async () => (await agent.job(id)).warnings[0]?.message).toContain("switched off");
+  await setChannel(true);
+  expect((await agent.settled(id)).status).toBe("Succeeded");
 });
 
 it("takes the approval away with any change, and gives no way round it", async () => {

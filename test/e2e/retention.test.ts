@@ -1,4 +1,5 @@
 import { readdir } from "node:fs/promises";
+import { expireDraftsOnce } from "@onetake/publishing";
 import { expireJobsOnce } from "@onetake/worker";
 import sharp from "sharp";
 import { afterAll, expect, it, onTestFinished } from "vitest";
@@ -27,6 +28,7 @@ async function start(retention?: object) {
   onTestFinished(service.stop);
   async function passDays(days: number) {
     service.clock.aheadMs += days * DAY_MS;
+    await expireDraftsOnce(service);
     while (await expireJobsOnce(service));
   }
   const files = async () => (await readdir(service.folder, { recursive: true })).filter((name) => name.includes("."));
@@ -162,6 +164,18 @@ it("keeps what is held, in doubt or used by a draft, and counts from when a job 
   expect((await download((await caller.job(held.id)).outputs[0].url)).length).toBeGreaterThan(0);
   await passDays(2);
   expect((await caller.get("/v1/jobs")).body.jobs.map(({ id }) => id)).toEqual([next.id]);
+});
+
+it("erases a rejected draft after its days, and then lets its job go", async () => {
+  const { service, caller, passDays, files } = await start({ filesDays: 2 });
+  const { id: audio } = await caller.run("speech", line("An episode.", { format: "mp3" }));
+  const { body: draft } = await caller.post("/v1/drafts", { platform: "show", title: "One", content: "Notes", audio });
+  await passDays(5);
+  await service.admin.post(`/v1/admin/drafts/${draft.id}/reject`);
+  await passDays(1.5);
+  await download(draft.audioUrl);
+  await passDays(1.5);
+  expect([(await fetch(draft.previewUrl)).status, await files()]).toEqual([404, []]);
 });
 
 it("comes back to a job that it passed over while its figure was switched off", async () => {

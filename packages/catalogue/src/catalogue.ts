@@ -10,7 +10,7 @@ import {
 } from "@onetake/config";
 import { canonicalJson, type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS, type Size } from "@onetake/contracts";
 import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
-import { type Channel, ChannelProvider, openChannel } from "./channels.ts";
+import { type Channel, openChannel, passwordFault, switchNameOf } from "./channels.ts";
 import { defaultSize, describeSizes, narrowSizes } from "./sizes.ts";
 
 export type Voice = VoiceEntry & { id: string; version: string; rules: VoiceRules };
@@ -37,6 +37,8 @@ export class Catalogue {
   readonly defaultImageModel?: ImageModel;
   readonly sources: ReadonlyMap<string, SourceEntry>;
   readonly channels: ReadonlyMap<string, Channel>;
+  /** Those of the providers and of the channels. */
+  readonly switchNames: string[];
   private readonly presentNames: ReadonlyMap<string, string>;
   readonly #listeners: (() => unknown)[] = [];
 
@@ -55,18 +57,15 @@ export class Catalogue {
     const { openJobs, openCalls, openMegabytes } = file.limits;
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
     this.presentNames = presentNamesOf(file.providers);
-    const providers = mapOf(file.providers, (name, entry) => {
+    this.providers = mapOf(file.providers, (name, entry) => {
       const [kept, provider] = [previous?.providers.get(name), new Provider(name, entry, variables)];
       return kept?.isSameAs(provider) ? kept : provider;
     });
     this.sources = new Map(Object.entries(file.sources));
     this.channels = mapOf(file.channels, (name, entry) => openChannel(name, entry, variables));
-    for (const provider of [...this.channels.values()].map((channel) => new ChannelProvider(channel))) {
-      if (providers.has(provider.name))
-        throw new SetupError(`providers.${provider.name} has the name of a channel's queue. Rename it.`);
-      providers.set(provider.name, provider);
-    }
-    this.providers = providers;
+    this.switchNames = [...this.providers.keys(), ...[...this.channels.keys()].map(switchNameOf)];
+    const twice = this.switchNames.find((name, at) => this.switchNames.indexOf(name) < at);
+    if (twice) throw new SetupError(`providers.${twice} has the name of a channel's switch. Rename it.`);
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
     checkFallbacks("voices", this.voices);
@@ -106,6 +105,11 @@ export class Catalogue {
   /** The provider that has this name, or had it before. */
   providerNamed(name: string): Provider | undefined {
     return this.providers.get(this.presentName(name));
+  }
+
+  get keyFaults(): string[] {
+    const faults = [...this.providers.values()].map(({ keyFault }) => keyFault);
+    return [...faults, ...[...this.channels.values()].map(passwordFault)].flatMap((fault) => fault ?? []);
   }
 
   get hasPrices(): boolean {

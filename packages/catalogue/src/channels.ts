@@ -1,53 +1,22 @@
-/** Where drafts are published. Each channel is also a provider, and so has a queue, a switch and retries like any other. */
+/** Where drafts are published. */
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import {
-  type ChannelEntry,
-  type PodcastEntry,
-  ProviderEntry,
-  SetupError,
-  type Variables,
-  type WordPressEntry,
-} from "@onetake/config";
+import { type ChannelEntry, type PodcastEntry, SetupError, type Variables, type WordPressEntry } from "@onetake/config";
 import { imageFormatOf } from "@onetake/media";
-import { Provider, type Vendor } from "@onetake/providers";
 
 /** `artId` changes with the art, so that directories fetch it again. */
 export type Podcast = PodcastEntry & { name: string; picture?: Buffer; artId: string };
 export type WordPress = WordPressEntry & { name: string; password?: string };
 export type Channel = Podcast | WordPress;
 
-/** Publishing a draft again gives the same post, so a lost reply needs no sender to wait for it. */
-const CHANNEL_VENDOR: Vendor = {
-  address: "local",
-  needsKey: () => false,
-  open: () => ({ post: true, deduplicates: true }),
-  starter: { provider: "" },
-};
-
-export const providerNameOf = (channel: string): string => `channel.${channel}`;
+/** The admin switches a channel as if it were the provider of this name. */
+export const switchNameOf = (channel: string): string => `channel.${channel}`;
 
 export const passwordFault = (channel: Channel): string | undefined =>
   channel.type === "wordpress" && !channel.password
     ? `${channel.passwordEnv} is not set. It holds the application password of channels.${channel.name}; set it, or put it in .env.`
     : undefined;
-
-export class ChannelProvider extends Provider {
-  constructor(private readonly channel: Channel) {
-    const timeoutSeconds = channel.type === "wordpress" ? channel.timeoutSeconds : undefined;
-    super(
-      providerNameOf(channel.name),
-      ProviderEntry.parse({ type: channel.type, timeoutSeconds }),
-      {},
-      CHANNEL_VENDOR,
-    );
-  }
-
-  override get keyFault(): string | undefined {
-    return passwordFault(this.channel);
-  }
-}
 
 export function openChannel(name: string, entry: ChannelEntry, variables: Variables): Channel {
   if (entry.type === "wordpress") return { ...entry, name, password: variables[entry.passwordEnv] };

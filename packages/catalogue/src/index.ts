@@ -3,4 +3,4 @@ export { choices } from "./choices.ts";
 export { defaultImageModelFor, findImageModel, findVoice } from "./look-up.ts";
 export { describeSizes, nearestSize, parseSize } from "./sizes.ts";
 export { BUILTIN_CATALOGUE, STARTER_NAMES, starterCatalogue } from "./starter.ts";
-export { type Channel, passwordFault, type Podcast, providerNameOf, type WordPress } from "./channels.ts";
+export { type Channel, passwordFault, type Podcast, switchNameOf, type WordPress } from "./channels.ts";

@@ -296,7 +296,7 @@ export class Onetake {
 
   decideDraft(
     id: string,
-    decision: "approve" | "reject" | "withdraw",
+    decision: "approve" | "reject" | "withdraw" | "erase",
     seen: { revision?: number } = {},
   ): Promise<Draft> {
     return this.#call("POST", `/v1/admin/drafts/${encodeURIComponent(id)}/${decision}`, Draft, {

@@ -31,6 +31,8 @@ export const LIMITS = {
   draftChars: 30_000,
   draftImages: 10,
   waitingDrafts: 200,
+  draftEdits: 100,
+  postsAtOnce: 4,
   episodes: 500,
   sourceBytes: 5 * 1024 * 1024,
   metadataBytes: 2_048,

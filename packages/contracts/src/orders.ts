@@ -2,11 +2,11 @@ import { z } from "zod";
 import { canonicalJson } from "./canonical-json.ts";
 import type { Micros } from "./money.ts";
 import type { Output, TurnTime } from "./receipt.ts";
-import type { AudioFormat, PublishRequest } from "./requests.ts";
+import type { AudioFormat } from "./requests.ts";
 import type { Instant } from "./time.ts";
 
 /** What a provider makes. Several kinds of job may use one medium. */
-export const Medium = z.enum(["tts", "image", "post"]);
+export const Medium = z.enum(["tts", "image"]);
 export type Medium = z.infer<typeof Medium>;
 
 /** One provider's work in one medium: the unit that has a queue and limits. */
@@ -47,12 +47,8 @@ export interface ImageOrder extends OrderBase {
 /** One field for all the pictures as a list, or a field for each. */
 export type ReferenceFields = { list: string } | { each: string[] };
 
-export interface PostOrder extends OrderBase, Pick<PublishRequest, "draftId" | "task"> {
-  medium: "post";
-}
-
 /** All that one call asks of a provider. It is fixed at admission, so editing the catalogue changes no queued job. */
-export type Order = SpeechOrder | ImageOrder | PostOrder;
+export type Order = SpeechOrder | ImageOrder;
 
 export type OrderOf<M extends Medium> = Extract<Order, { medium: M }>;
 
@@ -120,9 +116,8 @@ interface OrderFacts<Ordered extends Order> {
   fileCount(order: Ordered): number;
   /**
    * What is said or shown, apart from the voice or the size. It leads an edit to the earlier calls that it may build on.
-   * Absent where a result is never reused.
    */
-  subject?(order: Ordered): string;
+  subject(order: Ordered): string;
   /** A retry may take an equal call that was bought since. Two pictures of one prompt are meant to differ. */
   isInterchangeable?: boolean;
   /** The first files of a reply that is too large may then still be whole. */
@@ -148,7 +143,6 @@ export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
     hasSeveralFiles: true,
     timeoutSeconds: 300,
   },
-  post: { target: ({ task }) => task.action, fileCount: () => 1, hasSeveralFiles: false, timeoutSeconds: 120 },
 };
 
 export const factsOf = ({ medium }: Order): OrderFacts<Order> => ORDER_FACTS[medium];

@@ -163,9 +163,7 @@ export const ImageRequest = z
   });
 export type ImageRequest = z.output<typeof ImageRequest>;
 
-/** Made by the routes of a draft, and never sent by a caller. */
-export const PublishRequest = z.strictObject({
-  ...envelope,
+export const PublishTask = z.object({
   draftId: DraftId,
   platform: z.string(),
   summary: z.string(),
@@ -174,6 +172,10 @@ export const PublishRequest = z.strictObject({
     z.object({ action: z.literal("edit"), title: z.string().optional() }),
   ]),
 });
+export type PublishTask = z.output<typeof PublishTask>;
+
+/** Made by the routes of a draft, and never sent by a caller. */
+export const PublishRequest = z.strictObject({ ...envelope, ...PublishTask.shape });
 export type PublishRequest = z.output<typeof PublishRequest>;
 
 /** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */

@@ -14,6 +14,7 @@ export type Step = Scheduled & { jobId: string } & (
     // Most deadlines are never reached, so one is given to BullMQ only when it is.
     | { type: "resume"; call: number; isDeadline?: boolean }
     | { type: "assemble" }
+    | { type: "publish" }
     | { type: "deliver"; webhookId: string }
   );
 

@@ -37,6 +37,8 @@ export interface PlanContext {
 /** What a request needs, and what is then made of it. Admission decides which of the calls are bought. */
 export interface Plan<Recipe = Record<string, unknown>> {
   calls: PricedOrder[];
+  /** In place of calls: the name of the switch of the channel that the job posts to. */
+  channel?: string;
   /** The turns that are to be bought even if they could be reused. */
   retake?: number[];
   /** Throws a problem for what can be seen only once the reused calls have their files. */
@@ -94,7 +96,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
 export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   /** Completes "Quote or submit …" in the API reference. */
   summary: string;
-  medium: Medium;
+  /** A kind that buys nothing has none. */
+  medium?: Medium;
   /** Reads a stored recipe. */
   recipe: z.ZodType<Recipe>;
   /** Pure. Throws a problem for whatever a provider would refuse. */

@@ -11,4 +11,4 @@ export const FORMAT_VERSION = 3;
 
 /** Marks an empty or older Redis as having our format, which keeps older releases out. Gives the format that it then has. */
 export const raiseFormat = (redis: Redis): Promise<number> =>
-  SCRIPTS.raiseFormat(redis, KEYS.format, [FORMAT_VERSION, KEYS.index("all"), KEYS.unindexed]);
+  SCRIPTS.raiseFormat(redis, KEYS.format, [FORMAT_VERSION, KEYS.index("all"), KEYS.unindexed, KEYS.parked]);

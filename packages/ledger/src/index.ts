@@ -23,6 +23,7 @@ export {
   type JobInput,
   type JobWithInput,
   type Offer,
+  publicationOf,
   type Snapshot,
   type WaitReason,
   type WebhookDelivery,
@@ -54,6 +55,7 @@ export { FALLBACK_CAUSES, fallBack, hasFallbackFor } from "./rules/fallback.ts";
 export { estimateOf } from "./rules/job-edit.ts";
 export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
+export { beginPublication, failPublication, finishPublication } from "./rules/publication.ts";
 export { listenMs, NO_RETRIES, resendLimitsOf, throttleMs } from "./rules/retry-policy.ts";
 export { asReopened, doubtMessage, looksInMemory, scopeOf } from "./rules/reuse.ts";
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
@@ -64,13 +66,5 @@ export type { Hold, HoldEnding } from "./takeovers.ts";
 export { fileIdOf, type Upload } from "./uploads.ts";
 export type { JobFilter } from "./jobs/indexes.ts";
 export { wordsToFind } from "./jobs/search.ts";
-export {
-  endedAt,
-  expireFiles,
-  expirePieces,
-  hasEndedBy,
-  hasLostPieces,
-  keepForCopying,
-  piecesOf,
-} from "./rules/expiry.ts";
+export { endedAt, expireFiles, expirePieces, hasEndedBy, hasLostPieces, piecesOf } from "./rules/expiry.ts";
 export { createdAtOf } from "./jobs/job-ids.ts";

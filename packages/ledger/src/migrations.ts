@@ -8,6 +8,12 @@ import type { Call, Job, JobInput } from "./records.ts";
 export const recipeOf = ({ recipe }: Job, input: JobInput): Record<string, unknown> =>
   recipe ?? { format: input.format, gapSeconds: input.gapSeconds, title: input.title };
 
+/** Format 2 stored the work of a publishing job as a call. The job's tally says all that is needed of it, so it is not read. */
+export function hasCalls(job: Job): boolean {
+  if (job.kind === "publish") job.firstInLine = job.parked = job.parkedFor = job.checks = undefined;
+  return job.kind !== "publish";
+}
+
 /**
  * Format 2 left the files of an earlier job in the calls of a fallback, uncopied and unchecked. A job that then moved had
  * those calls as done, counted them as unsent, reserved nothing for them, and never ended. They are read as the unsent

@@ -102,6 +102,16 @@ export interface Assembly extends Scheduled {
   lateTries?: number;
 }
 
+/** The work of a job that publishes. See `rules/publication.ts`. */
+export interface Publication extends Scheduled {
+  attempts: number;
+  /** Why the post may be public already. */
+  doubt?: JobError;
+}
+
+export const publicationOf = ({ kind, publication, doubt }: Job): Publication | undefined =>
+  kind === "publish" ? (publication ?? { ticket: 0, attempts: 0, doubt }) : undefined;
+
 /** Where a job may move, whole, for as long as nothing of it may have been bought. */
 export interface Fallback extends Pick<Job, "recipe" | "alwaysAssemble"> {
   uses: Uses;
@@ -172,6 +182,8 @@ export interface Job {
   /** What it uses in place of what its input names, since it has moved to its fallback. */
   fellBackTo?: Uses;
   assembly?: Assembly;
+  /** Absent until the first attempt, so read it with `publicationOf`. */
+  publication?: Publication;
   outputs?: StoredFile[];
   /** Why no more calls will be sent. */
   failure?: JobError;
@@ -219,8 +231,6 @@ export interface Job {
   /** When retention removed the files that its outputs were made from, and when it removed all of its files. */
   piecesExpiredAt?: Instant;
   expiredAt?: Instant;
-  /** Retention leaves it alone until then, since its files are being copied. */
-  keptUntil?: Instant;
 }
 
 /** Whether the job's files are gone, because it was deleted or they have expired. */

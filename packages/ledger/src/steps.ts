@@ -1,5 +1,5 @@
 import type { Step, StepOf } from "@onetake/contracts";
-import { isHeld, type Snapshot } from "./records.ts";
+import { isHeld, publicationOf, type Snapshot } from "./records.ts";
 import { wakeOf } from "./rules/uncertainty.ts";
 
 export const isDeadline = (step: Step): boolean => step.type === "resume" && step.isDeadline === true;
@@ -28,6 +28,8 @@ export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
       });
     }
   }
+  const publication = job.status === "Pending" && !job.tally.done && !job.needsApproval && publicationOf(job);
+  if (publication) steps.push({ type: "publish", jobId, ticket: publication.ticket, notBefore: publication.notBefore });
   if (assembly) steps.push({ type: "assemble", jobId, ticket: assembly.ticket, notBefore: assembly.notBefore });
   for (const { id: webhookId, pending, ticket, notBefore } of deliveries) {
     if (pending) steps.push({ type: "deliver", jobId, webhookId, ticket, notBefore });

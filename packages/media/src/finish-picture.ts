@@ -9,6 +9,8 @@ export interface Finishing {
   width?: number;
   height?: number;
   title?: string;
+  /** Where the shapes differ, it gets borders of its own main colour, and nothing is cut off. */
+  isWhole?: boolean;
   format?: Format;
   maxBytes?: number;
   /** From 1 to 100, for a JPEG or a WebP that has no `maxBytes`. */
@@ -38,7 +40,7 @@ const ENCODERS: Record<Format, (picture: Sharp, quality: number) => Sharp> = {
 export const finishPicture = (image: Buffer, finishing: Finishing): Promise<Buffer> =>
   oneAtATime.finishing(finish, image, finishing);
 
-async function finish(image: Buffer, { title, maxBytes = Infinity, ...wanted }: Finishing): Promise<Buffer> {
+async function finish(image: Buffer, { title, isWhole, maxBytes = Infinity, ...wanted }: Finishing): Promise<Buffer> {
   const source = await sharp(image).metadata();
   const { width = source.autoOrient.width, height = source.autoOrient.height } = wanted;
   const format = wanted.format ?? (maxBytes < Infinity ? "jpeg" : title ? "png" : (source.format as Format));
@@ -46,8 +48,9 @@ async function finish(image: Buffer, { title, maxBytes = Infinity, ...wanted }: 
     format === source.format && width === source.width && height === source.height && (source.orientation ?? 1) === 1;
   if (isAsWanted && !title && !wanted.quality && image.length <= maxBytes) return image;
 
-  // What does not fit the new shape is cut equally from both sides.
-  let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height).toColourspace("srgb"));
+  // Otherwise, what does not fit the new shape is cut equally from both sides.
+  const fit = isWhole ? ({ fit: "contain", background: (await sharp(image).stats()).dominant } as const) : {};
+  let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height, fit).toColourspace("srgb"));
   if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
   return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer());
 }

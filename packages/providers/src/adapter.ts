@@ -159,8 +159,6 @@ export interface Speaking extends Purchase<SpeechOrder> {
 export interface Adapter {
   tts?: Speaking;
   image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
-  /** Marks a channel. Its orders need the drafts, so a worker has `publishing` carry them out. */
-  post?: true;
   /** Asks after a task that `send` named, and takes at most `wanted` of its files. */
   poll?: (taskId: string, deadline: number, wanted?: number) => Promise<Progress>;
   history?: History;

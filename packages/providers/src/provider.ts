@@ -54,11 +54,10 @@ export class Provider {
     readonly name: string,
     readonly entry: ProviderEntry,
     variables: Variables,
-    vendor?: Vendor,
   ) {
     const { type, baseUrl, apiKeyEnv, concurrency, maxLateCalls, downloadHosts } = entry;
     const at = `providers.${name}`;
-    this.vendor = vendor ?? VENDORS[parseSettings(z.enum(VENDOR_NAMES), type, `${at}.type`)];
+    this.vendor = VENDORS[parseSettings(z.enum(VENDOR_NAMES), type, `${at}.type`)];
     const { address } = this.vendor;
     if (address === "local" && (baseUrl ?? apiKeyEnv))
       throw new SetupError(`${at} runs locally; remove baseUrl and apiKeyEnv.`);

@@ -1,7 +1,7 @@
 /** The work of a publishing job. It can be cut off anywhere and run again, and there is still one post. */
 import { buffer } from "node:stream/consumers";
 import { type Catalogue, type Channel, passwordFault, type WordPress } from "@onetake/catalogue";
-import { type Failure, type Post, type PostOrder, Problem } from "@onetake/contracts";
+import { type Failure, type Post, Problem, type PublishTask } from "@onetake/contracts";
 import { type Storage, StorageError } from "@onetake/storage";
 import type { DraftStore } from "./draft-store.ts";
 import { type DraftFile, type DraftRecord, expectApproved, retitle } from "./draft.ts";
@@ -9,6 +9,7 @@ import { episodeUrl } from "./podcast.ts";
 import { postOf, WordPressError, WordPressSite } from "./wordpress.ts";
 
 const WITHDRAW_MS = 30_000;
+const ATTEMPT_SECONDS = 120;
 
 interface Parts {
   drafts: DraftStore;
@@ -27,12 +28,11 @@ function channelOf({ channels }: Catalogue, { channel: name, tenant }: DraftReco
 
 export async function carryOut(
   parts: Parts,
-  order: PostOrder,
-  deadline: number,
-): Promise<{ kind: "delivered"; files: Buffer[] } | Failure> {
+  task: PublishTask,
+): Promise<{ kind: "done"; result: Record<string, unknown> } | Failure> {
   try {
-    const { id, title, post } = await perform(parts, order, deadline);
-    return { kind: "delivered", files: [Buffer.from(JSON.stringify({ draftId: id, title, post }))] };
+    const { id, title, post } = await perform(parts, task);
+    return { kind: "done", result: { draftId: id, title, post } };
   } catch (error) {
     if (error instanceof WordPressError) return error.failure;
     if (error instanceof Problem) return { kind: "provider_rejected", layer: "request", message: error.message };
@@ -47,7 +47,7 @@ export async function expectFiles(storage: Storage, { images, audio }: DraftReco
       throw new Problem("wrong_state", `${jobId} was deleted, so the draft has lost a file. Make a new draft.`);
 }
 
-async function perform(parts: Parts, { draftId, task }: PostOrder, deadline: number): Promise<DraftRecord> {
+async function perform(parts: Parts, { draftId, task }: PublishTask): Promise<DraftRecord> {
   const { drafts, storage, catalogue } = parts;
   if (task.action === "edit") return drafts.change(draftId, (draft) => retitle(draft, task.title ?? draft.title));
 
@@ -55,7 +55,7 @@ async function perform(parts: Parts, { draftId, task }: PostOrder, deadline: num
   if (draft.post) return draft;
   const channel = channelOf(catalogue, draft);
   await expectFiles(storage, draft);
-  if (channel.type === "wordpress") return publishToWordPress(parts, channel, draft, deadline);
+  if (channel.type === "wordpress") return publishToWordPress(parts, channel, draft);
   // The feed is made from the drafts, so this one write publishes the episode.
   const post = { url: episodeUrl(task.baseUrl, draft), publishedAt: new Date(drafts.now()).toISOString() };
   return drafts.change(draftId, (found) => (found.post ? found : { ...expectApproved(found, task.approval), post }));
@@ -65,9 +65,8 @@ async function publishToWordPress(
   { drafts, storage }: Parts,
   channel: WordPress,
   draft: DraftRecord,
-  deadline: number,
 ): Promise<DraftRecord> {
-  const site = new WordPressSite(channel, deadline);
+  const site = new WordPressSite(channel, Date.now() + 1_000 * (channel.timeoutSeconds ?? ATTEMPT_SECONDS));
   const record = (post: Post): Promise<DraftRecord> =>
     drafts.change(draft.id, (found) => (found.post ? found : { ...found, post, isGoingLive: undefined }));
 

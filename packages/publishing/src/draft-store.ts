@@ -1,7 +1,7 @@
 import { type Clock, type DraftStatus, Problem } from "@onetake/contracts";
 import { EVEN_WHEN_FULL, script, UNLESS_FULL } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import { type DraftRecord, statusOf } from "./draft.ts";
+import { draftIdOf, type DraftRecord, filesOf, publishIdOf, statusOf } from "./draft.ts";
 import REPLACE_LUA from "./replace-drafts.lua?raw";
 
 const add = script<0 | 1>("addDrafts", UNLESS_FULL, REPLACE_LUA);
@@ -11,6 +11,13 @@ const update = script<0 | 1>("updateDrafts", EVEN_WHEN_FULL, REPLACE_LUA);
 export interface DraftFilter {
   tenant?: string;
   state?: DraftStatus | "waiting";
+}
+
+/** What drafts need of the ledger. */
+interface Jobs {
+  /** Where a job is stored, and its version there. Undefined if its files are gone. */
+  versionWithFiles(id: string): Promise<{ key: string; version: string } | undefined>;
+  countErasure(): Promise<void>;
 }
 
 /** All that this package keeps in Redis. The indexes are sorted sets of IDs, by the time of the last change. */
@@ -26,20 +33,24 @@ const KEYS = {
   postsOfJob: (jobId: string) => `onetake:posts-of-job:${jobId}`,
 };
 
+const jobIdsOf = (draft: DraftRecord): string[] => filesOf(draft).map(({ jobId }) => jobId);
+
+const isLive = (draft?: DraftRecord): boolean => Boolean(draft?.post ?? draft?.isGoingLive);
+
 function indexesOf(draft?: DraftRecord): string[] {
-  if (!draft || draft.replacedBy) return [];
-  const { tenant, channel, post, isGoingLive, decision, audio, images } = draft;
+  if (!draft || draft.replacedBy || draft.isErased) return [];
+  const { tenant, channel, post, decision } = draft;
   const states: DraftFilter["state"][] = [
     undefined,
     statusOf(draft),
     ...(decision || post ? [] : ["waiting" as const]),
   ];
-  const jobIds = [...images, ...(audio ? [audio] : [])].map(({ jobId }) => jobId);
+  const jobIds = jobIdsOf(draft);
   return [
     ...states.flatMap((state) => [KEYS.listed({ state }), KEYS.listed({ tenant, state })]),
     ...(post ? [KEYS.posts(tenant, channel)] : []),
     ...jobIds.map(KEYS.draftsOfJob),
-    ...(post || isGoingLive ? jobIds.map(KEYS.postsOfJob) : []),
+    ...(isLive(draft) ? jobIds.map(KEYS.postsOfJob) : []),
   ];
 }
 
@@ -49,6 +60,7 @@ export class DraftStore {
   constructor(
     private readonly redis: Redis,
     readonly now: Clock,
+    private readonly jobs: Jobs,
   ) {}
 
   async get(id: string): Promise<DraftRecord | undefined> {
@@ -79,9 +91,18 @@ export class DraftStore {
               score: String(updatedAt),
             },
       );
+      const taking = after.flatMap((draft, at) =>
+        draft && (!before[at] || (isLive(draft) && !isLive(before[at]))) ? jobIdsOf(draft) : [],
+      );
+      const versions = await Promise.all(taking.map((id) => this.versionOf(id)));
       const write = stored.includes(null) ? add : update;
-      if (changes.length === 0 || (await write(this.redis, KEYS.drafts, [JSON.stringify(changes)])))
-        return after.flatMap((draft) => draft ?? []);
+      if (
+        changes.length > 0 &&
+        !(await write(this.redis, KEYS.drafts, [JSON.stringify(changes), JSON.stringify(versions)]))
+      )
+        continue;
+      if (after.some((draft, at) => draft?.content === "" && before[at]?.content)) await this.jobs.countErasure();
+      return after.flatMap((draft) => draft ?? []);
     }
   }
 
@@ -110,15 +131,47 @@ export class DraftStore {
     return Promise.all([this.redis.zcard(index), this.redis.zrevrange(index, 0, 0, "WITHSCORES")]);
   }
 
-  /** The ID of a post that has one of the job's files. */
-  async postUsing(jobId: string): Promise<string | undefined> {
-    return (await this.redis.zrange(KEYS.postsOfJob(jobId), 0, "0"))[0];
+  /**
+   * Throws if a draft or a post needs the job, and otherwise gives the conditions on which the ledger may commit the loss
+   * of its files. `changeAll` is the other half: it takes no file from a job that has changed since it was seen whole.
+   */
+  async conditionsToEmpty(
+    job: { id: string; kind: string; requestId: string },
+    user: "draft" | "post",
+  ): Promise<{ keys: string[]; room: number; added: number; refusal: () => Problem }[]> {
+    // Asking again to publish is answered with the job of the present approval. An approval that is over never returns.
+    const own = job.kind === "publish" && (await this.get(draftIdOf(job)));
+    if (own && publishIdOf(own) === job.requestId && (isLive(own) || own.decision === "approved"))
+      throw new Problem("wrong_state", `This job publishes ${own.id}. The admin must withdraw or reject that first.`);
+    const key = (user === "post" ? KEYS.postsOfJob : KEYS.draftsOfJob)(job.id);
+    const refusal = (id = `a ${user}`): Problem =>
+      new Problem("wrong_state", `This job's file is in ${id}. The admin must withdraw that ${user} first.`);
+    const [id] = await this.redis.zrange(key, 0, "0");
+    if (id) throw refusal(id);
+    return [{ keys: [key], room: 0, added: 0, refusal }];
   }
 
-  async usesFilesOf(jobId: string): Promise<boolean> {
-    return (await this.redis.exists(KEYS.draftsOfJob(jobId))) > 0;
+  using(jobId: string): Promise<DraftRecord[]> {
+    return this.listed(KEYS.draftsOfJob(jobId), 0, 0);
   }
 
+  async hasLostJob(draft: DraftRecord): Promise<boolean> {
+    return (await Promise.all(jobIdsOf(draft).map((id) => this.jobs.versionWithFiles(id)))).includes(undefined);
+  }
+
+  /** Also those that are in no list. */
+  async *each(): AsyncGenerator<DraftRecord> {
+    for await (const pairs of this.redis.hscanStream(KEYS.drafts))
+      yield* (pairs as string[]).flatMap((json, at) => (at % 2 === 1 && parse(json)) || []);
+  }
+
+  private async versionOf(jobId: string): Promise<{ key: string; version: string }> {
+    const version = await this.jobs.versionWithFiles(jobId);
+    if (version) return version;
+    throw new Problem("wrong_state", `${jobId} was deleted, or its files have expired. Make a draft with another job.`);
+  }
+
+  /** A `limit` of 0 gives all. */
   private async listed(index: string, offset: number, limit: number): Promise<DraftRecord[]> {
     const ids = await this.redis.zrevrange(index, offset, offset + limit - 1);
     return ids.length === 0 ? [] : (await this.redis.hmget(KEYS.drafts, ...ids)).flatMap((json) => parse(json) ?? []);

@@ -27,6 +27,9 @@ export interface DraftRecord {
   approvals: number;
   decision?: "approved" | "rejected";
   replacedBy?: string;
+  /** The IDs of the drafts that it has replaced, by one edit after another. */
+  earlier?: string[];
+  isErased?: boolean;
   /** The platform's own ID, stored before anything is made public there. */
   remoteId?: number;
   /** The platform has been told to publish it, and has not answered. Until that is settled, no edit may take its place. */
@@ -38,8 +41,18 @@ export interface DraftRecord {
 export const statusOf = ({ post, decision }: DraftRecord): DraftStatus =>
   post ? "published" : decision === "approved" ? "approved" : "draft";
 
+export const filesOf = ({ audio, transcript, images }: DraftRecord): DraftFile[] =>
+  [audio, transcript, ...images].flatMap((file) => file ?? []);
+
+/** Each approval has one job, however often and however many ask. */
+export const publishIdOf = ({ id, approvals }: DraftRecord): string => `publish-${id}-${approvals}`;
+
+/** The draft of a job of the kind `publish`. Its requestId outlasts its input. */
+export const draftIdOf = ({ requestId }: { requestId: string }): string => requestId.split("-")[1] ?? "";
+
 /** Throws unless the draft can still be changed. */
-export function expectOpen({ replacedBy, post, isGoingLive }: DraftRecord): void {
+export function expectOpen({ replacedBy, post, isGoingLive, isErased }: DraftRecord): void {
+  if (isErased) throw new Problem("wrong_state", "This draft was erased. A new one needs a new requestId.");
   const obstacle = replacedBy
     ? `was replaced by ${replacedBy}. Use that one`
     : post
@@ -60,9 +73,21 @@ export function reject(draft: DraftRecord): DraftRecord {
   return { ...draft, decision: "rejected" };
 }
 
+/** What stays keeps the ID from naming other words, which an approval would then not have seen. */
+export const emptied = (draft: DraftRecord): DraftRecord => ({
+  ...{ ...draft, title: "", content: "", images: [], voices: [] },
+  ...{ audio: undefined, transcript: undefined, decision: undefined },
+});
+
 export function supersede(draft: DraftRecord, replacedBy: string): DraftRecord {
   expectOpen(draft);
-  return { ...draft, decision: undefined, replacedBy };
+  return { ...emptied(draft), earlier: undefined, replacedBy };
+}
+
+export function erase(draft: DraftRecord): DraftRecord {
+  if (draft.isErased) return draft;
+  if (!draft.replacedBy) expectOpen(draft);
+  return { ...emptied(draft), isErased: true };
 }
 
 /** Any edit takes the approval away. */

@@ -1,6 +1,11 @@
--- Writes drafts and their index entries, unless one of them has changed since it was read. Gives whether it wrote.
--- KEYS[1] is the hash of drafts. ARGV[1] is a list of { id, old, new, leaves, enters }, where "" is no draft.
+-- Writes drafts and their index entries, unless one of them, or a job whose files they take, has changed since it was read.
+--   KEYS[1]  the hash of drafts
+--   ARGV     a list of { id, old, new, leaves, enters, score }, where "" is no draft, and a list of { key, version } of jobs
+--   Replies  whether it wrote
 local changes = cjson.decode(ARGV[1])
+for _, job in ipairs(cjson.decode(ARGV[2])) do
+  if redis.call("HGET", job.key, "version") ~= job.version then return 0 end
+end
 for _, change in ipairs(changes) do
   if (redis.call("HGET", KEYS[1], change.id) or "") ~= change.old then return 0 end
 end

@@ -8,7 +8,16 @@ const server = await startRedis();
 const redis = createRedis(server.url, "wait");
 await redis.connect();
 afterAll(() => (redis.disconnect(), server.stop()));
-const drafts = new DraftStore(redis, Date.now);
+/** Runs once a job has been read as whole, and before the draft is written. */
+let meanwhile = async (): Promise<unknown> => undefined;
+const drafts = new DraftStore(redis, Date.now, {
+  async versionWithFiles(key) {
+    const version = await redis.hget(key, "version");
+    await meanwhile();
+    return version === "deleted" ? undefined : { key, version };
+  },
+  countErasure: async () => undefined,
+});
 
 const made = (id) => ({
   id,
@@ -35,4 +44,19 @@ it("lets only one of two edits at once replace a draft", async () => {
   const outcomes = await Promise.allSettled([edit("first"), edit("second")]);
   expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "rejected"]);
   expect(await drafts.list({ state: "waiting" }, { limit: 9 })).toMatchObject([{ id: "first" }]);
+});
+
+it("neither publishes nor takes the file of a job that is deleted just before the write", async () => {
+  const withAudio = (id) => ({ ...made(id), audio: { jobId: "job" } });
+  await redis.hset("job", "version", "whole");
+  await drafts.changeAll(["episode"], () => [withAudio("episode")]);
+  meanwhile = () => redis.hset("job", "version", "deleted");
+  const post = { url: "", publishedAt: "" };
+  for (const write of [
+    () => drafts.change("episode", (draft) => ({ ...draft, post })),
+    () => drafts.changeAll(["late"], () => [withAudio("late")]),
+  ]) {
+    await redis.hset("job", "version", "whole");
+    await expect(write()).rejects.toThrow("was deleted");
+  }
 });

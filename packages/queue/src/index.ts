@@ -12,5 +12,5 @@ export {
   tenantToProbe,
 } from "./lanes/breaker.ts";
 export { LATE_LEASE_MS, type LateCall } from "./lanes/late-calls.ts";
-export { FINISH_QUEUE, laneQueue, queueNames, WEBHOOK_QUEUE } from "./names.ts";
+export { FINISH_QUEUE, laneQueue, POST_QUEUE, queueNames, WEBHOOK_QUEUE } from "./names.ts";
 export { Queues } from "./queues.ts";

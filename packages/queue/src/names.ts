@@ -3,12 +3,15 @@ import type { Lane, Step } from "@onetake/contracts";
 /** Resumes what is already paid for, so it is never paused or limited. */
 export const FINISH_QUEUE = "finish";
 export const WEBHOOK_QUEUE = "webhook";
+export const POST_QUEUE = "post";
 
 export const laneQueue = ({ medium, provider }: Lane): string => `${medium}-${provider}`;
 
 export function queueFor(step: Step): string {
   if (step.type === "send") return laneQueue(step.lane);
+  if (step.type === "publish") return POST_QUEUE;
   return step.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
 }
 
-export const queueNames = (lanes: readonly Lane[]): string[] => [...lanes.map(laneQueue), FINISH_QUEUE, WEBHOOK_QUEUE];
+export const queueNames = (lanes: readonly Lane[]): string[] =>
+  lanes.map(laneQueue).concat(POST_QUEUE, FINISH_QUEUE, WEBHOOK_QUEUE);

@@ -24,6 +24,7 @@ import { removeAll } from "@onetake/storage";
 import { checkAllowed, CONSOLE, limitsOf, type Payer } from "./admission/policy.ts";
 import { recallUnfinished } from "./admission/windfalls.ts";
 import type { ApiContext } from "./context.ts";
+import { beginEdit, eraseDraft } from "./publishing/job-effects.ts";
 
 /** A check is done by a worker. If none has answered by then, the job is given as it stands. */
 const CHECK_WAIT_MS = 20_000;
@@ -93,6 +94,7 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
   switch (action) {
     case "approve":
       if (!stage) await refuseUnnamedReview(context, found);
+      if (stage !== "awaiting_review") await beginEdit(context, found, decision.isDryRun);
       return (edit) => approve(edit, stage ?? found.job.stage);
     case "reject":
       return (edit) => reject(edit, stage ?? found.job.stage);
@@ -107,15 +109,10 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
     case "redeliver":
       return redeliver;
     case "delete": {
-      const post = await context.drafts.postUsing(found.job.id);
-      if (post)
-        throw new Problem(
-          "wrong_state",
-          `This job's file is published in ${post}. The admin must withdraw that post first.`,
-        );
+      const conditions = await context.drafts.conditionsToEmpty(found.job, "post");
       const snapshot = !decision.isDryRun && (await context.ledger.jobs.load(found.job.id, "all"));
       if (snapshot) await context.ledger.reuser.bequeath(context, snapshot);
-      return (edit) => erase(edit, by);
+      return (edit) => erase(Object.assign(edit, { conditions }), by);
     }
     case "retry": {
       const { terms, windfalls } = await readmit(context, found, decision);
@@ -135,6 +132,7 @@ export async function decide(context: ApiContext, found: JobWithInput, decision:
   if (!job.deletedAt) return { job, input: found.input };
   // Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next.
   await removeAll(context.storage, filePrefix(job));
+  for (const draft of await context.drafts.using(job.id)) await eraseDraft(context, draft);
   return { job, input: null };
 }
 

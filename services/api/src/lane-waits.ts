@@ -1,6 +1,6 @@
 /** Why calls are waiting: for a job's caller, and for the admin. */
 import { blockingSwitch, type SwitchName } from "@onetake/access";
-import type { Lane, Warning } from "@onetake/contracts";
+import type { Lane, Medium, Warning } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
 import type { Halt, Job, WaitReason } from "@onetake/ledger";
 import type { ApiParts } from "./context.ts";
@@ -60,10 +60,10 @@ export class LaneWaits {
       ];
     const causes = new Set<string>(awaitingCalls ? ["Another job is buying the same thing"] : []);
     for (const provider of providers.map((name) => this.parts.catalogue.presentName(name))) {
-      const [lane, switchedOff] = await this.stateOf({ provider, medium: KINDS[kind].medium });
+      const [lane, switchedOff] = await this.stateOf(provider, KINDS[kind].medium);
       const off = switchedOff && blockingSwitch(switchedOff, kind, [provider]);
       const reason = parkedFor?.provider === provider ? parkedFor.reason : lane?.throttledUntil && "rate_limited";
-      if (!this.parts.catalogue.providers.has(provider))
+      if (!this.parts.catalogue.switchNames.includes(provider))
         causes.add(`The catalogue no longer has the provider ${provider}`);
       else if (off) causes.add(`The admin has switched off the ${off}`);
       else if (reason) causes.add(`${provider} ${CAUSES[reason] ?? "is failing"}`);
@@ -74,12 +74,13 @@ export class LaneWaits {
     }));
   }
 
-  private stateOf(lane: Lane): Promise<LaneState> {
-    const key = `${lane.medium} ${lane.provider}`;
+  private stateOf(provider: string, medium?: Medium): Promise<LaneState> {
+    const key = `${medium} ${provider}`;
     const known = this.recent.get(key);
     if (known && performance.now() - known.at <= FRESH_MS) return known.state;
     const { queues, access } = this.parts;
-    const state = Promise.all([queues.lanes.read(lane), access.controls.switchedOff()]).catch((): LaneState => []);
+    const lane = medium && queues.lanes.read({ provider, medium });
+    const state = Promise.all([lane, access.controls.switchedOff()]).catch((): LaneState => []);
     this.recent.set(key, { at: performance.now(), state });
     return state;
   }

@@ -54,7 +54,8 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
 /** The kinds of job that a key may submit, and has something to use for. */
 export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): SubmittedKind[] {
   const models = listModels(catalogue, policy);
-  return SubmittedKind.options.filter(
-    (kind) => policy.kinds?.includes(kind) !== false && MEDIUMS[KINDS[kind].medium].offeredIn(models).length > 0,
-  );
+  return SubmittedKind.options.filter((kind) => {
+    const { medium } = KINDS[kind];
+    return policy.kinds?.includes(kind) !== false && medium && MEDIUMS[medium].offeredIn(models).length > 0;
+  });
 }

@@ -1,5 +1,6 @@
 /** How each provider and each kind of job is doing, for the admin. */
-import { JobKind, type Lane, type ProviderList } from "@onetake/contracts";
+import { switchNameOf } from "@onetake/catalogue";
+import { JobKind, type Lane, LIMITS, type ProviderList } from "@onetake/contracts";
 import { SEND_WITHIN_MS } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import type { ApiContext } from "./context.ts";
@@ -15,18 +16,25 @@ const timeOf = (instant: number): string => new Date(instant).toISOString();
 export async function listProviders(context: ApiContext): Promise<ProviderList> {
   const { catalogue, ledger, access } = context;
   const off = await access.controls.switchedOff();
-  const providers = [...catalogue.providers.values()].map(async ({ name, entry, concurrency }): Promise<Provider> => {
-    const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
-    return {
-      name,
-      type: entry.type,
-      enabled: !off.has(`provider ${name}`),
-      concurrency,
-      requestsPerMinute: entry.requestsPerMinute ?? null,
-      ...(await failuresOf(context, name)),
-      queues: await Promise.all(lanes.map((lane) => describeQueue(context, lane))),
-    };
-  });
+  const channels = [...catalogue.channels.values()].map(({ name, type }) => ({
+    name: switchNameOf(name),
+    entry: { type, requestsPerMinute: undefined },
+    concurrency: LIMITS.postsAtOnce,
+  }));
+  const providers = [...catalogue.providers.values(), ...channels].map(
+    async ({ name, entry, concurrency }): Promise<Provider> => {
+      const lanes = catalogue.lanes.filter(({ provider }) => provider === name);
+      return {
+        name,
+        type: entry.type,
+        enabled: !off.has(`provider ${name}`),
+        concurrency,
+        requestsPerMinute: entry.requestsPerMinute ?? null,
+        ...(await failuresOf(context, name)),
+        queues: await Promise.all(lanes.map((lane) => describeQueue(context, lane))),
+      };
+    },
+  );
   const kinds = JobKind.options.map(async (kind) => {
     const enabled = !off.has(`kind ${kind}`);
     return { kind, enabled, waiting: enabled ? null : await waitingJobsOf(context, kind) };

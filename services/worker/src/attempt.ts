@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type Call, listenMs, markSending, type Snapshot } from "@onetake/ledger";
 import type { Provider } from "@onetake/providers";
-import { carryOut } from "@onetake/publishing";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { keepReply } from "./keep-reply.ts";
@@ -73,7 +72,7 @@ async function markAndSend(
     const idempotencyKey = `${jobId}.${index}.${take}`;
     const { clientRequestId } = mark;
     const sending = { deadline, idempotencyKey, clientRequestId, late, references, onChunk: broadcast?.write };
-    const sent = await (order.medium === "post" ? carryOut(context, order, deadline) : provider.send(order, sending));
+    const sent = await provider.send(order, sending);
     broadcast?.end(sent.kind === "replied" && !sent.reply.cut ? "whole" : "cut");
     const ms = Date.now() - sentAt;
     const count = (outcome: string): void => meters.countAttempt(order.provider, order.medium, outcome, ms);

@@ -1,5 +1,5 @@
 /** Removes what the catalogue's `retention` no longer keeps: a job's pieces, then its files, and then the job. */
-import { DAY_MS, type Instant } from "@onetake/contracts";
+import { DAY_MS, type Instant, Problem } from "@onetake/contracts";
 import {
   createdAtOf,
   endedAt,
@@ -48,31 +48,29 @@ const STAGES = {
 
   async jobsDays(context: Context, snapshot: Snapshot, cutoff: Instant): Promise<boolean> {
     const emptied = await removeFiles(context, snapshot, cutoff);
-    return (
-      emptied !== undefined && hasEndedBy(emptied, cutoff, context.now()) && context.ledger.retention.bury(emptied)
-    );
+    return emptied !== undefined && hasEndedBy(emptied, cutoff) && context.ledger.retention.bury(emptied);
   },
 };
 type Stage = keyof typeof STAGES;
 
 /** Gives the job without its files, or undefined if they must stay for now. */
 async function removeFiles(context: Context, snapshot: Snapshot, cutoff: Instant): Promise<Snapshot | undefined> {
-  if (await isUsedByDraft(context, snapshot)) return undefined;
-  const after = isEmptied(snapshot.job)
-    ? snapshot
-    : await context.ledger.jobs.change(snapshot, "all", (edit) => expireFiles(edit, cutoff));
+  const after = isEmptied(snapshot.job) ? snapshot : await expireUnlessUsed(context, snapshot, cutoff);
   if (!isEmptied(after.job)) return undefined;
   await removeAll(context.storage, filePrefix(after.job));
   return after;
 }
 
-/** The job that publishes a draft stays with it too, since a repeated request to publish is answered with its file. */
-async function isUsedByDraft({ drafts }: Context, { job, calls }: Snapshot): Promise<boolean> {
-  if (isEmptied(job)) return false;
-  const order = calls.get(0)?.order;
-  if (order?.medium !== "post") return drafts.usesFilesOf(job.id);
-  const draft = await drafts.get(order.draftId);
-  return draft !== undefined && !draft.replacedBy;
+async function expireUnlessUsed({ ledger, drafts }: Context, snapshot: Snapshot, cutoff: Instant): Promise<Snapshot> {
+  try {
+    const conditions = await drafts.conditionsToEmpty(snapshot.job, "draft");
+    return await ledger.jobs.change(snapshot, "all", (edit) =>
+      expireFiles(Object.assign(edit, { conditions }), cutoff),
+    );
+  } catch (error) {
+    if (error instanceof Problem) return snapshot;
+    throw error;
+  }
 }
 
 /** The stages that are set, with how long each waits. The last to come is first, since it does the others' work too. */
@@ -87,7 +85,7 @@ async function expireJob(context: Context, id: string): Promise<Instant | undefi
   const snapshot = await context.ledger.jobs.load(id, "all");
   if (!snapshot) return undefined;
   const now = context.now();
-  const ended = endedAt(snapshot, now);
+  const ended = endedAt(snapshot);
   let againAt: Instant | undefined;
   for (const { stage, ms } of stagesOf(context)) {
     // The stage's own walk has yet to reach this job.

@@ -1,5 +1,7 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { removeAbandonedScratch } from "@onetake/media";
+import { expireDraftsOnce } from "@onetake/publishing";
 import { removeAbandonedCopies } from "./abandoned-copies.ts";
 import type { WorkerContext } from "./context.ts";
 import { expireJobsOnce } from "./expire-jobs.ts";
@@ -12,6 +14,8 @@ import { unparkOnce } from "./unparker.ts";
 const REST_MS = 1_000;
 const SHORT_REST_MS = 400;
 const LONG_REST_MS = 30_000;
+/** Each round reads every draft. */
+const DRAFTS_REST_MS = 10 * 60_000;
 
 /** Bounds the audit's cost when the open jobs are long dialogues. */
 const CALLS_AUDITED_PER_MS = 5;
@@ -40,6 +44,7 @@ const LOOPS: Record<string, Loop> = {
   },
   indexing: async ({ ledger }) => ((await ledger.olderJobs.indexSome()) ? 0 : LONG_REST_MS),
   retention: async (context) => ((await expireJobsOnce(context)) ? 0 : REST_MS),
+  "expiring drafts": (context) => expireDraftsOnce(context).then(() => DRAFTS_REST_MS),
   async leftovers(context) {
     await Promise.all([removeAbandonedScratch(), removeAbandonedCopies(context)]);
     return LONG_REST_MS;
@@ -54,6 +59,8 @@ const LOOPS: Record<string, Loop> = {
 /** Does the work that no request waits for, until the process stops. */
 export async function runMaintenance(context: WorkerContext, lifecycle: Lifecycle): Promise<void> {
   const { signal } = lifecycle.stopping;
+  // Each loop listens to it while it rests.
+  setMaxListeners(0, signal);
   const uploadExpiry = new UploadExpiry(context);
   const loops: Record<string, Loop> = {
     ...LOOPS,

@@ -1,6 +1,14 @@
 import type { Catalogue } from "@onetake/catalogue";
-import { Medium, type Step } from "@onetake/contracts";
-import { consume, type Consumer, FINISH_QUEUE, laneQueue, type Postponed, WEBHOOK_QUEUE } from "@onetake/queue";
+import { LIMITS, Medium, type Step } from "@onetake/contracts";
+import {
+  consume,
+  type Consumer,
+  FINISH_QUEUE,
+  laneQueue,
+  POST_QUEUE,
+  type Postponed,
+  WEBHOOK_QUEUE,
+} from "@onetake/queue";
 import type { Redis } from "ioredis";
 import { assemble, assemblySlots } from "./assemble.ts";
 import type { WorkerContext } from "./context.ts";
@@ -8,16 +16,19 @@ import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
 import { retireFormerNames } from "./former-names.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { runMaintenance } from "./maintenance.ts";
+import { publish } from "./publish.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
+import { Slots } from "./slots.ts";
 import { applyConcurrency } from "./sweeper.ts";
 
-export const WORKER_ROLES = [...Medium.options, "finish", "webhook"] as const;
+export const WORKER_ROLES = [...Medium.options, "post", "finish", "webhook"] as const;
 export type WorkerRole = (typeof WORKER_ROLES)[number];
 
-/** Per process. Both queues mostly wait on the network. */
+/** Per process. These queues mostly wait on the network. */
 const FINISH_CONCURRENCY = 32;
 const WEBHOOK_CONCURRENCY = 512;
+const POST_CONCURRENCY = 64;
 
 /** The calls to providers that are reached over HTTP may be left to a process of their own, which does nothing else. */
 export type CallShare = "everything" | "only_paid_calls" | "all_but_paid_calls";
@@ -43,6 +54,7 @@ function queuesOf(
       concurrency: lane.concurrency,
       isPaid: !catalogue.providers.get(lane.provider)?.isLocal,
     })),
+    { role: "post", queue: POST_QUEUE, concurrency: POST_CONCURRENCY },
     { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
     { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
   ];
@@ -58,7 +70,7 @@ export async function startWorkers(
   share: CallShare = "everything",
 ): Promise<Workers> {
   const lifecycle = new Lifecycle(redis, context.now);
-  const slots = { assembly: assemblySlots(), webhook: webhookSlots() };
+  const slots = { assembly: assemblySlots(), webhook: webhookSlots(), post: new Slots(LIMITS.postsAtOnce) };
 
   function handle(step: Step): Promise<Postponed | void> {
     switch (step.type) {
@@ -68,6 +80,8 @@ export async function startWorkers(
         return resumeCall(context, lifecycle, step);
       case "assemble":
         return assemble(context, slots.assembly, step);
+      case "publish":
+        return publish(context, slots.post, step);
       case "deliver":
         return deliverWebhook(context, slots.webhook, step);
     }

@@ -1,4 +1,3 @@
 /** One line for each medium. The compiler checks this list against `Medium`. */
 export { image } from "./image/index.ts";
-export { post } from "./post/index.ts";
 export { tts } from "./tts/index.ts";

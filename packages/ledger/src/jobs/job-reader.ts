@@ -1,8 +1,17 @@
 import { type JobEvent, type JobKind, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { newestWithContent, savedFileField } from "../memory/same-jobs.ts";
-import { withoutBorrowedFiles } from "../migrations.ts";
-import type { Call, Job, JobInput, JobWithInput, Snapshot, Unpacked, WebhookDelivery } from "../records.ts";
+import { hasCalls, withoutBorrowedFiles } from "../migrations.ts";
+import {
+  type Call,
+  isEmptied,
+  type Job,
+  type JobInput,
+  type JobWithInput,
+  type Snapshot,
+  type Unpacked,
+  type WebhookDelivery,
+} from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { readTombstone } from "../retention/tombstones.ts";
 import { failedInOutage, indexFor, type JobFilter, matches, projectPrefix } from "./indexes.ts";
@@ -31,7 +40,7 @@ type Stored = { version: string } & Pick<Unpacked, "fields"> & Partial<Unpacked>
 export function toSnapshot({ version, fields, events }: Stored): Snapshot {
   const job = JSON.parse(fields.job as string) as Job;
   const calls = new Map<number, Call>();
-  for (const [name, text] of Object.entries(fields))
+  for (const [name, text] of hasCalls(job) ? Object.entries(fields) : [])
     if (/^\d/.test(name)) calls.set(Number(name), withoutBorrowedFiles(job, JSON.parse(text) as Call));
   return {
     version,
@@ -62,6 +71,12 @@ export class JobReader {
   async load(id: string, scope: Scope): Promise<Snapshot | undefined> {
     const stored = await this.read(id, scope);
     return stored && toSnapshot(stored);
+  }
+
+  /** For a script outside the ledger that must write only while the job has its files. Undefined if they are gone. */
+  async versionWithFiles(id: string): Promise<{ key: string; version: string } | undefined> {
+    const snapshot = await this.load(id, "none");
+    return snapshot && !isEmptied(snapshot.job) ? { key: KEYS.job(id), version: snapshot.version } : undefined;
   }
 
   /** The ID of the newest job with this content that still has its files. */

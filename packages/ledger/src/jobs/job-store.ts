@@ -1,6 +1,6 @@
 import { type Clock, Problem, type Step, stepId } from "@onetake/contracts";
 import type { Meters } from "@onetake/meters";
-import { Commands } from "@onetake/redis";
+import { Commands, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { StepChanges } from "../due-steps.ts";
 import type { HandOff } from "../hand-off.ts";
@@ -101,6 +101,11 @@ export class JobStore extends JobReader {
     }
   }
 
+  /** Has Redis's log rewritten for text that was erased outside a job. */
+  countErasure(): Promise<void> {
+    return writeEvenWhenFull(this.redis, KEYS.erasures, (commands) => commands.add("INCRBY", KEYS.erasures, "1"));
+  }
+
   /** Open jobs that nobody has looked at lately. They are not offered again for `againInMs`. */
   leaseForAudit(limit: number, againInMs: number): Promise<string[]> {
     const now = this.options.now();
@@ -183,10 +188,10 @@ function stepChanges(before: Snapshot, after: Snapshot): StepChanges {
 }
 
 function moneyOf(
-  { job, allowance, ruledResend, memoryCaps = [] }: JobEdit,
+  { job, allowance, ruledResend, conditions = [] }: JobEdit,
   before?: Job,
 ): { postings: Posting[]; caps: Cap[] } {
   const postings = postingsFor(before ? [before] : [], [job]);
-  const caps = allowance ? capsFor([job], allowance, postings) : memoryCaps;
+  const caps = allowance ? capsFor([job], allowance, postings) : conditions;
   return { postings, caps: ruledResend ? [...caps, dailyResendCap(ruledResend)] : caps };
 }

@@ -35,6 +35,7 @@ export type NewJob = Pick<
 > & {
   input: JobInput;
   calls: PlannedCall[];
+  channel?: string;
   fallback?: Pick<Fallback, "uses" | "recipe" | "alwaysAssemble"> & { calls: PlannedCall[] };
 };
 
@@ -63,6 +64,7 @@ function fallbackOf({ calls, ...plan }: NonNullable<NewJob["fallback"]>, ownCall
 export function firstSnapshot(newJob: NewJob, account: Account, now: number): Snapshot {
   const calls = newJob.calls.map(newCall);
   const totals = totalsOf(calls);
+  if (newJob.channel) Object.assign(totals, { providers: [newJob.channel], callCount: 1, tally: { unsent: 1 } });
   const fallback = newJob.fallback && fallbackOf(newJob.fallback, newJob.calls);
   if (calls[0] && fallback) calls[0].fallbackCalls = newJob.fallback?.calls;
   const estimated = totals.reserved + (fallback?.surplus ?? 0);

@@ -46,11 +46,10 @@ export interface Address {
 /** A call's order is one object through all of its changes in a process, so it is hashed once. */
 const addresses = new WeakMap<Order, Address>();
 
-export function addressOf(order: Order): Address | undefined {
+export function addressOf(order: Order): Address {
   let address = addresses.get(order);
-  const subject = address ? undefined : factsOf(order).subject?.(order);
-  if (subject !== undefined) {
-    const whole = digest(subject);
+  if (!address) {
+    const whole = digest(factsOf(order).subject(order));
     address = {
       part: whole.slice(0, PART_CHARS),
       subject: whole.slice(PART_CHARS),
@@ -111,8 +110,8 @@ export interface Entry {
 
 export function entryOf(job: Job, call?: Call): Entry | undefined {
   const state = call && entryStateOf(job, call);
-  const address = state && addressOf(call.order);
-  if (!call || !state || !address) return undefined;
+  if (!call || !state) return undefined;
+  const address = addressOf(call.order);
   const project = state === "ready" ? job.project : undefined;
   const rank = state === "ready" ? readAtOf(job, call) : state === "waiting" ? call.ticket : 0;
   const member =

@@ -7,7 +7,6 @@ import type { Call, Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { SCRIPTS } from "../scripts/index.ts";
 import {
-  type Address,
   addressOf,
   entryOf,
   type EntryState,
@@ -106,10 +105,9 @@ export class Memory {
     { order, index, reusesSince }: Wanted,
   ): Promise<Omit<Recalled, "reading"> & { ready?: ParsedEntry; key: string }> {
     const address = addressOf(order);
-    if (!address) return { key: "" };
     const key = KEYS.memory(asker.tenant, address.part);
     const renamed = asker.otherNames(order.provider).map((provider): Order => ({ ...order, provider }));
-    const variants = [order, ...renamed].map((each) => (addressOf(each) as Address).variant);
+    const variants = [order, ...renamed].map((each) => addressOf(each).variant);
     const projectTag = asker.project === undefined ? "" : projectTagOf(asker.project);
     const lettersOf = (...states: EntryState[]): string =>
       states.map((state) => letterOf(state) + (asker.needsReview ? letterOf(state, true) : "")).join("");

@@ -18,7 +18,6 @@ import {
 /** The conditions on which a call that may reuse is marked as sent: the memory still has nothing to give it. */
 export function soleBuyerCaps(job: Job, call: Call): Cap[] {
   const address = addressOf(call.order);
-  if (!address) return [];
   const states: EntryState[] = job.refusesDoubt ? ["ready", "out", "inDoubt"] : ["ready", "out"];
   const ownState = entryStateOf(job, call);
   return states.flatMap((state) =>
@@ -36,7 +35,6 @@ export function soleBuyerCaps(job: Job, call: Call): Cap[] {
 
 async function listEqual(redis: Redis, job: Job, call: Call, letter: string, limit: number): Promise<ParsedEntry[]> {
   const address = addressOf(call.order);
-  if (!address) return [];
   const range = rangeOf(prefixOf(letter, address));
   return (await redis.zrangebylex(KEYS.memory(job.tenant, address.part), ...range, "LIMIT", 0, limit)).map(parseEntry);
 }

@@ -34,7 +34,7 @@ export function markSending(edit: JobEdit, { index, ticket }: Pick<Fence, "index
   const call = edit.calls.get(index);
   if (call?.state !== "unsent" || call.ticket !== ticket || edit.job.needsApproval) return;
   const { token, rescueAt, clientRequestId, likeness } = mark;
-  if (call.mayReuse && !call.inDoubt) edit.memoryCaps = soleBuyerCaps(edit.job, call);
+  if (call.mayReuse && !call.inDoubt) edit.conditions = soleBuyerCaps(edit.job, call);
   const attempts = call.attempts + 1;
   const sent = edit.stamp({ type: "sent", call: index + 1, attempt: attempts, clientRequestId });
   const unlistedSend = (call.putOff ?? 0) >= PUT_OFFS_LISTED ? sent : undefined;

@@ -4,6 +4,7 @@ import { type Call, type Halt, isHeld, type Job } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { NEXT_TAKE, stopSending } from "./failures.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
+import { movePublication } from "./publication.ts";
 import { asReopened, takeReading } from "./reuse.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 
@@ -122,6 +123,7 @@ export function resend(
 export function abandon(edit: JobEdit, by: Actor, lostAttempt: LostAttemptBilling): void {
   expectStatus(edit, "abandon", "Uncertain");
   for (const call of edit.callsIn("uncertain")) giveUpOn(edit, call, lostAttempt);
+  movePublication(edit, "failed");
   const message = "The job was abandoned while its outcome was unknown.";
   edit.job.failure = { code: "abandoned", layer: "request", message };
   edit.record({ type: "abandoned", by });
@@ -139,7 +141,7 @@ export function erase(edit: JobEdit, by: Actor, message = "The job's input and f
     job.warnings = [{ code: "deleted", message }];
     edit.record({ type: "deleted", by });
   }
-  job.metadata = job.webhook = job.recipe = job.project = job.contentHash = job.wordsHash = undefined;
+  job.metadata = job.webhook = job.recipe = job.publication = job.project = job.contentHash = job.wordsHash = undefined;
 }
 
 /** A restore has found that some of a finished job's outputs are not in storage. If none of its files is, it was deleted. */
@@ -186,6 +188,7 @@ function reopen(edit: JobEdit, by: Actor, terms: Terms, windfalls: Windfalls): v
         reusesSince: asReopened(job, call).reusesSince,
       });
   }
+  if (edit.count("done") === 0) movePublication(edit, "unsent", { attempts: 0 });
   for (const { call, reading, holder } of windfalls) takeReading(edit, call, reading, holder);
   // Fetching or joining again what is paid for buys nothing, so it is not counted.
   if (by !== ADMIN && edit.count("unsent") > 0) {

@@ -4,18 +4,15 @@ import { isEmptied, type Job, type Snapshot } from "../records.ts";
 import { hasWork } from "../steps.ts";
 import type { JobEdit } from "./job-edit.ts";
 
-/** Far longer than it takes to copy or convert a job's files. */
-const KEEP_FOR_COPYING_MS = 60 * 60_000;
-
-/** When the job ended. Undefined while it is open, held or in doubt, has a webhook on its way, or is being copied. */
-export function endedAt(snapshot: Pick<Snapshot, "job" | "deliveries">, now: Instant): Instant | undefined {
-  const { status, finishedAt, createdAt, keptUntil = 0 } = snapshot.job;
-  const isOver = (status === "Succeeded" || status === "Failed") && !hasWork(snapshot) && keptUntil <= now;
+/** When the job ended. Undefined while it is open, held or in doubt, or has a webhook on its way. */
+export function endedAt(snapshot: Pick<Snapshot, "job" | "deliveries">): Instant | undefined {
+  const { status, finishedAt, createdAt } = snapshot.job;
+  const isOver = (status === "Succeeded" || status === "Failed") && !hasWork(snapshot);
   return isOver ? (finishedAt ?? createdAt) : undefined;
 }
 
-export const hasEndedBy = (snapshot: Pick<Snapshot, "job" | "deliveries">, cutoff: Instant, now: Instant): boolean =>
-  (endedAt(snapshot, now) ?? Infinity) <= cutoff;
+export const hasEndedBy = (snapshot: Pick<Snapshot, "job" | "deliveries">, cutoff: Instant): boolean =>
+  (endedAt(snapshot) ?? Infinity) <= cutoff;
 
 /** The names of the audio files that a job's outputs were made from. */
 export function piecesOf({ job, calls }: Pick<Snapshot, "job" | "calls">): string[] {
@@ -29,17 +26,13 @@ export const hasLostPieces = ({ expiredAt, piecesExpiredAt }: Job): boolean => B
 
 /** A failed job keeps its pieces, since its retry needs them. */
 export function expirePieces(edit: JobEdit, cutoff: Instant): void {
-  if (edit.job.status === "Succeeded" && hasEndedBy(edit, cutoff, edit.now)) edit.job.piecesExpiredAt ??= edit.now;
+  if (edit.job.status === "Succeeded" && hasEndedBy(edit, cutoff)) edit.job.piecesExpiredAt ??= edit.now;
 }
 
 export function expireFiles(edit: JobEdit, cutoff: Instant): void {
   const { job, now } = edit;
-  if (isEmptied(job) || !hasEndedBy(edit, cutoff, now)) return;
+  if (isEmptied(job) || !hasEndedBy(edit, cutoff)) return;
   job.expiredAt = now;
   job.outputs &&= [];
   job.warnings = [...(job.warnings ?? []), { code: "deleted", message: "The job's files have expired, and are gone." }];
-}
-
-export function keepForCopying({ job, now }: JobEdit): void {
-  if (job.status === "Succeeded" && !isEmptied(job)) job.keptUntil = now + KEEP_FOR_COPYING_MS;
 }

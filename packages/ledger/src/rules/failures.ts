@@ -6,6 +6,7 @@ import { AFTER_FAILURE, type Billing, jobErrorOf, NEXT_MOVE } from "./failure-ta
 import { fallBack, FALLBACK_CAUSES, forgoFallback, hasFallbackFor } from "./fallback.ts";
 import { callIfCurrent, type Fence } from "./fence.ts";
 import { type JobEdit, lastTakeOf } from "./job-edit.ts";
+import { movePublication } from "./publication.ts";
 import { backoffMs, hasAttemptsLeft, isFreeToResend, lookMs } from "./retry-policy.ts";
 import { RESULT_PATIENCE_MS } from "./timing.ts";
 import { type DoubtDetails, doubtErrorOf, leaveUncertain } from "./uncertainty.ts";
@@ -150,6 +151,7 @@ export function recordFetchFailure(
 export function stopSending(edit: JobEdit, error: JobError): void {
   edit.job.failure ??= error;
   for (const { index } of edit.callsIn("unsent")) drop(edit, index, error);
+  if (edit.count("unsent") > 0) movePublication(edit, "dropped");
 }
 
 export function failCall(edit: JobEdit, index: number, error: JobError, changes: Partial<Call>): void {

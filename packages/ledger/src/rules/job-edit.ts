@@ -1,6 +1,6 @@
 import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
 import type { Allowance, Cap, RuledResend } from "../money/caps.ts";
-import type { Call, CallState, Job, Snapshot, WebhookDelivery } from "../records.ts";
+import { type Call, type CallState, type Job, publicationOf, type Snapshot, type WebhookDelivery } from "../records.ts";
 import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
@@ -59,8 +59,8 @@ export class JobEdit {
   allowance?: Allowance;
   /** Set by a resend that counts against its provider's daily sum. */
   ruledResend?: RuledResend;
-  /** Set by a change that may be made only while the memory is as it was seen. */
-  memoryCaps?: Cap[];
+  /** Set by a change that may be made only while the memory, or the drafts, are as they were seen. */
+  conditions?: Cap[];
 
   constructor(
     readonly before: Snapshot,
@@ -84,7 +84,8 @@ export class JobEdit {
 
   callsIn(...states: CallState[]): Call[] {
     const found = [...this.calls.values()].filter((call) => states.includes(call.state));
-    if (found.length !== this.count(...states)) throw new Error(`Not all calls of ${this.job.id} were loaded`);
+    if (found.length !== this.count(...states) && !publicationOf(this.job))
+      throw new Error(`Not all calls of ${this.job.id} were loaded`);
     return found;
   }
 

@@ -141,7 +141,8 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     throw Problem.ofField("retake", "needs project, reuse or basedOn, by which the other turns are kept");
   const providersOf = (calls: PlannedCall[]): string[] => calls.filter(isToBuy).map(({ order }) => order.provider);
   const fallbackProviders = plan.fallback && providersOf(plan.fallback.calls);
-  checkAllowed(limits, { kind, uses: plan.uses, providers: providersOf(plan.calls), fallbackProviders });
+  const providers = plan.channel ? [plan.channel] : providersOf(plan.calls);
+  checkAllowed(limits, { kind, uses: plan.uses, providers, fallbackProviders });
   // Files that no person has passed stay hidden, whichever key borrows them.
   const borrowsUnreviewed =
     plan.bases.some(({ job }) => job.needsReview && plan.calls.some(({ holder }) => holder?.jobId === job.id)) ||
@@ -153,6 +154,7 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
   }
   const job = {
     calls: plan.calls,
+    channel: plan.channel,
     input: plan.input,
     defaults: plan.defaults,
     recipe: plan.recipe,

@@ -6,9 +6,10 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Channel } from "@onetake/catalogue";
 import { type NewDraft, Problem, type StoredFile } from "@onetake/contracts";
-import { fileStem, isEmptied, type JobWithInput, keepForCopying } from "@onetake/ledger";
+import { filePrefix, fileStem, isEmptied, type JobWithInput } from "@onetake/ledger";
 import { convertWavFile, finishPicture, inScratch } from "@onetake/media";
 import type { DraftFile, DraftRecord } from "@onetake/publishing";
+import { removeAll } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { voicesOf } from "../receipts.ts";
 
@@ -29,7 +30,7 @@ async function sourceOf(
 ): Promise<Source> {
   const found = await ledger.jobs.get(id);
   if (found?.job.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
-  const { job } = await ledger.jobs.change(id, "none", keepForCopying);
+  const { job } = found;
   const { status, stage, outputs: [file] = [] } = job;
   if (isEmptied(job))
     throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
@@ -41,16 +42,18 @@ async function sourceOf(
     );
   if (!file.mediaType.startsWith(type))
     throw Problem.ofField(path, `names a job that made ${file.mediaType}; it must have made ${type.slice(0, -1)}`);
-  return { ...found, job, file };
+  return { ...found, file };
 }
 
-export async function draftFiles(
+/** `store` gets the files. If a job loses its own meanwhile, the copies go too, since nothing else would remove them. */
+export async function withDraftFiles(
   context: ApiContext,
   channel: Channel,
   draftId: string,
   wanted: NewDraft,
-): Promise<Pick<DraftRecord, "audio" | "transcript" | "images" | "voices">> {
-  const { storage } = context;
+  store: (files: Pick<DraftRecord, "audio" | "transcript" | "images" | "voices">) => Promise<DraftRecord>,
+): Promise<DraftRecord> {
+  const { storage, ledger } = context;
   const isPodcast = channel.type === "podcast";
   if (isPodcast && !wanted.audio)
     throw Problem.ofField("audio", "is required for a podcast: give the ID of a finished speech or dialogue job");
@@ -90,11 +93,12 @@ export async function draftFiles(
 
   async function asArt(source: Source): Promise<DraftFile> {
     const { width = 0, height = 0 } = source.file;
-    const edge = Math.max(ART_EDGE.least, Math.min(width, height, ART_EDGE.most));
+    const edge = Math.max(ART_EDGE.least, Math.min(Math.max(width, height), ART_EDGE.most));
     const art = await finishPicture(await buffer(await storage.stream(source.file.name)), {
       width: edge,
       height: edge,
       format: "jpeg",
+      isWhole: true,
     });
     const name = nameFor(source, ".jpg");
     await storage.put(name, art);
@@ -102,10 +106,19 @@ export async function draftFiles(
   }
 
   const subtitles = sound?.job.outputs?.[1];
-  return {
-    audio: sound && (await asMp3(sound)),
-    transcript: sound && subtitles && (await copy(sound, subtitles)),
-    images: await Promise.all(pictures.map((picture) => (isPodcast ? asArt(picture) : copy(picture)))),
-    voices: sound ? voicesOf(sound) : [],
-  };
+  try {
+    const audio = sound && (await asMp3(sound));
+    const transcript = sound && subtitles && (await copy(sound, subtitles));
+    const images = [];
+    for (const picture of pictures) images.push(await (isPodcast ? asArt(picture) : copy(picture)));
+    return await store({ audio, transcript, images, voices: sound ? voicesOf(sound) : [] });
+  } catch (error) {
+    let refusal = error;
+    for (const { job } of sound ? [sound, ...pictures] : pictures) {
+      if (await ledger.jobs.versionWithFiles(job.id)) continue;
+      await removeAll(storage, filePrefix(job));
+      refusal = new Problem("not_found", `${job.id} was deleted, or its files have expired.`);
+    }
+    throw refusal;
+  }
 }

@@ -11,12 +11,22 @@ import {
   type PublishRequest,
 } from "@onetake/contracts";
 import type { JobWithInput } from "@onetake/ledger";
-import { cleanText, cleanTitle, type DraftRecord, expectOpen, fileUrl, statusOf, supersede } from "@onetake/publishing";
+import {
+  cleanText,
+  cleanTitle,
+  type DraftRecord,
+  expectOpen,
+  fileUrl,
+  publishIdOf,
+  removeFiles,
+  statusOf,
+  supersede,
+} from "@onetake/publishing";
 import { barredUse, type Payer } from "../admission/policy.ts";
 import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
 import { consentsOf } from "../receipts.ts";
-import { draftFiles } from "./draft-files.ts";
+import { withDraftFiles } from "./draft-files.ts";
 
 const digest = (value: unknown): string => hash("sha256", canonicalJson(value)).slice(0, 24);
 
@@ -48,7 +58,7 @@ function findChannel({ catalogue }: ApiContext, key: Payer, name: string): Chann
 export async function findDraft({ drafts }: ApiContext, who: Payer | "admin", id: string): Promise<DraftRecord> {
   if (who !== "admin") expectMayPublish(who);
   const draft = await drafts.get(id);
-  if (draft && (who === "admin" || who.tenant === draft.tenant)) return draft;
+  if (draft && !draft.isErased && (who === "admin" || who.tenant === draft.tenant)) return draft;
   throw new Problem("not_found", "There is no draft with that ID.");
 }
 
@@ -70,7 +80,7 @@ export function describeDraft(context: ApiContext, draft: DraftRecord, baseUrl: 
 }
 
 export async function createDraft(context: ApiContext, key: Payer, wanted: NewDraft): Promise<DraftRecord> {
-  const { drafts, limits } = context;
+  const { drafts, limits, storage } = context;
   const { tenant } = key;
   const { requestId, replaces } = wanted;
   const fingerprint = digest({ ...wanted, requestId: undefined });
@@ -79,24 +89,32 @@ export async function createDraft(context: ApiContext, key: Payer, wanted: NewDr
 
   const draft = await limits.drafts.run(tenant, async () => {
     const existing = await drafts.get(id);
+    if (existing?.isErased) expectOpen(existing);
     if (existing) return existing;
-    if (replaces) expectOpen(await findDraft(context, key, replaces));
+    const replaced = replaces ? await findDraft(context, key, replaces) : undefined;
+    const earlier = replaced && [...(replaced.earlier ?? []), replaced.id];
+    if (replaced) expectOpen(replaced);
     else if ((await drafts.count({ tenant, state: "waiting" })) >= LIMITS.waitingDrafts)
       throw new Problem(
         "too_many_open_jobs",
         `${LIMITS.waitingDrafts} drafts await the admin's decision already, which is the limit.`,
       );
-    const made: DraftRecord = {
-      ...{ id, tenant, channel: channel.name, fingerprint, revision: 0, approvals: 0, updatedAt: 0 },
-      previewToken: randomBytes(16).toString("hex"),
-      title: cleanTitle(wanted.title),
-      content: cleanText(wanted.content),
-      ...(await draftFiles(context, channel, id, wanted)),
-    };
-    const [stored = made] = await drafts.changeAll(replaces ? [id, replaces] : [id], ([twin, old]) =>
-      twin ? [twin] : [made, old && supersede(old, id)],
-    );
-    return stored;
+    if (earlier && earlier.length > LIMITS.draftEdits)
+      throw Problem.ofField("replaces", `names a draft that has had ${LIMITS.draftEdits} edits, which is the limit`);
+    return withDraftFiles(context, channel, id, wanted, async (files) => {
+      const made: DraftRecord = {
+        ...{ id, tenant, channel: channel.name, fingerprint, earlier, revision: 0, approvals: 0, updatedAt: 0 },
+        previewToken: randomBytes(16).toString("hex"),
+        title: cleanTitle(wanted.title),
+        content: cleanText(wanted.content),
+        ...files,
+      };
+      const [stored = made, superseded] = await drafts.changeAll(replaces ? [id, replaces] : [id], ([twin, old]) =>
+        twin ? [twin] : [made, old && supersede(old, id)],
+      );
+      if (replaced && superseded) await removeFiles(storage, replaced);
+      return stored;
+    });
   });
   if (draft.fingerprint === fingerprint) return draft;
   throw new Problem(
@@ -126,9 +144,6 @@ async function submitFor(
   if (submission.quote) throw new Error("A confirmed job was only quoted.");
   return submission;
 }
-
-/** Each approval has one job, however often and however many ask. */
-export const publishIdOf = ({ id, approvals }: DraftRecord): string => `publish-${id}-${approvals}`;
 
 export function publishDraft(
   context: ApiContext,

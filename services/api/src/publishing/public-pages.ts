@@ -19,7 +19,7 @@ const arts = new WeakMap<Podcast, Promise<Buffer>>();
 
 async function drawArt({ picture, title }: Podcast): Promise<Buffer> {
   const size = { width: ART_EDGE.most, height: ART_EDGE.most };
-  const finishing = { ...size, format: "jpeg", title: picture ? undefined : title } as const;
+  const finishing = { ...size, format: "jpeg", isWhole: true, title: picture ? undefined : title } as const;
   return finishPicture(picture ?? (await drawCover({ prompt: title, variant: 0, ...size })), finishing);
 }
 
@@ -88,7 +88,8 @@ export function publicPages(context: ApiContext): Router {
     })
     .get("/previews/:id/:token", async ({ params }, response) => {
       const draft = await drafts.get(params.id);
-      if (!draft || hash("sha256", draft.previewToken) !== hash("sha256", params.token)) throw missing();
+      if (!draft || draft.isErased || hash("sha256", draft.previewToken) !== hash("sha256", params.token))
+        throw missing();
       const { language } = catalogue.channels.get(draft.channel) ?? {};
       const banner = bannerOf(draft, /^zh/i.test(language ?? ""));
       response

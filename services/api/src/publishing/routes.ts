@@ -11,20 +11,13 @@ import {
   TopicQuery,
   Topics,
 } from "@onetake/contracts";
-import { approve, type DraftRecord, expectFiles, reject, withdrawPost } from "@onetake/publishing";
+import { approve, type DraftRecord, expectFiles, publishIdOf, reject, withdrawPost } from "@onetake/publishing";
 import type { ApiContext } from "../context.ts";
 import { admin, type Route, route } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
 import { answerWithReceipt, RECEIPT_RESPONSES } from "../routes/receipts.ts";
-import {
-  createDraft,
-  describeDraft,
-  editDraft,
-  expectMayPublish,
-  findDraft,
-  publishDraft,
-  publishIdOf,
-} from "./drafts.ts";
+import { createDraft, describeDraft, editDraft, expectMayPublish, findDraft, publishDraft } from "./drafts.ts";
+import { eraseDraft } from "./job-effects.ts";
 
 const caller = { tag: "Publishing", access: "caller" } as const;
 
@@ -49,11 +42,8 @@ const decisionRoute = (action: string, summary: string, decide: Decide): Route =
         if (revision === undefined || revision === draft.revision) return draft;
         throw new Problem("wrong_state", `This draft has changed since revision ${revision}. Look at it again.`);
       };
-      return describeDraft(
-        context,
-        await decide(context, await findDraft(context, "admin", params.id ?? ""), asSeen),
-        baseUrl,
-      );
+      const found = await context.drafts.change(params.id ?? "", (draft) => draft);
+      return describeDraft(context, await decide(context, found, asSeen), baseUrl);
     },
   });
 
@@ -166,6 +156,7 @@ export const publishingRoutes = [
   decisionRoute("reject", "Refuse a draft, or take its approval back", ({ drafts }, { id }, asSeen) =>
     drafts.change(id, (draft) => reject(asSeen(draft))),
   ),
+  decisionRoute("erase", "Erase a draft's words and its preview for good. A post must be withdrawn first", eraseDraft),
   decisionRoute(
     "withdraw",
     "Take a post out of its feed, or make it a draft again in WordPress",

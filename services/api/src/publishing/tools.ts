@@ -11,20 +11,11 @@ import {
   TopicQuery,
 } from "@onetake/contracts";
 import { alsoAsText } from "@onetake/kinds";
-import { statusOf } from "@onetake/publishing";
+import { publishIdOf, statusOf } from "@onetake/publishing";
 import { z } from "zod";
 import type { Payer } from "../admission/policy.ts";
 import { awaitResult, TASK_FIELDS, tool, type ToolDefinition } from "../tools/tool.ts";
-import {
-  channelsOf,
-  createDraft,
-  describeDraft,
-  editDraft,
-  findDraft,
-  mayPublish,
-  publishDraft,
-  publishIdOf,
-} from "./drafts.ts";
+import { channelsOf, createDraft, describeDraft, editDraft, findDraft, mayPublish, publishDraft } from "./drafts.ts";
 
 const limit = (most: number): z.ZodType<number | undefined> => alsoAsText(z.int().min(1).max(most)).optional();
 

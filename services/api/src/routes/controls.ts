@@ -23,9 +23,9 @@ const PROVIDERS = { 200: ["All providers and kinds, as they now stand", Provider
   [string, z.ZodType]
 >;
 
-function knownProvider({ catalogue: { providers } }: ApiContext, name = ""): string {
-  if (providers.has(name)) return name;
-  throw new Problem("not_found", `There is no such provider. Use one of: ${[...providers.keys()].join(", ")}.`);
+function knownProvider({ catalogue: { switchNames } }: ApiContext, name = ""): string {
+  if (switchNames.includes(name)) return name;
+  throw new Problem("not_found", `There is no such provider. Use one of: ${switchNames.join(", ")}.`);
 }
 
 export const controlRoutes = [

@@ -13,8 +13,8 @@ export async function list({ json, ...filter }: Printing & { status?: DraftStatu
 }
 
 export const decide =
-  (decision: "approve" | "reject" | "withdraw") =>
+  (decision: "approve" | "reject" | "withdraw" | "erase") =>
   async (id: string, { json }: Printing): Promise<void> => {
     const draft = await connect("admin").decideDraft(id, decision);
-    printResult({ json }, draft, linesOf(draft));
+    printResult({ json }, draft, decision === "erase" ? [`Erased ${id}.`] : linesOf(draft));
   };

@@ -71,7 +71,9 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
     printLines(jobTable(newest), json ? process.stderr : process.stdout);
     const rest =
       ids.length > newest.length ? ` The newest ${newest.length} are above; --dry-run --json lists all.` : "";
-    tell(`To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs.${rest}`);
+    tell(
+      `To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs, and any drafts that use them.${rest}`,
+    );
   }
   const isErasing = ids.length > 0 && !dryRun;
   if (isErasing && !yes) await confirm("Erase them?", "Nothing was erased", "erase these");

@@ -125,6 +125,7 @@ function declareDrafts(drafts: Command): void {
     ["approve", "let a draft be published as its preview shows it"],
     ["reject", "refuse a draft, or take its approval back"],
     ["withdraw", "take a post down"],
+    ["erase", "erase a draft's words and its preview for good"],
   ] as const;
   for (const [name, description] of decisions)
     runs(drafts.command(`${name} <id>`).description(description), async () => (await load()).decide(name));

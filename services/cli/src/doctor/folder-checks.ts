@@ -25,8 +25,7 @@ export async function checkFolder(target: Target): Promise<{ checks: Check[]; ca
   }
 }
 
-function checkKeys({ providers }: Catalogue): Check {
-  const faults = [...providers.values()].flatMap(({ keyFault }) => keyFault ?? []);
+function checkKeys({ keyFaults: faults }: Catalogue): Check {
   return faults.length > 0 ? KEYS.fault(faults.join(" ")) : KEYS.ok("Each key that the catalogue names is set.");
 }
 

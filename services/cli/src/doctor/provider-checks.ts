@@ -21,7 +21,6 @@ async function checkProvider(provider: Provider, environment: Environment): Prom
   const { ok, skipped } = outcomes("call", provider.name);
   const { ping, token } = provider.adapter;
   if (provider.keyFault) return skipped("Waits for its key.");
-  if (provider.adapter.post) return ok("It is a channel, and is first tried when a draft is published.");
   if (!ping) return ok("It runs locally, and has no key.");
   if (!token) return ask(provider);
 

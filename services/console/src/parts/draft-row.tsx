@@ -7,11 +7,11 @@ import { t } from "../words/index.ts";
 import { FormDialog } from "./forms.tsx";
 import { Consents } from "./job-parts.tsx";
 
-type Decision = "approve" | "reject" | "withdraw";
+type Decision = "approve" | "reject" | "withdraw" | "erase";
 
 function decisionsFor({ status, isRejected, isGoingLive }: Draft): Decision[] {
   if (status === "published" || isGoingLive) return ["withdraw"];
-  return status === "approved" ? ["reject"] : isRejected ? ["approve"] : ["reject", "approve"];
+  return status === "approved" ? ["reject"] : isRejected ? ["erase", "approve"] : ["reject", "approve"];
 }
 
 /** A draft that awaits a decision is open, since what is approved must have been on show. */

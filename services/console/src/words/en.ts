@@ -216,11 +216,12 @@ export const en = {
     preview: "Preview",
     post: "Open the post",
     statuses: { draft: "Draft", approved: "Approved", published: "Published", rejected: "Rejected" },
-    decisions: { approve: "Approve", reject: "Reject", withdraw: "Withdraw" },
+    decisions: { approve: "Approve", reject: "Reject", withdraw: "Withdraw", erase: "Erase" },
     outcomes: {
       approve: "The agent can then publish it once, exactly as the preview shows it.",
       reject: "It cannot be published unless you approve it later.",
       withdraw: "It leaves the feed, or becomes a draft in WordPress. Copies that people have downloaded remain.",
+      erase: "Its words and its preview go for good. The jobs that made its audio and pictures stay.",
     },
   },
   tryHint: "You see the price before anything is bought. Jobs made here belong to the tenant “console”.",
@@ -258,7 +259,6 @@ export const en = {
   },
   kinds: kindNamesIn("en"),
   media: {
-    post: "Posts",
     tts: "Speech",
     image: "Images",
   },

@@ -235,11 +235,12 @@ export const zh: typeof en = {
     preview: "预览",
     post: "查看发布页",
     statuses: { draft: "草稿", approved: "已批准", published: "已发布", rejected: "已驳回" },
-    decisions: { approve: "批准", reject: "驳回", withdraw: "撤下" },
+    decisions: { approve: "批准", reject: "驳回", withdraw: "撤下", erase: "删除" },
     outcomes: {
       approve: "批准后，智能体可以按预览的样子发布一次。",
       reject: "除非之后再批准，否则无法发布。",
       withdraw: "它会从订阅源中移除，或在 WordPress 中变回草稿。已被下载的副本无法收回。",
+      erase: "草稿的文字和预览将被永久删除。生成其音频和图片的任务会保留。",
     },
   },
   tryHint: "先报价，确认后才会生成。这里创建的任务记在租户“console”名下。",
@@ -274,7 +275,6 @@ export const zh: typeof en = {
   },
   kinds: kindNamesIn("zh"),
   media: {
-    post: "发布",
     tts: "语音",
     image: "图片",
   },

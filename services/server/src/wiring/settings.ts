@@ -45,7 +45,6 @@ export function required(environment: Environment, name: "REDIS_URL" | "ONETAKE_
 }
 
 /** Only a process with workers needs the providers' keys. */
-export function requireProviderKeys({ providers }: Catalogue): void {
-  const faults = [...providers.values()].flatMap(({ keyFault }) => keyFault ?? []);
+export function requireProviderKeys({ keyFaults: faults }: Catalogue): void {
   if (faults.length > 0) throw new SetupError(faults.join("\n"));
 }

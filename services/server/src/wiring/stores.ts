@@ -33,7 +33,7 @@ export function openStores(
     ledger,
     queues,
     access: new Access(redis, now),
-    drafts: new DraftStore(redis, now),
+    drafts: new DraftStore(redis, now, ledger.jobs),
     meters,
     live: new LiveReplies(redis),
     rollCall: new RollCall(redis),
