@@ -11,7 +11,10 @@ function publishing() {
   const test = new TestJob(0, 0, { kind: "publish", channel: "channel.show" });
   const ticket = () => publicationOf(test.job).ticket;
   const begin = () => test.apply((edit) => beginPublication(edit, ticket()));
-  const fail = (kind) => test.apply((edit) => failPublication(edit, ticket(), failureOf(kind)));
+  function fail(kind) {
+    begin();
+    test.apply((edit) => failPublication(edit, ticket(), failureOf(kind)));
+  }
   const steps = () => stepsOf(test.snapshot).flatMap(({ type }) => (type === "deliver" ? [] : type));
   return { test, begin, fail, steps };
 }
@@ -23,18 +26,19 @@ it.for([
   ["unknown", 6, "Uncertain"],
   ["throttled", 20, "Pending"],
 ] as const)("after %s, %i times, a publishing job is %s", ([kind, count, status]) => {
-  const { test, begin, fail, steps } = publishing();
-  for (let at = 0; at < count; at++) [begin(), fail(kind)];
+  const { test, fail, steps } = publishing();
+  for (let at = 0; at < count; at++) fail(kind);
   expect([test.job.status, steps()]).toEqual([status, status === "Pending" ? ["publish"] : []]);
 });
 
 it("never calls a post failed while it may be public", () => {
-  const { test, begin, fail, steps } = publishing();
-  [begin(), fail("unknown"), test.apply((edit) => cancel(edit, "admin"))];
+  const { test, fail, steps } = publishing();
+  fail("unknown");
+  test.apply((edit) => cancel(edit, "admin"));
   expect(test.job.status).toBe("Uncertain");
   test.apply((edit) => resend(edit, "admin", TERMS, BILLING, () => false));
   expect(steps()).toEqual(["publish"]);
-  [begin(), fail("provider_auth")];
+  fail("provider_auth");
   expect(test.job.status).toBe("Uncertain");
   test.apply((edit) => abandon(edit, "admin", BILLING));
   expect(test.job).toMatchObject({ status: "Failed", failure: { code: "abandoned" } });
@@ -42,7 +46,8 @@ it("never calls a post failed while it may be public", () => {
 
 it("sees an attempt to its end in spite of a cancel", () => {
   const { test, begin, steps } = publishing();
-  [begin(), test.apply((edit) => cancel(edit, "admin"))];
+  begin();
+  test.apply((edit) => cancel(edit, "admin"));
   expect(test.job.status).toBe("Pending");
   test.apply((edit) => finishPublication(edit, {}));
   expect([test.job.failure, steps()]).toEqual([undefined, ["assemble"]]);
