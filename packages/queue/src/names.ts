@@ -13,5 +13,5 @@ export function queueFor(step: Step): string {
   return step.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
 }
 
-export const queueNames = (lanes: readonly Lane[]): string[] =>
-  lanes.map(laneQueue).concat(POST_QUEUE, FINISH_QUEUE, WEBHOOK_QUEUE);
+export const queueNames = ({ lanes, channels }: { lanes: readonly Lane[]; channels: { size: number } }): string[] =>
+  lanes.map(laneQueue).concat(channels.size > 0 ? POST_QUEUE : [], FINISH_QUEUE, WEBHOOK_QUEUE);

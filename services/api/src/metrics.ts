@@ -54,7 +54,7 @@ async function queueMetrics({ catalogue, ledger, queues, now }: ApiContext): Pro
     return lane ? ledger.parked.count(lane) : 0;
   };
   const each = (read: (queue: string) => Promise<number>): Promise<Sample[]> =>
-    Promise.all(queueNames(catalogue.lanes).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
+    Promise.all(queueNames(catalogue).map(async (queue) => ({ labels: { queue }, value: await read(queue) })));
   const [backlogs, ages, workers] = await Promise.all([
     each(async (queue) => (await queues.backlog(queue)) + (await parkedIn(queue))),
     each((queue) => queues.oldestDueAt(queue).then((dueAt) => secondsSince(now(), dueAt))),

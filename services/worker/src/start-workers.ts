@@ -54,10 +54,10 @@ function queuesOf(
       concurrency: lane.concurrency,
       isPaid: !catalogue.providers.get(lane.provider)?.isLocal,
     })),
-    { role: "post", queue: POST_QUEUE, concurrency: POST_CONCURRENCY },
     { role: "finish", queue: FINISH_QUEUE, concurrency: FINISH_CONCURRENCY },
     { role: "webhook", queue: WEBHOOK_QUEUE, concurrency: WEBHOOK_CONCURRENCY },
   ];
+  if (catalogue.channels.size > 0) queues.push({ role: "post", queue: POST_QUEUE, concurrency: POST_CONCURRENCY });
   return queues.filter(
     ({ role, isPaid }) => roles.includes(role) && share !== (isPaid ? "all_but_paid_calls" : "only_paid_calls"),
   );

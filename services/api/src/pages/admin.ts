@@ -84,9 +84,7 @@ function bullBoard({ catalogue, queues }: ApiContext, base: string): RequestHand
     return { displayText: "Open its job · 查看任务", href: `${base}/#/jobs/${jobId}` };
   };
   const adapters = (): BullMQAdapter[] =>
-    queueNames(catalogue.lanes).map(
-      (name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true, externalJobUrl }),
-    );
+    queueNames(catalogue).map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true, externalJobUrl }));
   const uiConfig = {
     boardTitle: "Onetake queues",
     hideDocsLink: true,

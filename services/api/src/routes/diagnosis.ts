@@ -26,7 +26,7 @@ export const diagnosisRoute = route({
   async handle({ context }): Promise<Diagnosis> {
     const { catalogue, ledger, redisHealth, queues, storage } = context;
     const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await redisHealth.durability();
-    const names = queueNames(catalogue.lanes);
+    const names = queueNames(catalogue);
     return {
       hasPrices: catalogue.hasPrices,
       redis: { majorVersion, evictionPolicy, isAppendOnly, fsync, isFull: await redisHealth.isFull() },
