@@ -35,7 +35,10 @@ async function endEveryJob(world: World) {
 
 async function eraseEverything(world: World) {
   for (const id of world.drafts) await world.ask("admin", "POST", `/v1/admin/drafts/${id}/withdraw`);
+  // Erasing a job erases its drafts, and the jobs that published them.
   for (const job of world.jobs.values()) await erase(world, job);
+  const { drafts } = (await world.ask("plain", "GET", "/v1/drafts?limit=50")).body;
+  assert.deepEqual(drafts.filter(({ content }) => content), [], "Drafts have kept their words");
   const kept = (await world.list()).filter(({ input }) => input !== null);
   assert.deepEqual(kept.map(({ id }) => id), [], "These jobs cannot be erased");
 }

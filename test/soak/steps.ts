@@ -194,7 +194,7 @@ export const STEPS = {
     },
   ),
 
-  draft: step(2, { back: recent, action: oneOf("approve", "reject", "withdraw", "publish") }, (world, { back, action }) => {
+  draft: step(2, { back: recent, action: oneOf("approve", "reject", "withdraw", "publish", "erase") }, (world, { back, action }) => {
     const id = pick(world.drafts, back);
     return id && (action === "publish" ? world.ask("plain", "POST", `/v1/drafts/${id}/publish`) : world.ask("admin", "POST", `/v1/admin/drafts/${id}/${action}`));
   }),

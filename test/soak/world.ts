@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
 import { DAY_MS } from "@onetake/contracts";
+import { expireDraftsOnce } from "@onetake/publishing";
 import { auditOnce, expireJobsOnce, sweepOnce, unparkOnce } from "@onetake/worker";
 import { ADMIN_KEY, Http } from "../support/http.ts";
 import { startService } from "../support/service.ts";
@@ -144,6 +145,7 @@ export class World {
     this.service.clock.aheadMs += ms;
     await auditOnce(this.service);
     while (await expireJobsOnce(this.service));
+    if (ms >= DAY_MS) await expireDraftsOnce(this.service);
     await this.service.ledger.packer.packDue(500);
     await this.rest();
   }
