@@ -4,6 +4,10 @@ import type { Redis } from "ioredis";
 import { hashOf } from "./api-keys.ts";
 import { KEYS } from "./redis-keys.ts";
 
+export const SESSION_MS = 12 * 60 * 60_000;
+
+const ALL = "all";
+
 /** A console session is a signed cookie, so only those that were ended early need remembering. */
 export class Sessions {
   constructor(
@@ -18,7 +22,13 @@ export class Sessions {
     });
   }
 
-  async hasEnded(token: string): Promise<boolean> {
-    return (await this.redis.zscore(KEYS.endedSessions, hashOf(token))) !== null;
+  /** For a restore, which forgets who has signed out. Every session that has begun by now expires by this time. */
+  endAll(): Promise<void> {
+    return this.end(ALL, this.now() + SESSION_MS);
+  }
+
+  async hasEnded(token: string, expiresAt: number): Promise<boolean> {
+    const [own, all] = await this.redis.zmscore(KEYS.endedSessions, hashOf(token), hashOf(ALL));
+    return Boolean(own) || expiresAt <= Number(all);
   }
 }

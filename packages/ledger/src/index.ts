@@ -42,7 +42,6 @@ export {
   failIfOverdue,
   halt,
   isOverdue,
-  loseFiles,
   reject,
   resend,
   retry,
@@ -56,6 +55,7 @@ export { estimateOf } from "./rules/job-edit.ts";
 export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
 export { beginPublication, failPublication, finishPublication } from "./rules/publication.ts";
+export { catchUp, endForErasure, loseFiles } from "./rules/restore.ts";
 export { listenMs, NO_RETRIES, resendLimitsOf, throttleMs } from "./rules/retry-policy.ts";
 export { asReopened, doubtMessage, looksInMemory, scopeOf } from "./rules/reuse.ts";
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";

@@ -54,7 +54,7 @@ export type WaitReason = "rate_limited" | "late_replies" | JobError["code"];
 export interface Call extends Omit<PlannedCall, "isRepeat">, Scheduled {
   index: number;
   state: CallState;
-  /** Which purchase this is, from 1. It names the files, and the request at a provider that deduplicates. */
+  /** Which purchase this is, from 1, or from 1,001 in a fallback. It names the files, and the request at a provider that deduplicates. */
   take: number;
   /** Attempts since the call was last opened by a person. */
   attempts: number;

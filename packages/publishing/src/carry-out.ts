@@ -4,7 +4,7 @@ import { type Catalogue, type Channel, passwordFault, type WordPress } from "@on
 import { type Failure, type Post, Problem, type PublishTask } from "@onetake/contracts";
 import { type Storage, StorageError } from "@onetake/storage";
 import type { DraftStore } from "./draft-store.ts";
-import { type DraftFile, type DraftRecord, expectApproved, retitle } from "./draft.ts";
+import { type DraftFile, type DraftRecord, expectApproved, retitle, withdrawn } from "./draft.ts";
 import { episodeUrl } from "./podcast.ts";
 import { postOf, WordPressError, WordPressSite } from "./wordpress.ts";
 
@@ -129,10 +129,5 @@ export async function withdrawPost({ drafts, catalogue }: Parts, draft: DraftRec
         : error;
     });
   }
-  return drafts.change(draft.id, (found) => ({
-    ...found,
-    post: undefined,
-    isGoingLive: undefined,
-    decision: "rejected",
-  }));
+  return drafts.change(draft.id, withdrawn);
 }

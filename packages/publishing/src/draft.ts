@@ -79,6 +79,13 @@ export const emptied = (draft: DraftRecord): DraftRecord => ({
   ...{ audio: undefined, transcript: undefined, decision: undefined },
 });
 
+export const withdrawn = (draft: DraftRecord): DraftRecord => ({
+  ...draft,
+  post: undefined,
+  isGoingLive: undefined,
+  decision: "rejected",
+});
+
 export function supersede(draft: DraftRecord, replacedBy: string): DraftRecord {
   expectOpen(draft);
   return { ...emptied(draft), earlier: undefined, replacedBy };

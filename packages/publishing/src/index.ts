@@ -6,12 +6,14 @@ export {
   type DraftRecord,
   erase,
   expectOpen,
+  filesOf,
   fileUrl,
   publishIdOf,
   reject,
   retitle,
   statusOf,
   supersede,
+  withdrawn,
 } from "./draft.ts";
 export { DraftStore } from "./draft-store.ts";
 export { emptyDraft, expireDraftsOnce, removeFiles } from "./erasure.ts";

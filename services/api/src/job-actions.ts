@@ -20,7 +20,7 @@ import {
   type Windfalls,
   writeOff,
 } from "@onetake/ledger";
-import { removeAll } from "@onetake/storage";
+import { leaveMarker, removeAll } from "@onetake/storage";
 import { checkAllowed, CONSOLE, limitsOf, type Payer } from "./admission/policy.ts";
 import { recallUnfinished } from "./admission/windfalls.ts";
 import type { ApiContext } from "./context.ts";
@@ -132,6 +132,7 @@ export async function decide(context: ApiContext, found: JobWithInput, decision:
   if (!job.deletedAt) return { job, input: found.input };
   // Safe to repeat, so a delete that was cut short between the ledger and storage is finished by the next.
   await removeAll(context.storage, filePrefix(job));
+  await leaveMarker(context.storage, "job", job.id);
   for (const draft of await context.drafts.using(job.id)) await eraseDraft(context, draft);
   return { job, input: null };
 }

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { formatCount, Problem, type UploadedFile } from "@onetake/contracts";
 import { fileIdOf, type Upload } from "@onetake/ledger";
 import { BrokenMediaError, checkUpload } from "@onetake/media";
+import { leaveMarker } from "@onetake/storage";
 import type { ApiContext } from "./context.ts";
 
 export const describeUpload = ({ id, mediaType, bytes, sha256 }: Upload): UploadedFile => ({
@@ -67,5 +68,6 @@ export async function upload(context: ApiContext, tenant: string, bytes: Buffer)
 
 export async function deleteUpload({ ledger, storage }: ApiContext, tenant: string, record: Upload): Promise<void> {
   await storage.remove(record.name);
+  await leaveMarker(storage, "upload", record.name);
   await ledger.uploads.remove(tenant, record);
 }

@@ -144,15 +144,6 @@ export function erase(edit: JobEdit, by: Actor, message = "The job's input and f
   job.metadata = job.webhook = job.recipe = job.publication = job.project = job.contentHash = job.wordsHash = undefined;
 }
 
-/** A restore has found that some of a finished job's outputs are not in storage. If none of its files is, it was deleted. */
-export function loseFiles(edit: JobEdit, stored: string[]): void {
-  const { job } = edit;
-  const message = "The job's files were missing from storage when a backup was restored.";
-  if (stored.length === 0 && job.status !== "Pending") return erase(edit, ADMIN, message);
-  job.outputs = job.outputs?.filter(({ name }) => stored.includes(name));
-  job.warnings = [...(job.warnings ?? []), { code: "deleted", message }];
-}
-
 function giveUpOn(edit: JobEdit, call: Call, { charged, writeOff }: LostAttemptBilling): void {
   const { index, take, writtenOff } = call;
   if (writeOff) edit.record({ type: "written_off", call: index + 1, by: ADMIN });

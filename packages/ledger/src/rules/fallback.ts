@@ -12,6 +12,9 @@ export const FALLBACK_CAUSES: Partial<Record<WaitReason, string>> = {
   provider_quota: "is out of credit",
 };
 
+/** Past any take of a job's own calls, so that a file's name tells a restore which of the two voices it is in. */
+export const FIRST_FALLBACK_TAKE = 1_001;
+
 export function fellBackWarning({ voices = [], imageModels = [] }: Uses, cause: string): Warning {
   return {
     code: "fell_back",
@@ -35,7 +38,7 @@ export function fallBack(edit: JobEdit, cause = edit.job.fallback?.dueTo): void 
   const old = edit.callsIn("unsent", "repeat", "done");
   // Steps and reports that are still on their way name the old calls' tickets and takes, so the new ones begin past those.
   const ticket = 1 + Math.max(...old.map((call) => call.ticket));
-  const take = 1 + Math.max(...old.map(lastTakeOf));
+  const take = Math.max(FIRST_FALLBACK_TAKE, 1 + Math.max(...old.map(lastTakeOf)));
   const calls = (edit.call(0).fallbackCalls ?? []).map((order, index) => ({ ...newCall(order, index), ticket, take }));
   const warning = fellBackWarning(fallback.uses, cause);
   edit.replaceCalls(calls);

@@ -1,11 +1,11 @@
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
+import { SESSION_MS } from "@onetake/access";
 import { parse } from "cookie";
 import type { CookieOptions, Response } from "express";
 import type { ApiContext } from "../context.ts";
 import type { Request } from "./messages.ts";
 
 const COOKIE = "onetake_admin";
-const SESSION_MS = 12 * 60 * 60_000;
 
 const digest = (text: string): Buffer => Buffer.from(hash("sha256", text, "base64"));
 const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
@@ -45,5 +45,5 @@ export async function endSession(context: ApiContext, request: Request, response
 
 export async function hasSession(context: ApiContext, request: Request): Promise<boolean> {
   const token = signedToken(context, request);
-  return token !== undefined && !(await context.access.sessions.hasEnded(token));
+  return token !== undefined && !(await context.access.sessions.hasEnded(token, Number.parseInt(token)));
 }

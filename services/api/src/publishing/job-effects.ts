@@ -2,7 +2,7 @@
 import { Problem, PublishTask } from "@onetake/contracts";
 import { ADMIN, cancel, erase as eraseJob, filePrefix, type JobWithInput } from "@onetake/ledger";
 import { draftIdOf, type DraftRecord, emptyDraft, erase, expectOpen, retitle } from "@onetake/publishing";
-import { removeAll } from "@onetake/storage";
+import { leaveMarker, removeAll } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 
 /**
@@ -28,12 +28,14 @@ export async function eraseDraft(
   const { ledger, storage } = context;
   const erased = await emptyDraft(context, found, (draft) => erase(asSeen(draft)));
   const ids = [found.id, ...(found.earlier ?? [])];
+  for (const id of ids) await leaveMarker(storage, "draft", id, erased.updatedAt);
   for await (const jobs of ledger.jobs.each({ tenant: found.tenant, kind: "publish" })) {
     for (const job of jobs.filter((each) => ids.includes(draftIdOf(each)))) {
       try {
         if (job.status === "Pending") await ledger.jobs.change(job.id, "all", (edit) => cancel(edit, ADMIN));
         await ledger.jobs.change(job.id, "all", (edit) => eraseJob(edit, ADMIN));
         await removeAll(storage, filePrefix(job));
+        await leaveMarker(storage, "job", job.id);
       } catch (error) {
         // A job that is running or uncertain cannot be erased yet, and must not keep the others.
         if (!(error instanceof Problem)) throw error;

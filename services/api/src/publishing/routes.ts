@@ -12,6 +12,7 @@ import {
   Topics,
 } from "@onetake/contracts";
 import { approve, type DraftRecord, expectFiles, publishIdOf, reject, withdrawPost } from "@onetake/publishing";
+import { leaveMarker } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { admin, type Route, route } from "../http/route.ts";
 import { waitAsPreferred } from "../http/waiting.ts";
@@ -43,7 +44,9 @@ const decisionRoute = (action: string, summary: string, decide: Decide): Route =
         throw new Problem("wrong_state", `This draft has changed since revision ${revision}. Look at it again.`);
       };
       const found = await context.drafts.change(params.id ?? "", (draft) => draft);
-      return describeDraft(context, await decide(context, found, asSeen), baseUrl);
+      const draft = await decide(context, found, asSeen);
+      if (draft.decision === "rejected") await leaveMarker(context.storage, "rejected", draft.id, draft.updatedAt);
+      return describeDraft(context, draft, baseUrl);
     },
   });
 

@@ -10,6 +10,7 @@ import {
   parse,
   Problem,
 } from "@onetake/contracts";
+import { leaveMarker } from "@onetake/storage";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { admin, route } from "../http/route.ts";
@@ -98,6 +99,7 @@ export const episodeRoutes = [
     responses: { 200: ["The episode that was deleted", Episode] },
     async handle({ context, params }) {
       const episode = await findEpisode(context, params);
+      await leaveMarker(context.storage, "episode", episode.id, context.now());
       await context.ledger.episodes.remove(episode.id);
       return episode;
     },

@@ -10,6 +10,7 @@ import {
   RevocationQuery,
 } from "@onetake/contracts";
 import { halt } from "@onetake/ledger";
+import { leaveMarker } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../context.ts";
 import { route } from "../http/route.ts";
@@ -90,6 +91,9 @@ export const keyRoutes = [
     async handle({ context, params, query }) {
       const key = found(await context.access.keys.revoke(params.id ?? ""));
       if (!query.keepJobs) await haltJobsOf(context, key);
+      // Last, so that a storage which is failing cannot keep a key alive.
+      await leaveMarker(context.storage, "revoked", key.id);
+      if (!query.keepJobs) await leaveMarker(context.storage, "halted", key.id);
       return key;
     },
   }),

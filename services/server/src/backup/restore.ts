@@ -2,20 +2,17 @@ import { existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { SetupError } from "@onetake/config";
-import { copyLedger, holdsJobs, Ledger, raiseFormat } from "@onetake/ledger";
-import { Meters } from "@onetake/meters";
+import { copyLedger, holdsJobs } from "@onetake/ledger";
 import { createRedis } from "@onetake/redis";
 import { DiskStorage } from "@onetake/storage";
 import type { Redis } from "ioredis";
 import { readNote, writeNote } from "../local/data-folder.ts";
 import { lockDataFolder } from "../local/folder-lock.ts";
 import { startOwnRedis } from "../local/own-redis.ts";
-import { checkFormat } from "../wiring/redis-checks.ts";
 import { readSettings } from "../wiring/settings.ts";
 import { openStorage } from "../wiring/storage.ts";
-import { copyMissingFiles } from "./files.ts";
 import { filesIn, KEY_NOTES, snapshotIn } from "./layout.ts";
-import { mendLedger } from "./mend-ledger.ts";
+import { mendBackup } from "./mend.ts";
 
 /** The backup is opened in a Redis of its own and mended there, so no worker ever sees it as it was. Gives lines to print. */
 export async function restore(folder: string): Promise<string[]> {
@@ -40,7 +37,6 @@ export async function restore(folder: string): Promise<string[]> {
     if (target && (await holdsJobs(target)))
       throw new SetupError("The Redis at REDIS_URL holds jobs already. Restore into an empty one.");
     const storage = await openStorage(environment);
-    const copied = await copyMissingFiles(new DiskStorage(filesIn(folder)), storage);
 
     const staging = await mkdtemp(join(dataDir, "restoring-"));
     undo.unshift(() => rm(staging, { recursive: true, force: true }));
@@ -51,11 +47,8 @@ export async function restore(folder: string): Promise<string[]> {
     const staged = await open(server.url, target?.options.db);
     if ((await staged.dbsize()) === 0)
       throw new SetupError("The backup has nothing in this database. Give REDIS_URL the database number that it had.");
-    checkFormat(await raiseFormat(staged));
-    const { open: unsent, fileless } = await mendLedger(
-      new Ledger(staged, { meters: new Meters(staged), now: Date.now, timeZone: catalogue.timeZone }),
-      storage,
-    );
+    const mending = { saved: new DiskStorage(filesIn(folder)), storage, timeZone: catalogue.timeZone, now: Date.now };
+    const { copied, takenBack, open: unsent, fileless } = await mendBackup(staged, mending);
 
     if (target) await copyLedger(staged, target);
     staged.disconnect();
@@ -68,8 +61,11 @@ export async function restore(folder: string): Promise<string[]> {
     return [
       `Restored the ledger and ${copied} missing files.`,
       ...(setAside ? [`The data that was there is in ${setAside}; delete it when you no longer need it.`] : []),
+      ...(takenBack > 0
+        ? [`${takenBack} things that were revoked, withdrawn or erased since the backup stay so.`]
+        : []),
       ...(unsent > 0
-        ? [`${unsent} jobs had calls unsent. Those whose results are not in storage will await your approval.`]
+        ? [`${unsent} jobs have calls whose results are not in storage, and will await your approval.`]
         : []),
       ...(fileless > 0 ? [`${fileless} jobs have lost their files, and their receipts say so.`] : []),
     ];

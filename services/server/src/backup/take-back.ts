@@ -1,0 +1,105 @@
+/** Revokes, withdraws and erases in a backup's data whatever storage's markers say has been since. */
+import { ADMIN, endForErasure, erase, filePrefix, type Job } from "@onetake/ledger";
+import { emptyDraft, erase as eraseDraft, filesOf, withdrawn } from "@onetake/publishing";
+import { isMarked, removeAll, type Storage } from "@onetake/storage";
+import pMap from "p-map";
+import type { Stores } from "../wiring/stores.ts";
+
+export const JOBS_AT_ONCE = 16;
+const UPLOADS_PER_READ = 200;
+
+type Parts = Pick<Stores, "ledger" | "access" | "drafts"> & { storage: Storage };
+
+/** Gives how many things it took back, and a test for the files that went with them. */
+export async function takeBackAgain(parts: Parts): Promise<{ takenBack: number; isErased: (name: string) => boolean }> {
+  // A post keeps its jobs from being erased, so it is withdrawn first.
+  const others = (await revokeKeys(parts)) + (await withdrawDrafts(parts)) + (await eraseEpisodes(parts));
+  const prefixes = await eraseJobs(parts);
+  const [drafts, uploads] = [await eraseDrafts(parts), await eraseUploads(parts)];
+  const names = new Set([...drafts.flat(), ...uploads]);
+  const [{ length } = ""] = prefixes;
+  return {
+    takenBack: others + prefixes.size + drafts.length + uploads.length,
+    isErased: (name) => prefixes.has(name.slice(0, length)) || names.has(name),
+  };
+}
+
+async function revokeKeys({ access, ledger, storage }: Parts): Promise<number> {
+  let count = 0;
+  for (const { id, revokedAt } of await access.keys.list()) {
+    if (await isMarked(storage, "halted", id)) await ledger.halts.haltKey(id);
+    if (revokedAt || !(await isMarked(storage, "revoked", id))) continue;
+    await access.keys.revoke(id);
+    count += 1;
+  }
+  return count;
+}
+
+async function withdrawDrafts({ drafts, storage }: Parts): Promise<number> {
+  let count = 0;
+  for await (const { id, content, decision, updatedAt } of drafts.each()) {
+    if (!content || decision === "rejected" || !(await isMarked(storage, "rejected", id, updatedAt))) continue;
+    await drafts.change(id, withdrawn);
+    count += 1;
+  }
+  return count;
+}
+
+async function eraseEpisodes({ ledger: { episodes }, storage }: Parts): Promise<number> {
+  let count = 0;
+  for (const { id, updatedAt } of await episodes.list()) {
+    if (!(await isMarked(storage, "episode", id, Date.parse(updatedAt)))) continue;
+    await episodes.remove(id);
+    count += 1;
+  }
+  return count;
+}
+
+/** Gives the prefixes of their files. */
+async function eraseJobs({ ledger, storage }: Parts): Promise<Set<string>> {
+  const prefixes = new Set<string>();
+  const eraseIfMarked = async (job: Job): Promise<void> => {
+    if (job.deletedAt || !(await isMarked(storage, "job", job.id))) return;
+    await ledger.jobs.change(job.id, "all", endForErasure);
+    await ledger.jobs.change(job.id, "all", (edit) => erase(edit, ADMIN));
+    await removeAll(storage, filePrefix(job));
+    prefixes.add(filePrefix(job));
+  };
+  for await (const jobs of ledger.jobs.each({})) await pMap(jobs, eraseIfMarked, { concurrency: JOBS_AT_ONCE });
+  return prefixes;
+}
+
+/** Gives the names of each one's files. The drafts of an erased job go with it, as they do when it is deleted. */
+async function eraseDrafts(parts: Parts): Promise<string[][]> {
+  const { drafts, storage } = parts;
+  const erased: string[][] = [];
+  for await (const draft of drafts.each()) {
+    const { id, content, post, isGoingLive, updatedAt } = draft;
+    if (!content || post || isGoingLive) continue;
+    // Its withdrawal has just changed it, so a rejected draft's time says nothing.
+    const changedAt = draft.decision === "rejected" ? 0 : updatedAt;
+    if (!(await isMarked(storage, "draft", id, changedAt)) && !(await drafts.hasLostJob(draft))) continue;
+    await emptyDraft(parts, draft, eraseDraft);
+    erased.push(filesOf(draft).map(({ name }) => name));
+  }
+  return erased;
+}
+
+/** Gives the names of their files. */
+async function eraseUploads({ access, ledger, storage }: Parts): Promise<string[]> {
+  const names: string[] = [];
+  for (const tenant of await access.tenants()) {
+    let cursor: string | undefined;
+    do {
+      const { uploads, nextCursor } = await ledger.uploads.list(tenant, { cursor, limit: UPLOADS_PER_READ });
+      for (const upload of uploads) {
+        if (!(await isMarked(storage, "upload", upload.name))) continue;
+        await storage.remove(upload.name);
+        await ledger.uploads.remove(tenant, upload);
+        names.push(upload.name);
+      }
+      cursor = nextCursor ?? undefined;
+    } while (cursor);
+  }
+  return names;
+}
