@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
 import { BUILTIN_CATALOGUE } from "@onetake/catalogue";
 import { Onetake } from "@onetake/client";
+import { execa } from "execa";
 import sharp from "sharp";
 import { afterAll, describe, expect, it, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
@@ -95,6 +96,27 @@ describe("files", () => {
     expect((await refusal({ references: [id] }, hoarder)).detail).toContain("names audio");
     await hoarder.request("DELETE", `/v1/files/${id}`);
     expect((await upload(second, hoarder)).bytes).toBe(second.length);
+  });
+
+  it("is decoded to a file, so that long audio never lies in memory", async () => {
+    const silence = async (seconds) => {
+      const words = `-f lavfi -i anullsrc=r=96000:cl=mono -t ${seconds} -f flac -`.split(" ");
+      return Buffer.from((await execa("ffmpeg", words, { encoding: "buffer", stripFinalNewline: false })).stdout);
+    };
+    const [short, long, by] = [await silence(2), await silence(600), await service.caller()];
+    const { id } = await upload(short, by);
+    const record = await service.ledger.uploads.get(by.tenant, id);
+    expect(record).toMatchObject({ duration: 2, storedBytes: await service.storage.size(record.name) });
+
+    const before = process.memoryUsage().arrayBuffers;
+    const add = service.ledger.uploads.add.bind(service.ledger.uploads);
+    let grown;
+    vi.spyOn(service.ledger.uploads, "add").mockImplementationOnce((...given) => {
+      grown = process.memoryUsage().arrayBuffers - before;
+      return add(...given);
+    });
+    expect((await upload(long, by)).code).toBe("file_quota_exceeded");
+    expect(grown).toBeLessThan(20e6);
   });
 
   it("is not sent again by the client", async () => {

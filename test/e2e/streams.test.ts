@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { Onetake } from "@onetake/client";
 import { LIMITS } from "@onetake/contracts";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it, vi } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { decode, tuneIn } from "../support/audio.ts";
 import { catalogueOf } from "../support/catalogue.ts";
@@ -22,6 +22,7 @@ const accounts = {
   turns: open("openai"),
   long: open("openai", { secondsPerChar: 10 }),
   crowd: open("openai"),
+  stalled: open("openai"),
 };
 const service = await startService(catalogueOf(accounts));
 afterAll(() => service.stop().then(simulator.stop));
@@ -132,4 +133,50 @@ it("bounds one tenant's streams, and not another's", async () => {
   await streams[0].hangUp();
   await expect.poll(async () => (await fetch(job.streamUrl)).status).toBe(200);
   release();
+});
+
+it("answers a tenant's OpenAI speech while 100 others wait for a provider, before their first line or after it", async () => {
+  const app = await service.caller();
+  const say = (voice, input, response_format = "wav") =>
+    fetch(`${service.url}/openai/v1/audio/speech`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${app.key}` },
+      body: JSON.stringify({ model: "tts-1", voice, input, response_format }),
+    });
+  const heardFrom = async (text) => (await decode(await (await tuneIn(say("openai", text, "flac"))).whole())).seconds;
+  const [begin, finish] = [accounts.stalled.hold(), accounts.stalled.holdHalfway()];
+  const waiting = times(LIMITS.streamsPerTenant, () => tuneIn(say("stalled", LINE)));
+  await expect.poll(async () => (await app.get("/v1/jobs?limit=200")).body.jobs).toHaveLength(LIMITS.streamsPerTenant);
+  expect(await heardFrom(LINE)).toBeCloseTo(2, 0);
+  begin();
+  const playing = await waiting;
+  expect(await heardFrom(LINE.toUpperCase())).toBeCloseTo(2, 0);
+  finish();
+  await Promise.all(playing.map(({ whole }) => whole()));
+});
+
+it("converts no picture for a closed connection, and lets another tenant's pass those that wait", async () => {
+  const [greedy, other] = await times(2, () => service.caller());
+  const draw = ({ key }, signal?) =>
+    fetch(`${service.url}/openai/v1/images/generations`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}`, "idempotency-key": "picture" },
+      body: JSON.stringify({ model: "minimax", prompt: "rain", response_format: "b64_json", output_format: "webp" }),
+      signal,
+    });
+  for (const each of [greedy, other]) await (await draw(each)).text();
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  const read = service.storage.read.bind(service.storage);
+  const reads = vi.spyOn(service.storage, "read").mockImplementationOnce((name) => held.then(() => read(name)));
+  const lookups = vi.spyOn(service.ledger.jobs, "findByRequestId");
+  const hangUp = new AbortController();
+  const replays = times(40, () => draw(greedy, hangUp.signal).catch(() => undefined));
+  await expect.poll(() => [lookups.mock.settledResults.length, reads.mock.calls.length]).toEqual([40, 1]);
+  hangUp.abort();
+  await replays;
+  expect((await draw(other)).status).toBe(200);
+  release();
+  expect([(await draw(greedy)).status, reads.mock.calls.length]).toEqual([200, 3]);
+  vi.restoreAllMocks();
 });

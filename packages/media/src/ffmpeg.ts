@@ -34,8 +34,8 @@ function check(result: { failed: boolean; code?: string; stderr: string; shortMe
   if (result.failed) throw new Error(`ffmpeg failed: ${result.stderr.split("\n").at(-1) || result.shortMessage}`);
 }
 
-export async function ffmpeg(args: string[], cwd: string): Promise<void> {
-  check(await execa("ffmpeg", [...QUIET, ...args], { ...OPTIONS, cwd }));
+export async function ffmpeg(args: string[], cwd: string, cancelSignal?: AbortSignal): Promise<void> {
+  check(await execa("ffmpeg", [...QUIET, ...args], { ...OPTIONS, cwd, cancelSignal }));
 }
 
 /** Gives the first's output to the second. One ffmpeg would filter and encode by turns, on one core. */

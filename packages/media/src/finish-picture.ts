@@ -36,11 +36,11 @@ const ENCODERS: Record<Format, (picture: Sharp, quality: number) => Sharp> = {
   webp: (picture, quality) => picture.webp({ quality, effort: 2 }),
 };
 
-/** Takes a picture that has been checked. One that is already as wanted comes back as it is. */
-export const finishPicture = (image: Buffer, finishing: Finishing): Promise<Buffer> =>
-  oneAtATime.finishing(finish, image, finishing);
-
-async function finish(image: Buffer, { title, isWhole, maxBytes = Infinity, ...wanted }: Finishing): Promise<Buffer> {
+/** Takes a picture that has been checked. One that is already as wanted comes back as it is, and waits for no other. */
+export async function finishPicture(
+  image: Buffer,
+  { title, isWhole, maxBytes = Infinity, ...wanted }: Finishing,
+): Promise<Buffer> {
   const source = await sharp(image).metadata();
   const { width = source.autoOrient.width, height = source.autoOrient.height } = wanted;
   const format = wanted.format ?? (maxBytes < Infinity ? "jpeg" : title ? "png" : (source.format as Format));
@@ -48,11 +48,13 @@ async function finish(image: Buffer, { title, isWhole, maxBytes = Infinity, ...w
     format === source.format && width === source.width && height === source.height && (source.orientation ?? 1) === 1;
   if (isAsWanted && !title && !wanted.quality && image.length <= maxBytes) return image;
 
-  // Otherwise, what does not fit the new shape is cut equally from both sides.
-  const fit = isWhole ? ({ fit: "contain", background: (await sharp(image).stats()).dominant } as const) : {};
-  let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height, fit).toColourspace("srgb"));
-  if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
-  return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer());
+  return oneAtATime.finishing(async () => {
+    // Otherwise, what does not fit the new shape is cut equally from both sides.
+    const fit = isWhole ? ({ fit: "contain", background: (await sharp(image).stats()).dominant } as const) : {};
+    let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height, fit).toColourspace("srgb"));
+    if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
+    return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer());
+  });
 }
 
 /** Works the pixels out once, so that each later step need not decode and resize again. */

@@ -102,7 +102,15 @@ async function* asWav(samples: Samples): AsyncGenerator<Buffer> {
   }
 }
 
-export function encodeSound(sound: Sound, format: "wav" | "pcm" | keyof typeof STREAM_ENCODERS): Chunks {
+type Format = "wav" | "pcm" | keyof typeof STREAM_ENCODERS;
+
+/** Whether `encodeSound` starts an ffmpeg. */
+export const needsEncoder = (sound: Sound, format: Format): boolean =>
+  format === "pcm"
+    ? !hasShape(sound, USUAL_SHAPE)
+    : sound.encoding !== format && !(format === "wav" && sound.encoding === "pcm");
+
+export function encodeSound(sound: Sound, format: Format): Chunks {
   if (format === sound.encoding && format !== "pcm") return sound.chunks;
   if (format === "pcm") return toSamples(sound, USUAL_SHAPE).chunks;
   return format === "wav" ? asWav(toSamples(sound, shapeOf(sound))) : throughFfmpeg(sound, STREAM_ENCODERS[format]);

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { Response } from "./messages.ts";
 
-/** A player that is paused reads nothing, and meanwhile holds the rest of its audio in our memory. */
-const LONGEST_PAUSE_MS = 10 * 60_000;
+/** A player that is paused reads nothing, and meanwhile holds a file or its audio, and one of its tenant's streams. */
+export const LONGEST_PAUSE_MS = 10 * 60_000;
 
 /** Aborts once the answer has been written, or its connection has closed. */
 export function overSignal(response: Response): AbortSignal {

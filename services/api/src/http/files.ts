@@ -4,6 +4,7 @@ import { Problem } from "@onetake/contracts";
 import type { Storage } from "@onetake/storage";
 import type { RequestHandler } from "express";
 import parseRange from "range-parser";
+import { breakOff, LONGEST_PAUSE_MS } from "./chunks.ts";
 import { type Response, setHeaders } from "./messages.ts";
 
 const FILE_NAME = /^[0-9a-f]{40}\.[a-z0-9]{3,4}$/;
@@ -36,5 +37,8 @@ export async function sendFile(storage: Storage, name: string, response: Respons
     "Content-Length": String(range ? range.end - range.start + 1 : size),
     "Cache-Control": "private, max-age=3600",
   });
-  await pipeline(content, response);
+  const giveUp = setTimeout(() => breakOff(response), LONGEST_PAUSE_MS);
+  const sending = pipeline(content, response);
+  content.on("data", () => giveUp.refresh());
+  await sending.finally(() => clearTimeout(giveUp));
 }

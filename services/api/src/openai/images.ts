@@ -83,7 +83,9 @@ export function draw(
       };
     },
     async deliver(follower) {
-      const data = await Promise.all((await follower.outputs()).map(entryOf));
+      const inTurn = (file: StoredFile): Promise<object> =>
+        context.limits.pictures.run(key.tenant, () => entryOf(file), follower.signal);
+      const data = await Promise.all((await follower.outputs()).map(inTurn));
       sendJson(response, { created: Math.floor(follower.job.createdAt / 1_000), data });
     },
   });

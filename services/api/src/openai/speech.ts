@@ -1,8 +1,6 @@
 import { countChars, type KeyInfo, type OpenAiSpeech } from "@onetake/contracts";
-import { sendChunks } from "../http/chunks.ts";
 import { headerOf } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
-import type { JobFollower } from "../streams/job-follower.ts";
 import { type Playing, playJob, sendPlaying } from "../streams/play-job.ts";
 import { voiceNamed } from "./names.ts";
 import { answerPurchase } from "./purchase.ts";
@@ -10,9 +8,8 @@ import { answerPurchase } from "./purchase.ts";
 /** Home Assistant sends this when no instructions are set. */
 const UNSET = "None";
 
-async function* asEvents({ context }: JobFollower, playing: Playing, input: string): AsyncGenerator<string> {
+async function* asEvents(chunks: AsyncIterable<Buffer>, input: string): AsyncGenerator<string> {
   const event = (data: object): string => `data: ${JSON.stringify(data)}\n\n`;
-  const chunks: AsyncIterable<Buffer> = playing.file ? await context.storage.stream(playing.file.name) : playing.chunks;
   for await (const chunk of chunks) yield event({ type: "speech.audio.delta", audio: chunk.toString("base64") });
   // Clients require these counts. Speech is priced here by the character, so characters stand for tokens.
   const chars = countChars(input);
@@ -41,12 +38,22 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
         instructions: isTaken ? instructions : undefined,
       };
     },
-    deliver: (follower) =>
-      context.limits.openAiSpeech.run(key.tenant, async () => {
-        if (follower.job.needsReview) await follower.outputs();
-        const playing = await playJob(follower, format);
-        if (stream_format === "audio") return sendPlaying(follower, response, playing);
-        return sendChunks(response, "text/event-stream", asEvents(follower, playing, input), follower.signal);
-      }),
+    // A request takes no place while it waits for its provider, and never waits for one that such a request may hold.
+    async deliver(follower) {
+      const { liveSpeech } = context.limits;
+      const send = (playing: Playing): Promise<void> =>
+        sendPlaying(
+          follower,
+          response,
+          playing,
+          stream_format === "audio" ? undefined : (chunks) => asEvents(chunks, input),
+        );
+      if (follower.job.needsReview) await follower.outputs();
+      const playing = await playJob(follower, format);
+      if (follower.job.status === "Succeeded") return send(playing);
+      if (!liveSpeech.isFull(key.tenant)) return liveSpeech.run(key.tenant, () => send(playing));
+      await follower.outputs();
+      return send(await playJob(follower, format));
+    },
   });
 }

@@ -2,6 +2,7 @@ import { FilePage, FileQuery, LIMITS, Problem, UploadedFile } from "@onetake/con
 import { fileIdOf } from "@onetake/ledger";
 import { CONSOLE } from "../admission/policy.ts";
 import { bytesReader } from "../http/body.ts";
+import { overSignal } from "../http/chunks.ts";
 import { route } from "../http/route.ts";
 import type { Principal } from "../job-actions.ts";
 import { deleteUpload, describeUpload, findUpload, upload, useUpload } from "../uploads.ts";
@@ -27,7 +28,9 @@ export const fileRoutes = [
     responses: { 200: ["The file. Uploading the same bytes again gives the same one", UploadedFile] },
     handle: ({ context, principal, request, response }) =>
       context.limits.uploads.run(tenantOf(principal), async () =>
-        describeUpload(await upload(context, tenantOf(principal), await readUpload(request, response))),
+        describeUpload(
+          await upload(context, tenantOf(principal), await readUpload(request, response), overSignal(response)),
+        ),
       ),
   }),
   route({

@@ -1,7 +1,7 @@
 import type { StoredFile, StreamFormat } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
 import { type Call, recipeOf } from "@onetake/ledger";
-import { concatenate, encodeSound, type NextSound, withTempo } from "@onetake/media";
+import { concatenate, encodeSound, needsEncoder, type NextSound, withTempo } from "@onetake/media";
 import { sendChunks } from "../http/chunks.ts";
 import { sendFile } from "../http/files.ts";
 import type { Response } from "../http/messages.ts";
@@ -18,7 +18,7 @@ const MEDIA_TYPES: Record<StreamFormat, string> = {
 };
 
 /** A stored output that is as it was asked for, or chunks that end only if the job succeeds, and throw if it cannot. */
-export type Playing = { mediaType: string } & (
+export type Playing = { mediaType: string; mayEncode?: boolean } & (
   { file: StoredFile } | { file?: undefined; chunks: AsyncIterable<Buffer> }
 );
 
@@ -32,7 +32,8 @@ export async function playJob(follower: JobFollower, format: StreamFormat): Prom
   if (!first || (callCount === 1 && !first.live)) {
     const [file] = await follower.outputs();
     if (file?.mediaType === mediaType) return { mediaType, file };
-    return { mediaType, chunks: encodeSound(await storedSound(follower, file), format) };
+    const sound = await storedSound(follower, file);
+    return { mediaType, chunks: encodeSound(sound, format), mayEncode: needsEncoder(sound, format) };
   }
 
   const opening = withTempo(first.live ?? (await storedSound(follower, first.call.files?.[0])), first.call.tempo);
@@ -41,7 +42,8 @@ export async function playJob(follower: JobFollower, format: StreamFormat): Prom
     yield* encodeSound(whole, format);
     await follower.outputs();
   }
-  return { mediaType, chunks: chunks() };
+  const mayEncode = callCount > 1 || first.call.tempo !== undefined || needsEncoder(whole, format);
+  return { mediaType, chunks: chunks(), mayEncode };
 }
 
 async function* soundsAfter(follower: JobFollower, first: Call): AsyncGenerator<NextSound> {
@@ -58,7 +60,19 @@ async function* soundsAfter(follower: JobFollower, first: Call): AsyncGenerator<
   }
 }
 
-export const sendPlaying = ({ context, signal }: JobFollower, response: Response, playing: Playing): Promise<void> =>
-  playing.file
-    ? sendFile(context.storage, playing.file.name, response.setHeader("Content-Type", playing.mediaType))
-    : sendChunks(response, playing.mediaType, playing.chunks, signal);
+/** `asEvents` makes an event stream of the audio. */
+export function sendPlaying(
+  { context, job, signal }: JobFollower,
+  response: Response,
+  playing: Playing,
+  asEvents?: (audio: AsyncIterable<Buffer>) => AsyncIterable<string>,
+): Promise<void> {
+  const { storage, limits } = context;
+  if (playing.file && !asEvents)
+    return sendFile(storage, playing.file.name, response.setHeader("Content-Type", playing.mediaType));
+  const send = async (): Promise<void> => {
+    const audio: AsyncIterable<Buffer> = playing.file ? await storage.stream(playing.file.name) : playing.chunks;
+    await sendChunks(response, asEvents ? "text/event-stream" : playing.mediaType, asEvents?.(audio) ?? audio, signal);
+  };
+  return playing.mayEncode ? limits.encoders.run(job.tenant, send, signal) : send();
+}
