@@ -7,6 +7,7 @@ import { launchBrowser } from "../support/browser.ts";
 import { catalogueOf } from "../support/catalogue.ts";
 import { button, confirm, go, signingInWith } from "../support/console.ts";
 import { Http, times } from "../support/http.ts";
+import { twoColours } from "../support/pictures.ts";
 import { startService } from "../support/service.ts";
 
 const CONSENT = "Agreed in writing, for podcasts only";
@@ -53,6 +54,30 @@ describe.for([
   { name: "at the root", ...direct },
   { name: "under a proxy's sub-path", ...proxied },
 ])("$name", ({ service, account, url }) => {
+  it("shows all that a job will send in the dialog that approves it", async () => {
+    const caller = await service.caller({ approveAbove: 0 });
+    const file = (await caller.post("/v1/files", await twoColours().png().toBuffer())).body;
+    const delivery = { pronunciations: { best: "worst" }, speed: 2 };
+    const spoken = await caller.submit("speech", { voiceId: "studio", text: "The best.", ...delivery });
+    const drawn = await caller.submit("image", { prompt: "The same, at night", references: [file.id] });
+    await caller.request("DELETE", `/v1/files/${file.id}`);
+    expect((await caller.get(`/v1/admin/jobs/${drawn.id}/references/1`)).status).toBe(403);
+    expect((await service.admin.get(`/v1/admin/jobs/${drawn.id}/references/2`)).status).toBe(404);
+
+    const page = await signIn(url, { path: `/#/jobs/${spoken.id}` });
+    const dialog = page.getByRole("dialog");
+    await button(page, "Approve").click();
+    for (const fact of ["best → worst", "Speed: 2", CONSENT]) await dialog.getByText(fact).waitFor();
+    await confirm(page, "Approve 1 job");
+    await page.goto(`${url}/admin/#/jobs/${drawn.id}`);
+    await page.getByText("The same, at night", { exact: true }).waitFor();
+    await button(page, "Approve").click();
+    await expect
+      .poll(() => dialog.getByRole("img").evaluate((image: HTMLImageElement) => image.naturalWidth))
+      .toBe(400);
+    await confirm(page, "Approve 1 job");
+  });
+
   it("plays a held file beside its consent note, and releases it on approval", async () => {
     const caller = await service.caller({ review: true });
     const { id } = await caller.submit("speech", { voiceId: "studio", text: "Mind the gap." });
@@ -250,7 +275,7 @@ it("retries a page of failed jobs at once, but not one that was canceled", async
   for (const { id } of jobs) expect(await caller.settled(id)).toMatchObject({ status: "Succeeded" });
 });
 
-it("changes only the name or the reuse of a key that someone else restricts meanwhile", async () => {
+it("changes only the name, the job limit or the reuse of a key that someone else restricts meanwhile", async () => {
   const { admin } = direct.service;
   const { keyId } = await direct.service.caller({ name: "old name" });
   const page = await signIn(direct.url);
@@ -262,6 +287,12 @@ it("changes only the name or the reuse of a key that someone else restricts mean
   await confirm(page, "Save");
   const key = async () => (await admin.get("/v1/admin/keys")).body.keys.find(({ id }) => id === keyId);
   expect(await key()).toMatchObject({ name: "new name", ...policy });
+
+  await button(page.getByRole("listitem").filter({ hasText: "new name" }), "Edit").click();
+  await page.locator("[name=maxJobs]").fill("7");
+  await admin.request("PATCH", `/v1/admin/keys/${keyId}`, { budget: { period: "day", maxCost: 0.5 } });
+  await confirm(page, "Save");
+  expect((await key()).budget).toEqual({ period: "day", maxCost: 0.5, maxJobs: 7 });
 
   for (const [choice, reuse] of Object.entries({ off: false, on: true, default: null })) {
     await button(page.getByRole("listitem").filter({ hasText: "new name" }), "Edit").click();

@@ -3,6 +3,6 @@ export interface View {
   names: Record<"en" | "zh", string>;
   /** The field of the input that holds what was to be said or drawn. */
   wordsField: string;
-  /** The other fields that say what is bought, for whoever approves the job. */
-  orderFields: Record<string, Record<"en" | "zh", string>>;
+  /** The other fields that say what is bought, for whoever approves the job. One that has its `usual` value is not shown. */
+  orderFields: Record<string, Record<"en" | "zh", string> & { usual?: unknown }>;
 }

@@ -1,4 +1,4 @@
-import { forEachKind, JobKind } from "@onetake/contracts";
+import { forEachKind, JOB_REQUESTS, JobKind, SubmittedKind } from "@onetake/contracts";
 import { expect, it } from "vitest";
 import { KINDS } from "../src/registry.ts";
 import { VIEWS } from "../src/views.ts";
@@ -9,4 +9,12 @@ it("gives the console the view of every kind in the registry, and no other", () 
 
 it("names each kind's tool differently", () => {
   expect(new Set(JobKind.options.map((kind) => KINDS[kind].tool.name)).size).toBe(JobKind.options.length);
+});
+
+it.for(SubmittedKind.options)("shows an approver every field that changes what a %s job says or shows", (kind) => {
+  const envelope = "requestId confirmExecution webhookUrl metadata basedOn reuse project savedSha256";
+  const unshown = `${envelope} format gapSeconds loudness subtitles output`.split(" ");
+  const { wordsField, orderFields } = VIEWS[kind];
+  const fields = Object.keys(JOB_REQUESTS[kind].shape).filter((field) => !unshown.includes(field));
+  expect([wordsField, ...Object.keys(orderFields)].sort()).toEqual(fields.sort());
 });

@@ -43,8 +43,9 @@ export function orderOf({ kind, input }: Receipt): string[] {
           .map(([name, each]) => (Array.isArray(value) ? textOf(each) : `${name} → ${textOf(each) || "–"}`))
           .join(", ");
   return Object.entries(VIEWS[kind].orderFields).flatMap(([field, names]) => {
-    const text = textOf(input?.[field]);
-    return text ? t.labelled(names[language === "en" ? "en" : "zh"], text) : [];
+    const value = input?.[field];
+    const [name, text] = [names[language === "en" ? "en" : "zh"], value === names.usual ? "" : textOf(value)];
+    return value === true ? name : text ? t.labelled(name, text) : [];
   });
 }
 

@@ -1,7 +1,8 @@
-import { AdminJob, Adoption, Evidence } from "@onetake/contracts";
-import { adopt } from "@onetake/ledger";
+import { AdminJob, Adoption, Evidence, Problem } from "@onetake/contracts";
+import { adopt, inputName } from "@onetake/ledger";
+import { imageFormatOf } from "@onetake/media";
 import { evidenceOf, storedReplyOf } from "../doubts.ts";
-import { sendDownload } from "../http/messages.ts";
+import { sendDownload, setHeaders } from "../http/messages.ts";
 import { admin, route } from "../http/route.ts";
 import { findJob } from "../job-actions.ts";
 import { adminJobOf } from "../receipts.ts";
@@ -29,6 +30,23 @@ export const evidenceRoutes = [
       const number = Number(params.call);
       const { body } = await storedReplyOf(context, job, number);
       sendDownload(response, `${job.id}-${number}.bin`, "application/octet-stream", body);
+    },
+  }),
+  route({
+    ...admin,
+    id: "get_job_reference",
+    method: "get",
+    path: "/v1/admin/jobs/{id}/references/{number}",
+    summary: "See one of an image job's references as its provider gets it. They are numbered from 1",
+    responses: { 200: ["The picture"] },
+    async handle({ context, params: { id = "", number }, response }) {
+      const snapshot = await context.ledger.jobs.load(id, 0);
+      const order = snapshot?.calls.get(0)?.order;
+      const sha256 = order?.medium === "image" ? order.references?.[Number(number) - 1] : undefined;
+      const bytes = snapshot && sha256 ? await context.storage.read(inputName(snapshot.job, sha256)) : undefined;
+      const format = bytes && imageFormatOf(bytes);
+      if (!format) throw new Problem("not_found", "There is no such reference. Its job may have been deleted.");
+      setHeaders(response, { "Content-Type": format.mediaType, "Cache-Control": "no-store" }).end(bytes);
     },
   }),
   route({

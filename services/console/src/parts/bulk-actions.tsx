@@ -2,11 +2,12 @@ import { type AdminJob, type BulkAction, type BulkRequest, BulkResults, type Job
 import { type ReactNode, useId, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { request } from "../api.ts";
-import { decimalsFor, money, orderOf, wordsOf } from "../format.ts";
+import { decimalsFor, money, wordsOf } from "../format.ts";
 import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Check, Loaded } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Order } from "./job-parts.tsx";
 import { Alert, ProblemText } from "./messages.tsx";
 
 /** An action on jobs as they were seen. */
@@ -100,7 +101,7 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
       <Loaded from={quote}>
         {(quoted) => (
           <>
-            <Results jobs={jobs} of={quoted} noteOn={(_, job) => action === "approve" && orderOf(job).join(" · ")} />
+            <Results jobs={jobs} of={quoted} isFull={action === "approve"} />
             <Price of={quoted} />
             {allowed.length < jobs.length && (
               <p className="notice" role="alert">
@@ -172,11 +173,13 @@ function Outcome({ action, of }: { action: BulkAction; of: BulkResults }): React
 interface ResultsProps {
   jobs: AdminJob[];
   of: BulkResults;
-  noteOn: (result: Result, job: AdminJob) => string | false;
+  noteOn?: (result: Result) => string | false;
+  /** Shows all that each job will send. */
+  isFull?: boolean;
 }
 
 /** Names each job, with the refused ones first. */
-function Results({ jobs, of: { results, cost }, noteOn }: ResultsProps): ReactNode {
+function Results({ jobs, of: { results, cost }, noteOn, isFull }: ResultsProps): ReactNode {
   const byId = new Map(jobs.map((job) => [job.id, job]));
   const decimals = decimalsFor(results.map((result) => result.cost));
   return (
@@ -189,9 +192,10 @@ function Results({ jobs, of: { results, cost }, noteOn }: ResultsProps): ReactNo
             <li key={job.id} className="spread">
               <div className="grow">
                 <strong>{job.requestId}</strong>
-                <p className="clipped">{wordsOf(job)}</p>
+                <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
+                {isFull && <Order job={job} />}
                 <div className={result.problem ? "notice" : "muted"}>
-                  {result.problem ? <ProblemText problem={result.problem} /> : noteOn(result, job)}
+                  {result.problem ? <ProblemText problem={result.problem} /> : noteOn?.(result)}
                 </div>
               </div>
               {results.length > 1 && result.cost !== 0 && (

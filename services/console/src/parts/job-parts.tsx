@@ -72,15 +72,30 @@ export function LivePlayer({ job: { id, stage, streamUrl } }: { job: Receipt }):
 export const amountOf = ({ status, inDoubt, cost }: AdminJob): number =>
   status === "Uncertain" ? inDoubt : status === "Pending" ? cost.estimated : cost.charged;
 
+/** All that a job sends besides its words. Until there are files to show them by, the consent notes are here. */
 export function Order({ job }: { job: AdminJob }): ReactNode {
+  const references = job.expiredAt || !Array.isArray(job.input?.references) ? [] : job.input.references;
   return (
-    <p className="badges">
-      {orderOf(job).map((fact) => (
-        <span key={fact} className="badge">
-          {fact}
-        </span>
-      ))}
-    </p>
+    <>
+      <p className="badges">
+        {orderOf(job).map((fact) => (
+          <span key={fact} className="badge">
+            {fact}
+          </span>
+        ))}
+      </p>
+      <div className="badges">
+        {references.map((id, at) => {
+          const address = `../v1/admin/jobs/${job.id}/references/${at + 1}`;
+          return (
+            <a key={address} href={address} target="_blank">
+              <img className="reference" src={address} alt={String(id)} loading="lazy" />
+            </a>
+          );
+        })}
+      </div>
+      {job.outputs.length === 0 && <Consents of={job.consents} />}
+    </>
   );
 }
 

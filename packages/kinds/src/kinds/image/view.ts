@@ -9,6 +9,7 @@ export default {
     model: { en: "Model", zh: "模型" },
     width: { en: "Width", zh: "宽" },
     height: { en: "Height", zh: "高" },
+    seed: { en: "Seed", zh: "种子" },
     references: { en: "References", zh: "参考图" },
   },
 } satisfies View;

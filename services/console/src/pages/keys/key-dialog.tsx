@@ -1,4 +1,4 @@
-import { CreatedKey, type KeyChanges, KeyInfo, type ModelList, type Tenant } from "@onetake/contracts";
+import { CreatedKey, type KeyChanges, KeyInfo, KeyList, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { isRefusal, randomHex, request } from "../../api.ts";
 import { t } from "../../words/index.ts";
@@ -14,6 +14,7 @@ import {
   numberIn,
   textIn,
 } from "../../parts/forms.tsx";
+import { mergeBudget, mergeList } from "./merge.ts";
 
 /** No tenant's name is a space. */
 const NEW_TENANT = " ";
@@ -29,6 +30,18 @@ async function createKey(settings: KeyChanges & { tenant: string }): Promise<Cre
   });
   sessionStorage.removeItem(place);
   return created;
+}
+
+async function changeKey(shown: KeyInfo, changes: KeyChanges): Promise<void> {
+  const current = (await request("GET", "admin/keys", KeyList)).keys.find(({ id }) => id === shown.id) ?? shown;
+  const { budget, kinds, voices, imageModels } = changes;
+  await request("PATCH", `admin/keys/${shown.id}`, KeyInfo, {
+    ...changes,
+    budget: budget === undefined ? undefined : mergeBudget(budget, shown.budget, current.budget),
+    kinds: kinds && mergeList(kinds, shown.kinds, current.kinds),
+    voices: voices && mergeList(voices, shown.voices, current.voices),
+    imageModels: imageModels && mergeList(imageModels, shown.imageModels, current.imageModels),
+  });
 }
 
 const reuseChoiceOf = (key?: KeyInfo): string => (key?.reuse ? "on" : key?.reuse === false ? "off" : "default");
@@ -60,8 +73,7 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
     // To `changesIn`, false is the same as unset, and for this setting it is not.
     const choice = textIn(form, "reuse");
     const reuse = choice === reuseChoiceOf(existing) ? undefined : choice === "default" ? null : choice === "on";
-    if (existing)
-      await request("PATCH", `admin/keys/${existing.id}`, KeyInfo, { ...changesIn(settings, existing), reuse });
+    if (existing) await changeKey(existing, { ...changesIn(settings, existing), reuse });
     else onCreate?.(await createKey({ ...settings, reuse, tenant: textIn(form, "tenant").trim() }));
   }
 

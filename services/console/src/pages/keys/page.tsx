@@ -1,4 +1,4 @@
-import { type CreatedKey, KeyInfo, type ModelList, Tenant } from "@onetake/contracts";
+import { type CreatedKey, KeyInfo, type ModelList, Tenant, TenantList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../../api.ts";
 import { budgetText, money } from "../../format.ts";
@@ -7,6 +7,7 @@ import { Card, Check, Loaded, Page } from "../../parts/basics.tsx";
 import { BudgetFields, budgetIn, changesIn, FormDialog } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
 import { KeyDialog } from "./key-dialog.tsx";
+import { mergeBudget } from "./merge.ts";
 import { NewKeyDialog } from "./new-key-dialog.tsx";
 
 export function KeysPage(): ReactNode {
@@ -126,8 +127,11 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
 function TenantRow({ tenant: { name, budget }, currency }: { tenant: Tenant; currency: string }): ReactNode {
   const [shown, setShown] = useState<Pick<Tenant, "budget">>();
   async function save(form: FormData): Promise<void> {
-    const changes = changesIn({ budget: budgetIn(form) }, shown ?? {});
-    if ("budget" in changes) await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, Tenant, changes);
+    const { budget: typed } = changesIn({ budget: budgetIn(form) }, shown ?? {});
+    if (typed === undefined) return;
+    const current = (await request("GET", "admin/tenants", TenantList)).tenants.find((each) => each.name === name);
+    const merged = mergeBudget(typed, shown?.budget, current?.budget);
+    await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, Tenant, { budget: merged });
   }
   return (
     <li className="row">

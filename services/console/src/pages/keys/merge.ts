@@ -1,0 +1,21 @@
+/** A budget or a list is saved whole, so what a person changed in one is laid over it as it now stands. */
+import type { Budget } from "@onetake/contracts";
+
+type Maybe<T> = T | null | undefined;
+
+export function mergeBudget(typed: Budget | null, shown: Maybe<Budget>, current: Maybe<Budget>): Budget | null {
+  const capOf = (name: "maxCost" | "maxJobs"): number | undefined =>
+    typed?.[name] === shown?.[name] ? current?.[name] : typed?.[name];
+  const [maxCost, maxJobs] = [capOf("maxCost"), capOf("maxJobs")];
+  const chosen = typed?.period === (shown?.period ?? "month") ? undefined : typed?.period;
+  const period = chosen ?? current?.period ?? typed?.period;
+  return period && (maxCost ?? maxJobs) !== undefined ? { period, maxCost, maxJobs } : null;
+}
+
+/** No list allows everything. */
+export function mergeList<T>(typed: T[], shown: Maybe<T[]>, current: Maybe<T[]>): T[] {
+  if (!current) return typed;
+  const wasAllowed = (each: T): boolean => shown?.includes(each) ?? true;
+  const kept = current.filter((each) => typed.includes(each) || !wasAllowed(each));
+  return [...new Set([...kept, ...typed.filter((each) => !wasAllowed(each))])];
+}
