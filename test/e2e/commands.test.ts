@@ -23,6 +23,15 @@ const client = new Onetake({ url: service.url, key });
 const workspace = workspacesFor(service.url, key);
 
 describe.concurrent("commands", () => {
+  it.for(["usage --admin", "usage --admin --csv", "--help"])(
+    "ends %s quietly if its reader has left",
+    async (words, { expect }) => {
+      const running = workspace().run(words);
+      running.stdout.destroy();
+      expect(await running).toMatchObject({ exitCode: 0, stderr: "" });
+    },
+  );
+
   it("records the example script, then buys only edits and retakes", async ({ expect }) => {
     const { run, json, read, write } = workspace();
     const bought = () => accounts.cast.bills.splice(0).map(({ text }) => text);

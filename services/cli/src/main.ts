@@ -78,6 +78,11 @@ program
   .action(async (options: { printConfig?: boolean }) => (await import("./commands/mcp.ts")).mcp(options));
 
 async function main(): Promise<void> {
+  // A reader such as `head` may leave early. The command goes on, since it may have paid work to save.
+  for (const stream of [process.stdout, process.stderr])
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") throw error;
+    });
   // Help is written at once, so the vendors are loaded first, and only for this command.
   if (process.argv.includes("init"))
     initCommand.addHelpText("after", `\nTypes: ${(await import("@onetake/catalogue")).STARTER_NAMES.join(", ")}`);

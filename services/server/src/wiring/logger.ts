@@ -19,6 +19,8 @@ export function writeLogLine(line: string): void {
 }
 
 export function createLogger({ LOG_LEVEL: level }: Environment): Logger {
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  // Unlike a command, a service is stopped by no fault of its output.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners("error").on("error", () => undefined);
   return pino({ level, serializers: { err } }, { write: writeLogLine });
 }
