@@ -14,7 +14,7 @@ const [studio, newcomer] = [simulator.account("openai", { latencyMs: 150 }), sim
 const [before, after] = [catalogueOf({ studio }), catalogueOf({ studio: [studio, { concurrency: 6 }], newcomer })];
 const deployment = new Deployment({ REDIS_URL: redis.url, ...before.variables }, before.catalogue);
 afterAll(() => Promise.all([deployment.stop(), redis.stop(), simulator.stop()]));
-const [apis] = await Promise.all([
+const [apis, ...workers] = await Promise.all([
   Promise.all([deployment.api(), deployment.api()]),
   deployment.worker(),
   deployment.worker(),
@@ -64,6 +64,36 @@ it("adds a provider and its voice to two APIs and two workers under load, and lo
   isLoading = false;
   expect((await Promise.all(load)).flat()).toEqual(studio.bills.map(() => "Succeeded"));
   expect(JSON.stringify((await admin.get("/admin/queues/api/queues")).body)).toContain("tts-newcomer");
+});
+
+it("reaches a sender that was starting, and a worker that had lost Redis", async () => {
+  const [restarting, cutOff] = workers;
+  const old = restarting.senderPid();
+  restarting.signalSender("SIGKILL");
+  await restarting.printed(new RegExp(`"senderPid":(?!${old},)\\d+,"msg":"sender started"`));
+  restarting.signalSender("SIGSTOP");
+  cutOff.signal("SIGSTOP");
+  await execa("redis-cli", ["-u", redis.url, "client", "kill", "type", "pubsub"]);
+  await expect.poll(digests).toHaveLength(4);
+  const moved = structuredClone(after.catalogue);
+  moved.providers["studio"].baseUrl = simulator.account("openai").provider.baseUrl;
+  write("onetake.yaml", stringify(moved));
+  const [{ catalogue: digest }] = (await reload()).processes;
+  restarting.signalSender("SIGCONT");
+  cutOff.signal("SIGCONT");
+  await expect.poll(digests).toEqual(Array(6).fill(digest));
+});
+
+it("refuses another currency once money has been counted, at a reload and at a start", async () => {
+  const refusal = /are in USD, .* Set currency to USD/;
+  write("yuan.yaml", stringify({ ...after.catalogue, currency: "CNY" }));
+  write("onetake.yaml", stringify({ ...after.catalogue, currency: "CNY" }));
+  expect((await reload()).detail).toMatch(refusal);
+  // Earlier releases did not note the currency.
+  await execa("redis-cli", ["-u", redis.url, "del", "onetake:currency"]);
+  const api = deployment.start(["api"], { ONETAKE_CONFIG: "yuan.yaml" });
+  await api.printed(/api is ready/).catch(() => undefined);
+  expect([await api.exited, api.output()]).toEqual([1, expect.stringMatching(refusal)]);
 });
 
 it("shows a process whose catalogue differs", async () => {

@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { startRedisProcess } from "@onetake/testing/redis";
 import { it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
@@ -108,3 +109,17 @@ it.concurrent.skipIf(!existsSync("/dev/full"))(
     expect(await once(mute, "exit")).toEqual([0, null]);
   },
 );
+
+it.concurrent("a worker whose sender finds no Redis ends with an error", async ({ expect, onTestFinished }) => {
+  const [redis, simulator] = await Promise.all([startRedisProcess(), startSimulator()]);
+  const { catalogue, variables } = catalogueOf(open(simulator));
+  const deployment = new Deployment({ REDIS_URL: redis.url, ...variables }, catalogue);
+  onTestFinished(async () => void (await Promise.all([deployment.stop(), redis.stop(), simulator.stop()])));
+  const worker = deployment.start(["worker"]);
+  await worker.printed(/sender started/);
+  worker.signalSender("SIGSTOP");
+  await redis.kill("SIGKILL");
+  worker.signalSender("SIGCONT");
+  expect(await worker.exited).toBe(1);
+  await expect.poll(worker.output).toContain("could not start");
+});

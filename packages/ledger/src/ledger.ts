@@ -16,6 +16,7 @@ import { Memory } from "./memory/memory.ts";
 import { OlderJobs } from "./memory/older-jobs.ts";
 import { Reuser } from "./memory/reuser.ts";
 import { calendarFor } from "./money/calendar.ts";
+import { Currency } from "./money/currency.ts";
 import { UsageReader } from "./money/usage.ts";
 import { Projects } from "./projects.ts";
 import { Retention } from "./retention/retention.ts";
@@ -46,6 +47,7 @@ export class Ledger {
   readonly parked: ParkedCalls;
   readonly sends: Sends;
   readonly usage: UsageReader;
+  readonly currency: Currency;
   readonly halts: Halts;
   readonly copies: Copies;
   readonly takeovers: Takeovers;
@@ -70,6 +72,7 @@ export class Ledger {
     this.sends = new Sends(redis);
     const dayOf = calendarFor(timeZone);
     this.usage = new UsageReader(redis, () => dayOf(now()));
+    this.currency = new Currency(redis, this.jobs);
     this.halts = new Halts(redis, now);
     this.copies = new Copies(redis, now);
     this.uploads = new Uploads(redis, now);

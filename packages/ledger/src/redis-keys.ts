@@ -5,6 +5,8 @@ const encoded = encodeURIComponent;
 export const KEYS = {
   /** The version of the stored data's format. */
   format: "onetake:format",
+  /** The currency of the catalogue that a process last started with, and so of all sums. */
+  currency: "onetake:currency",
   /** Hash: `version`, and either `packed` or `job`, `input`, `deliveries` and each call under its index. */
   job: (id: string) => `onetake:job:${id}`,
   /** List of the job's history, unless the job is packed. */

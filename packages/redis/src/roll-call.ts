@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Redis } from "ioredis";
+import { writeEvenWhenFull } from "./commands.ts";
 import { subscriberFor } from "./connection.ts";
 
-/** Asks a question of every process that is connected, over pub/sub. Nothing is stored, so one that has died leaves no trace. */
+/** The ID of the last reload of the catalogue. */
+const LAST_RELOAD = "onetake:last-reload";
+
+/** Asks a question of every process that is connected, over pub/sub. No process is listed, so one that has died leaves no trace. */
 export class RollCall<Question, Answer> {
   private readonly channel: string;
   private readonly listeners = new Map<string, (message: string) => void>();
@@ -22,6 +26,23 @@ export class RollCall<Question, Answer> {
         .then((reply) => this.redis.publish(replyTo, JSON.stringify(reply)))
         .catch(() => undefined);
     });
+  }
+
+  /** Calls `listener` whenever this process can be asked again, after it has lost Redis. */
+  onReturn(listener: () => unknown): void {
+    const { connection, channel } = this;
+    connection?.on("ready", () => void connection.subscribe(channel).then(listener, () => undefined));
+  }
+
+  /** For the processes that cannot be asked just now. */
+  noteReload(id: string): Promise<void> {
+    return writeEvenWhenFull(this.redis, LAST_RELOAD, (commands) => commands.add("SET", LAST_RELOAD, id));
+  }
+
+  /** Asked on a connection of its own, which waits for Redis where an API's main one would fail. */
+  lastReload(): Promise<string | null> {
+    const connection = subscriberFor(this.redis);
+    return connection.get(LAST_RELOAD).finally(() => connection.disconnect());
   }
 
   async ask(question: Question, patienceMs: number): Promise<{ answers: Answer[]; unanswered: number }> {

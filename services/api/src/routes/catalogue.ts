@@ -37,6 +37,7 @@ async function reloadCatalogue(context: ApiContext): Promise<ProcessList> {
       "unavailable",
       `Nothing was changed, since ${checked.unanswered} of the processes did not answer. Try again.`,
     );
+  await context.rollCall.noteReload(reload);
   const late = faultsOf((await context.rollCall.ask({ action: "apply", reload }, RELOAD_MS)).answers);
   if (late.length > 0)
     throw new Problem(

@@ -44,6 +44,8 @@ export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime)
   process.once("exit", () =>
     terminals.filter((descriptor) => !isatty(descriptor)).forEach((descriptor) => closeSync(descriptor)),
   );
+  let failure: unknown;
+  process.once("exit", () => failure instanceof Error && console.error(failure.message));
   try {
     await start({
       onStop: (close) => void closers.push(close),
@@ -54,8 +56,14 @@ export async function serveUntilStopped(log: Logger, start: (lifetime: Lifetime)
     });
     await stopped;
     log.info("stopping after the calls in flight; signal again to hang up on them");
+  } catch (error) {
+    // While Redis is away, undoing a start ends the process before the error can reach its caller.
+    process.exitCode = 1;
+    failure = error;
+    throw error;
   } finally {
     for (const close of closers.reverse()) await close();
+    failure = undefined;
     setTimeout(() => process.exit(), LAST_LINES_MS).unref();
   }
 }

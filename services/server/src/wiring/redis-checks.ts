@@ -1,5 +1,5 @@
 import { SetupError } from "@onetake/config";
-import { FORMAT_VERSION } from "@onetake/ledger";
+import { FORMAT_VERSION, type Ledger } from "@onetake/ledger";
 import type { Durability } from "@onetake/redis";
 import type { Logger } from "pino";
 import { VERSION } from "../version.ts";
@@ -32,5 +32,13 @@ export function checkFormat(stored: number): void {
   if (stored <= FORMAT_VERSION) return;
   throw new SetupError(
     `The data in Redis has format ${stored}, written by a newer Onetake; this one (${VERSION}) reads format ${FORMAT_VERSION}. Run the newer release, or restore a backup from before the upgrade.`,
+  );
+}
+
+export async function checkCurrency(ledger: Ledger, { currency }: Settings["catalogue"]): Promise<void> {
+  const own = await ledger.currency.otherThan(currency);
+  if (!own) return;
+  throw new SetupError(
+    `This installation's usage and budgets are in ${own}, and the catalogue's currency is ${currency}. Set currency to ${own}, and write the prices in ${own}. To count in ${currency}, begin a new installation with another ONETAKE_DATA_DIR, and an empty Redis if you set REDIS_URL.`,
   );
 }

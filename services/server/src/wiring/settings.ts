@@ -15,6 +15,8 @@ import {
 export interface Sources {
   variables: Variables;
   file?: { path: string; yaml: string };
+  /** The reload that last read them. */
+  reload?: string;
 }
 
 export interface Settings {

@@ -8,7 +8,7 @@ import type { Storage } from "@onetake/storage";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { Lifetime } from "./lifetime.ts";
-import { checkFormat, checkRedis } from "./redis-checks.ts";
+import { checkCurrency, checkFormat, checkRedis } from "./redis-checks.ts";
 import { answerReloads } from "./reload.ts";
 import type { Settings } from "./settings.ts";
 import { openStorage } from "./storage.ts";
@@ -61,6 +61,8 @@ export async function openState(wiring: Wiring, whenDown: WhenDown): Promise<Sta
   wiring.onStop(() => closeStores(stores));
   if (!opened.has(wiring)) {
     opened.add(wiring);
+    await checkCurrency(stores.ledger, wiring.catalogue);
+    await stores.ledger.currency.note(wiring.catalogue.currency);
     useProxy(parseProxy(wiring.sources.variables));
     await answerReloads(wiring, stores);
   }
