@@ -215,7 +215,7 @@ it("keeps what was revoked, withdrawn or erased since the backup so, and nothing
   await admin.request("DELETE", `/v1/admin/episodes/${dropped}`);
   await caller.request("DELETE", `/v1/files/${file.id}`);
   const files = filesIn(service.folder);
-  expect(await restore()).toMatchObject({ takenBack: 9, copied: 0, open: 0 });
+  expect(await restore()).toMatchObject({ takenBack: 8, copied: 0, open: 0 });
 
   expect(filesIn(service.folder)).toEqual(files);
   expect([(await leaked.get("/v1/jobs")).status, await signedIn()]).toEqual([401, 401]);

@@ -31,7 +31,8 @@ async function start(retention?: object) {
     await expireDraftsOnce(service);
     while (await expireJobsOnce(service));
   }
-  const files = async () => (await readdir(service.folder, { recursive: true })).filter((name) => name.includes("."));
+  const files = async () =>
+    (await readdir(service.folder, { recursive: true })).filter((name) => /\.(?!marker)/.test(name));
   return { service, account, passDays, files, caller: await service.caller({ tenant: "show" }) };
 }
 

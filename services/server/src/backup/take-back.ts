@@ -12,10 +12,9 @@ type Parts = Pick<Stores, "ledger" | "access" | "drafts"> & { storage: Storage }
 
 /** Gives how many things it took back, and a test for the files that went with them. */
 export async function takeBackAgain(parts: Parts): Promise<{ takenBack: number; isErased: (name: string) => boolean }> {
-  // A post keeps its jobs from being erased, so it is withdrawn first.
-  const others = (await revokeKeys(parts)) + (await withdrawDrafts(parts)) + (await eraseEpisodes(parts));
+  const others = (await revokeKeys(parts)) + (await eraseEpisodes(parts));
   const prefixes = await eraseJobs(parts);
-  const [drafts, uploads] = [await eraseDrafts(parts), await eraseUploads(parts)];
+  const [drafts, uploads] = [await takeBackDrafts(parts), await eraseUploads(parts)];
   const names = new Set([...drafts.flat(), ...uploads]);
   const [{ length } = ""] = prefixes;
   return {
@@ -30,16 +29,6 @@ async function revokeKeys({ access, ledger, storage }: Parts): Promise<number> {
     if (await isMarked(storage, "halted", id)) await ledger.halts.haltKey(id);
     if (revokedAt || !(await isMarked(storage, "revoked", id))) continue;
     await access.keys.revoke(id);
-    count += 1;
-  }
-  return count;
-}
-
-async function withdrawDrafts({ drafts, storage }: Parts): Promise<number> {
-  let count = 0;
-  for await (const { id, content, decision, updatedAt } of drafts.each()) {
-    if (!content || decision === "rejected" || !(await isMarked(storage, "rejected", id, updatedAt))) continue;
-    await drafts.change(id, withdrawn);
     count += 1;
   }
   return count;
@@ -69,20 +58,22 @@ async function eraseJobs({ ledger, storage }: Parts): Promise<Set<string>> {
   return prefixes;
 }
 
-/** Gives the names of each one's files. The drafts of an erased job go with it, as they do when it is deleted. */
-async function eraseDrafts(parts: Parts): Promise<string[][]> {
+/** Gives the names of the files that each has lost. The drafts of an erased job go with it, as when it is deleted. */
+async function takeBackDrafts(parts: Parts): Promise<string[][]> {
   const { drafts, storage } = parts;
-  const erased: string[][] = [];
+  const lost: string[][] = [];
   for await (const draft of drafts.each()) {
-    const { id, content, post, isGoingLive, updatedAt } = draft;
-    if (!content || post || isGoingLive) continue;
-    // Its withdrawal has just changed it, so a rejected draft's time says nothing.
-    const changedAt = draft.decision === "rejected" ? 0 : updatedAt;
-    if (!(await isMarked(storage, "draft", id, changedAt)) && !(await drafts.hasLostJob(draft))) continue;
-    await emptyDraft(parts, draft, eraseDraft);
-    erased.push(filesOf(draft).map(({ name }) => name));
+    const { id, content, decision, updatedAt } = draft;
+    if (!content) continue;
+    if ((await isMarked(storage, "draft", id, updatedAt)) || (await drafts.hasLostJob(draft))) {
+      await emptyDraft(parts, draft, (found) => eraseDraft(withdrawn(found)));
+      lost.push(filesOf(draft).map(({ name }) => name));
+    } else if (decision !== "rejected" && (await isMarked(storage, "rejected", id, updatedAt))) {
+      await drafts.change(id, withdrawn);
+      lost.push([]);
+    }
   }
-  return erased;
+  return lost;
 }
 
 /** Gives the names of their files. */
