@@ -42,7 +42,7 @@ export const evidenceRoutes = [
     async handle({ context, params: { id = "", number }, response }) {
       const snapshot = await context.ledger.jobs.load(id, 0);
       const order = snapshot?.calls.get(0)?.order;
-      const sha256 = order?.medium === "image" ? order.references?.[Number(number) - 1] : undefined;
+      const sha256 = order && "references" in order ? order.references?.[Number(number) - 1] : undefined;
       const bytes = snapshot && sha256 ? await context.storage.read(inputName(snapshot.job, sha256)) : undefined;
       const format = bytes && imageFormatOf(bytes);
       if (!format) throw new Problem("not_found", "There is no such reference. Its job may have been deleted.");
