@@ -17,7 +17,7 @@ const signIn = signingInWith(browser);
 async function start(options = {}) {
   const account = simulator.account("openai");
   const service = await startService({ ...catalogueOf({ studio: account }), ...options });
-  onTestFinished(service.stop);
+  onTestFinished(() => service.stop());
   return { service, account, url: service.url };
 }
 

@@ -41,7 +41,7 @@ async function startSite(path = "") {
   });
   const publicUrl = path ? proxy.url + path : undefined;
   const service = await startService({ catalogue, variables, publicUrl });
-  afterAll(() => proxy.stop().then(service.stop));
+  afterAll(() => proxy.stop().then(() => service.stop()));
   return { service, account, url: publicUrl ?? service.url };
 }
 
@@ -325,7 +325,7 @@ it("buys once in Try it when the answer is lost and a new quote is confirmed", a
 
 it("names a provider that calls wait for and the catalogue lacks", async () => {
   const service = await startService({ ...catalogueOf({ retired: simulator.account("openai") }), idle: true });
-  onTestFinished(service.stop);
+  onTestFinished(() => service.stop());
   await (await service.caller()).submit("speech", { voiceId: "retired", text: "Queued." });
   service.catalogue.providers.delete("retired");
   service.clock.aheadMs = 60_000;

@@ -11,7 +11,7 @@ afterAll(simulator.stop);
 async function setUp(concurrency: number, rest = {}) {
   const studio = simulator.account("openai");
   const service = await startService({ ...catalogueOf({ studio: [studio, { concurrency }] }, rest), idle: true });
-  onTestFinished(service.stop);
+  onTestFinished(() => service.stop());
   const [a, b] = await times(2, () => service.caller());
   /** Submits lines that all say `text`, and waits until BullMQ has them. */
   async function queue(caller, text: string, count: number) {

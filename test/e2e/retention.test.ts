@@ -25,7 +25,7 @@ afterAll(simulator.stop);
 async function start(retention?: object) {
   const account = simulator.account("openai");
   const service = await startService(catalogueOf({ studio: account }, { retention, channels: { show: SHOW } }));
-  onTestFinished(service.stop);
+  onTestFinished(() => service.stop());
   async function passDays(days: number) {
     service.clock.aheadMs += days * DAY_MS;
     await expireDraftsOnce(service);

@@ -12,7 +12,7 @@ const hello = { text: "Hello.", voiceId: "narrator" };
 
 async function setUp(options?: Parameters<typeof startService>[0]) {
   const [service, receiver] = await Promise.all([startService(options), startReceiver()]);
-  onTestFinished(() => receiver.stop().then(service.stop));
+  onTestFinished(() => receiver.stop().then(() => service.stop()));
   return { service, receiver, caller: await service.caller() };
 }
 

@@ -8,7 +8,11 @@ import { type Bill, billsHeardIn, RETENTION } from "./providers.ts";
 import { type Seen, sum, type World } from "./world.ts";
 
 const textsOf = ({ input }: Seen): string[] =>
-  input.script ? String(input.script).split("\n").map((turn) => turn.slice("A: ".length)) : [String(input.text)];
+  input.script
+    ? String(input.script)
+        .split("\n")
+        .map((turn) => turn.slice("A: ".length))
+    : [String(input.text)];
 
 /** A caller has heard these bills' readings as this job's. */
 function checkHeard(world: World, job: Seen, numbers: number[]) {
@@ -17,7 +21,10 @@ function checkHeard(world: World, job: Seen, numbers: number[]) {
     assert(bill && textsOf(job).includes(bill.text), `${job.id} plays bill ${number}, which has other words`);
     const buyer = world.jobs.get(bill.jobId)!;
     assert.equal(buyer.tenant, job.tenant, `${job.id} plays what ${buyer.id} bought`);
-    assert(buyer.user !== "reviewed" || world.passed.has(number), `${job.id} plays the unreviewed audio of ${buyer.id}`);
+    assert(
+      buyer.user !== "reviewed" || world.passed.has(number),
+      `${job.id} plays the unreviewed audio of ${buyer.id}`,
+    );
   }
 }
 
@@ -27,7 +34,10 @@ async function checkReceipt(world: World, job: Seen) {
   assert.equal(other.status, 404, `Another tenant can read ${job.id}`);
   const { status, body: receipt } = await world.ask(job.user, "GET", path);
   if (job.isErased) {
-    assert(status === 404 || (receipt.input === null && receipt.outputs.length === 0), `${job.id} was erased, and is back`);
+    assert(
+      status === 404 || (receipt.input === null && receipt.outputs.length === 0),
+      `${job.id} was erased, and is back`,
+    );
     for (const url of job.paths) assert.equal((await world.fetch(url)).status, 404, `${url} of ${job.id} was erased`);
   }
   for (const { url, sha256, mediaType, width } of receipt.outputs ?? []) {
@@ -35,9 +45,14 @@ async function checkReceipt(world: World, job: Seen) {
     const { bytes } = await world.fetch(url);
     // It may have expired this moment.
     if (hash("sha256", bytes) !== sha256)
-      return assert.deepEqual((await world.ask(job.user, "GET", path)).body.outputs ?? [], [], `${url} of ${job.id} is dead`);
+      return assert.deepEqual(
+        (await world.ask(job.user, "GET", path)).body.outputs ?? [],
+        [],
+        `${url} of ${job.id} is dead`,
+      );
     if (job.kind === "publish") continue;
-    if (width) assert.equal(world.pictures.get(sha256) ?? job.tenant, job.tenant, `${job.id} has another tenant's picture`);
+    if (width)
+      assert.equal(world.pictures.get(sha256) ?? job.tenant, job.tenant, `${job.id} has another tenant's picture`);
     if (width) world.pictures.set(sha256, job.tenant);
     if (mediaType !== "audio/wav") continue;
     const heard = billsHeardIn(bytes);
@@ -52,14 +67,19 @@ async function checkPosts(world: World) {
   const enclosures = [...feed.matchAll(/<enclosure [^>]*>/g)].map(([tag]) => tag);
   for (const tag of enclosures) {
     const { status, bytes } = await world.fetch(/url="(.*?)"/.exec(tag)![1]);
-    assert.deepEqual([status, bytes.length], [200, Number(/length="(\d+)"/.exec(tag)![1])], `The feed has a dead ${tag}`);
+    assert.deepEqual(
+      [status, bytes.length],
+      [200, Number(/length="(\d+)"/.exec(tag)![1])],
+      `The feed has a dead ${tag}`,
+    );
   }
   const { drafts } = (await world.ask("plain", "GET", "/v1/drafts?status=published&limit=50")).body;
   assert.equal(enclosures.length, drafts.length, "The feed's episodes are not the published drafts");
   for (const { id, post, audioUrl } of drafts) {
     assert.equal((await world.fetch(audioUrl)).status, 200, `The post ${id} has lost its audio`);
     const { body } = await world.ask("plain", "POST", `/v1/drafts/${id}/publish`);
-    if (body.status !== "Pending") assert.equal(body.outputs?.[0]?.post.url, post.url, `Publishing ${id} again does not give its post`);
+    if (body.status !== "Pending")
+      assert.equal(body.outputs?.[0]?.post.url, post.url, `Publishing ${id} again does not give its post`);
   }
 }
 
@@ -67,7 +87,8 @@ async function checkPosts(world: World) {
 export async function checkWhatIsShown(world: World) {
   await world.list();
   for (const job of world.jobs.values()) if (!job.isLost) await checkReceipt(world, job);
-  for (const { jobId, chunks } of world.listeners) checkHeard(world, world.jobs.get(jobId)!, billsHeardIn(Buffer.concat(chunks)));
+  for (const { jobId, chunks } of world.listeners)
+    checkHeard(world, world.jobs.get(jobId)!, billsHeardIn(Buffer.concat(chunks)));
   await checkPosts(world);
   for (const key of world.revokedKeys)
     assert.equal((await new Http(world.service.url, key).get("/v1/models")).status, 401, "A revoked key works");
@@ -87,7 +108,10 @@ export async function checkMoney(world: World) {
   const listed = new Set(jobs.map(({ id }) => id));
   const buried = [...world.jobs.values()].filter(({ id, isLost }) => !listed.has(id) && !isLost);
   const tombstones = await Promise.all(
-    buried.map(async ({ user, requestId }) => (await world.ask(user, "GET", `/v1/jobs?requestId=${encodeURIComponent(requestId)}`)).body.jobs[0]),
+    buried.map(
+      async ({ user, requestId }) =>
+        (await world.ask(user, "GET", `/v1/jobs?requestId=${encodeURIComponent(requestId)}`)).body.jobs[0],
+    ),
   );
   const from = new Date(Date.now() - DAY_MS).toISOString().slice(0, 10);
   const { total } = (await world.ask("admin", "GET", `/v1/usage?from=${from}`)).body;
@@ -96,10 +120,15 @@ export async function checkMoney(world: World) {
   // A tombstone keeps only the charge.
   if (buried.length > 0) return;
   assert.equal(toMicros(total.saved), sum(jobs.map(({ cost }) => toMicros(cost.saved))), "The savings differ");
-  assert.equal(toMicros(total.writtenOff), sum(jobs.map(({ writtenOff }) => toMicros(writtenOff))), "The write-offs differ");
+  assert.equal(
+    toMicros(total.writtenOff),
+    sum(jobs.map(({ writtenOff }) => toMicros(writtenOff))),
+    "The write-offs differ",
+  );
 }
 
-const reusesAll = ({ input: { reuse, project, retake } }: Seen) => (reuse ?? project !== undefined) && !(retake as number[])?.length;
+const reusesAll = ({ input: { reuse, project, retake } }: Seen) =>
+  (reuse ?? project !== undefined) && !(retake as number[])?.length;
 
 /** Nothing was billed twice unless someone asked for that: not one call of a job, and not a line that a job was to reuse. */
 export function checkNothingIsPaidTwice(world: World) {
@@ -114,7 +143,8 @@ export function checkNothingIsPaidTwice(world: World) {
 
     const twin = earlier.find((other) => {
       const buyer = jobOf(other);
-      const isEqual = other.text === bill.text && other.provider === bill.provider && buyer.voiceVersion === job.voiceVersion;
+      const isEqual =
+        other.text === bill.text && other.provider === bill.provider && buyer.voiceVersion === job.voiceVersion;
       const isGood = !other.fault && !buyer.wasUncertain && buyer.user !== "reviewed" && !buyer.isRewound;
       const isKept = (buyer.goneAfterBills ?? Infinity) > number && bill.at - other.at < RETENTION.piecesDays * DAY_MS;
       const wasFirst = reusesAll(buyer) || other.at < job.createdAt;
@@ -127,8 +157,12 @@ export function checkNothingIsPaidTwice(world: World) {
 /** Call it once everything has been erased. */
 export async function checkNothingIsLeft(world: World) {
   const entries = await readdir(world.service.folder, { recursive: true, withFileTypes: true });
-  const files = entries.filter((entry) => entry.isFile() && /^[0-9a-f]{40}\./.test(entry.name));
+  const files = entries.filter((entry) => entry.isFile() && !entry.name.endsWith(".marker"));
   if (![...world.jobs.values()].some(({ isLost }) => isLost))
-    assert.deepEqual(files.map(({ name }) => name), [], "Erased jobs have left files");
+    assert.deepEqual(
+      files.map(({ name }) => name),
+      [],
+      "Erased jobs have left files",
+    );
   assert.deepEqual(await world.service.redis.keys("onetake:memory:*"), [], "Erased jobs are remembered");
 }

@@ -8,7 +8,12 @@ import { billsHeardIn, PROVIDER_NAMES } from "./providers.ts";
 import type { Seen, User, World } from "./world.ts";
 
 /** They are few, so that jobs often want the same line. */
-export const LINES = ["Mind the gap, please.", "Your order has shipped.", "雨夜，旧书店还亮着灯。", "The last lamp is lit."];
+export const LINES = [
+  "Mind the gap, please.",
+  "Your order has shipped.",
+  "雨夜，旧书店还亮着灯。",
+  "The last lamp is lit.",
+];
 
 const maybe = <T>(arbitrary: fc.Arbitrary<T>, oneIn = 2) =>
   fc.oneof({ weight: oneIn - 1, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
@@ -33,12 +38,17 @@ const common = {
   customer: oneOf("ann", "bo"),
 };
 
-function step<T>(weight: number, fields: { [K in keyof T]: fc.Arbitrary<T[K]> }, play: (world: World, given: T) => unknown) {
+function step<T>(
+  weight: number,
+  fields: { [K in keyof T]: fc.Arbitrary<T[K]> },
+  play: (world: World, given: T) => unknown,
+) {
   return { weight, given: fc.record(fields), play };
 }
 
 const pick = <T>(all: T[], back: number): T | undefined => all.at(-1 - (back % all.length));
-const jobAt = (world: World, back: number, isWanted = (_: Seen) => true) => pick([...world.jobs.values()].filter(isWanted), back);
+const jobAt = (world: World, back: number, isWanted = (_: Seen) => true) =>
+  pick([...world.jobs.values()].filter(isWanted), back);
 
 const isBaseFor = (kind: string) => (job: Seen) => job.kind === kind && !job.isErased;
 
@@ -52,7 +62,10 @@ function fail(world: World, provider: string, { fault, times, at }) {
   world.hasUnbilledDoubts ||= UNBILLED_DOUBTS.includes(fault);
   // These take a second or two of real time each.
   const isSlow = fault === "timeout" || fault === "late";
-  account.fail(fault, { times: isSlow ? 1 : times, step: account.imageModel && !account.voice && !isOfTask ? at : "generate" });
+  account.fail(fault, {
+    times: isSlow ? 1 : times,
+    step: account.imageModel && !account.voice && !isOfTask ? at : "generate",
+  });
 }
 
 async function submit(world: World, kind: string, { user, basedOn, customer, trouble, ...fields }) {
@@ -100,7 +113,9 @@ export async function decide(world: World, { id, stage, outputs, kind }, action:
 }
 
 export const STEPS = {
-  speech: step(8, { ...common, text: oneOf(...LINES), voiceId: voice }, (world, given) => submit(world, "speech", given)),
+  speech: step(8, { ...common, text: oneOf(...LINES), voiceId: voice }, (world, given) =>
+    submit(world, "speech", given),
+  ),
 
   dialogue: step(
     8,
@@ -112,7 +127,11 @@ export const STEPS = {
       format: maybe(fc.constant("mp3"), 10),
     },
     (world, { turns, voices: [A, B], ...given }) =>
-      submit(world, "dialogue", { ...given, script: turns.map((turn) => turn.join(": ")).join("\n"), voiceMapping: { A, B } }),
+      submit(world, "dialogue", {
+        ...given,
+        script: turns.map((turn) => turn.join(": ")).join("\n"),
+        voiceMapping: { A, B },
+      }),
   ),
 
   image: step(3, { ...common, prompt: oneOf("A lamp", "A train"), count: oneOf(1, 1, 2) }, (world, given) =>
@@ -120,70 +139,117 @@ export const STEPS = {
   ),
 
   /** An earlier request is made again, as an edit of its job, and perhaps of another voice or by another key. */
-  edit: step(4, { back: recent, user, voiceId: voice, reuse: common.reuse, trouble: maybe(fc.record(trouble)) }, (world, { back, voiceId, ...given }) => {
-    const { kind, input } = jobAt(world, back, isBaseFor("dialogue")) ?? {};
-    const edited = { script: `${input?.script}\nB: ${LINES[back % LINES.length]}`, voiceMapping: { A: voiceId, B: voiceId } };
-    return kind && submit(world, kind, { ...given, ...edited, basedOn: back, customer: "ann" });
-  }),
+  edit: step(
+    4,
+    { back: recent, user, voiceId: voice, reuse: common.reuse, trouble: maybe(fc.record(trouble)) },
+    (world, { back, voiceId, ...given }) => {
+      const { kind, input } = jobAt(world, back, isBaseFor("dialogue")) ?? {};
+      const edited = {
+        script: `${input?.script}\nB: ${LINES[back % LINES.length]}`,
+        voiceMapping: { A: voiceId, B: voiceId },
+      };
+      return kind && submit(world, kind, { ...given, ...edited, basedOn: back, customer: "ann" });
+    },
+  ),
 
   /** The job is waited for, and then the caller hangs up. */
-  openAi: step(2, { user, input: oneOf(...LINES), voice, isFresh: maybe(fc.constant(true), 4) }, async (world, { user, isFresh, ...given }) => {
-    const hangUp = new AbortController();
-    const before = world.jobs.size;
-    let isAnswered = false;
-    const answer = fetch(`${world.service.url}/openai/v1/audio/speech`, {
-      method: "POST",
-      headers: { authorization: `Bearer ${world.keys.get(user)!.key}`, ...(isFresh && { "cache-control": "no-cache" }) },
-      body: JSON.stringify({ ...given, response_format: "wav" }),
-      signal: hangUp.signal,
-    })
-      .then(({ status }) => status === 500 && world.serverErrors.push("The OpenAI route answered 500"), () => undefined)
-      .finally(() => (isAnswered = true));
-    // A new reading may take over an earlier job that is still open, and then there is neither a new job nor an answer.
-    for (let looks = 0; looks < 50 && !isAnswered && world.jobs.size === before; looks++) await world.list();
-    await world.rest();
-    hangUp.abort();
-    await answer;
-  }),
+  openAi: step(
+    2,
+    { user, input: oneOf(...LINES), voice, isFresh: maybe(fc.constant(true), 4) },
+    async (world, { user, isFresh, ...given }) => {
+      const hangUp = new AbortController();
+      const before = world.jobs.size;
+      let isAnswered = false;
+      const answer = fetch(`${world.service.url}/openai/v1/audio/speech`, {
+        method: "POST",
+        headers: {
+          authorization: `Bearer ${world.keys.get(user)!.key}`,
+          ...(isFresh && { "cache-control": "no-cache" }),
+        },
+        body: JSON.stringify({ ...given, response_format: "wav" }),
+        signal: hangUp.signal,
+      })
+        .then(
+          ({ status }) => status === 500 && world.serverErrors.push("The OpenAI route answered 500"),
+          () => undefined,
+        )
+        .finally(() => (isAnswered = true));
+      // A new reading may take over an earlier job that is still open, and then there is neither a new job nor an answer.
+      for (let looks = 0; looks < 50 && !isAnswered && world.jobs.size === before; looks++) await world.list();
+      await world.rest();
+      hangUp.abort();
+      await answer;
+    },
+  ),
 
   act: step(
     10,
-    { back: recent, action: oneOf("cancel", "retry", "retry", "check", "resend", "abandon", "write-off"), isAdmin: fc.boolean() },
+    {
+      back: recent,
+      action: oneOf("cancel", "retry", "retry", "check", "resend", "abandon", "write-off"),
+      isAdmin: fc.boolean(),
+    },
     async (world, { back, action, isAdmin }) => {
       const wanted = { cancel: "Pending", retry: "Failed" }[action] ?? "Uncertain";
       const jobs = (await world.list()).toReversed();
-      const { id, requestId } = pick(jobs.filter(({ status }) => status === wanted), back) ?? pick(jobs, back) ?? {};
+      const { id, requestId } =
+        pick(
+          jobs.filter(({ status }) => status === wanted),
+          back,
+        ) ??
+        pick(jobs, back) ??
+        {};
       const job = world.jobs.get(id);
       if (!job) return;
       const who = isAdmin ? "admin" : job.user;
       if (action === "resend" || action === "retry") job.askedAgain += 1;
       if (action === "write-off") return world.ask("admin", "POST", `/v1/admin/jobs/${id}/write-off`);
       if (action === "cancel" || action === "retry") return world.ask(who, "POST", `/v1/jobs/${id}/${action}`);
-      await world.ask(who, "POST", `/v1/jobs/${id}/recover`, { action, ...(action === "resend" && { confirmExecution: requestId }) });
+      await world.ask(who, "POST", `/v1/jobs/${id}/recover`, {
+        action,
+        ...(action === "resend" && { confirmExecution: requestId }),
+      });
     },
   ),
 
   decide: step(6, { back: recent, action: oneOf("approve", "approve", "reject") }, async (world, { back, action }) => {
-    const job = pick((await world.list()).filter(({ stage }) => stage?.startsWith("awaiting")), back);
+    const job = pick(
+      (await world.list()).filter(({ stage }) => stage?.startsWith("awaiting")),
+      back,
+    );
     if (job) await decide(world, job, action);
   }),
 
   erase: step(3, { back: recent }, (world, { back }) => world.jobs.size > 0 && erase(world, jobAt(world, back)!)),
 
-  prune: step(1, { filter: oneOf("metadata.customer=ann", "kind=publish", "project=one") }, async (world, { filter }) => {
-    for (const { id } of (await world.ask("plain", "GET", `/v1/jobs?${filter}`)).body.jobs) await erase(world, world.jobs.get(id)!);
-  }),
+  prune: step(
+    1,
+    { filter: oneOf("metadata.customer=ann", "kind=publish", "project=one") },
+    async (world, { filter }) => {
+      for (const { id } of (await world.ask("plain", "GET", `/v1/jobs?${filter}`)).body.jobs)
+        await erase(world, world.jobs.get(id)!);
+    },
+  ),
 
   /** A draft goes as far as `stage`. Its audio, or the job that publishes it, may be erased on the way. */
   post: step(
     4,
-    { back: recent, stage: oneOf(0, 1, 2, 2, 2, 2), eraseAfterMs: maybe(fc.nat(25), 3), isEdit: maybe(fc.constant(true), 5) },
+    {
+      back: recent,
+      stage: oneOf(0, 1, 2, 2, 2, 2),
+      eraseAfterMs: maybe(fc.nat(25), 3),
+      isEdit: maybe(fc.constant(true), 5),
+    },
     async (world, { back, stage, eraseAfterMs, isEdit }) => {
-      const ready = (await world.list()).filter(({ outputs, kind, tenant }) => outputs[0]?.duration && kind !== "publish" && tenant === "north");
+      const ready = (await world.list()).filter(
+        ({ outputs, kind, tenant }) => outputs[0]?.duration && kind !== "publish" && tenant === "north",
+      );
       const audio = pick(ready.toReversed(), back)?.id;
       if (!audio) return;
       const content = { platform: "show", title: `Episode ${world.log.length}`, content: "Notes", audio };
-      const { id } = (await world.ask("plain", "POST", "/v1/drafts", { ...content, replaces: isEdit && world.drafts.at(-1) })).body;
+      const { id } = (
+        await world.ask("plain", "POST", "/v1/drafts", { ...content, replaces: isEdit && world.drafts.at(-1) })
+      ).body;
       if (!id) return;
       world.drafts.push(id);
       if (stage > 0) await world.ask("admin", "POST", `/v1/admin/drafts/${id}/approve`);
@@ -194,12 +260,23 @@ export const STEPS = {
     },
   ),
 
-  draft: step(2, { back: recent, action: oneOf("approve", "reject", "withdraw", "publish", "erase") }, (world, { back, action }) => {
-    const id = pick(world.drafts, back);
-    return id && (action === "publish" ? world.ask("plain", "POST", `/v1/drafts/${id}/publish`) : world.ask("admin", "POST", `/v1/admin/drafts/${id}/${action}`));
-  }),
+  draft: step(
+    2,
+    { back: recent, action: oneOf("approve", "reject", "withdraw", "publish", "erase") },
+    (world, { back, action }) => {
+      const id = pick(world.drafts, back);
+      return (
+        id &&
+        (action === "publish"
+          ? world.ask("plain", "POST", `/v1/drafts/${id}/publish`)
+          : world.ask("admin", "POST", `/v1/admin/drafts/${id}/${action}`))
+      );
+    },
+  ),
 
-  fault: step(2, { provider: oneOf(...PROVIDER_NAMES), ...trouble }, (world, given) => fail(world, given.provider, given)),
+  fault: step(2, { provider: oneOf(...PROVIDER_NAMES), ...trouble }, (world, given) =>
+    fail(world, given.provider, given),
+  ),
 
   heal: step(2, {}, (world) => Object.values(world.providers.accounts).forEach((account) => account.heal())),
 
@@ -209,11 +286,17 @@ export const STEPS = {
 
   switch: step(
     3,
-    { path: oneOf(...["main", ...PROVIDER_NAMES, "channel.show"].map((name) => `providers/${name}`), "kinds/dialogue"), enabled: fc.boolean() },
-    (world, { path, enabled }) => world.switched.add(path) && world.ask("admin", "PUT", `/v1/admin/${path}`, { enabled }),
+    {
+      path: oneOf(...["main", ...PROVIDER_NAMES, "channel.show"].map((name) => `providers/${name}`), "kinds/dialogue"),
+      enabled: fc.boolean(),
+    },
+    (world, { path, enabled }) =>
+      world.switched.add(path) && world.ask("admin", "PUT", `/v1/admin/${path}`, { enabled }),
   ),
 
-  reload: step(1, { voiceVersion: oneOf(1, 2), hasFallbacks: oneOf(true, true, false) }, (world, given) => world.reload(given)),
+  reload: step(1, { voiceVersion: oneOf(1, 2), hasFallbacks: oneOf(true, true, false) }, (world, given) =>
+    world.reload(given),
+  ),
 
   revoke: step(1, { user, keepJobs: fc.boolean() }, async (world, { user, keepJobs }) => {
     const { id, key } = world.keys.get(user)!;
@@ -224,7 +307,13 @@ export const STEPS = {
 
   wait: step(5, { ms: oneOf(3_000, 3_000, 30_000, 3_600_000) }, (world, { ms }) => world.wait(ms)),
 
-  expire: step(1, { days: oneOf(1.25, 2.5, 4.5) }, (world, { days }) => world.rest().then(() => world.wait(days * DAY_MS))),
+  expire: step(1, { days: oneOf(1.25, 2.5, 4.5) }, (world, { days }) =>
+    world.rest().then(() => world.wait(days * DAY_MS)),
+  ),
+
+  backUp: step(2, {}, (world) => world.backUp()),
+
+  restore: step(1, {}, (world) => world.restore()),
 
   look: step(2, {}, async (world) => {
     await world.rest();

@@ -1,4 +1,5 @@
 /** One history's service, its users, and all that they have seen of it. */
+import { rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { Catalogue } from "@onetake/catalogue";
 import { CatalogueFile } from "@onetake/config";
@@ -67,6 +68,7 @@ export class World {
   releases: (() => void)[] = [];
   providers: Awaited<ReturnType<typeof startProviders>>;
   service: Awaited<ReturnType<typeof startService>>;
+  #backup?: { data: string; jobs: Set<string>; keys: World["keys"]; open: Set<string> };
   readonly #owners = new Map<string, User>();
 
   static async start() {
@@ -120,6 +122,37 @@ export class World {
     await present.replaceWith(new Catalogue(CatalogueFile.parse(catalogue), variables, present));
   }
 
+  /** It is taken while the service runs. */
+  async backUp() {
+    if (this.#backup) await rm(this.#backup.data, { recursive: true, force: true });
+    const open = new Set((await this.list()).flatMap(({ id, status }) => (status === "Succeeded" ? [] : id)));
+    this.#backup = {
+      data: await this.service.backUp(),
+      jobs: new Set(this.jobs.keys()),
+      keys: new Map(this.keys),
+      open,
+    };
+  }
+
+  async restore() {
+    if (!this.#backup) return;
+    const { data, jobs, keys, open } = this.#backup;
+    this.release();
+    await this.rest();
+    await this.noteDoubts();
+    await this.service.stop({ keepFiles: true });
+    const catalogue = this.providers.catalogueFor(this.setting, CHANNELS);
+    this.service = await startService({ ...catalogue, data, restoreInto: this.service });
+    // A call that the backup has as sent may never have left.
+    this.hasUnbilledDoubts = true;
+    for (const job of this.jobs.values()) {
+      job.isRewound ||= open.has(job.id);
+      job.isLost ||= !jobs.has(job.id);
+      if (job.isLost) job.goneAfterBills ??= this.providers.bills.length;
+    }
+    for (const [user, key] of this.keys) if (key !== keys.get(user)) await this.giveKey(user);
+  }
+
   /** Waits until the workers have done all that they can do now. A reply that is held back is not waited for. */
   async rest() {
     const { service } = this;
@@ -127,7 +160,9 @@ export class World {
     const queues = names.map((name) => service.queues.get(name));
     const isIdle = async () => {
       await service.ledger.handOff.flush();
-      const counts = await Promise.all(queues.map((queue) => queue.getJobCountByTypes("wait", "prioritized", "active")));
+      const counts = await Promise.all(
+        queues.map((queue) => queue.getJobCountByTypes("wait", "prioritized", "active")),
+      );
       const accounts = Object.values(this.providers.accounts);
       return sum(counts) <= (this.releases.length > 0 ? sum(accounts.map(({ stats }) => stats.inFlight)) : 0);
     };
@@ -177,13 +212,14 @@ export class World {
     this.release();
     for (const account of Object.values(this.providers.accounts)) account.heal();
     for (const path of this.switched) await this.ask("admin", "PUT", `/v1/admin/${path}`, { enabled: true });
-    this.switched.clear();
     await this.rest();
     // Far less than a day passes, or a job that is stuck would fail at its deadline and go unnoticed.
     let [rounds, open] = [0, []];
     const isSettled = async () => {
       await this.wait(rounds++ < 100 ? Math.min(1_000 * 4 ** rounds, 120_000) : 0);
-      open = (await this.list()).filter(({ stage, settlesBy }) => settlesBy ?? (stage && !stage.startsWith("awaiting")));
+      open = (await this.list()).filter(
+        ({ stage, settlesBy }) => settlesBy ?? (stage && !stage.startsWith("awaiting")),
+      );
       return open.length === 0;
     };
     await this.until(() => `These jobs are stuck: ${open.map(({ id }) => id).join(", ")}`, isSettled);
@@ -202,6 +238,7 @@ export class World {
     this.hangUp.abort();
     await this.service.stop();
     await this.providers.stop();
+    if (this.#backup) await rm(this.#backup.data, { recursive: true, force: true });
   }
 }
 

@@ -7,6 +7,8 @@ import { CatalogueFile } from "@onetake/config";
 import { Ledger, raiseFormat } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { createRedis } from "@onetake/redis";
+import { copyMissingFiles } from "@onetake/server/backup/files";
+import { mendBackup } from "@onetake/server/backup/mend";
 import { closeStores, openStores } from "@onetake/server/wiring/stores";
 import { DiskStorage } from "@onetake/storage";
 import { serveOnLoopback } from "@onetake/testing/loopback";
@@ -30,28 +32,33 @@ interface Options {
   hasOpenLists?: boolean;
   /** A folder with the `redis.rdb` and the `files` to start from. */
   data?: string;
+  /** Restores `data`, which is then a backup, into the storage and the time of a service that has been stopped. */
+  restoreInto?: { folder: string; clock: TestClock };
 }
 
 /** The whole service in this process, on a Redis of its own, so that a test can move its clock and break its parts. */
 export async function startService(options: Options = {}) {
   const server = await (options.data ? startRedisFrom(join(options.data, "redis.rdb")) : startRedis());
-  const folder = await mkdtemp(join(tmpdir(), "onetake-test-"));
-  if (options.data) await cp(join(options.data, "files"), folder, { recursive: true });
+  const { restoreInto } = options;
+  const { folder = await mkdtemp(join(tmpdir(), "onetake-test-")), clock = new TestClock() } = restoreInto ?? {};
+  if (options.data && !restoreInto) await cp(join(options.data, "files"), folder, { recursive: true });
   const redis = createRedis(server.url, "wait");
   await redis.connect();
   await raiseFormat(redis);
   const log = pino({ level: "error" });
-  const clock = new TestClock();
   const { now } = clock;
   const catalogue = new Catalogue(
     options.catalogue ? CatalogueFile.parse(options.catalogue) : BUILTIN_CATALOGUE,
     options.variables,
   );
   const { timeZone } = catalogue;
+  const storage = new DiskStorage(folder);
+  if (restoreInto)
+    await mendBackup(redis, { saved: new DiskStorage(join(options.data, "files")), storage, timeZone, now });
   const context = {
     ...openStores(redis, { timeZone, log, now }),
     catalogue,
-    storage: new DiskStorage(folder),
+    storage,
     webhookGuard: options.webhookGuard ?? new AddressGuard({ allow: ["127.0.0.1"] }),
     log,
   };
@@ -75,14 +82,23 @@ export async function startService(options: Options = {}) {
     async startWorkers() {
       workers = await startWorkers(context, redis, WORKER_ROLES);
     },
-    async stop() {
+    /** Gives a folder for `data`, which the caller is to remove. */
+    async backUp() {
+      const data = await mkdtemp(join(tmpdir(), "onetake-backup-"));
+      await redis.save();
+      const [[, dir], [, name]] = await Promise.all([redis.config("GET", "dir"), redis.config("GET", "dbfilename")]);
+      await cp(join(dir, name), join(data, "redis.rdb"));
+      await copyMissingFiles(storage, new DiskStorage(join(data, "files")));
+      return data;
+    },
+    async stop({ keepFiles = false } = {}) {
       await stopSkipping?.();
       watcher.close();
       workers?.hangUp();
       await Promise.all([http.stop(), workers?.close()]);
       await closeStores(context);
       redis.disconnect();
-      await Promise.all([server.stop(), rm(folder, { recursive: true, force: true })]);
+      await Promise.all([server.stop(), keepFiles || rm(folder, { recursive: true, force: true })]);
     },
   };
 }
