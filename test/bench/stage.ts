@@ -39,7 +39,8 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
   const [server, simulator] = await Promise.all([startRedisProcess(), startSimulator()]);
   const redis = new Redis(server.url);
   cleanUps.unshift(() => redis.disconnect(), server.stop, simulator.stop);
-  const account = simulator.account("openai", provider);
+  // Where a measure sets no length for its audio, a line's file is about 22 kB.
+  const account = simulator.account("openai", provider?.secondsPerChar ? provider : { sampleRate: 3_000, ...provider });
   const installed = await install({
     account,
     limits: { concurrency: 32, timeoutSeconds: 120, ...limits },

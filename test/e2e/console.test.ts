@@ -28,7 +28,7 @@ afterAll(() => browser.close().then(simulator.stop));
 
 /** The service, reached directly or through a proxy that publishes it under `path` and strips that path. */
 async function startSite(path = "") {
-  const account = simulator.account("openai", { secondsPerChar: 0.05 });
+  const account = simulator.account("openai");
   const { catalogue, variables } = catalogueOf({ studio: account }, { channels: { show: SHOW } });
   catalogue.voices["studio"].consent = CONSENT;
   const proxy = await serveOnLoopback((request, response) => {

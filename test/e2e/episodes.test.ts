@@ -14,9 +14,7 @@ import { workspacesFor } from "../support/workspace.ts";
 const EXAMPLE = join(import.meta.dirname, "../../examples/episode/episode.md");
 
 const simulator = await startSimulator();
-const [reader, actor, moody] = ["openai", "openai", "minimax"].map((type) =>
-  simulator.account(type, { secondsPerChar: 0.02 }),
-);
+const [reader, actor, moody] = ["openai", "openai", "minimax"].map((type) => simulator.account(type));
 const { catalogue, variables } = catalogueOf({ reader, actor, moody });
 Object.assign(catalogue.providers, BUILTIN_CATALOGUE.providers);
 Object.assign(catalogue.voices, BUILTIN_CATALOGUE.voices);

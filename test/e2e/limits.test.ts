@@ -101,7 +101,7 @@ it("leaves no copies behind when a full Redis refuses a retake", async ({ onTest
 });
 
 it("refuses reused audio of over 12 hours, and loses no new audio that proves so long", async ({ onTestFinished }) => {
-  const audio = await tone({ format: "wav", seconds: 500, sampleRate: 8_000 });
+  const audio = await tone({ format: "wav", seconds: 500, sampleRate: 8_000, silence: [0.5, 500] });
   let calls = 0;
   const provider = await serveOnLoopback((_, response) => void response.end(audio, () => calls++));
   const working = await startService({

@@ -39,7 +39,7 @@ it("OpenAI's", async () => {
     await secondsOf(await speech.arrayBuffer()),
     await widthOf(Buffer.from(data[0].b64_json, "base64")),
     account.references,
-  ]).toEqual([0.14, 1024, [photo]]);
+  ]).toEqual([0.84, 1024, [photo]]);
   account.fail("no_credit");
   await expect(client.images.generate({ prompt: "snow" })).rejects.toBeInstanceOf(OpenAI.RateLimitError);
 });
@@ -49,7 +49,7 @@ it("ElevenLabs'", async () => {
   const client = new ElevenLabsClient({ baseUrl: account.url, apiKey: account.key, maxRetries: 0 });
   const samples = await buffer(await client.textToSpeech.stream("Voice1", { text, outputFormat: "pcm_24000" }));
   const { history } = await client.history.list({ voiceId: "Voice1" });
-  expect([samples.length, history]).toMatchObject([6_720, [{ text, voiceId: "Voice1" }]]);
+  expect([samples.length, history]).toMatchObject([40_320, [{ text, voiceId: "Voice1" }]]);
   expect(await buffer(await client.history.getAudio(history[0].historyItemId))).toEqual(samples);
 });
 
@@ -80,7 +80,7 @@ it("Google's", async () => {
     contents,
     config: { responseModalities: ["AUDIO"], speechConfig },
   });
-  expect(await secondsOf(Buffer.from(speech.data, "base64"))).toBe(0.14);
+  expect(await secondsOf(Buffer.from(speech.data, "base64"))).toBe(0.84);
   const picture = await models.generateContent({
     model: account.imageModel.model,
     contents: [{ text: "snow" }, { inlineData: { mimeType: "image/png", data: photo.toString("base64") } }],

@@ -120,7 +120,7 @@ describe.concurrent("with no catalogue", async () => {
 
 describe("with a catalogue", async () => {
   const simulator = await startSimulator();
-  const studio = simulator.account("minimax", { secondsPerChar: 0.0001 });
+  const studio = simulator.account("minimax", { sampleRate: 1_000 });
   const gpt = simulator.account("openai");
   const { catalogue, variables } = catalogueOf(
     { studio: [studio, { lateReplySeconds: 0, maxRetries: 0, concurrency: 1 }], gpt },

@@ -8,7 +8,7 @@ import { startService } from "../support/service.ts";
 import { workspacesFor } from "../support/workspace.ts";
 
 const simulator = await startSimulator();
-const names = ["first", "mover", "pruner", "outage", "anew", "broken"];
+const names = ["first", "mover", "pruner", "outage", "anew", "broken", "suspect"];
 const accounts = Object.fromEntries(
   names.map((name) => [name, simulator.account("openai", { distinctReadings: true })]),
 );
@@ -23,6 +23,27 @@ const bought = (voice) =>
     .sort();
 
 describe.concurrent("a second run", () => {
+  it("lists the suspect lines, and buys only those with --retake suspect", async ({ expect }) => {
+    const { run, write } = workspace();
+    write("odd.txt", "A: Plain turn.\nA: Odd turn.");
+    write("odd.md", "# One\n\nPlain paragraph.\n\n# Two\n\nOdd paragraph.");
+    write("odd.csv", "text,prompt\nPlain row.,\nOdd row.,\n,a kettle");
+    const commands = [
+      "dialogue odd.txt -o odd.wav --voice A=suspect",
+      "narrate odd.md -o book --format wav --voice suspect",
+      "batch odd.csv -o rows --model suspect --voice suspect",
+      "say Odd. -o said.wav --voice suspect",
+    ];
+    const runAll = (more) => Promise.all(commands.map(async (words) => (await run(`${words} --yes${more}`)).stderr));
+    accounts.suspect.fail("long_pause", { match: "Odd", times: 4 });
+    const told = await runAll("");
+    expect(told).toEqual(commands.map(() => expect.stringMatching(/at 0:0\d has a long silence/)));
+    expect(told[0]).toMatch(/Turn 2 at 0:01.*--retake suspect/s);
+    bought("suspect");
+    expect((await runAll(" --retake suspect")).join()).not.toContain("long silence");
+    expect(bought("suspect")).toEqual(["Odd paragraph.", "Odd row.", "Odd turn.", "Odd."]);
+  });
+
   it("buys one line for one edit, in another folder and under other names", async ({ expect }) => {
     const runAll = async (name, last) => {
       const { json, write } = workspace();

@@ -20,7 +20,7 @@ const accounts = {
   cut: open("openai"),
   found: open("elevenlabs"),
   turns: open("openai"),
-  long: open("openai", { secondsPerChar: 10 }),
+  long: open("openai", { secondsPerChar: 0.1, sampleRate: 48_000 }),
   crowd: open("openai"),
   stalled: open("openai"),
 };
@@ -98,7 +98,7 @@ it("breaks a dialogue off when a later turn fails", async () => {
 
 it("lets a job finish while its listener reads nothing, and keeps no audio in Redis", async () => {
   const release = accounts.long.holdHalfway();
-  const job = await speak("long");
+  const job = await speak("long", { text: LINE.repeat(50) });
   const stream = await tuneIn(fetch(job.streamUrl));
   release();
   const { outputs } = await caller.settled(job.id);

@@ -11,7 +11,7 @@ import { startService } from "../support/service.ts";
 
 const browser = await launchBrowser();
 const simulator = await startSimulator();
-const account = simulator.account("openai", { secondsPerChar: 0.05 });
+const account = simulator.account("openai");
 const { catalogue, variables } = catalogueOf({ one: [account, { maxRetries: 0 }] });
 for (const [name, voice] of Object.entries({ two: "nova", three: "onyx", mei_zh: "shimmer" }))
   catalogue.voices[name] = { ...catalogue.voices["one"], voice };
@@ -310,4 +310,17 @@ it("plans long prose with front matter, and gives the reason when a script is to
   expect((await planOf({ script: `Ana: ${"word ".repeat(LIMITS.scriptChars / 5)}` })).refusal).toMatchObject(tooLong);
   expect((await planOf({ script: "Ana: Wait. [pause 30s]\n".repeat(130) })).refusal).toMatchObject(tooLong);
   expect(await planOf({ script: "x".repeat(LIMITS.proseChars + 1), isProse: true })).toMatchObject(tooLong);
+});
+
+it("marks a suspect line until it is retaken, and says at its line that audio was bad", async () => {
+  account.fail("long_pause", { match: "Doubtful" });
+  const page = await open("Ana: Certain.\nBen: Doubtful.");
+  await record(page, "It has a long silence. Listen to this line");
+  expect(await line(page, 1).innerText()).not.toContain("silence");
+  account.fail("silent", { match: "Doubtful" });
+  await button(line(page, 2), "Retake").click();
+  await record(page, "The audio did not say the text. The earlier reading stays");
+  await button(line(page, 2), "Retake").click();
+  expect(await record(page)).toEqual(["Doubtful."]);
+  expect(await line(page, 2).innerText()).not.toContain("silence");
 });

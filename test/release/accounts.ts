@@ -4,10 +4,10 @@ import { catalogueOf } from "../support/catalogue.ts";
 /** Stored receipts hold links, so both sides give the same address. Nothing connects to it. */
 export const PUBLIC_URL = "https://onetake.example";
 
-/** The providers of the stored jobs. Their audio is short and coarse, to keep the data small. */
+/** The providers of the stored jobs. Their audio is coarse, to keep the data small. */
 export function openAccounts(simulator: Awaited<ReturnType<typeof startSimulator>>) {
   const accounts = {
-    studio: simulator.account("openai", { name: "studio", sampleRate: 8_000, secondsPerChar: 0 }),
+    studio: simulator.account("openai", { name: "studio" }),
     poster: simulator.account("minimax", { name: "poster" }),
     tasks: simulator.account("replicate", { name: "tasks" }),
   };
@@ -16,7 +16,7 @@ export function openAccounts(simulator: Awaited<ReturnType<typeof startSimulator
 
 /** The providers and the channel of a creator's data. `studio` is the first voice, and `main` falls back to `spare`. */
 export function openCreatorAccounts(simulator: Awaited<ReturnType<typeof startSimulator>>) {
-  const coarse = { sampleRate: 8_000, secondsPerChar: 0 };
+  const coarse = { sampleRate: 8_000 };
   const accounts = {
     studio: simulator.account("openai", { name: "studio", ...coarse }),
     reader: simulator.account("openai", { name: "reader", ...coarse }),

@@ -19,8 +19,9 @@ export interface AccountOptions {
   lateRate?: number;
   lateMs?: number;
   seed?: number;
-  /** Wins over the rate that a request asks for. */
+  /** Wins over the rate that a request asks for. Without this or `secondsPerChar`, a WAV is coarse, to keep it small. */
   sampleRate?: number;
+  /** The same for every character. By default, speech is about as long as a voice would make it. */
   secondsPerChar?: number;
   /** Speech comes in two halves, this far apart. */
   streamMs?: number;
@@ -31,6 +32,12 @@ export interface AccountOptions {
   /** How long a Microi token lives before it is replaced, and for how long it works after that. */
   tokenMs?: number;
 }
+
+const COARSE_RATE = 8_000;
+
+/** A Chinese character or a digit is a syllable or more. */
+const usualSeconds = (text: string) =>
+  (6 * characters(text) + 16 * (text.match(/[\p{sc=Han}\d]/gu)?.length ?? 0)) / 100;
 
 /** One customer of one vendor: its key, its limits, its bills and the faults that await it. */
 export class Account {
@@ -168,9 +175,19 @@ export class Account {
 
   async speak(text: string, wanted: Omit<Tone, "seconds">, fault?: Fault) {
     const extra = this.options.distinctReadings ? (this.#readings++ % 40) / 100 : 0;
-    const seconds = Math.max(0.1, characters(text) * (this.options.secondsPerChar ?? 0.01)) + extra;
-    const sampleRate = this.options.sampleRate ?? wanted.sampleRate;
-    const audio = fault === "bad_payload" ? UNDECODABLE : await tone({ ...wanted, seconds, sampleRate });
+    const { secondsPerChar } = this.options;
+    const isCoarse = wanted.format === "wav" && secondsPerChar === undefined;
+    const sampleRate = this.options.sampleRate ?? (isCoarse ? COARSE_RATE : wanted.sampleRate);
+    const whole =
+      Math.max(0.1, secondsPerChar === undefined ? usualSeconds(text) : characters(text) * secondsPerChar) + extra;
+    const spoilt: Partial<Record<Fault, Pick<Tone, "seconds" | "silence">>> = {
+      silent: { seconds: whole, silence: [0, whole] },
+      cut_short: { seconds: whole / 10 },
+      looped: { seconds: whole * 8 },
+      long_pause: { seconds: whole + 10, silence: [whole / 2, whole / 2 + 10] },
+    };
+    const { seconds, silence } = (fault && spoilt[fault]) ?? { seconds: whole };
+    const audio = fault === "bad_payload" ? UNDECODABLE : await tone({ ...wanted, seconds, sampleRate, silence });
     return { audio, seconds, sampleRate };
   }
 

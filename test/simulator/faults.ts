@@ -32,6 +32,12 @@ export const LOST_REPLIES = [
  */
 export const TASK_FAULTS = ["task_failed", "task_aborted", "task_uncertain", "task_recoverable"] as const;
 
+/**
+ * The speech is billed and comes whole, and is not its text: it has no sound, is a tenth as long, comes eight times, or
+ * has ten seconds of silence in its middle. The last is only suspect. A text needs 40 characters for its length to tell.
+ */
+export const AUDIO_FAULTS = ["silent", "cut_short", "looped", "long_pause"] as const;
+
 export const FAULTS = [
   ...REFUSALS,
   "reset_before",
@@ -39,6 +45,7 @@ export const FAULTS = [
   "late",
   "bad_payload",
   "fewer_images",
+  ...AUDIO_FAULTS,
   ...TASK_FAULTS,
 ] as const;
 export type Fault = (typeof FAULTS)[number];
@@ -52,6 +59,8 @@ export interface FaultOptions {
   /** Only requests whose text or prompt holds this. */
   match?: string;
 }
+
+export const audioFault = (fault?: Fault) => (isAmong(AUDIO_FAULTS, fault) ? fault : undefined);
 
 export const isAmong = <T extends Fault>(group: readonly T[], fault?: Fault): fault is T =>
   group.some((member) => member === fault);

@@ -27,7 +27,7 @@ const simulator = await startSimulator({ port }).catch((error: Error) =>
 const catalogue = { providers: {}, voices: {}, imageModels: {} };
 const variables: string[] = [];
 for (const name of PROVIDER_TYPES) {
-  const account = simulator.account(name, { name, latencyMs: 300, taskMs: 2_000, secondsPerChar: 0.06 });
+  const account = simulator.account(name, { name, latencyMs: 300, taskMs: 2_000 });
   const { provider, voice, imageModel } = account;
   // Short, so that nobody waits minutes to see what a timeout does.
   Object.assign(catalogue.providers, { [name]: { ...provider, timeoutSeconds: 10, lateReplySeconds: 30 } });

@@ -19,9 +19,11 @@ export interface Tone {
   sampleRate: number;
   /** What a streaming server writes in a WAV's two size fields. */
   placeholder?: number;
+  /** The seconds between which it has no sound. */
+  silence?: [from: number, to: number];
 }
 
-async function wav({ seconds, sampleRate, placeholder }: Tone) {
+async function wav({ seconds, sampleRate, placeholder, silence }: Tone) {
   const oneSecond = await once(`sine ${sampleRate}`, async () => {
     const samples = Int16Array.from(
       { length: sampleRate },
@@ -31,6 +33,7 @@ async function wav({ seconds, sampleRate, placeholder }: Tone) {
   });
   const size = 2 * Math.round(seconds * sampleRate);
   const file = Buffer.allocUnsafe(44 + size).fill(oneSecond, 44);
+  if (silence) file.subarray(44).fill(0, ...silence.map((second) => 2 * Math.round(second * sampleRate)));
   file.write("RIFF", 0);
   file.writeUInt32LE(placeholder ?? 36 + size, 4);
   file.write("WAVEfmt ", 8);
@@ -49,7 +52,7 @@ async function wav({ seconds, sampleRate, placeholder }: Tone) {
 export function tone(wanted: Tone): Promise<Buffer> {
   if (wanted.format === "wav") return wav(wanted);
   if (wanted.format === "pcm") return wav(wanted).then((file) => file.subarray(44));
-  return once(`mp3 ${wanted.seconds} ${wanted.sampleRate}`, async () => {
+  return once(`mp3 ${wanted.seconds} ${wanted.sampleRate} ${wanted.silence}`, async () => {
     const input = await wav(wanted);
     const { stdout } = await execa("ffmpeg", ["-f", "wav", "-i", "-", "-f", "mp3", "-"], { input, encoding: "buffer" });
     return Buffer.from(stdout);

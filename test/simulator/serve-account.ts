@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer, json as readJson } from "node:stream/consumers";
 import type { Account } from "./account.ts";
-import { type Fault, isAmong, LOST_REPLIES, REFUSALS } from "./faults.ts";
+import { audioFault, type Fault, isAmong, LOST_REPLIES, REFUSALS } from "./faults.ts";
 import { UNDECODABLE } from "./media.ts";
 import { bytes, type Call, json, page, type Reply, type Route } from "./protocol.ts";
 
@@ -79,7 +79,7 @@ async function generate(account: Account, route: Route, call: Call, response: Se
   if (account.bodies.push(call.body) > KEPT_BODIES) account.bodies.shift();
   const reply = await route.answer(call);
   await account.finishRequest();
-  const fault = call.fault ?? account.drawFault();
+  const fault = audioFault(call.fault) ? undefined : (call.fault ?? account.drawFault());
   const brokeOff = fault === "internal_error" ? account.protocol.brokeOff : undefined;
   if (brokeOff || isAmong(LOST_REPLIES, fault)) account.stats.dropped += 1;
   if (fault === "late") await account.beLate();

@@ -29,12 +29,17 @@ export const Evidence = z.object({
       z.object({
         call: z.int().min(1),
         provider: z.string(),
-        cause: DoubtCause.nullable().describe("Null for a call that is paid for, and whose file could not be fetched"),
+        cause: DoubtCause.nullable().describe(
+          "Null for a call that is paid for, and whose file could not be fetched or was bad audio",
+        ),
         atStake: z.number(),
         sentAt: z.string().nullable(),
         clientRequestId: z.string().nullable(),
         traceId: z.string().nullable(),
-        replyUrl: z.string().nullable().describe("The reply that could not be read. It takes the admin key"),
+        replyUrl: z
+          .string()
+          .nullable()
+          .describe("The reply that could not be read, or held bad audio. It takes the admin key"),
         candidates: z.array(Candidate),
       }),
     )

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { canonicalJson } from "./canonical-json.ts";
 import type { Micros } from "./money.ts";
-import type { Output, TurnTime } from "./receipt.ts";
+import type { Output, Suspect, TurnTime } from "./receipt.ts";
 import type { AudioFormat } from "./requests.ts";
 import type { Instant } from "./time.ts";
 
@@ -78,7 +78,9 @@ export const priceOf = (units: number, unitPrice: number): Micros =>
   Math.ceil(Math.round(units * unitPrice * 1e6) / 1e6);
 
 /** A file in storage, as a receipt will describe it. */
-export type StoredFile = Omit<Output, "url"> & { name: string; turnTimes?: TurnTime[] };
+export type StoredFile = Omit<Output, "url"> & { name: string; turnTimes?: TurnTime[]; suspect?: Suspect[] };
+
+export const isSuspect = ({ files }: { files?: StoredFile[] }): boolean => files?.[0]?.suspect !== undefined;
 
 /** Where a call is: its job, and its place in that job. */
 export interface CallPlace {

@@ -32,6 +32,7 @@ export const JobError = z.object({
     "content_refused",
     "outcome_unknown",
     "result_unavailable",
+    "bad_audio",
     "deadline_exceeded",
     "canceled",
     "abandoned",
@@ -49,6 +50,13 @@ export const Warning = z.object({
   message: z.string(),
 });
 export type Warning = z.infer<typeof Warning>;
+
+export const Suspect = z.object({
+  turn: z.int().min(1).optional().describe("In a dialogue"),
+  time: z.number().describe("The second of the audio at which the line, or its silence, begins"),
+  reason: z.enum(["too_short", "too_long", "long_silence"]),
+});
+export type Suspect = z.infer<typeof Suspect>;
 
 export const Post = z.object({ url: z.string(), publishedAt: z.string() });
 export type Post = z.infer<typeof Post>;
@@ -103,6 +111,10 @@ export const Receipt = z
     outputs: z.array(Output),
     error: JobError.nullable(),
     warnings: z.array(Warning),
+    suspect: z
+      .array(Suspect)
+      .default([])
+      .describe('Lines whose audio may not say their text. `retake: "suspect"` buys them anew'),
     cost: z.object({
       currency: z.string(),
       estimated: z.number(),
@@ -230,6 +242,21 @@ export const JobQuery = z.strictObject({
 
 export const JobPage = z.object({ jobs: z.array(Receipt), nextCursor: z.string().nullable() });
 export type JobPage = z.infer<typeof JobPage>;
+
+/** As in 1:05, which is how a player shows it. */
+export function playerTime(seconds: number): string {
+  const time = new Date(seconds * 1000).toISOString().slice(11, 19);
+  return time.replace(/^(00:)?0?/, "");
+}
+
+const SUSPICIONS: Record<Suspect["reason"], string> = {
+  too_short: "is short for its text",
+  too_long: "is long for its text",
+  long_silence: "has a long silence",
+};
+
+export const describeSuspect = ({ turn, time, reason }: Suspect): string =>
+  `${turn ? `Turn ${turn}` : "The audio"} at ${playerTime(time)} ${SUSPICIONS[reason]}.`;
 
 /** Whether the job may still end by itself, so that whoever wants its result should go on waiting. */
 export const isUnsettled = ({ status, settlesBy }: Pick<Receipt, "status" | "settlesBy">): boolean =>

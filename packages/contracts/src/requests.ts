@@ -75,6 +75,7 @@ export const SpeechRequest = z
     voiceId: label(200).describe("One of the voices in GET /v1/models"),
     format: AudioFormat.default("wav"),
     ...Delivery.shape,
+    retake: z.literal("suspect").optional().describe("Buy anew the readings that are suspect, and reuse the rest"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION);
 export type SpeechRequest = z.output<typeof SpeechRequest>;
@@ -103,10 +104,9 @@ export const DialogueRequest = z
     ...Finishing.shape,
     gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
     retake: z
-      .array(z.int().min(1))
-      .max(LIMITS.turns)
+      .union([z.array(z.int().min(1)).max(LIMITS.turns), z.literal("suspect")], 'must be a list of turns, or "suspect"')
       .default([])
-      .describe("Turns to buy anew although they could be reused"),
+      .describe("Turns to buy anew although they could be reused, or `suspect` for the readings that are so marked"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
   .superRefine(({ script, prose }, context) => {

@@ -4,4 +4,5 @@ export { KINDS, MEDIUMS, TOOLS } from "./registry.ts";
 export { outlineScript, type ScriptOutline } from "./kinds/dialogue/outline.ts";
 export { LINE_BREAK } from "./kinds/dialogue/script/lines.ts";
 export { wordSpans } from "./kinds/dialogue/script/word-spans.ts";
+export { BadAudioError, LineChecker } from "./mediums/tts/line-checker.ts";
 export { alsoAsText } from "./tool-arguments.ts";

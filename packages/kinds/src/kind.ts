@@ -39,8 +39,8 @@ export interface Plan<Recipe = Record<string, unknown>> {
   calls: PricedOrder[];
   /** In place of calls: the name of the switch of the channel that the job posts to. */
   channel?: string;
-  /** The turns that are to be bought even if they could be reused. */
-  retake?: number[];
+  /** The turns that are to be bought even if they could be reused, or else every call whose reading is suspect. */
+  retake?: number[] | "suspect";
   /** Throws a problem for what can be seen only once the reused calls have their files. */
   check?: (calls: PlannedCall[]) => void;
   /** Stored with the job, and given to `assemble`. */

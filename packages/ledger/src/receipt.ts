@@ -46,7 +46,7 @@ export function nextActionOf(job: Job, { isAdmin = false } = {}): Receipt["nextA
 }
 
 export const outputsOf = ({ outputs = [] }: Job, baseUrl: string): Output[] =>
-  outputs.map(({ name, turnTimes, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
+  outputs.map(({ name, turnTimes, suspect, ...file }) => ({ url: `${baseUrl}/files/${name}`, ...file }));
 
 /** Only audio has a `format`. */
 const isStreamable = (job: Job): boolean =>
@@ -70,6 +70,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     outputs: job.status === "Succeeded" ? outputsOf(job, baseUrl) : [],
     error: errorOf(job),
     warnings: job.warnings ?? [],
+    suspect: job.outputs?.[0]?.suspect ?? [],
     cost: {
       currency: job.currency,
       estimated: fromMicros(job.estimated),

@@ -78,6 +78,8 @@ export interface Call extends Omit<PlannedCall, "isRepeat">, Scheduled {
   paidAt?: Instant;
   /** Since when every try to fetch it has failed. */
   missedAt?: Instant;
+  /** It is failed because the audio that came then was bad. */
+  badAt?: Instant;
   /** Someone has asked for a look at storage and the provider. */
   checking?: boolean;
   /** What each take has cost. */
@@ -187,6 +189,8 @@ export interface Job {
   outputs?: StoredFile[];
   /** Why no more calls will be sent. */
   failure?: JobError;
+  /** What the job is to fail with, once its other calls have ended. */
+  badLine?: JobError;
   /** Why a call is uncertain. */
   doubt?: JobError;
   /** How many calls have a check outstanding. */

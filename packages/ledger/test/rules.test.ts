@@ -1,10 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { beginLateTry, failAssembly } from "../src/rules/assembly.ts";
 import { keepCheckpoint } from "../src/rules/attempts.ts";
+import { recordBadAudio } from "../src/rules/bad-audio.ts";
 import { abandon, cancel, resend } from "../src/rules/decisions.ts";
 import { endLook, loseListener } from "../src/rules/looks.ts";
 import { writeOff } from "../src/rules/write-off.ts";
-import { PRICE, TERMS, TestJob } from "./job.ts";
+import { PRICE, SETTINGS, TERMS, TestJob } from "./job.ts";
 
 const PAYS = { charged: true, writeOff: false };
 const resendIt =
@@ -172,4 +173,17 @@ it.for(["fails", "kills its worker"])("gives an overdue assembly that %s three m
     if (how === "fails") job.apply((edit) => failAssembly(edit, ticket, { layer: "service", message: "No." }));
   }
   expect([tries, job.job.status]).toEqual([3, "Failed"]);
+});
+
+it("only bills bad audio that comes after its call was sent again", () => {
+  const job = new TestJob();
+  const first = job.send();
+  job.fail(first, "unknown");
+  job.apply(resendIt({ charged: false, writeOff: false }));
+  const second = job.send();
+  const report = (fence) => job.apply((edit) => recordBadAudio(edit, fence, { message: "No sound." }, SETTINGS));
+  report(first);
+  expect([job.job.status, job.job.charged]).toEqual(["Pending", PRICE]);
+  for (const fence of [second, second]) report(fence);
+  expect(job.job).toMatchObject({ failure: { code: "bad_audio", turn: 1 }, charged: 2 * PRICE, reserved: 0 });
 });

@@ -5,6 +5,7 @@ export { cleanAudio } from "./clean-audio.ts";
 export { convertAudio, convertWavFile } from "./convert-audio.ts";
 export { drawCover } from "./cover/draw-cover.ts";
 export { finishPicture, TooManyBytesError } from "./finish-picture.ts";
+export { hear, type Hearing } from "./hearing.ts";
 export { imageFormatOf, inspectImage } from "./image.ts";
 export { encodeMix, type Labels, type Mix, mixAudio, type PartSpan } from "./join/join.ts";
 export type { Span } from "./join/sounds.ts";

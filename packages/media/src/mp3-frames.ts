@@ -68,3 +68,32 @@ function readXing(body: Buffer): LengthHeader | undefined {
   const leadAndTail = knowsPadding ? encoderTag.readUIntBE(21, 3) : 0;
   return { frames, paddingSamples: (leadAndTail >>> 12) + (leadAndTail & 0xfff) };
 }
+
+/** The largest value that each of the 32 Huffman tables can hold. */
+const TABLE_LIMITS = [
+  ...[0, 1, 2, 2, 0, 3, 3, 5, 5, 5, 7, 7, 7, 15, 0, 15],
+  ...[1, 2, 3, 4, 6, 8, 10, 13, 4, 5, 6, 7, 8, 9, 11, 13].map((extraBits) => 14 + 2 ** extraBits),
+].map((value) => value ** (4 / 3));
+
+/** About the most that a frame's sound can reach, where full scale is 1. Its side information tells that, with no decoding. */
+export function levelOfFrame(bytes: Buffer, offset: number, { mono, samples }: Frame): number {
+  const hasChecksum = ((bytes[offset + 1] ?? 0) & 1) === 0;
+  const start = offset + FRAME_HEADER_BYTES + (hasChecksum ? 2 : 0);
+  const bits = (from: number, count: number): number => {
+    const at = start + (from >> 3);
+    const window = ((bytes[at] ?? 0) << 16) | ((bytes[at + 1] ?? 0) << 8) | (bytes[at + 2] ?? 0);
+    return (window >> (24 - (from & 7) - count)) & ((1 << count) - 1);
+  };
+  // Where the first granule's channels begin, how long each is, and where its flag for short windows lies in it.
+  const [first, width, flag] = samples === 1152 ? [mono ? 18 : 20, 59, 33] : [mono ? 9 : 10, 63, 38];
+  let level = 0;
+  for (let at = first; at < first + (mono ? 1 : 2) * width; at += width) {
+    const [dataBits, largeValues, gain] = [bits(at, 12), bits(at + 12, 9), bits(at + 21, 8)];
+    const [tables, count] = bits(at + flag, 1) ? [at + flag + 4, 2] : [at + flag + 1, 3];
+    let limit = dataBits > 0 ? 1 : 0;
+    for (let table = 0; largeValues > 0 && table < count; table++)
+      limit = Math.max(limit, TABLE_LIMITS[bits(tables + 5 * table, 5)] ?? 0);
+    level = Math.max(level, limit * 2 ** ((gain - 210) / 4));
+  }
+  return level;
+}

@@ -9,8 +9,15 @@ const FORMAT_BYTES = 16;
 const INTEGER_PCM = 1;
 const EXTENSIBLE = 0xfffe;
 
-/** Integer PCM, float, A-law and mu-law: the encodings whose length follows from their size. */
-const UNCOMPRESSED_ENCODINGS = new Set([INTEGER_PCM, 3, 6, 7]);
+type Encoding = "integer" | "float" | "a-law" | "mu-law";
+
+/** The encodings whose length follows from their size. */
+const UNCOMPRESSED_ENCODINGS: Record<number, Encoding> = {
+  [INTEGER_PCM]: "integer",
+  3: "float",
+  6: "a-law",
+  7: "mu-law",
+};
 
 /** About the most that a reply can hold, so no file that is this large could have come whole. */
 const SMALLEST_HUGE_PLACEHOLDER = 100_000_000;
@@ -32,6 +39,7 @@ export interface WavPart {
   /** A sample of each channel or, if it is compressed, a block. */
   frameBytes: number;
   isCompressed: boolean;
+  encoding?: Encoding;
   /** Its sizes are true, and nothing but its own chunks follows the audio. */
   isTidy: boolean;
 }
@@ -185,14 +193,15 @@ function holdsSound(stray: Buffer, fewestBytes: number): boolean {
   return !isClosingText(rest) && rest.length >= fewestBytes;
 }
 
-function readFormat(head: Buffer): Pick<WavPart, "format" | "sampleRate" | "frameBytes" | "isCompressed"> {
+function readFormat(head: Buffer): Omit<WavPart, "head" | "audio" | "isTidy"> {
   const { start, size } = findChunk(head, "fmt ");
   const format = head.subarray(start, start + size);
   if (format.length < FORMAT_BYTES) throw cutOff("its header is incomplete");
 
   const tag = format.readUInt16LE(0);
-  const encoding = tag === EXTENSIBLE && format.length >= 26 ? format.readUInt16LE(24) : tag;
-  const isCompressed = !UNCOMPRESSED_ENCODINGS.has(encoding);
+  const named = UNCOMPRESSED_ENCODINGS[tag === EXTENSIBLE && format.length >= 26 ? format.readUInt16LE(24) : tag];
+  const encoding = named === "float" && format.readUInt16LE(14) < 32 ? undefined : named;
+  const isCompressed = !encoding;
   const sampleRate = format.readUInt32LE(4);
   const frameBytes = isCompressed
     ? format.readUInt16LE(12)
@@ -200,7 +209,7 @@ function readFormat(head: Buffer): Pick<WavPart, "format" | "sampleRate" | "fram
   if (sampleRate === 0 || frameBytes === 0) {
     throw new BrokenMediaError("The WAV's header gives 0 for its sample rate, sample size or channels.");
   }
-  return { format, sampleRate, frameBytes, isCompressed };
+  return { format, sampleRate, frameBytes, isCompressed, encoding };
 }
 
 function findChunk(file: Buffer, id: string): { start: number; size: number } {

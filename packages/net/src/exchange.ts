@@ -111,7 +111,6 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.#reply) this.#settle({ kind: "answered", ...this.#reply, body: Buffer.concat(this.#chunks) });
-    withoutStacksForNow();
   }
 
   onResponseError(_controller: unknown, error: Error): void {
@@ -156,14 +155,6 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
     this.#request.late?.hangUp.removeEventListener("abort", this.#stopWaiting);
     this.#resolve(result);
   }
-}
-
-/** After a whole reply, undici closes the connection with an error that nobody reads, and whose stack is slow to make. */
-function withoutStacksForNow(): void {
-  const { stackTraceLimit } = Error;
-  if (stackTraceLimit === 0) return;
-  Error.stackTraceLimit = 0;
-  process.nextTick(() => (Error.stackTraceLimit = stackTraceLimit));
 }
 
 const timerFor = (instant: number, act: () => void): NodeJS.Timeout =>

@@ -6,3 +6,11 @@ export const speedsAround = (own: number, min: number, max: number): { min: numb
 
 export const scaleSpeed = (own: number, speed?: number): number | undefined =>
   speed && Number((own * speed).toFixed(4));
+
+export const USUAL_WORDS_PER_MINUTE = 175;
+
+/** The multiple of a usual speed that a voice's options ask for, under any vendor's name for it. */
+export function speedOf({ speed, rate, wordsPerMinute }: Record<string, unknown> = {}): number {
+  const asked = Number(speed ?? rate ?? Number(wordsPerMinute) / USUAL_WORDS_PER_MINUTE);
+  return asked > 0 ? asked : 1;
+}

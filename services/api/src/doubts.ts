@@ -30,8 +30,10 @@ export async function sumUpUncertain({ ledger, catalogue }: ApiContext, tenant?:
   };
 }
 
-const isUndelivered = ({ state, paidAt, missedAt }: Call): boolean =>
-  state === "uncertain" || (state === "failed" && Boolean(paidAt)) || (state === "accepted" && Boolean(missedAt));
+const isUndelivered = ({ state, paidAt, missedAt, badAt }: Call): boolean =>
+  state === "uncertain" ||
+  (state === "failed" && Boolean(paidAt ?? badAt)) ||
+  (state === "accepted" && Boolean(missedAt));
 
 const loadAll = async ({ ledger }: ApiContext, { id }: Job): Promise<Snapshot["calls"]> =>
   (await ledger.jobs.load(id, "all"))?.calls ?? new Map();

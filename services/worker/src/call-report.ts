@@ -1,16 +1,27 @@
-import { type Checkpoint, type Failure, type JobError, Problem, type StoredFile } from "@onetake/contracts";
+import {
+  type Checkpoint,
+  type Failure,
+  type JobError,
+  Problem,
+  type RetrySettings,
+  type StoredFile,
+} from "@onetake/contracts";
 import { MEDIUMS } from "@onetake/kinds";
 import {
   AFTER_FAILURE,
+  type BadAudio,
   type Call,
   endLook,
   type FailureContext,
   type FetchFailure,
+  isEmptied,
   keepCheckpoint,
   type LookResult,
   NO_RETRIES,
+  recordBadAudio,
   recordFetchFailure,
   recordSendFailure,
+  replyName,
   resendByRule,
   type Rule,
   scopeOf,
@@ -19,7 +30,7 @@ import {
 } from "@onetake/ledger";
 import { isRedisOutage } from "@onetake/redis";
 import type { WorkerContext } from "./context.ts";
-import { recordLaneFailure } from "./lane-health.ts";
+import { recordLaneFailure, recordLaneSuccess } from "./lane-health.ts";
 import { resendRuleFor } from "./resend-terms.ts";
 import { removeStrays } from "./result-files.ts";
 import { retryIfFailed } from "./retry-if-failed.ts";
@@ -60,6 +71,23 @@ export class CallReport {
     await removeStrays(this.context.storage, files, after.calls.get(index)?.files);
   }
 
+  /** Call this once the reply is in storage. It stays there for the admin if it has failed the call. */
+  async badAudio({ message }: Error, { billedUnits, traceId }: Omit<BadAudio, "message">): Promise<void> {
+    const { context, call } = this;
+    // The fault may lie in one text, which must not stop the provider's other calls.
+    recordLaneSuccess(context, call);
+    const { job, calls } = await this.afterEarlierReports(() =>
+      this.changeAll((edit) => recordBadAudio(edit, call, { message, billedUnits, traceId }, this.settings)),
+    );
+    this.log("bad_audio", "bad_audio");
+    if (isEmptied(job) || calls.get(call.index)?.take !== call.take)
+      await context.storage.remove(replyName(job, call)).catch(() => undefined);
+  }
+
+  private get settings(): RetrySettings {
+    return this.context.catalogue.providerNamed(this.call.order.provider)?.retrySettings ?? NO_RETRIES;
+  }
+
   billedUnits(fileCount: number, counted?: number): number | undefined {
     const { order } = this.call;
     return MEDIUMS[order.medium].billedUnits(order, fileCount, counted);
@@ -79,7 +107,7 @@ export class CallReport {
   }
 
   async failed(failure: Failure, more: Omit<FailureContext, "settings"> = {}): Promise<void> {
-    const settings = this.context.catalogue.providerNamed(this.call.order.provider)?.retrySettings ?? NO_RETRIES;
+    const { settings } = this;
     const rule: Rule = (edit) => recordSendFailure(edit, this.call, failure, { settings, ...more });
     await this.afterEarlierReports(() =>
       failure.kind === "unknown" ? this.changeOrResend(rule) : this.changeAll(rule),

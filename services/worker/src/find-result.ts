@@ -1,6 +1,6 @@
 /** The places where a paid result may be, in order: storage, the stored reply, the task or link, and the history. */
 import type { Failure, JobError } from "@onetake/contracts";
-import { storeFiles } from "@onetake/kinds";
+import { BadAudioError, storeFiles } from "@onetake/kinds";
 import { filePrefix, type Offer, replyName } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import { decodeReply, decompressReply, encodeReply, type Progress, type Provider } from "@onetake/providers";
@@ -8,7 +8,7 @@ import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { searchHistory } from "./history-search.ts";
 import { recordLaneSuccess } from "./lane-health.ts";
-import { checkResult, findStoredResult, unusable } from "./result-files.ts";
+import { asReply, checkResult, findStoredResult, unusable } from "./result-files.ts";
 
 /** Why a call could not be taken further. */
 export type Obstacle =
@@ -99,12 +99,12 @@ class ResultFinder {
     const ready = await checkResult(snapshot.job, call, files, { isAdopted: call.checkpoint?.isAdopted }).catch(
       async (error: unknown) => {
         // A link expires, so the admin gets to see what it gave.
-        const body = Buffer.concat(files);
-        if (!this.storedReply)
-          await context.storage.put(replyName(snapshot.job, call), encodeReply({ status: 200, headers: {}, body }));
-        throw error;
+        if (!this.storedReply) await context.storage.put(replyName(snapshot.job, call), encodeReply(asReply(files)));
+        if (!(error instanceof BadAudioError)) throw error;
+        await report.badAudio(error, progress);
       },
     );
+    if (!ready) return undefined;
     recordLaneSuccess(context, call);
     return this.succeed(await storeFiles(context.storage, ready), progress);
   }

@@ -1,5 +1,5 @@
 /** What a sender does with what came back. Whatever takes work to read is stored as it came, for a finisher. */
-import { MEDIUMS, storeFiles } from "@onetake/kinds";
+import { BadAudioError, MEDIUMS, storeFiles } from "@onetake/kinds";
 import { AFTER_FAILURE, extendMark, replyName, RESULT_PATIENCE_MS } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
 import {
@@ -15,7 +15,7 @@ import { StorageError } from "@onetake/storage";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { recordLaneSuccess } from "./lane-health.ts";
-import { checkResult, unusable } from "./result-files.ts";
+import { asReply, checkResult, unusable } from "./result-files.ts";
 import { retryIfFailed } from "./retry-if-failed.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
 
@@ -72,9 +72,13 @@ async function keepOutcome(
     await report.accepted(outcome);
   } else if (outcome.kind === "delivered") {
     const ready = await checkResult(snapshot.job, call, outcome.files).catch((error: unknown) => {
-      if (error instanceof BrokenMediaError) return error;
+      if (error instanceof BrokenMediaError || error instanceof BadAudioError) return error;
       throw error;
     });
+    if (ready instanceof BadAudioError) {
+      await storeReply(context, report, reply ?? asReply(outcome.files));
+      return report.badAudio(ready, outcome);
+    }
     if (ready instanceof Error) return keepOutcome(context, report, unusable(ready, outcome), reply);
     recordLaneSuccess(context, call);
     await report.succeeded(await outwaitStorage(context, report, () => storeFiles(context.storage, ready)), outcome);

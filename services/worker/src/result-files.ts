@@ -2,10 +2,13 @@ import type { Failure, StoredFile } from "@onetake/contracts";
 import { MEDIUMS, nameFile, type ReadyFile } from "@onetake/kinds";
 import { type Call, type Job, resultStem } from "@onetake/ledger";
 import type { BrokenMediaError } from "@onetake/media";
-import type { Delivered } from "@onetake/providers";
+import { type Delivered, type RawReply, speedOf } from "@onetake/providers";
 import type { Storage } from "@onetake/storage";
 
-/** Throws BrokenMediaError unless each of a take's files is whole. They go one by one, since decoding takes much memory. */
+/**
+ * Throws BrokenMediaError unless each of a take's files is whole, and BadAudioError if a provider's cannot say its
+ * text. They go one by one, since decoding takes much memory.
+ */
 export async function checkResult(
   job: Job,
   call: Call,
@@ -13,15 +16,25 @@ export async function checkResult(
   { isAdopted, isStored = false }: { isAdopted?: boolean; isStored?: boolean } = {},
 ): Promise<ReadyFile[]> {
   const ready: ReadyFile[] = [];
+  const { order } = call;
+  const source = isStored ? "storage" : "provider";
   for (const [at, bytes] of contents.entries()) {
     ready.push(
-      nameFile(await MEDIUMS[call.order.medium].inspect(call.order, bytes, isStored ? "storage" : "provider"), () =>
-        resultStem(job, call, at, isAdopted),
+      nameFile(
+        await MEDIUMS[order.medium].inspect(order, bytes, {
+          source,
+          tenant: job.tenant,
+          speed: speedOf(order.options),
+        }),
+        () => resultStem(job, call, at, isAdopted),
       ),
     );
   }
   return ready;
 }
+
+/** Stands for a reply where there is none to keep, as for a built-in voice or a link that will expire. */
+export const asReply = (files: Buffer[]): RawReply => ({ status: 200, headers: {}, body: Buffer.concat(files) });
 
 export const unusable = ({ message }: BrokenMediaError, { traceId }: Delivered): Failure => ({
   kind: "unknown",

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
+import { audioFault } from "../faults.ts";
 import { audioType, type Tone, UNDECODABLE } from "../media.ts";
 import { bytes, type Call, characters, field, json, newId, type Protocol, type Reply } from "../protocol.ts";
 
@@ -59,7 +60,7 @@ async function speak(account: Account, history: HistoryItem[], { param, query, b
   account.bill(text, characters(text));
   const format = outputFormat.slice(0, 3) as Tone["format"];
   const sampleRate = Number(outputFormat.split("_")[1]);
-  const { audio } = await account.speak(text, { format, sampleRate, placeholder: 0x7fff_ffff });
+  const { audio } = await account.speak(text, { format, sampleRate, placeholder: 0x7fff_ffff }, audioFault(fault));
   const [request_id, content_type] = [newId(), audioType(format)];
   const date_unix = Math.floor(Date.now() / 1000);
   history.push({

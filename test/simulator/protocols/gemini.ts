@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
+import { audioFault } from "../faults.ts";
 import { type Call, characters, firstIssue, json, newId, type Protocol } from "../protocol.ts";
 
 const SIZES = {
@@ -65,7 +66,11 @@ async function generate(account: Account, { param: model, body, fault }: Call) {
   if (responseModalities[0] === "AUDIO") {
     account.bill(text, characters(text));
     const isLegacy = model.includes("preview");
-    const { audio } = await account.speak(text, { format: isLegacy ? "pcm" : "wav", sampleRate: 24_000 });
+    const { audio } = await account.speak(
+      text,
+      { format: isLegacy ? "pcm" : "wav", sampleRate: 24_000 },
+      audioFault(fault),
+    );
     // Audio that is cut off comes in a whole reply, and only its finishReason tells.
     return answer(
       [inline(isLegacy ? "audio/L16;codec=pcm;rate=24000" : "audio/wav", audio)],

@@ -63,6 +63,7 @@ const isNews = (before: Job, job: Job): boolean =>
   isHeld(job.stage) ||
   Boolean(before.checks) ||
   job.tally.done !== before.tally.done ||
+  job.tally.failed !== before.tally.failed ||
   job.awaitingCalls !== before.awaitingCalls;
 
 export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {

@@ -3,7 +3,15 @@
  * each commit writes the difference, so no rule can forget them. An entry holds digests and an ID, and never the text.
  */
 import { hash } from "node:crypto";
-import { type CallPlace, factsOf, fileCountOf, type Instant, type Order, reuseKeyOf } from "@onetake/contracts";
+import {
+  type CallPlace,
+  factsOf,
+  fileCountOf,
+  type Instant,
+  isSuspect,
+  type Order,
+  reuseKeyOf,
+} from "@onetake/contracts";
 import type { Commands } from "@onetake/redis";
 import { type Call, isEmptied, type Job, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
@@ -16,11 +24,20 @@ import { hasLostPieces } from "../rules/expiry.ts";
  * - `queued`: it is about to be bought.
  * - `inDoubt`: it may be paid for, and nobody is looking for its result any more.
  * - `waiting`: it waits for an equal call that is out.
+ * - `flawed`: it was bought, and its audio was bad or is suspect. This is an entry of its own, beside any other.
  */
-export const LETTERS = { ready: "R", out: "O", queued: "Q", inDoubt: "D", waiting: "W" } as const;
+export const LETTERS = { ready: "R", out: "O", queued: "Q", inDoubt: "D", waiting: "W", flawed: "F" } as const;
 export type EntryState = keyof typeof LETTERS;
 
 const STATES = new Map(Object.entries(LETTERS).map(([state, letter]) => [letter as string, state as EntryState]));
+
+/**
+ * Once equal calls have come back flawed this often while a job waited, the text is to blame, and the job shares the last
+ * outcome. `scripts/recall.lua` gives no more entries of a state than this.
+ */
+export const MOST_FLAWED = 2;
+
+export const waitingSinceOf = ({ reopenedAt, createdAt }: Job): Instant => reopenedAt ?? createdAt;
 
 /** The entry of a whole job, by the hash of its content or of its words. */
 const JOB_LETTER = "J";
@@ -60,6 +77,12 @@ export function addressOf(order: Order): Address {
   return address;
 }
 
+/** A suspect reading is listed under a subject that only its own project asks for. */
+export const addressInProject = (address: Address, project: string): Address => ({
+  ...address,
+  subject: digest(address.subject + project).slice(PART_CHARS),
+});
+
 export const projectTagOf = (project?: string): string => (project === undefined ? NO_PROJECT : digest(project));
 
 /** A call of an earlier format does not say when it was bought. */
@@ -73,6 +96,7 @@ export function entryStateOf(job: Job, call: Call): EntryState | undefined {
     case "done":
       // Under review, only the job that bought a reading offers it, so that rejecting that job withdraws it.
       if (job.needsReview && call.origin !== undefined) return undefined;
+      if (isSuspect(call) && job.project === undefined) return undefined;
       return hasLostPieces(job) || call.isLost || (call.files?.length ?? 0) < fileCountOf(call.order)
         ? undefined
         : "ready";
@@ -93,12 +117,21 @@ export function entryStateOf(job: Job, call: Call): EntryState | undefined {
   }
 }
 
+/** When the call's own purchase proved bad or suspect. A copy of a suspect reading is no further purchase. */
+export function flawedAtOf(job: Job, call: Call): Instant | undefined {
+  if (job.deletedAt ?? failedReview(job)) return undefined;
+  const isKept = isSuspect(call) && call.origin === undefined && !call.isLost && !hasLostPieces(job);
+  return isKept ? call.readAt : call.badAt;
+}
+
 export const letterOf = (state: EntryState, isUnderReview?: boolean): string =>
   isUnderReview ? LETTERS[state].toLowerCase() : LETTERS[state];
 
 /** What all entries of equal calls in one state begin with. Readings that projects hold lie apart, to be walked through. */
 export const prefixOf = (letter: string, { subject, variant }: Address, isInProject = false): string =>
   `${letter}${subject}${Number(isInProject)}${variant}`;
+
+export const rankOf = (rank: number): string => Math.floor(rank).toString(36).padStart(RANK_CHARS, "0");
 
 /** A tilde sorts after every character of an entry. */
 export const rangeOf = (prefix: string): [min: string, max: string] => [`[${prefix}`, `(${prefix}~`];
@@ -110,13 +143,23 @@ export interface Entry {
 
 export function entryOf(job: Job, call?: Call): Entry | undefined {
   const state = call && entryStateOf(job, call);
-  if (!call || !state) return undefined;
-  const address = addressOf(call.order);
+  return (
+    state && entryIn(state, job, call, state === "ready" ? readAtOf(job, call) : state === "waiting" ? call.ticket : 0)
+  );
+}
+
+export function flawEntryOf(job: Job, call?: Call): Entry | undefined {
+  const flawedAt = call && flawedAtOf(job, call);
+  return call && flawedAt ? entryIn("flawed", job, call, flawedAt) : undefined;
+}
+
+function entryIn(state: EntryState, job: Job, call: Call, rank: number): Entry {
+  const shared = addressOf(call.order);
   const project = state === "ready" ? job.project : undefined;
-  const rank = state === "ready" ? readAtOf(job, call) : state === "waiting" ? call.ticket : 0;
+  const address = project !== undefined && isSuspect(call) ? addressInProject(shared, project) : shared;
   const member =
     prefixOf(letterOf(state, job.needsReview && state !== "waiting"), address, project !== undefined) +
-    Math.floor(rank).toString(36).padStart(RANK_CHARS, "0") +
+    rankOf(rank) +
     projectTagOf(project) +
     job.id.slice(-ULID_CHARS) +
     call.index.toString(36);
@@ -127,7 +170,7 @@ export interface ParsedEntry extends CallPlace {
   member: string;
   state: EntryState;
   variant: string;
-  /** When a reading was bought, or the ticket of a call that waits. */
+  /** When a reading or a flawed call was bought, or the ticket of a call that waits. */
   rank: number;
   projectTag: string;
 }
@@ -171,10 +214,12 @@ export function writeEntries(commands: Commands, before: Snapshot | undefined, a
   for (const field of ["contentHash", "wordsHash"] as const)
     replace(before && jobEntryOf(before.job, field), jobEntryOf(after.job, field));
   const bearsOnAll = !before || bearingOf(before.job) !== bearingOf(after.job);
-  for (const [index, call] of after.calls) {
-    const old = before?.calls.get(index);
-    if (bearsOnAll || call !== old) replace(before && entryOf(before.job, old), entryOf(after.job, call));
+  for (const write of [entryOf, flawEntryOf]) {
+    for (const [index, call] of after.calls) {
+      const old = before?.calls.get(index);
+      if (bearsOnAll || call !== old) replace(before && write(before.job, old), write(after.job, call));
+    }
+    for (const [index, old] of before?.calls ?? [])
+      if (before && !after.calls.has(index)) replace(write(before.job, old), undefined);
   }
-  for (const [index, old] of before?.calls ?? [])
-    if (before && !after.calls.has(index)) replace(entryOf(before.job, old), undefined);
 }

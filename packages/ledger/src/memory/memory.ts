@@ -7,10 +7,13 @@ import type { Call, Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { SCRIPTS } from "../scripts/index.ts";
 import {
+  addressInProject,
   addressOf,
   entryOf,
   type EntryState,
+  flawEntryOf,
   letterOf,
+  MOST_FLAWED,
   type ParsedEntry,
   parseEntry,
   projectTagOf,
@@ -24,6 +27,8 @@ const CALLS_PER_SCRIPT = 250;
 export interface Asker extends Pick<Job, "tenant" | "project" | "needsReview"> {
   /** Absent before it is admitted. */
   id?: string;
+  /** Set for a job that is about to buy. Flawed purchases count from then. */
+  waitingSince?: Instant;
   /** The other names that a provider has had, under which its calls may be listed. */
   otherNames: (provider: string) => string[];
 }
@@ -37,8 +42,10 @@ export interface HeldReading extends Reading {
 
 /** What the memory has of one call. */
 export interface Recalled {
-  /** The project's newest, or else the tenant's. */
+  /** The project's newest, or else the tenant's, or else a suspect one that it is no use buying again. */
   reading?: HeldReading;
+  /** The call whose audio was bad, if it is no use buying it again. */
+  bad?: CallPlace;
   /** An equal call in each of these states. */
   out?: CallPlace;
   queued?: CallPlace;
@@ -57,7 +64,7 @@ export const readingOf = (job: Job, call: Call): HeldReading => ({
 interface Question {
   /** The script's arguments before the list of calls. */
   scope: string;
-  call: [key: string, subject: string, variants: string[]];
+  call: [key: string, subject: string, variants: string[], projectSubject: string];
 }
 
 const newestOf = (entries: ParsedEntry[]): ParsedEntry | undefined =>
@@ -91,8 +98,11 @@ export class Memory {
         if (!ready) return others;
         const holder = holders.get(ready.jobId);
         const call = holder?.calls.get(ready.index);
-        if (holder && call && entryOf(holder.job, call)?.member === ready.member)
-          return { ...others, reading: readingOf(holder.job, call) };
+        const write = ready.state === "flawed" ? flawEntryOf : entryOf;
+        if (holder && call && write(holder.job, call)?.member === ready.member)
+          return call.badAt
+            ? { ...others, bad: { jobId: ready.jobId, index: ready.index } }
+            : { ...others, reading: readingOf(holder.job, call) };
         // The holder has changed since, and its commit has nearly always removed this already.
         await this.redis.zrem(key, ready.member);
         return (await this.recall(asker, wanted.slice(at, at + 1)))[0] as Recalled;
@@ -111,9 +121,10 @@ export class Memory {
     const projectTag = asker.project === undefined ? "" : projectTagOf(asker.project);
     const lettersOf = (...states: EntryState[]): string =>
       states.map((state) => letterOf(state) + (asker.needsReview ? letterOf(state, true) : "")).join("");
-    const scope = [lettersOf("ready"), lettersOf("out", "queued", "inDoubt"), projectTag].join(" ");
+    const scope = [lettersOf("ready"), lettersOf("out", "queued", "inDoubt", "flawed"), projectTag].join(" ");
+    const projectSubject = asker.project === undefined ? "" : addressInProject(address, asker.project).subject;
 
-    const entries = (await this.ask({ scope, call: [key, address.subject, variants] }))
+    const entries = (await this.ask({ scope, call: [key, address.subject, variants, projectSubject] }))
       .map(parseEntry)
       .filter((entry) => entry.jobId !== asker.id || entry.index !== index)
       .filter((entry) => reusesSince === undefined || isSince(entry, reusesSince));
@@ -126,9 +137,10 @@ export class Memory {
     };
     const own = newestOf(equal.filter((entry) => entry.projectTag === projectTag));
     const related = own ?? newestOf(entries.filter((entry) => entry.projectTag === projectTag));
+    const flawed = equal.filter(({ state, rank }) => state === "flawed" && rank > (asker.waitingSince ?? Infinity));
     return {
       key,
-      ready: own ?? newestIn("ready"),
+      ready: own ?? newestIn("ready") ?? (flawed.length >= MOST_FLAWED ? newestOf(flawed) : undefined),
       out: placeIn("out"),
       queued: placeIn("queued"),
       inDoubt: placeIn("inDoubt"),

@@ -9,12 +9,13 @@ import {
   awaitOther,
   looksInMemory,
   loseReading,
+  refuseBadText,
   refuseDoubt,
   scopeOf,
   stopAwaiting,
   takeReading,
 } from "../rules/reuse.ts";
-import { entryStateOf } from "./entries.ts";
+import { entryStateOf, waitingSinceOf } from "./entries.ts";
 import type { Asker, HeldReading, Memory, Recalled } from "./memory.ts";
 import type { OlderJobs } from "./older-jobs.ts";
 import { othersWanting } from "./waiters.ts";
@@ -79,9 +80,8 @@ export class Reuser {
     for (let hasWaited = false; ;) {
       // Asked first, so that what the memory then lacks is surely lacking.
       const isComplete = await this.olderJobs.areIndexed();
-      const [{ reading, out, inDoubt }] = (await this.memory.recall(askerOf(snapshot.job, parts), [call])) as [
-        Recalled,
-      ];
+      const asker = { ...askerOf(snapshot.job, parts), waitingSince: waitingSinceOf(snapshot.job) };
+      const [{ reading, bad, out, inDoubt }] = (await this.memory.recall(asker, [call])) as [Recalled];
       const [fence, awaited] = [call, out ?? (isComplete ? undefined : OLDER_JOBS)];
       if (reading) {
         if (await this.take(parts, snapshot.job, call, reading)) return true;
@@ -92,6 +92,9 @@ export class Reuser {
         call = snapshot.calls.get(call.index) ?? call;
         if (call.ticket !== fence.ticket + 1 || !call.awaits) return true;
         hasWaited = true;
+      } else if (bad) {
+        await this.jobs.change(snapshot.job.id, "all", (edit) => refuseBadText(edit, fence, bad));
+        return true;
       } else if (inDoubt && snapshot.job.refusesDoubt) {
         await this.jobs.change(snapshot.job.id, "all", (edit) => refuseDoubt(edit, fence, inDoubt));
         return true;

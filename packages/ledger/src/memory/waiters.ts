@@ -5,14 +5,19 @@ import type { Cap } from "../money/caps.ts";
 import type { Call, Job, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import {
+  addressInProject,
   addressOf,
   type EntryState,
   entryStateOf,
+  flawedAtOf,
   letterOf,
+  MOST_FLAWED,
   type ParsedEntry,
   parseEntry,
   prefixOf,
   rangeOf,
+  rankOf,
+  waitingSinceOf,
 } from "./entries.ts";
 
 /** The conditions on which a call that may reuse is marked as sent: the memory still has nothing to give it. */
@@ -20,17 +25,30 @@ export function soleBuyerCaps(job: Job, call: Call): Cap[] {
   const address = addressOf(call.order);
   const states: EntryState[] = job.refusesDoubt ? ["ready", "out", "inDoubt"] : ["ready", "out"];
   const ownState = entryStateOf(job, call);
-  return states.flatMap((state) =>
-    [...new Set([letterOf(state), letterOf(state, job.needsReview)])].flatMap((letter) =>
-      (state === "ready" ? [false, true] : [false]).map((isInProject) => ({
-        keys: [KEYS.memory(job.tenant, address.part)],
-        range: rangeOf(prefixOf(letter, address, isInProject)),
-        room: Number(state === ownState && letter === letterOf(state, job.needsReview)),
-        added: 0,
-        refusal: () => new Problem("wrong_state", "Another job has begun to buy the same call."),
-      })),
+  const lettersOf = (state: EntryState): string[] => [...new Set([letterOf(state), letterOf(state, job.needsReview)])];
+  const cap = (range: [string, string], room = 0): Cap => ({
+    keys: [KEYS.memory(job.tenant, address.part)],
+    range,
+    room,
+    added: 0,
+    refusal: () => new Problem("wrong_state", "Another job has begun to buy the same call."),
+  });
+  const inProjects = job.project === undefined ? [address] : [address, addressInProject(address, job.project)];
+  return [
+    ...states.flatMap((state) =>
+      lettersOf(state).map((letter) =>
+        cap(
+          rangeOf(prefixOf(letter, address)),
+          Number(state === ownState && letter === letterOf(state, job.needsReview)),
+        ),
+      ),
     ),
-  );
+    ...lettersOf("ready").flatMap((letter) => inProjects.map((each) => cap(rangeOf(prefixOf(letter, each, true))))),
+    ...lettersOf("flawed").map((letter) => {
+      const prefix = prefixOf(letter, address);
+      return cap([`[${prefix}${rankOf(waitingSinceOf(job) + 1)}`, rangeOf(prefix)[1]], MOST_FLAWED - 1);
+    }),
+  ];
 }
 
 async function listEqual(redis: Redis, job: Job, call: Call, letter: string, limit: number): Promise<ParsedEntry[]> {
@@ -46,7 +64,8 @@ export async function wakingSteps(redis: Redis, before: Snapshot, after: Snapsho
     const state = call && call.order === old.order ? entryStateOf(after.job, call) : undefined;
     if (entryStateOf(before.job, old) !== "out" || state === "out") return [];
     // If it was surely not bought, one of them is to buy it. Waking all would only have the rest begin to wait again.
-    return listEqual(redis, before.job, old, letterOf("waiting"), state === "ready" || state === "inDoubt" ? -1 : 1);
+    const concernsAll = state === "ready" || state === "inDoubt" || (call && flawedAtOf(after.job, call));
+    return listEqual(redis, before.job, old, letterOf("waiting"), concernsAll ? -1 : 1);
   });
   return (await Promise.all(waking))
     .flat()

@@ -60,6 +60,8 @@ export function deriveStatus(edit: JobEdit): void {
     if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(edit);
   }
+  if (job.badLine && edit.count("failed") === 0) job.badLine = undefined;
+  if (job.badLine && edit.count("unsent", "sending", "accepted") === 0) job.failure ??= job.badLine;
   if (job.fallback && !mayStillMove(edit)) forgoFallback(edit);
   sumUpDoubts(edit);
   if (job.parkedFor && !job.parked) job.parkedFor = undefined;

@@ -165,7 +165,7 @@ function drop(edit: JobEdit, index: number, error: JobError): void {
   else edit.update(index, { state: "dropped" });
 }
 
-function requeue(edit: JobEdit, index: number, changes: Partial<Call>, waitMs: number): void {
+export function requeue(edit: JobEdit, index: number, changes: Partial<Call>, waitMs: number): void {
   edit.update(index, { ...changes, state: "unsent", token: undefined, notBefore: edit.now + waitMs });
   if (edit.job.failure) drop(edit, index, edit.job.failure);
   else if (edit.count("sending", "accepted") === 0) edit.job.stage = waitMs > 0 ? "retrying" : "queued";

@@ -103,6 +103,7 @@ export class JobEdit {
       if (old.unlistedSend) this.events.unshift(old.unlistedSend);
       call.putOff = call.unlistedSend = undefined;
     }
+    if (old.badAt && call.state !== "failed") call.badAt = undefined;
     if (old.doubt && !call.inDoubt) call.doubt = undefined;
     if (old.state === "uncertain" && call.state !== "uncertain") call.watch = call.checking = undefined;
     const { job } = this;

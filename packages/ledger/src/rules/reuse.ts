@@ -1,6 +1,7 @@
 /** How a call gets a reading that its job does not buy. Each rule ignores a call that has moved on since it was seen. */
 import { type CallPlace, factsOf, type Reading, reuseKeyOf } from "@onetake/contracts";
 import type { Call, Job } from "../records.ts";
+import { failLine } from "./bad-audio.ts";
 import { stopSending } from "./failures.ts";
 import type { Fence } from "./fence.ts";
 import type { JobEdit } from "./job-edit.ts";
@@ -64,6 +65,13 @@ export function refuseDoubt(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">
       message: doubtMessage(jobId, call.turn),
       turn: call.turn,
     });
+}
+
+/** Needs all of the job's calls. */
+export function refuseBadText(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">, { jobId }: CallPlace): void {
+  if (!unsentCall(edit, seen)) return;
+  const message = `While this job waited, the same words were bought twice and no good audio came, last in ${jobId}. They were not bought again.`;
+  failLine(edit, seen.index, message);
 }
 
 export function loseReading(edit: JobEdit, index: number): void {

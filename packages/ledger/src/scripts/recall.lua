@@ -1,6 +1,6 @@
 -- Finds what a tenant's memory has of some calls. memory/entries.ts describes the entries.
 --   ARGV     the letters of the readings to look at, those of the other states, the project's tag or "", and a JSON list
---            with each call's key, its subject, and the variants that are equal to it
+--            with each call's key, its subject, the variants that are equal to it, and the subject of the project's suspect readings
 --   Replies  for each call, a list of entries: the newest of each state, and the project's own of every variant
 local readyLetters, openLetters, project = ARGV[1], ARGV[2], ARGV[3]
 
@@ -24,6 +24,7 @@ for number, call in ipairs(cjson.decode(ARGV[4])) do
     for letter in readyLetters:gmatch(".") do
       keep(last(key, letter .. subject .. "0" .. variant, 1))
       keep(last(key, letter .. subject .. "1" .. variant, 1))
+      if project ~= "" then keep(last(key, letter .. call[4] .. "1" .. variant, 1)) end
     end
     -- One of the two may be the call that asks.
     for letter in openLetters:gmatch(".") do keep(last(key, letter .. subject .. "0" .. variant, 2)) end

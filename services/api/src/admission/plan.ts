@@ -35,7 +35,7 @@ export function planJob(
 export function planFallback(request: JobRequest, setting: Setting): JobPlan | undefined {
   const moved = KINDS[request.kind].withFallbacks(request, setting.catalogue, setting.policy);
   try {
-    const plan = moved && planJob({ ...request, ...moved }, setting);
+    const plan = moved && planJob({ ...request, ...moved } as JobRequest, setting);
     return plan && !barredUse(setting.policy, request.kind, plan.uses) ? plan : undefined;
   } catch (error) {
     if (error instanceof Problem) return undefined;

@@ -4,6 +4,7 @@
  */
 import {
   type CallPlace,
+  isSuspect,
   isToBuy,
   type JobRequest,
   type KeyPolicy,
@@ -45,7 +46,7 @@ export function chooseCalls({ calls: orders, retake = [] }: JobPlan, sources: So
   const fromNamed = named.map((base) => readingsIn(base, keys));
   const fromPredecessor = reuses && predecessor ? readingsIn(predecessor, keys) : [];
   const holdsNewest = new Set(keys.filter((key, at) => isAsNew(fromPredecessor[at], recalled.get(key)?.reading)));
-  const retaken = new Set(retake);
+  const retaken = new Set(retake === "suspect" ? [] : retake);
   const firsts = new Map<string, ChosenCall>();
   let inherited = 0;
 
@@ -56,6 +57,7 @@ export function chooseCalls({ calls: orders, retake = [] }: JobPlan, sources: So
     const given = fromNamed.find((readings) => readings[at])?.[at];
     const reading = given ?? (holdsNewest.has(key) ? fromPredecessor[at] : known?.reading);
     if (given ?? known?.projectJob?.isEqual) inherited += 1;
+    if (reading && retake === "suspect" && isSuspect(reading)) return order;
     if (reading) return { ...order, ...reading };
     if (!reuses) return order;
     const first = firsts.get(key);

@@ -1,5 +1,5 @@
 /** Finds the job that has made, or is making, just what a request would, under another requestId. */
-import { type JobRequest, reuseKeyOf } from "@onetake/contracts";
+import { isSuspect, type JobRequest, reuseKeyOf } from "@onetake/contracts";
 import { type JobWithInput, readingOf } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 import { type Base, loadBase } from "./bases.ts";
@@ -11,7 +11,10 @@ export interface SameJob extends JobWithInput {
 }
 
 const asksForNewReading = (request: JobRequest): boolean =>
-  request.reuse === false || ("retake" in request && request.retake.length > 0);
+  request.reuse === false || ("retake" in request && Array.isArray(request.retake) && request.retake.length > 0);
+
+const retakesSuspects = (request: JobRequest, { job }: Base): boolean =>
+  "retake" in request && request.retake === "suspect" && isSuspect({ files: job.outputs });
 
 /** `plan` is absent if the request would be refused. */
 export async function findSameJob(
@@ -29,6 +32,7 @@ export async function findSameJob(
   if (lost && lost.job.id > (id ?? "")) return lost;
   const [same, found] = await Promise.all([loadBase(context, id), id && jobs.get(id)]);
   if (!same || !found || same.job.status === "Failed" || (plan && isSuperseded(same, plan))) return lost || undefined;
+  if (retakesSuspects(request, same)) return undefined;
   const ordered = new Set(same.calls.map(({ order }) => reuseKeyOf(order)));
   const isOutdated = !same.job.fellBackTo && plan?.calls.some(({ order }) => !ordered.has(reuseKeyOf(order)));
   return { ...found, isOutdated: isOutdated || undefined };

@@ -23,7 +23,7 @@ export const evidenceRoutes = [
     id: "get_call_reply",
     method: "get",
     path: "/v1/admin/jobs/{id}/calls/{call}/reply",
-    summary: "Download the body of a provider's reply that could not be read",
+    summary: "Download the body of a provider's reply that could not be read, or held bad audio",
     responses: { 200: ["The body, as it came"] },
     async handle({ context, params, response }) {
       const { job } = await findJob(context, "admin", params.id ?? "");

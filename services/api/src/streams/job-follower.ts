@@ -27,7 +27,7 @@ export class JobFollower {
 
   /** Gives a call once `isReady` holds. That is asked whenever a call has finished, or has begun or ceased to await another. */
   async callOnce(index: number, isReady: (call: Call) => boolean): Promise<Call> {
-    const progressOf = ({ tally, awaitingCalls }: Job): string => `${tally.done} ${awaitingCalls}`;
+    const progressOf = ({ tally, awaitingCalls }: Job): string => `${tally.done} ${tally.failed} ${awaitingCalls}`;
     for (;;) {
       const progress = progressOf(this.job);
       // The wait begins before the read, so that no change can fall between the two.
@@ -50,6 +50,9 @@ export class JobFollower {
     if (snapshot) this.learn(snapshot.job);
     this.check();
     if (!call) throw new JobStopped(this.job);
+    // The job is sure to fail, and its listener need not wait while the other lines are bought.
+    if (call.state === "failed" && this.job.badLine)
+      throw new JobStopped({ ...this.job, status: "Failed", stage: undefined, failure: this.job.badLine });
     return call;
   }
 

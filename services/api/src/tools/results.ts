@@ -1,6 +1,7 @@
 /** Quotes, receipts and problems as an agent reads them: short, and always ending in the next step. */
 import { describeSizes } from "@onetake/catalogue";
 import {
+  describeSuspect,
   fromMicros,
   isUnsettled,
   type ModelList,
@@ -117,10 +118,12 @@ export function fromReceipt(receipt: Receipt): ToolResult {
     case "Succeeded": {
       const files = KINDS[receipt.kind].tool.toResult(outputs);
       if (files.voice_version) files.voice_version = clip(files.voice_version, 150);
+      const places = clip(receipt.suspect.map(describeSuspect).join(" "), MAX_DETAIL_BYTES / 2);
+      const doubts = places && `Tell the user to listen, since some of it may not say its text. ${places} `;
       return {
         status: "success",
         ...task,
-        message: `${warnings}Done. Give the user the link exactly as it is.`,
+        message: `${warnings}${doubts}Done. Give the user the link exactly as it is.`,
         ...files,
       };
     }

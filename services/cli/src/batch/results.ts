@@ -1,4 +1,5 @@
 import type { Receipt } from "@onetake/contracts";
+import { notesOn } from "../remote/report.ts";
 import type { Item } from "./items.ts";
 import type { QuotedRowJob } from "./row-jobs.ts";
 
@@ -42,7 +43,7 @@ function resultOf(
 ): RowResult {
   const { row, stem, request } = item;
   const { duration, width, height, sha256 } = job?.outputs[0] ?? {};
-  const notes = [job?.error?.message, problem?.detail, ...(job?.warnings.map(({ message }) => message) ?? [])];
+  const notes = [job?.error?.message, problem?.detail, ...(job ? notesOn(job) : [])];
   return {
     row,
     name: stem,

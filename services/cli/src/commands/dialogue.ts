@@ -61,13 +61,14 @@ function parseCast({ voice = [], skip = [] }: DialogueOptions): Record<string, s
   return Object.fromEntries(cast);
 }
 
-function parseTurns(list: string): number[] {
+function parseTurns(list: string): number[] | "suspect" {
+  if (list === "suspect") return list;
   const turns = list
     .normalize("NFKC")
     .split(/[\s,、]+/)
     .filter(Boolean);
   if (turns.length === 0 || !turns.every((turn) => /^0*[1-9]\d*$/.test(turn))) {
-    throw new SetupError("--retake must list turns by their numbers, from 1, such as 7,12.");
+    throw new SetupError("--retake must list turns by their numbers, from 1, such as 7,12, or be the word suspect.");
   }
   return [...new Set(turns.map(Number))].sort((a, b) => a - b);
 }

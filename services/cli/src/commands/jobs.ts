@@ -1,6 +1,6 @@
 import type { Onetake } from "@onetake/client";
 import { SetupError } from "@onetake/config";
-import type { Evidence, JobEvent, Receipt } from "@onetake/contracts";
+import { describeSuspect, type Evidence, type JobEvent, type Receipt } from "@onetake/contracts";
 import { canAsk, confirm, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
@@ -129,7 +129,7 @@ const leads = ({ id }: Receipt, evidence?: Evidence): string[] =>
   ]);
 
 function describe(job: Receipt): string[] {
-  const { id, requestId, project, kind, status, stage, progress, cost, outputs, warnings } = job;
+  const { id, requestId, project, kind, status, stage, progress, cost, outputs, warnings, suspect } = job;
   const money = (amount: number): string => formatMoney(amount, cost.currency);
   return table([
     ["Job", `${id} (${kind})`],
@@ -139,6 +139,7 @@ function describe(job: Receipt): string[] {
     ["Cost", `${money(cost.charged)} charged, ${money(cost.estimated)} estimated, ${money(cost.saved)} saved`],
     ...outputs.map(({ url }) => ["Output", url]),
     ...warnings.map(({ message }) => ["Warning", message]),
+    ...suspect.map((each) => ["Suspect", describeSuspect(each)]),
   ]);
 }
 

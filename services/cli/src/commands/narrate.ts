@@ -15,7 +15,7 @@ import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { printResult, tell, trouble } from "../remote/report.ts";
+import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
 interface NarrateOptions extends FinishingOptions, Partial<RunOptions> {
@@ -78,7 +78,7 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   );
   if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
   if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
-  tell(...tracks.flatMap(troubleOf));
+  tell(...tracks.flatMap(troubleOf), ...adviceOnSuspects(jobs));
   if (!isWhole) tell("Run this again to go on. What has been bought is kept.");
   printResult(options, { jobs, files }, files);
   process.exitCode = exitCodeFor(jobs) || (isWhole ? EXIT.ok : EXIT.usage);
@@ -107,6 +107,6 @@ async function voiceOfSavedFiles(
 function troubleOf({ stem, doubt, job = doubt, problem, isKept }: QuotedTrack): string[] {
   if (problem) return [`${stem} was refused: ${problem.detail}`];
   const [cause, ...advice] = job ? trouble(job) : [];
-  const warnings = job && !isKept ? job.warnings.map(({ message }) => `${stem}: ${message}`) : [];
+  const warnings = job && !isKept ? notesOn(job).map((note) => `${stem}: ${note}`) : [];
   return cause ? [`${stem}: ${cause}`, ...(job?.status === "Uncertain" ? advice : [])] : warnings;
 }

@@ -4,6 +4,7 @@ import { type Command, Option } from "commander";
 import { collect, nonBlank, runs, toNumber, YES } from "./options.ts";
 
 const MAX_BYTES = new Option("--max-bytes <size>", "lower a picture's quality until it fits, as in 512kB");
+const RETAKE = new Option("--retake <which>", "buy anew the lines that may not say their text").choices(["suspect"]);
 const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
 
 /** `source` is what the project is named after. */
@@ -47,6 +48,7 @@ export function declareMedia(program: Command): void {
       ".wav or .mp3",
     )
       .option("--voice <id>", "by default, the first voice that takes the text")
+      .addOption(RETAKE)
       .addOption(ENCODING),
     async () => (await import("../commands/say.ts")).say,
   );
@@ -70,7 +72,11 @@ export function declareMedia(program: Command): void {
     )
       .option("--voice <role=id>", "who speaks a role; repeat it for each", collect)
       .option("--skip <role>", "leave a role's lines out; may be repeated", collect)
-      .option("--retake <turns>", "buy these turns anew, such as 7,12", collect)
+      .option(
+        "--retake <turns>",
+        "buy these turns anew, such as 7,12, or with the word suspect, the lines that are listed so",
+        collect,
+      )
       .option("--gap <seconds>", "the pause between turns (default: 0.3)", toNumber),
     async () => (await import("../commands/dialogue.ts")).dialogue,
   );
@@ -80,6 +86,7 @@ export function declareMedia(program: Command): void {
       .requiredOption("-o, --out <dir>", "the folder for the chapters")
       .option("--voice <id>", "by default the last run's, or else the first voice that takes the text")
       .addOption(new Option("--format <format>", "only an MP3 has tags").choices(AudioFormat.options).default("mp3"))
+      .addOption(RETAKE)
       .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber),
     async () => (await import("../commands/narrate.ts")).narrate,
   );
@@ -100,6 +107,7 @@ export function declareMedia(program: Command): void {
       )
       .option("--size <WxH>", "for rows that name no width and height")
       .addOption(MAX_BYTES)
+      .addOption(RETAKE)
       .option("--retry", "try the failed rows again, as every run does"),
     async () => (await import("../commands/batch.ts")).batch,
   );

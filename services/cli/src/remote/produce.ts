@@ -9,7 +9,7 @@ import { exitCodeFor } from "./exit.ts";
 import { follow } from "./follow.ts";
 import { formatMoney } from "./money.ts";
 import { beside, prepareOutput, saveOutputs } from "./output-file.ts";
-import { printResult, tell, trouble } from "./report.ts";
+import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "./report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions, type Standing, type Work } from "./run.ts";
 import { SideFile } from "./side-files.ts";
 
@@ -129,7 +129,7 @@ async function agree(quote: Quote, { itemize }: Product, options: ProduceOptions
 }
 
 function conclude(job: Receipt, files: string[], { json }: ProduceOptions): void {
-  tell(...job.warnings.map(({ message }) => message), ...trouble(job));
+  tell(...notesOn(job), ...adviceOnSuspects([job]), ...trouble(job));
   if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
   printResult({ json }, { job, files }, files);
   process.exitCode = exitCodeFor([job]);

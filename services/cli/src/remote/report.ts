@@ -1,4 +1,4 @@
-import { printable, type Receipt } from "@onetake/contracts";
+import { describeSuspect, printable, type Receipt } from "@onetake/contracts";
 
 export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
   for (const line of lines) stream.write(`${printable(line)}\n`);
@@ -29,6 +29,17 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** What its maker should know of a job that has not failed. */
+export const notesOn = ({ warnings, suspect }: Receipt): string[] => [
+  ...warnings.map(({ message }) => message),
+  ...suspect.map(describeSuspect),
+];
+
+export const adviceOnSuspects = (jobs: Receipt[]): string[] =>
+  jobs.some(({ suspect }) => suspect.length > 0)
+    ? ["Listen to those places. To buy their lines anew, run this again with --retake suspect."]
+    : [];
 
 /** What went wrong with a job, if anything did, and the command to run next. */
 export function trouble({ id, status, error, nextAction, settlesBy }: Receipt): string[] {

@@ -50,7 +50,7 @@ export interface RunOptions {
   project: string;
   fresh?: boolean;
   refresh?: boolean;
-  retake?: number[];
+  retake?: number[] | "suspect";
 }
 
 /** The project of a file or a folder, unless another is named. */
@@ -95,7 +95,7 @@ export class Run {
   }
 
   private get asked(): string {
-    return `${this.options.fresh ?? false}${this.options.retake?.join() ?? ""}`;
+    return `${this.options.fresh ?? false}${this.options.retake?.toString() ?? ""}`;
   }
 
   /** `changes` are fields of each request. Buys nothing. */
@@ -179,12 +179,13 @@ export class Run {
       ...(content.kind === "image" && pictureFormat && { output: { ...content.output, format: pictureFormat } }),
       requestId: [id, pictureFormat, this.id].filter(Boolean).join("-"),
       project,
-      retake,
+      retake: content.kind === "image" ? undefined : retake,
       reuse: fresh ? false : undefined,
       basedOn: base?.input && base.status !== "Uncertain" ? base.id : undefined,
       savedSha256: savedPath && (await hashOfFile(savedPath)),
       ...changes,
     } as JobRequestInput;
-    return { request, noted: earlier?.isSaved && base?.status === "Succeeded" && !retake ? base : undefined };
+    const isRetaken = retake === "suspect" ? base?.suspect.length : retake;
+    return { request, noted: earlier?.isSaved && base?.status === "Succeeded" && !isRetaken ? base : undefined };
   }
 }

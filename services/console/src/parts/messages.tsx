@@ -1,5 +1,5 @@
 /** The service writes in English. In another language its codes are put into words, and its own words are folded away. */
-import type { AdminJob, JobError, ProblemDocument } from "@onetake/contracts";
+import { type AdminJob, type JobError, playerTime, type ProblemDocument } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { Refusal } from "../api.ts";
 import { language, t } from "../words/index.ts";
@@ -45,7 +45,7 @@ export const errorText = ({ code, cause }: JobError): string => (cause ? t.cause
 
 /** A job's error and its warnings. `place` names the turn that the error befell. */
 export function Troubles({ job, place }: { job: AdminJob; place?: string }): ReactNode {
-  const { error, warnings, waitsFor, expiredAt } = job;
+  const { error, warnings, suspect, waitsFor, expiredAt } = job;
   const translate = (code: AdminJob["warnings"][number]["code"]): string | undefined =>
     code === "deleted" && expiredAt
       ? t.translated?.expired
@@ -66,6 +66,15 @@ export function Troubles({ job, place }: { job: AdminJob; place?: string }): Rea
           <Original text={message} />
         </div>
       ))}
+      {suspect.length > 0 && (
+        <ul className="notice">
+          {suspect.map(({ turn, time, reason }) => (
+            <li key={time}>
+              {[turn && t.studio.line(turn), playerTime(time), t.suspect[reason]].filter(Boolean).join(" · ")}
+            </li>
+          ))}
+        </ul>
+      )}
     </>
   );
 }

@@ -21,6 +21,7 @@ export const studio = {
   listen: "Listen",
   mend: "Edit",
   retake: "Retake",
+  suspect: (reason: string): string => `${reason} Listen to this line, and retake it if it is wrong.`,
   keep: "Keep",
   toRecord: (count: number): string => (count === 1 ? "1 line to record" : `${count} lines to record`),
   record: "Record",

@@ -21,6 +21,7 @@ export const studio: typeof english = {
   listen: "试听",
   mend: "修改",
   retake: "重录",
+  suspect: (reason) => `${reason}请试听这一句，有问题就重录。`,
   keep: "保留原录音",
   toRecord: (count) => `${count} 句待录制`,
   record: "开始录制",

@@ -100,7 +100,7 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
     );
   if (errors.length > 0) throw Problem.ofFields(errors, unknownVoices.length > 0 ? "voice_not_found" : undefined);
   delivery.check([...new Set(spoken.map(({ voice }) => voice))]);
-  const beyond = request.retake.find((turn) => turn > turns.length);
+  const beyond = request.retake !== "suspect" && request.retake.find((turn) => turn > turns.length);
   if (beyond) throw Problem.ofField("retake", `names turn ${beyond}, but the script has ${turns.length}`);
 
   // The turns are decoded to be joined, so the output's format is no reason to ask for a lossy one.

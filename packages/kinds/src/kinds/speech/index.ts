@@ -5,7 +5,7 @@ import { z } from "zod";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
 import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
-import { joinCalls } from "../../mediums/tts/join-calls.ts";
+import { joinCalls, suspectsIn } from "../../mediums/tts/join-calls.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
 import { tool } from "./tool.ts";
@@ -20,7 +20,7 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   recipe: Recipe,
 
   plan(request, { catalogue, speechChars, earlier }) {
-    const { text, voiceId, format } = request;
+    const { text, voiceId, format, retake } = request;
     const voice = findVoice(catalogue, voiceId, "voiceId");
     const delivery = new SpeechDelivery(request);
     const objection =
@@ -30,6 +30,7 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
     const calls = orderPieces(voice, text, { format, delivery, earlierPieces: earlierPiecesOf(earlier) });
     return {
       calls,
+      retake,
       recipe: { format },
       format,
       alwaysAssemble: calls.some(({ tempo }) => tempo) || undefined,
@@ -49,6 +50,7 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
     const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
       ...(await inspectAudio(await convertAudio(bytes, format, calls[0]?.tempo))),
       voiceVersion,
+      suspect: suspectsIn(calls, [{ start: 0 }]),
     }));
     return { files };
   },

@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { type AudioFormat, LIMITS, type PlannedCall, Problem, type StoredFile } from "@onetake/contracts";
+import { type AudioFormat, LIMITS, type PlannedCall, Problem, type StoredFile, type Suspect } from "@onetake/contracts";
 import { encodeMix, inScratch, type Labels, type Mix, mixAudio, type PartSpan, requireRoom } from "@onetake/media";
 import pMap from "p-map";
 import type { FinishedCall, OutputPlace } from "../../kind.ts";
@@ -31,6 +31,18 @@ export const knownSeconds = (calls: PlannedCall[], gapSeconds: number): number =
     (sum, { files, tempo = 1 }) => sum + (files?.[0]?.duration ?? 0) / tempo,
     pauseSeconds(calls, gapSeconds),
   );
+
+/** What is suspect in the calls' files, at the times that it has once each call begins at its `start`. */
+export function suspectsIn(calls: FinishedCall[], spans: { start: number }[]): Suspect[] | undefined {
+  const suspects = calls.flatMap(({ files, turn, tempo = 1 }, at) =>
+    (files[0]?.suspect ?? []).map(({ time, reason }) => ({
+      turn,
+      time: Number(((spans[at]?.start ?? 0) + time / tempo).toFixed(2)),
+      reason,
+    })),
+  );
+  return suspects.length > 0 ? suspects : undefined;
+}
 
 /** Music and the cover are named by their hashes among the job's inputs. */
 interface Joining {
@@ -93,6 +105,7 @@ export function joinCalls(
       mediaType: AUDIO_TYPES[format],
       duration: Number(mix.duration.toFixed(3)),
       voiceVersion: [...new Set(calls.map(({ files }) => files[0]?.voiceVersion))].join(", "),
+      suspect: suspectsIn(calls, mix.spans),
       bytes: (await stat(path)).size,
       sha256,
     };

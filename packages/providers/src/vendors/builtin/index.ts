@@ -4,15 +4,13 @@ import { drawCover } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
 import { Nothing } from "../../http/fields.ts";
-import { speedsAround } from "../../speed.ts";
+import { speedsAround, USUAL_WORDS_PER_MINUTE } from "../../speed.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { FLITE_VOICES, isFliteVoice, speakWithFlite } from "./flite.ts";
 import { withoutMarkdown } from "./markdown.ts";
 import { scriptObjection } from "./scripts.ts";
 import { spokenText } from "./spoken-text.ts";
 import { BUILTIN_STARTER } from "./starter.ts";
-
-const USUAL_WORDS_PER_MINUTE = 175;
 
 const VoiceOptions = z.strictObject({
   wordsPerMinute: z.int().min(80).max(450).optional(),

@@ -50,6 +50,7 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
         {plan.lines.map((each) => {
           const { turn, role, text, action, name, isMarked, ignored, heardAs, doubtfulJobId, failure } = each;
           const [, start, end] = recording?.turnTimes?.find(([number]) => number === heardAs) ?? [];
+          const suspect = action === "reuse" && recording?.suspect.find((line) => line.turn === heardAs);
           return (
             <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
               <div className="grow">
@@ -58,6 +59,7 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
                 </p>
                 <p className="words">{text}</p>
                 {ignored.length > 0 && <p className="muted">{t.studio.noEffect(ignored.join(" · "))}</p>}
+                {suspect && <p className="notice">{t.studio.suspect(t.suspect[suspect.reason])}</p>}
                 {doubtfulJobId && (
                   <p className="notice">
                     {t.studio.inDoubt} <Link href={`/jobs/${doubtfulJobId}`}>{t.studio.checkJob}</Link>
