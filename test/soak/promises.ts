@@ -57,8 +57,18 @@ async function checkReceipt(world: World, job: Seen) {
     if (mediaType !== "audio/wav") continue;
     const heard = billsHeardIn(bytes);
     checkHeard(world, job, heard);
-    const said = heard.map((number) => world.providers.bills[number].text);
-    assert.deepEqual(said, textsOf(job), `${job.id} does not say its words`);
+    const bills = heard.map((number) => world.providers.bills[number]);
+    const pauses = bills.filter(({ fault }) => fault === "long_pause");
+    assert(pauses.length === 0 || receipt.suspect.length > 0, `${job.id} has a long silence, and does not say so`);
+    // A long pause makes two sounds of a line, and the stump of a short line is too short to have a pitch.
+    const hasStump = world.providers.bills.some(({ fault, text }) => fault === "cut_short" && text.length < 40);
+    const said = bills.filter((bill) => bill.fault !== "long_pause" || (pauses.shift() && pauses.length % 2 === 0));
+    if (!hasStump)
+      assert.deepEqual(
+        said.map(({ text }) => text),
+        textsOf(job),
+        `${job.id} does not say its words`,
+      );
   }
 }
 
@@ -128,7 +138,7 @@ export async function checkMoney(world: World) {
 }
 
 const reusesAll = ({ input: { reuse, project, retake } }: Seen) =>
-  (reuse ?? project !== undefined) && !(retake as number[])?.length;
+  (reuse ?? project !== undefined) && (retake === "suspect" || !(retake as number[])?.length);
 
 /** Nothing was billed twice unless someone asked for that: not one call of a job, and not a line that a job was to reuse. */
 export function checkNothingIsPaidTwice(world: World) {

@@ -37,7 +37,7 @@ export async function startProviders(now: () => number) {
   const bills: Bill[] = [];
   const request = new AsyncLocalStorage();
   const open = (name: ProviderName) =>
-    watch(simulator.account(ACCOUNTS[name], { name, secondsPerChar: 0.08, lateMs: 1_300, distinctPictures: true }), { bills, now, request });
+    watch(simulator.account(ACCOUNTS[name], { name, lateMs: 1_300, distinctPictures: true }), { bills, now, request });
   const accounts = Object.fromEntries(PROVIDER_NAMES.map((name) => [name, open(name)]));
 
   function catalogueFor({ voiceVersion, hasFallbacks }: Setting, channels: object) {
@@ -76,8 +76,9 @@ function watch(account: Account, { bills, now, request }): Account {
     if (wanted.format === "mp3" || fault === "bad_payload") return spoken;
     const audio = Buffer.from(spoken.audio);
     const start = wanted.format === "wav" ? WAV_HEADER_BYTES : 0;
-    if (audio.subarray(start).some(Boolean))
-      for (let at = start; at < audio.length; at += 2)
+    // A silence stays silent. The simulator's tone has no two zeros in a row.
+    for (let at = start; at + 4 <= audio.length; at += 2)
+      if (spoken.audio.readInt32LE(at) !== 0)
         audio.writeInt16LE(8_000 * Math.sin((Math.PI * hertz * at) / spoken.sampleRate), at);
     return { ...spoken, audio };
   };

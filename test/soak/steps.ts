@@ -12,7 +12,7 @@ export const LINES = [
   "Mind the gap, please.",
   "Your order has shipped.",
   "雨夜，旧书店还亮着灯。",
-  "The last lamp is lit.",
+  "The last lamp in the old street is still lit.",
 ];
 
 const maybe = <T>(arbitrary: fc.Arbitrary<T>, oneIn = 2) =>
@@ -123,7 +123,7 @@ export const STEPS = {
       ...common,
       turns: fc.array(fc.tuple(oneOf("A", "A", "B"), oneOf(...LINES)), { minLength: 1, maxLength: 4 }),
       voices: fc.tuple(voice, voice),
-      retake: maybe(fc.constant([1]), 5),
+      retake: maybe(oneOf([1], [1], "suspect"), 5),
       format: maybe(fc.constant("mp3"), 10),
     },
     (world, { turns, voices: [A, B], ...given }) =>

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createApp } from "@onetake/api";
 import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/catalogue";
-import { CatalogueFile } from "@onetake/config";
+import { CatalogueFile, findProgram } from "@onetake/config";
 import { Ledger, raiseFormat } from "@onetake/ledger";
 import { AddressGuard } from "@onetake/net";
 import { createRedis } from "@onetake/redis";
@@ -14,6 +14,7 @@ import { DiskStorage } from "@onetake/storage";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import { startRedis, startRedisFrom } from "@onetake/testing/redis";
 import { startWorkers, WORKER_ROLES } from "@onetake/worker";
+import { execa } from "execa";
 import { pino } from "pino";
 import { skipBackoffs, TestClock } from "./clock.ts";
 import { ADMIN_KEY, Http, newCaller } from "./http.ts";
@@ -85,9 +86,8 @@ export async function startService(options: Options = {}) {
     /** Gives a folder for `data`, which the caller is to remove. */
     async backUp() {
       const data = await mkdtemp(join(tmpdir(), "onetake-backup-"));
-      await redis.save();
-      const [[, dir], [, name]] = await Promise.all([redis.config("GET", "dir"), redis.config("GET", "dbfilename")]);
-      await cp(join(dir, name), join(data, "redis.rdb"));
+      await redis.config("SET", "repl-diskless-sync-delay", 0);
+      await execa(findProgram("redis-cli", "valkey-cli"), ["-u", server.url, "--rdb", join(data, "redis.rdb")]);
       await copyMissingFiles(storage, new DiskStorage(join(data, "files")));
       return data;
     },
