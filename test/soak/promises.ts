@@ -155,7 +155,7 @@ export function checkNothingIsPaidTwice(world: World) {
       const buyer = jobOf(other);
       const isEqual =
         other.text === bill.text && other.provider === bill.provider && buyer.voiceVersion === job.voiceVersion;
-      const isGood = !other.fault && !buyer.wasUncertain && buyer.user !== "reviewed" && !buyer.isRewound;
+      const isGood = !other.fault && !buyer.wasUncertain && !buyer.mayBeReviewed && !buyer.isRewound;
       const isKept = (buyer.goneAfterBills ?? Infinity) > number && bill.at - other.at < RETENTION.piecesDays * DAY_MS;
       const wasFirst = reusesAll(buyer) || other.at < job.createdAt;
       return isEqual && buyer.tenant === job.tenant && isGood && isKept && wasFirst;

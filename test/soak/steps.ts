@@ -237,7 +237,7 @@ export const STEPS = {
     {
       back: recent,
       stage: oneOf(0, 1, 2, 2, 2, 2),
-      eraseAfterMs: maybe(fc.nat(25), 3),
+      eraseAfterMs: maybe(fc.nat(60)),
       isEdit: maybe(fc.constant(true), 5),
     },
     async (world, { back, stage, eraseAfterMs, isEdit }) => {

@@ -38,6 +38,8 @@ export interface Seen {
   askedAgain: number;
   /** When it was erased, or lost in a restore, as the count of bills by then. */
   goneAfterBills?: number;
+  /** Its key is under review, or it is based on such a job. */
+  mayBeReviewed: boolean;
   wasUncertain?: boolean;
   isErased?: boolean;
   isLost?: boolean;
@@ -102,7 +104,9 @@ export class World {
       if (this.jobs.has(id)) continue;
       const { voiceVersion } = this.setting;
       const seen = { id, requestId, kind, tenant, input, voiceVersion, askedAgain: 0, paths: new Set<string>() };
-      this.jobs.set(id, { ...seen, user: this.#owners.get(keyId)!, createdAt: Date.parse(createdAt) });
+      const user = this.#owners.get(keyId)!;
+      const mayBeReviewed = user === "reviewed" || this.jobs.get(input?.basedOn)?.mayBeReviewed === true;
+      this.jobs.set(id, { ...seen, user, mayBeReviewed, createdAt: Date.parse(createdAt) });
     }
     return jobs;
   }
