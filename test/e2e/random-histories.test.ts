@@ -2,7 +2,8 @@
 import { expect, it } from "vitest";
 import { historyOf, play } from "../soak/histories.ts";
 
-const SEEDS = [1, 2, 3, 4, 5, 6];
+/** Between them, these reach a fallback with borrowed lines, an erasure during publishing, and a pruned post. */
+const SEEDS = [2, 7, 9, 12, 19, 103];
 
 it.concurrent.for(SEEDS)("keeps every promise through history %i", async (seed) => {
   const { bills } = await play(historyOf(seed));
