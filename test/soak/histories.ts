@@ -38,9 +38,17 @@ async function eraseEverything(world: World) {
   // Erasing a job erases its drafts, and the jobs that published them.
   for (const job of world.jobs.values()) await erase(world, job);
   const { drafts } = (await world.ask("plain", "GET", "/v1/drafts?limit=50")).body;
-  assert.deepEqual(drafts.filter(({ content }) => content), [], "Drafts have kept their words");
+  assert.deepEqual(
+    drafts.filter(({ content }) => content),
+    [],
+    "Drafts have kept their words",
+  );
   const kept = (await world.list()).filter(({ input }) => input !== null);
-  assert.deepEqual(kept.map(({ id }) => id), [], "These jobs cannot be erased");
+  assert.deepEqual(
+    kept.map(({ id }) => id),
+    [],
+    "These jobs cannot be erased",
+  );
 }
 
 /** Gives how many jobs and bills it made. A failure's message ends with all that was asked and answered. */

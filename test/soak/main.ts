@@ -9,7 +9,12 @@ const { minutes, seed, histories, atOnce } = program
   .option("--minutes <count>", "how long to go on", wholeNumber(1, 10_000), 10)
   .option("--histories <count>", "stop after this many", wholeNumber(1, 2 ** 31), Infinity)
   .option("--at-once <count>", "histories that are played side by side", wholeNumber(1, 16), 2)
-  .option("--seed <number>", "of the first history; each next one has the next number", wholeNumber(0, 2 ** 31), Date.now() % 2 ** 30)
+  .option(
+    "--seed <number>",
+    "of the first history; each next one has the next number",
+    wholeNumber(0, 2 ** 31),
+    Date.now() % 2 ** 30,
+  )
   .parse()
   .opts<{ minutes: number; seed: number; histories: number; atOnce: number }>();
 
@@ -34,5 +39,7 @@ async function playOne(seed: number) {
 
 console.log(`The first seed is ${seed}.`);
 await pMap(seeds(), playOne, { concurrency: atOnce });
-console.log(`${total.histories} histories made ${total.jobs} jobs and ${total.bills} bills, and ${total.failures} failed.`);
+console.log(
+  `${total.histories} histories made ${total.jobs} jobs and ${total.bills} bills, and ${total.failures} failed.`,
+);
 process.exit(total.failures > 0 ? 1 : 0);

@@ -18,7 +18,12 @@ it("sends nothing more, and still takes the result of a call that is out", () =>
   const { job, fence } = halted();
   job.deliver(fence);
   expect([sendsOf(job), job.send(1)]).toEqual([0, undefined]);
-  expect(job.job).toMatchObject({ stage: "awaiting_approval", haltedBy: "revocation", charged: PRICE, reserved: PRICE });
+  expect(job.job).toMatchObject({
+    stage: "awaiting_approval",
+    haltedBy: "revocation",
+    charged: PRICE,
+    reserved: PRICE,
+  });
 });
 
 it("leaves a job alone that has nothing left to send", () => {
