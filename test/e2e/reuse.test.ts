@@ -81,7 +81,7 @@ describe("the memory", () => {
 
   it("takes a key's policy for the default of speech, and not of pictures", async () => {
     const [on, off] = [await service.caller({ reuse: true }), await service.caller({ reuse: false })];
-    for (const _ of [1, 2]) {
+    for (let runs = 0; runs < 2; runs++) {
       await on.run("speech", line("On.", { reuse: undefined }));
       await on.run("image", { model: "studio", prompt: "A pier" });
       await speak(off, "Off.");

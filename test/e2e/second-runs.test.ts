@@ -127,7 +127,7 @@ describe.concurrent("a second run", () => {
     ]);
 
     accounts.broken.fail("reset_after", { match: "Right." });
-    for (const _ of [1, 2]) expect((await run(`${dialogue} --fresh`)).exitCode).toBe(3);
+    for (let runs = 0; runs < 2; runs++) expect((await run(`${dialogue} --fresh`)).exitCode).toBe(3);
     expect(bought("broken")).toEqual(["Left.", "Right."]);
   });
 });

@@ -166,13 +166,16 @@ export function checkNothingIsPaidTwice(world: World) {
 
 /** Call it once everything has been erased. */
 export async function checkNothingIsLeft(world: World) {
-  const entries = await readdir(world.service.folder, { recursive: true, withFileTypes: true });
-  const files = entries.filter((entry) => entry.isFile() && !entry.name.endsWith(".marker"));
+  const stored = await readdir(world.service.folder, { recursive: true, withFileTypes: true });
+  const files = stored.filter((entry) => entry.isFile() && !entry.name.endsWith(".marker"));
   if (![...world.jobs.values()].some(({ isLost }) => isLost))
     assert.deepEqual(
       files.map(({ name }) => name),
       [],
       "Erased jobs have left files",
     );
-  assert.deepEqual(await world.service.redis.keys("onetake:memory:*"), [], "Erased jobs are remembered");
+  const { redis } = world.service;
+  const entries = await Promise.all((await redis.keys("onetake:memory:*")).map((key) => redis.zrange(key, 0, -1)));
+  const remembered = [...world.jobs.keys()].filter((id) => entries.join().includes(id.slice("job_".length)));
+  assert.deepEqual(entries, [], `Erased jobs are remembered: ${remembered.join()} ${entries.join()}`);
 }

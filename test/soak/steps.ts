@@ -60,11 +60,11 @@ function fail(world: World, provider: string, { fault, times, at }) {
   const isOfTask = isAmong(TASK_FAULTS, fault);
   if (isOfTask && !account.protocol.taskFaults?.includes(fault)) return;
   world.hasUnbilledDoubts ||= UNBILLED_DOUBTS.includes(fault);
-  // These take a second or two of real time each.
+  // These take a second or two of real time each. A download that times out would take minutes.
   const isSlow = fault === "timeout" || fault === "late";
   account.fail(fault, {
     times: isSlow ? 1 : times,
-    step: account.imageModel && !account.voice && !isOfTask ? at : "generate",
+    step: account.imageModel && !account.voice && !isOfTask && fault !== "timeout" ? at : "generate",
   });
 }
 

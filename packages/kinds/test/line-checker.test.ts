@@ -12,6 +12,7 @@ function verdict(text, spokenSeconds, { speed = 1, pause = 0, checker = new Line
 it.for([
   ["silence", SENTENCE, 0],
   ["silence for one word", "No.", 0],
+  ["silence for a drawn-out word", "Ahhhhh!", 0],
   ["10 ms for 1,900 characters", SENTENCE.repeat(33), 0.01],
   ["four characters of a Chinese paragraph of 50", CHINESE, 1],
   ["one second of ten", SENTENCE.repeat(3), 1],
@@ -20,6 +21,10 @@ it.for([
 
 it.for([
   ["A", 0.1],
+  ['Read [this](https://example.com "Getting started with the product in five minutes on any machine").', 0.8],
+  ["详见[文档](https://example.com/wiki/中华人民共和国国民经济和社会发展第十四个五年规划纲要)", 1.3],
+  [`Hi${"&nbsp;".repeat(8)}there`, 0.6],
+  ["Call 0000 0000 0000 0000", 7],
   ["好", 0.9],
   ["1,000,000,000", 0.7],
   ["1,234,567,891", 6],

@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
+import { flawEntryOf } from "../src/memory/entries.ts";
+import { recordBadAudio } from "../src/rules/bad-audio.ts";
 import { retry } from "../src/rules/decisions.ts";
 import { expireFiles, expirePieces } from "../src/rules/expiry.ts";
-import { PRICE, TERMS, TestJob } from "./job.ts";
+import { PRICE, SETTINGS, TERMS, TestJob } from "./job.ts";
 
 const STATES = {
   queued: () => {},
@@ -50,4 +52,14 @@ it("leaves nothing to retry", () => {
   const job = jobThatIs("failed");
   expire(job);
   expect(() => job.apply((edit) => retry(edit, "admin", TERMS))).toThrow(/expired/);
+});
+
+it("forgets a bad line with the job's files, since burying a job leaves the memory as it is", () => {
+  const job = jobThatIs("queued");
+  const fence = job.send();
+  job.apply((edit) => recordBadAudio(edit, fence, { message: "It has no sound." }, SETTINGS));
+  const isListed = () => flawEntryOf(job.job, job.call()) !== undefined;
+  expect(isListed()).toBe(true);
+  expire(job);
+  expect(isListed()).toBe(false);
 });

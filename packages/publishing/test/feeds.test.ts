@@ -24,6 +24,7 @@ const first = (source) => itemsOf(source, new URL("https://me:secret@example.com
 const CHINESE = "<title>码头</title>";
 it.for([
   ["Tue, 14 Jul 2026 09:00:00 CEST", "2026-07-14T07:00:00"],
+  ["2026-12-30T09:00:00.0000001+05:30", "2026-12-30T03:30:00"],
   ["Tue, 14 Jul 2026 09:00:00 BST", "2026-07-14T08:00:00"],
   ["Tue, 14 Jul 2026 09:00:00 CST", "2026-07-14T15:00:00"],
   ["Tue, 14 Jul 2026 09:00:00 CST", "2026-07-14T01:00:00", CHINESE],

@@ -119,7 +119,7 @@ export function entryStateOf(job: Job, call: Call): EntryState | undefined {
 
 /** When the call's own purchase proved bad or suspect. A copy of a suspect reading is no further purchase. */
 export function flawedAtOf(job: Job, call: Call): Instant | undefined {
-  if (job.deletedAt ?? failedReview(job)) return undefined;
+  if (isEmptied(job) || failedReview(job)) return undefined;
   const isKept = isSuspect(call) && call.origin === undefined && !call.isLost && !hasLostPieces(job);
   return isKept ? call.readAt : call.badAt;
 }

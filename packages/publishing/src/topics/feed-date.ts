@@ -3,7 +3,7 @@ import { strict } from "chrono-node/en";
 const CHINA_MINUTES = 480;
 const DATE_CHARS = 100;
 
-/** Chinese dates and times, and the two names of UTC, in forms that the parser knows. */
+/** Chinese dates and times, the two names of UTC and fractions of a millisecond, in forms that the parser knows. */
 const RESPELLINGS: [RegExp, string][] = [
   [/\(?(?:星期|周|週)[一二三四五六日天]\)?,?/, " "],
   [/(\d{4})\s*年\s*(\d+)\s*月\s*(\d+)\s*[日号]?/, "$1/$2/$3 "],
@@ -13,6 +13,7 @@ const RESPELLINGS: [RegExp, string][] = [
   [/(?:下午|晚上)\s*([\d:]+)/, "$1 pm"],
   [/(?:上午|早上|凌晨)\s*([\d:]+)/, "$1 am"],
   [/ (?:UT|Z)$/, " UTC"],
+  [/(:\d\d\.\d{3})\d+/, "$1"],
 ];
 
 /** In ISO 8601, or empty if the day is not certain. A time with no zone is China's in a Chinese feed, and else UTC. */

@@ -15,7 +15,7 @@ function withStrayBracketsEscaped(html: string): string {
   return html.slice(0, READ_CHARS).replace(/<([a-z][\w:-]*)([^<>]*>?)/gi, (whole, written: string, rest: string) => {
     const name = written.toLowerCase();
     const isBareTag = rest.trim() === ">" && (BLOCK.test(name) || INLINE.test(name));
-    return closed.has(name) || isBareTag || /\w=\S|=\s*["']|\/>$/.test(rest) ? whole : `&lt;${whole.slice(1)}`;
+    return closed.has(name) || isBareTag || /^\s+[\w:-]+=\S|=\s*["']|\/>$/.test(rest) ? whole : `&lt;${whole.slice(1)}`;
   });
 }
 

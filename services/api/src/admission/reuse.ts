@@ -8,6 +8,7 @@ import {
   isToBuy,
   type JobRequest,
   type KeyPolicy,
+  ORDER_FACTS,
   type PlannedCall,
   reuseKeyOf,
 } from "@onetake/contracts";
@@ -17,8 +18,11 @@ import { type Base, readingsIn, refuseIfStillOpen } from "./bases.ts";
 import type { JobPlan } from "./plan.ts";
 
 /** `speechDefault` is that of the door by which the request came. */
-export const reusesByRule = ({ kind, reuse, project }: JobRequest, policy: KeyPolicy, speechDefault = false): boolean =>
-  reuse ?? (project !== undefined || (KINDS[kind].medium === "tts" && (policy.reuse ?? speechDefault)));
+export function reusesByRule({ kind, reuse, project }: JobRequest, policy: KeyPolicy, speechDefault = false): boolean {
+  const { medium } = KINDS[kind];
+  const followsDefault = medium !== undefined && ORDER_FACTS[medium].isInterchangeable === true;
+  return reuse ?? (project !== undefined || (followsDefault && (policy.reuse ?? speechDefault)));
+}
 
 /** Where readings may come from, in order of precedence. */
 export interface Sources {

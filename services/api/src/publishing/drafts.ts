@@ -27,6 +27,7 @@ import { type Caller, submit } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
 import { consentsOf } from "../receipts.ts";
 import { withDraftFiles } from "./draft-files.ts";
+import { eraseJobsOf } from "./job-effects.ts";
 
 const digest = (value: unknown): string => hash("sha256", canonicalJson(value)).slice(0, 24);
 
@@ -112,7 +113,8 @@ export async function createDraft(context: ApiContext, key: Payer, wanted: NewDr
       const [stored = made, superseded] = await drafts.changeAll(replaces ? [id, replaces] : [id], ([twin, old]) =>
         twin ? [twin] : [made, old && supersede(old, id)],
       );
-      if (replaced && superseded) await removeFiles(storage, replaced);
+      if (replaced && superseded)
+        await Promise.all([removeFiles(storage, replaced), eraseJobsOf(context, tenant, [replaced.id])]);
       return stored;
     });
   });

@@ -19,18 +19,22 @@ export async function beginEdit(
     await drafts.change(draftId, (draft) => (isDryRun ? (expectOpen(draft), draft) : retitle(draft, draft.title)));
 }
 
-/** The jobs that published or renamed it go too, since they hold its title. */
 export async function eraseDraft(
   context: ApiContext,
   found: DraftRecord,
   asSeen = (draft: DraftRecord): DraftRecord => draft,
 ): Promise<DraftRecord> {
-  const { ledger, storage } = context;
   const erased = await emptyDraft(context, found, (draft) => erase(asSeen(draft)));
   const ids = [found.id, ...(found.earlier ?? [])];
-  for (const id of ids) await leaveMarker(storage, "draft", id, erased.updatedAt);
-  for await (const jobs of ledger.jobs.each({ tenant: found.tenant, kind: "publish" })) {
-    for (const job of jobs.filter((each) => ids.includes(draftIdOf(each)))) {
+  for (const id of ids) await leaveMarker(context.storage, "draft", id, erased.updatedAt);
+  await eraseJobsOf(context, found.tenant, ids);
+  return erased;
+}
+
+/** The jobs that published or renamed a draft hold its title, so they go when its words do. */
+export async function eraseJobsOf({ ledger, storage }: ApiContext, tenant: string, ids: string[]): Promise<void> {
+  for await (const jobs of ledger.jobs.each({ tenant, kind: "publish" })) {
+    for (const job of jobs.filter((each) => !each.deletedAt && ids.includes(draftIdOf(each)))) {
       try {
         if (job.status === "Pending") await ledger.jobs.change(job.id, "all", (edit) => cancel(edit, ADMIN));
         await ledger.jobs.change(job.id, "all", (edit) => eraseJob(edit, ADMIN));
@@ -42,5 +46,4 @@ export async function eraseDraft(
       }
     }
   }
-  return erased;
 }

@@ -1,6 +1,6 @@
 /** Revokes, withdraws and erases in a backup's data whatever storage's markers say has been since. */
 import { ADMIN, endForErasure, erase, filePrefix, type Job } from "@onetake/ledger";
-import { emptyDraft, erase as eraseDraft, filesOf, withdrawn } from "@onetake/publishing";
+import { emptyDraft, erase as eraseDraft, filesOf, retitle, withdrawn } from "@onetake/publishing";
 import { isMarked, removeAll, type Storage } from "@onetake/storage";
 import pMap from "p-map";
 import type { Stores } from "../wiring/stores.ts";
@@ -71,6 +71,9 @@ async function takeBackDrafts(parts: Parts): Promise<string[][]> {
     } else if (decision !== "rejected" && (await isMarked(storage, "rejected", id, updatedAt))) {
       await drafts.change(id, withdrawn);
       lost.push([]);
+    } else if (decision === "approved" && !draft.post && !draft.isGoingLive) {
+      // It may have been edited or replaced since, so a person looks again.
+      await drafts.change(id, (found) => retitle(found, found.title));
     }
   }
   return lost;

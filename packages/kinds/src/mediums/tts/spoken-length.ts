@@ -20,8 +20,10 @@ const each =
 const PIECES: [name: string, pattern: RegExp, secondsOf: (piece: string) => Seconds][] = [
   // A voice may obey these, skip them, or read them out.
   ["tag", /<[^<>\n]{1,200}>|\[[^[\]\n]{1,200}\]|\{[^{}\n]{1,200}\}/u, each(0, 0.04, 0.3)],
-  ["link", /(?<=\]\()[!-~]+/u, each(0, 0, 0.3)],
-  ["address", /(?:https?:\/\/|www\.)[!-~]+/u, each(0, 0.12, 0.4)],
+  ["link", /(?<=\]\()[^)\n]{1,2000}|&#?\w{2,10};/u, each(0, 0, 0.3)],
+  ["address", /(?:https?:\/\/|www\.)[^\s，。；！？、）]+/u, each(0, 0.12, 0.4)],
+  // A blank in a form may be skipped, or each of its marks named.
+  ["mark", /_{3,}/u, each(0, 0.05, 0.9)],
   ["syllables", /\p{sc=Han}+/u, each(0.24, 0.24, 0.24)],
   ["syllables", /[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー]+/u, each(0.1, 0.15, 0.24)],
   ["number", /\p{N}+/u, secondsOfNumber],
@@ -38,13 +40,15 @@ const ANY_PIECE = new RegExp(PIECES.map(([, { source }]) => `(${source})`).join(
 /** 1000000 is two words, and 1234567 is eleven. */
 function secondsOfNumber(digits: string): Seconds {
   const said = digits.replaceAll("0", "").length;
-  return [0.2 * said, said > 0 ? 0.2 + 0.27 * said : 0.15, 0.2 + 0.5 * digits.length];
+  // A number that begins with a zero is read digit by digit.
+  const usual = /^0./.test(digits) ? 0.35 * digits.length : said > 0 ? 0.2 + 0.27 * said : 0.15;
+  return [0.2 * said, usual, 0.2 + 0.5 * digits.length];
 }
 
 function secondsOfWord(word: string): Seconds {
   const [asWord, spelled] = [0.06 + 0.055 * word.length, 0.1 + 0.2 * word.length];
   // A sound that is drawn out, as in "Nooooooo", may be said once.
-  if (/(.)\1{3}/u.test(word)) return [0, asWord, spelled];
+  if (/(.)\1{3}/u.test(word)) return [0.1, asWord, spelled];
   if (/^[^aeiouyAEIOUY]+$/u.test(word) && /^[a-z]+$/i.test(word)) return [asWord, spelled, spelled];
   if (/.\p{Lu}/u.test(word)) return [asWord, /^\p{Lu}{2,3}$/u.test(word) ? (asWord + spelled) / 2 : asWord, spelled];
   return [asWord, asWord, asWord];
