@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     globalSetup: "support/quick-command.ts",
     // These tests mostly wait, for backoffs and deadlines, so more run at once than there are cores.
-    maxWorkers: 3,
+    maxWorkers: 4,
     // Importing the service anew for each file would take longer than most of the tests.
     isolate: false,
     execArgv: ["--max-semi-space-size=64"],

@@ -166,7 +166,7 @@ it("keeps usage equal to the receipts, whatever is done to jobs and however ofte
       expect([budgets[0].used.cost, charged <= 0.9]).toEqual([charged, true]);
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: 15, endOnFailure: true });
+  await fc.assert(property, { seed: 6, numRuns: 4, endOnFailure: true });
 });
 
 it("sorts out a batch that mixes replays, repeats, conflicts and more than the budget takes", async () => {

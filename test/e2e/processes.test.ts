@@ -113,13 +113,13 @@ it("marks its data with a format version, and refuses a newer one without touchi
   );
   await redis.set("onetake:format", 1);
   await (await deployment.api()).stop();
-  expect(await redis.get("onetake:format")).toBe("2");
+  expect(await redis.get("onetake:format")).toBe("3");
 
-  await redis.multi().flushall().set("onetake:format", 3).exec();
+  await redis.multi().flushall().set("onetake:format", 4).exec();
   for (const role of ["api", "worker", "up"]) {
     const started = deployment.start([role]);
     expect(await started.exited).toBe(1);
-    await expect.poll(started.output).toContain("format 3, written by a newer Onetake");
+    await expect.poll(started.output).toContain("format 4, written by a newer Onetake");
   }
-  expect(await redis.mget(await redis.keys("*"))).toEqual(["3"]);
+  expect(await redis.mget(await redis.keys("*"))).toEqual(["4"]);
 });

@@ -144,7 +144,7 @@ export class World {
     this.release();
     await this.rest();
     await this.noteDoubts();
-    await this.service.stop({ keepFiles: true });
+    await this.service.stopProcesses();
     const catalogue = this.providers.catalogueFor(this.setting, CHANNELS);
     this.service = await startService({ ...catalogue, data, restoreInto: this.service });
     // A call that the backup has as sent may never have left.

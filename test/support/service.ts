@@ -91,14 +91,17 @@ export async function startService(options: Options = {}) {
       await copyMissingFiles(storage, new DiskStorage(join(data, "files")));
       return data;
     },
-    async stop({ keepFiles = false } = {}) {
-      await stopSkipping?.();
-      watcher.close();
-      workers?.hangUp();
-      await Promise.all([http.stop(), workers?.close()]);
-      await closeStores(context);
-      redis.disconnect();
-      await Promise.all([server.stop(), keepFiles || rm(folder, { recursive: true, force: true })]);
-    },
+    stop: () => stopProcesses().then(() => rm(folder, { recursive: true, force: true })),
+    stopProcesses,
   };
+
+  async function stopProcesses() {
+    await stopSkipping?.();
+    watcher.close();
+    workers?.hangUp();
+    await Promise.all([http.stop(), workers?.close()]);
+    await closeStores(context);
+    redis.disconnect();
+    await server.stop();
+  }
 }

@@ -24,6 +24,7 @@ const receipt = {
   stage: "rendering",
   nextAction: "resume",
   settlesBy: null,
+  suspect: [],
   progress: { done: 0, total: 1, frames: 24 },
   queuePosition: null,
   streamUrl: null,

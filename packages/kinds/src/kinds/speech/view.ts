@@ -9,5 +9,6 @@ export default {
     emotion: { en: "Emotion", zh: "情绪" },
     instructions: { en: "Instructions", zh: "语气" },
     pronunciations: { en: "Pronunciations", zh: "读音替换" },
+    retake: { en: "Retake", zh: "重录" },
   },
 } satisfies View;

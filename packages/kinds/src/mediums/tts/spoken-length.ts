@@ -40,8 +40,8 @@ const ANY_PIECE = new RegExp(PIECES.map(([, { source }]) => `(${source})`).join(
 /** 1000000 is two words, and 1234567 is eleven. */
 function secondsOfNumber(digits: string): Seconds {
   const said = digits.replaceAll("0", "").length;
-  // A number that begins with a zero is read digit by digit.
-  const usual = /^0./.test(digits) ? 0.35 * digits.length : said > 0 ? 0.2 + 0.27 * said : 0.15;
+  // A number that begins with a zero, and is no group of thousands, is read digit by digit.
+  const usual = /^0.../.test(digits) ? 0.35 * digits.length : said > 0 ? 0.2 + 0.27 * said : 0.15;
   return [0.2 * said, usual, 0.2 + 0.5 * digits.length];
 }
 
