@@ -1,5 +1,5 @@
 /**
- * The usual Express + BullMQ speech service, which Onetake is measured against: `jobId` is the request ID, and a failed
+ * The usual Express + BullMQ speech service, which the chaos run sets beside Onetake: `jobId` is the request ID, and a failed
  * attempt is retried. It takes Onetake's speech request and gives the core of its receipt, with a relative file URL.
  */
 import { join } from "node:path";
@@ -18,7 +18,7 @@ interface Settings {
 export async function buildBaseline({ redisUrl, provider }: Settings) {
   const outdir = join(import.meta.dirname, "dist");
   await build({
-    entryPoints: ["api.ts", "worker.ts"].map((name) => join(import.meta.dirname, name)),
+    entryPoints: ["api.ts", "worker.ts", "bare.ts"].map((name) => join(import.meta.dirname, name)),
     outdir,
     bundle: true,
     packages: "external",
@@ -28,6 +28,7 @@ export async function buildBaseline({ redisUrl, provider }: Settings) {
   return {
     api: [join(outdir, "api.js")],
     worker: [join(outdir, "worker.js")],
+    bare: join(outdir, "bare.js"),
     env: {
       PORT: "0",
       REDIS_URL: redisUrl,

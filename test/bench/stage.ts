@@ -1,4 +1,5 @@
 /** One service as real processes, on a new Redis that syncs every write, calling the simulator. */
+import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -27,6 +28,12 @@ export type Stage = Awaited<ReturnType<typeof build>>;
 function kill(started: Process) {
   started.signal("SIGKILL");
   started.signalSender("SIGKILL");
+}
+
+/** Linux counts it in hundredths of a second. */
+function cpuMsOf(pid: number) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return 10 * (Number(fields[11]) + Number(fields[12]));
 }
 
 /** Processes run in groups of their own, so Ctrl-C would leave them behind. */
@@ -73,7 +80,14 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
   }
   const queue = new Queue(installed.queue, { connection: redis, skipMetasUpdate: true });
   const packed = () => soon(async () => (await redis.exists("onetake:to-pack")) === 0);
-  return { account, redis, queue, packed, workers: started, newCaller, caller: await newCaller() };
+  const pids = {
+    api: [api.pid],
+    worker: started.flatMap((each) => [each.pid, each.senderPid() ?? []].flat()),
+    redis: [server.pid],
+  };
+  /** The processor time that the API, the workers with their senders, and Redis have had so far, in milliseconds. */
+  const cpuMs = () => Object.values(pids).map((each) => each.reduce((sum, pid) => sum + cpuMsOf(pid), 0));
+  return { account, redis, queue, packed, cpuMs, workers: started, newCaller, caller: await newCaller() };
 }
 
 export async function onStage<T>(setting: Setting, play: (stage: Stage) => Promise<T>) {

@@ -48,6 +48,11 @@ export const installBaseline: Install = async ({ account: { provider, variables,
   return { ...programs, queue: BASELINE_QUEUE, newKey: async () => BASELINE_KEY, request: speech(voice.voice) };
 };
 
+export const installBare: Install = async (site) => {
+  const baseline = await installBaseline(site);
+  return { ...baseline, api: [baseline.bare, "api"], worker: [baseline.bare, "worker"] };
+};
+
 export const installOnetake =
   (medium: "tts" | "image"): Install =>
   async ({ account, limits, redisUrl, folder }) => {

@@ -10,7 +10,7 @@ export interface Scheduled {
 
 /** One piece of a job for a worker to do. It carries only IDs, and may be delivered twice or lost without harm. */
 export type Step = Scheduled & { jobId: string } & (
-    | { type: "send"; call: number; lane: Lane; tenant: string; isBatch?: boolean }
+    | { type: "send"; call: number; lane: Lane; tenant: string; keyId?: string; isBatch?: boolean }
     // Most deadlines are never reached, so one is given to BullMQ only when it is.
     | { type: "resume"; call: number; isDeadline?: boolean }
     | { type: "assemble" }

@@ -1,4 +1,5 @@
 import type { Clock } from "@onetake/contracts";
+import { perTick } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
@@ -17,13 +18,16 @@ export class Copies {
     private readonly now: Clock,
   ) {}
 
-  async begin(job: Copying): Promise<void> {
-    await this.redis.zadd(KEYS.copies, this.now() + ABANDONED_AFTER_MS, encode(job));
-  }
+  readonly begin = perTick<Copying, void>(async (jobs) => {
+    const abandonedAt = this.now() + ABANDONED_AFTER_MS;
+    await this.redis.zadd(KEYS.copies, ...jobs.flatMap((job) => [abandonedAt, encode(job)]));
+    return jobs.map(() => undefined);
+  });
 
-  async end(job: Copying): Promise<void> {
-    await this.redis.zrem(KEYS.copies, encode(job));
-  }
+  readonly end = perTick<Copying, void>(async (jobs) => {
+    await this.redis.zrem(KEYS.copies, jobs.map(encode));
+    return jobs.map(() => undefined);
+  });
 
   async unended(limit: number): Promise<Copying[]> {
     const listed = await this.redis.zrangebyscore(KEYS.copies, "-inf", this.now(), "LIMIT", 0, limit);

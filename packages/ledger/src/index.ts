@@ -69,3 +69,4 @@ export type { JobFilter } from "./jobs/indexes.ts";
 export { wordsToFind } from "./jobs/search.ts";
 export { endedAt, expireFiles, expirePieces, hasEndedBy, hasLostPieces, piecesOf } from "./rules/expiry.ts";
 export { createdAtOf } from "./jobs/job-ids.ts";
+export type { KeyHalts } from "./halts.ts";

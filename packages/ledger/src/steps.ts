@@ -14,7 +14,7 @@ export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
       steps.push({ type: "resume", jobId, call, ticket, notBefore, isDeadline: notBefore !== undefined });
     } else if (state === "unsent") {
       const lane = { provider: order.provider, medium: order.medium };
-      steps.push({ type: "send", jobId, call, lane, tenant, isBatch, ticket, notBefore });
+      steps.push({ type: "send", jobId, call, lane, tenant, keyId: job.account.keyId, isBatch, ticket, notBefore });
     } else if (state === "accepted" || checking) {
       steps.push({ type: "resume", jobId, call, ticket, notBefore });
     } else if (state === "sending" || watch) {

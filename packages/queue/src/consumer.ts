@@ -41,6 +41,7 @@ export function consume({ queue, concurrency, redis, priorities, log, handle }: 
         log.error({ jobId: delivery.data.jobId, err: error }, "step failed");
         return { postponeMs: AFTER_FAULT_MS };
       });
+      priorities.reportServed();
       if (!answer) return;
       await delivery.moveToDelayed(Date.now() + answer.postponeMs, token);
       throw new DelayedError();

@@ -1,15 +1,14 @@
 import { type Clock, type Lane, type Scheduler, type Step, stepId, type StepOf } from "@onetake/contracts";
-import { perTick, READ_ONLY, script } from "@onetake/redis";
 import { type Job, Queue } from "bullmq";
 import type { Redis } from "ioredis";
-import countAheadLua from "./count-ahead.lua?raw";
-import { FairPriorities } from "./fairness/fair-priorities.ts";
+import { FairPriorities, type Place } from "./fairness/fair-priorities.ts";
 import { Lanes } from "./lanes/lanes.ts";
 import { LateCalls } from "./lanes/late-calls.ts";
 import { RecentFailures } from "./lanes/recent-failures.ts";
 import { laneQueue, queueFor } from "./names.ts";
 
-const countAhead = script<number[]>("countAhead", READ_ONLY, countAheadLua);
+/** A job's first receipt is made within this time of its admission. */
+const FRESH_MS = 200;
 
 /** BullMQ refuses a higher one. Calls past it share it, and go in the order they came. */
 const LAST_PRIORITY = 2_097_151;
@@ -26,6 +25,8 @@ export class Queues implements Scheduler {
   readonly lanes: Lanes;
   readonly lateCalls: LateCalls;
   readonly recentFailures: RecentFailures;
+  /** The first step of each job that has just been admitted, whose place is known without asking again. */
+  private readonly fresh = new Map<string, { step: Step; giving: ReturnType<FairPriorities["give"]> }>();
   private readonly queues = new Map<string, Queue<Step>>();
 
   constructor(
@@ -58,7 +59,9 @@ export class Queues implements Scheduler {
   }
 
   async add(steps: Step[], ifExists?: string): Promise<boolean> {
-    const priorities = await this.priorities.give(steps, ifExists);
+    const giving = this.priorities.give(steps, ifExists);
+    if (ifExists) this.noteFresh(steps, giving);
+    const priorities = await giving;
     if (!priorities) return false;
     for (let at = 0; at < steps.length; at += STEPS_AT_ONCE)
       await this.addAtOnce(steps.slice(at, at + STEPS_AT_ONCE), priorities);
@@ -69,15 +72,15 @@ export class Queues implements Scheduler {
     return this.priorities.takeBack(steps);
   }
 
-  /**
-   * How many calls are ahead of this one in its lane's queue. Undefined if it is not there. BullMQ has no call for this,
-   * so it reads BullMQ's own keys, and a test pins them.
-   */
-  readonly countAhead = perTick<StepOf<"send">, number | undefined>(async (calls) => {
-    const places = calls.map((call) => [this.get(laneQueue(call.lane)).toKey(""), stepId(call)]);
-    const counts = await countAhead(this.redis, places[0]?.[0] ?? "", [JSON.stringify(places)]);
-    return counts.map((count) => (count < 0 ? undefined : count));
-  });
+  /** About how many calls are ahead of this one in its lane's queue. Undefined if it is not there. */
+  async countAhead(call: StepOf<"send">): Promise<number | undefined> {
+    const fresh = this.fresh.get(call.jobId);
+    if (fresh && this.fresh.delete(call.jobId)) return (await fresh.giving)?.get(fresh.step)?.ahead;
+    const queue = this.get(laneQueue(call.lane));
+    const id = await queue.getDeduplicationJobId(stepId(call));
+    const delivery = id && (await queue.getJob(id));
+    return delivery ? this.priorities.countBefore(call.lane, delivery.opts.priority ?? 0) : undefined;
+  }
 
   /** Adds those of the steps that BullMQ lacks, and gives them. */
   async restore(steps: Step[]): Promise<Step[]> {
@@ -128,7 +131,12 @@ export class Queues implements Scheduler {
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
   }
 
-  private async addAtOnce(steps: Step[], priorities: Map<Step, number>): Promise<void> {
+  private noteFresh(steps: Step[], giving: ReturnType<FairPriorities["give"]>): void {
+    for (const step of steps) if (!this.fresh.has(step.jobId)) this.fresh.set(step.jobId, { step, giving });
+    setTimeout(() => steps.forEach(({ jobId }) => this.fresh.delete(jobId)), FRESH_MS).unref();
+  }
+
+  private async addAtOnce(steps: Step[], priorities: Map<Step, Place>): Promise<void> {
     const now = this.now();
     const additions = [...new Set(steps.map(queueFor))].map(async (name) => {
       const own = steps.filter((step) => queueFor(step) === name);
@@ -140,7 +148,7 @@ export class Queues implements Scheduler {
           deduplication: { id: stepId(step) },
           delay: Math.max(0, Math.ceil((step.notBefore ?? 0) - now)),
           // BullMQ serves a step with no priority first.
-          priority: Math.min(priorities.get(step) ?? 0, LAST_PRIORITY) || undefined,
+          priority: Math.min(priorities.get(step)?.priority ?? 0, LAST_PRIORITY) || undefined,
         },
       }));
       const queue = this.get(name);

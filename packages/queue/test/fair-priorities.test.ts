@@ -15,7 +15,7 @@ function setUp(provider: string) {
   const [priorities, lane] = [new FairPriorities(redis), { provider, medium: "tts" }];
   const steps = (tenant, count, more = {}) =>
     Array.from({ length: count }, () => ({ type: "send", lane, tenant, ...more }));
-  const give = async (...args) => [...(await priorities.give(steps(...args))).values()];
+  const give = async (...args) => [...(await priorities.give(steps(...args))).values()].map(({ priority }) => priority);
   return { priorities, lane, steps, give };
 }
 

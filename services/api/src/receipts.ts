@@ -38,7 +38,7 @@ async function queuePositionOf({ ledger, queues }: ApiContext, job: Job): Promis
   if (!firstInLine) return stage === "queued" ? null : 0;
   const count = (): Promise<number | undefined> => queues.countAhead({ type: "send", jobId, tenant, ...firstInLine });
   try {
-    // A new job's step is nearly always ahead of this count on the connection, so the hand-off is waited for only if it was not.
+    // After a retry or an approval, the step may still be on its way to the queue.
     return (await count()) ?? (await ledger.handOff.done().then(count)) ?? 0;
   } catch {
     return null;

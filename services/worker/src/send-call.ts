@@ -29,7 +29,11 @@ export async function sendCall(
   const { jobId, lane, call: index, ticket } = step;
   const provider = catalogue.providers.get(lane.provider);
   if (!provider) return;
-  const [seen, firstGate] = await Promise.all([ledger.jobs.load(jobId, index), readGate(context, provider, lane)]);
+  const [seen, firstGate, halts] = await Promise.all([
+    ledger.jobs.load(jobId, index),
+    readGate(context, provider, lane),
+    ledger.halts.ofKey(step.keyId ?? ""),
+  ]);
   const call = seen?.calls.get(index);
   if (!seen || call?.ticket !== ticket || seen.job.needsApproval) return;
   let references: Buffer[] | undefined;
@@ -48,7 +52,7 @@ export async function sendCall(
   const subject = refOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
-    if (await stopIfBarred(context, seen.job)) return;
+    if (await stopIfBarred(context, seen.job, gate === firstGate ? halts : undefined)) return;
     // If the job has moved, this step comes back stale and ends.
     if (seen.job.fallback && (await fallBackIfBlocked(context, seen.job, call, gate)))
       return { postponeMs: FALLBACK_WAIT_MS };

@@ -6,7 +6,7 @@
  */
 
 import type { Lane, Step } from "@onetake/contracts";
-import { EVEN_WHEN_FULL, script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
+import { EVEN_WHEN_FULL, oncePerTick, script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { KEYS } from "../redis-keys.ts";
 import givePrioritiesLua from "./give-priorities.lua?raw";
@@ -15,12 +15,26 @@ import noteServedLua from "./note-served.lua?raw";
 /** The numbers begin again here. BullMQ's priorities end at 2,097,151, and a backlog needs the rest. */
 export const PRIORITIES_PER_ROUND = 1_000_000;
 
-/** The number being served is written this late. That lets a newcomer go a few places further forward, and saves a write a call. */
+/** The number being served is written when a call ends, or this late. That saves each call a wait for the disk. */
 const REPORT_AFTER_MS = 100;
 
 // While Redis is full BullMQ could not take the steps, and their numbers would be lost.
-const givePriorities = script<number[] | null>("givePriorities", UNLESS_FULL, givePrioritiesLua);
+const givePriorities = script<[first: number, served: number, ...lasts: number[]][] | null>(
+  "givePriorities",
+  UNLESS_FULL,
+  givePrioritiesLua,
+);
 const noteServed = script<null>("noteServed", EVEN_WHEN_FULL, noteServedLua);
+
+export interface Place {
+  priority: number;
+  /** How many calls were ahead of it when it got that. */
+  ahead: number;
+}
+
+/** Each tenant that is waiting has a call at every number from the one being served to its last. */
+const countUpTo = (priority: number, served: number, lasts: number[]): number =>
+  lasts.reduce((count, last) => count + Math.max(Math.min(last, priority) - served, 0), 0);
 
 interface TenantCalls {
   key: string;
@@ -46,19 +60,33 @@ function byLaneAndTenant(steps: Step[]): TenantCalls[] {
 export class FairPriorities {
   private readonly unreported = new Map<string, { served: number; timer: NodeJS.Timeout }>();
 
+  private readonly readLine = oncePerTick((key) =>
+    givePriorities(this.redis, key, [JSON.stringify([{ key, tenant: "", count: 0 }]), ""]),
+  );
+
   constructor(private readonly redis: Redis) {}
 
   /** Gives undefined, and uses no number, if Redis lacks the key `ifExists`. */
-  async give(steps: Step[], ifExists?: string): Promise<Map<Step, number> | undefined> {
+  async give(steps: Step[], ifExists?: string): Promise<Map<Step, Place> | undefined> {
     const groups = byLaneAndTenant(steps);
-    const priorities = new Map<Step, number>();
+    const places = new Map<Step, Place>();
     const key = ifExists ?? groups[0]?.key;
-    if (!key) return priorities;
+    if (!key) return places;
     const needs = groups.map(({ key, tenant, steps }) => ({ key, tenant, count: steps.length }));
-    const firsts = await givePriorities(this.redis, key, [JSON.stringify(needs), ifExists ? "if it exists" : ""]);
-    if (!firsts) return undefined;
-    firsts.forEach((first, group) => groups[group]?.steps.forEach((step, at) => priorities.set(step, first + at)));
-    return priorities;
+    const replies = await givePriorities(this.redis, key, [JSON.stringify(needs), ifExists ? "if it exists" : ""]);
+    if (!replies) return undefined;
+    replies.forEach(([first, served, ...lasts], group) =>
+      groups[group]?.steps.forEach((step, at) =>
+        places.set(step, { priority: first + at, ahead: at + countUpTo(first + at, served, lasts) }),
+      ),
+    );
+    return places;
+  }
+
+  /** How many of a lane's waiting calls have a lower priority than this. */
+  async countBefore(lane: Lane, priority: number): Promise<number> {
+    const [[, served = 0, ...lasts] = []] = (await this.readLine(KEYS.priorities(lane))) ?? [];
+    return countUpTo(priority - 1, served, lasts);
   }
 
   async takeBack(steps: Step[]): Promise<void> {
@@ -78,6 +106,11 @@ export class FairPriorities {
     else this.unreported.set(key, { served: priority, timer: setTimeout(() => this.report(key), REPORT_AFTER_MS) });
   }
 
+  /** Call it as a step ends. The report then shares the write in which BullMQ is told of that. */
+  reportServed(): void {
+    if (this.unreported.size > 0) process.nextTick(() => this.unreported.forEach((_, key) => this.report(key)));
+  }
+
   /** The highest priority given since the numbers last began again. */
   async last(lane: Lane): Promise<number> {
     const [, priority = 0] = await this.redis.zrange(KEYS.priorities(lane), "-1", "-1", "WITHSCORES");
@@ -90,7 +123,8 @@ export class FairPriorities {
 
   /** A report that fails needs no repeating, since the next one says all that it did. */
   private report(key: string): void {
-    const served = this.unreported.get(key)?.served ?? 0;
+    const { served = 0, timer } = this.unreported.get(key) ?? {};
+    clearTimeout(timer);
     this.unreported.delete(key);
     noteServed(this.redis, key, [served, PRIORITIES_PER_ROUND]).catch(() => undefined);
   }

@@ -36,7 +36,8 @@ export async function admitWithCopies(
     throw error;
   } finally {
     if (outcome === "turned away") await removeAll(storage, filePrefix(job));
-    if (outcome) await ledger.copies.end(job).catch(() => undefined);
+    // If this is lost, a worker finds that the job exists, and leaves its files.
+    if (outcome) void ledger.copies.end(job).catch(() => undefined);
   }
 }
 

@@ -12,15 +12,27 @@ const err = (error: Error): object => {
 
 const prettify = prettyFactory({ singleLine: true, ignore: "pid,hostname" });
 
-/** Takes a line of JSON. If the log's reader has stalled or gone, or its disk is full, the line is dropped. */
+/** A write for each line would wake the log's reader several times for each job. */
+const GATHER_MS = 20;
+
+let gathered = "";
+
+/** If the log's reader has stalled or gone, or its disk is full, the lines are dropped. */
+function flush(): void {
+  if (gathered && process.stdout.writableLength < MOST_UNWRITTEN_BYTES) process.stdout.write(gathered);
+  gathered = "";
+}
+
+/** Takes a line of JSON. */
 export function writeLogLine(line: string): void {
-  const { stdout } = process;
-  if (stdout.writableLength < MOST_UNWRITTEN_BYTES) stdout.write(stdout.isTTY ? prettify(line) : line);
+  if (!gathered) setTimeout(flush, GATHER_MS).unref();
+  gathered += process.stdout.isTTY ? prettify(line) : line;
 }
 
 export function createLogger({ LOG_LEVEL: level }: Environment): Logger {
   // Unlike a command, a service is stopped by no fault of its output.
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners("error").on("error", () => undefined);
+  process.on("exit", flush);
   return pino({ level, serializers: { err } }, { write: writeLogLine });
 }
