@@ -28,7 +28,7 @@ export function stepId(step: Step): string {
 /** What the ledger tells of its steps. The queue is the one scheduler, and neither package imports the other. */
 export interface Scheduler {
   /**
-   * Resolves once the steps are queued. With `ifExists`, it does nothing and gives false unless Redis has that key. The
+   * Resolves once the steps are queued. With `ifExists`, it gives false, and need not queue them, unless Redis has that key. The
    * steps can then follow their job in the same write, before it is known whether the job was admitted.
    */
   add: (steps: Step[], ifExists?: string) => Promise<boolean>;

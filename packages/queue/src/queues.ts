@@ -61,6 +61,9 @@ export class Queues implements Scheduler {
   async add(steps: Step[], ifExists?: string): Promise<boolean> {
     const giving = this.priorities.give(steps, ifExists);
     if (ifExists) this.noteFresh(steps, giving);
+    // Its step then shares the admission's write. If the job is not admitted after all, a worker finds nothing to do.
+    const foreseen = ifExists && this.priorities.foresee(steps);
+    if (foreseen) return (await Promise.all([giving, this.addAtOnce(steps, foreseen)]))[0] !== undefined;
     const priorities = await giving;
     if (!priorities) return false;
     for (let at = 0; at < steps.length; at += STEPS_AT_ONCE)

@@ -1,5 +1,5 @@
 /** Writes that survive a power cut, in as few trips to Node's thread pool as will do: each costs two thread switches. */
-import { closeSync, constants, fsync, open, writeFile } from "node:fs";
+import { closeSync, constants, fsync, open, openSync, writeFile } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
@@ -12,16 +12,17 @@ const WRITE_THROUGH = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC
 
 const [openAsync, writeAsync, syncAsync] = [promisify(open), promisify(writeFile), promisify(fsync)];
 
-async function withOpen(path: string, flags: number, work: (descriptor: number) => Promise<void>): Promise<void> {
-  const descriptor = await openAsync(path, flags, PRIVATE_FILE);
+export async function writeDurably(path: string, bytes: Buffer): Promise<void> {
+  const descriptor = await openAsync(path, WRITE_THROUGH, PRIVATE_FILE);
   // Nothing is left to flush, so closing does not block.
-  await work(descriptor).finally(() => closeSync(descriptor));
+  await writeAsync(descriptor, bytes).finally(() => closeSync(descriptor));
 }
 
-export const writeDurably = (path: string, bytes: Buffer): Promise<void> =>
-  withOpen(path, WRITE_THROUGH, (descriptor) => writeAsync(descriptor, bytes));
-
-export const syncFolder = (path: string): Promise<void> => withOpen(path, constants.O_RDONLY, syncAsync);
+/** The folder has just been written to, so opening it does not block. */
+export async function syncFolder(path: string): Promise<void> {
+  const descriptor = openSync(path, constants.O_RDONLY);
+  await syncAsync(descriptor).finally(() => closeSync(descriptor));
+}
 
 /** The folder is nearly always there, so it is made only once the work has failed without it. */
 export async function inFolder(path: string, work: () => Promise<void>): Promise<void> {

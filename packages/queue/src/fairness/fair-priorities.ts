@@ -60,6 +60,7 @@ function byLaneAndTenant(steps: Step[]): TenantCalls[] {
 export class FairPriorities {
   private readonly unreported = new Map<string, { served: number; timer: NodeJS.Timeout }>();
 
+  private readonly quietLanes = new Map<string, { tenant: string; next: number } | undefined>();
   private readonly readLine = oncePerTick((key) =>
     givePriorities(this.redis, key, [JSON.stringify([{ key, tenant: "", count: 0 }]), ""]),
   );
@@ -75,12 +76,26 @@ export class FairPriorities {
     const needs = groups.map(({ key, tenant, steps }) => ({ key, tenant, count: steps.length }));
     const replies = await givePriorities(this.redis, key, [JSON.stringify(needs), ifExists ? "if it exists" : ""]);
     if (!replies) return undefined;
-    replies.forEach(([first, served, ...lasts], group) =>
-      groups[group]?.steps.forEach((step, at) =>
+    for (const [group, { key, tenant, steps }] of groups.entries()) {
+      const [first = 0, served = 0, ...lasts] = replies[group] ?? [];
+      steps.forEach((step, at) =>
         places.set(step, { priority: first + at, ahead: at + countUpTo(first + at, served, lasts) }),
-      ),
-    );
+      );
+      this.quietLanes.set(key, lasts.length === 0 ? { tenant, next: first + steps.length } : undefined);
+    }
     return places;
+  }
+
+  /**
+   * The number that a lone call will get, if its tenant was the last to use a lane in which nobody waited. If that has
+   * changed, this one call goes early, as a newcomer's would.
+   */
+  foresee(steps: Step[]): Map<Step, Place> | undefined {
+    const [{ key = "", tenant } = {}] = steps.length === 1 ? byLaneAndTenant(steps) : [];
+    const quiet = this.quietLanes.get(key);
+    if (!quiet || quiet.tenant !== tenant) return undefined;
+    this.quietLanes.delete(key);
+    return new Map(steps.map((step) => [step, { priority: quiet.next, ahead: 0 }]));
   }
 
   /** How many of a lane's waiting calls have a lower priority than this. */
