@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
+import { distant, distantPaused, idleCloses } from "./distant.ts";
 import type { Row } from "./figures.ts";
 import { firstAudio } from "./first-audio.ts";
 import { footprint, growth, recovery } from "./growth.ts";
@@ -12,6 +13,9 @@ import { retention } from "./retention.ts";
 import { intake, latency, throughput } from "./versus.ts";
 
 const MEASURES = {
+  distant,
+  "distant-paused": distantPaused,
+  "idle-closes": idleCloses,
   intake,
   throughput,
   latency,

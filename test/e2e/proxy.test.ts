@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { createServer } from "node:https";
+import type { Socket } from "node:net";
 import { join } from "node:path";
 import { AddressGuard, exchange, useProxy } from "@onetake/net";
 import { serveOnLoopback } from "@onetake/testing/loopback";
@@ -23,9 +24,15 @@ async function startProxy(routes: Record<string, number>) {
     tunnel.url = `127.0.0.1:${port}`;
     return port !== undefined;
   };
+  const sockets: Socket[] = [];
+  server.on("connection", (socket) => sockets.push(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, asked, stop: () => server.close() };
+  function stop() {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  }
+  onTestFinished(stop);
+  return { url: `http://127.0.0.1:${server.address().port}`, asked, stop };
 }
 
 const simulator = await startSimulator();
@@ -48,7 +55,7 @@ it("calls a provider once through a proxy, never proxies loopback, and pays noth
     );
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void site.close());
+  onTestFinished(() => site.close().closeAllConnections());
   // Its links then name the same site, so that the download goes through the proxy too.
   far.url = far.url.replace(simulator.url, "https://studio.test");
   const proxy = await startProxy({ "studio.test:443": site.address().port });
@@ -58,7 +65,9 @@ it("calls a provider once through a proxy, never proxies loopback, and pays noth
 
   for (const voiceId of ["far", "near"])
     expect(await caller.run("speech", { voiceId, text: "Hello." })).toMatchObject({ status: "Succeeded" });
-  expect([proxy.asked, far.bills.length]).toEqual([["studio.test:443", "studio.test:443"], 1]);
+  // One tunnel is the call's and one the download's. A slow dial adds a spare.
+  expect(proxy.asked.length).toBeGreaterThanOrEqual(2);
+  expect([new Set(proxy.asked), far.bills.length]).toEqual([new Set(["studio.test:443"]), 1]);
 
   proxy.stop();
   expect(await caller.run("speech", { voiceId: "far", text: "Again." })).toMatchObject({

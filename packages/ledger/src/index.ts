@@ -30,7 +30,7 @@ export {
 } from "./records.ts";
 export { type Terms, termsFor } from "./rules/admission.ts";
 export { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue } from "./rules/assembly.ts";
-export { extendMark, keepCheckpoint, markSending, succeed } from "./rules/attempts.ts";
+export { extendMark, keepCheckpoint, markSending, type SendMark, succeed } from "./rules/attempts.ts";
 export { type BadAudio, recordBadAudio } from "./rules/bad-audio.ts";
 export {
   abandon,

@@ -1,22 +1,29 @@
 import { isIP, type LookupFunction } from "node:net";
-import { Agent, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
-import type { AddressGuard } from "./address-guard.ts";
+import { Agent, buildConnector, Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import { type AddressGuard, hostOf } from "./address-guard.ts";
 import { ProxyPool } from "./proxy-pool.ts";
 
 /** A late reply may follow minutes of silence, and a NAT or load balancer forgets an idle connection after 60 s. */
 const TCP_KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelay: 30_000 };
 
-const POOL_OPTIONS = {
+/** Dials one origin. */
+export type Dial = (callback: buildConnector.Callback) => void;
+
+export const CLIENT_OPTIONS = {
   // Few servers or balancers close an idle connection sooner, whatever they announce.
   keepAliveMaxTimeout: 4_000,
   // Each exchange has its own deadline, and undici would cut it short at 300 s.
   headersTimeout: 0,
   bodyTimeout: 0,
+} satisfies Pool.Options;
+
+const DIAL_OPTIONS = {
+  ...TCP_KEEP_ALIVE,
   // Nothing else interrupts connecting. Giving up on it is free, since nothing has been sent.
-  connectTimeout: 10_000,
+  timeout: 10_000,
   // Tries each of a name's addresses, and makes Node ask the lookup hook for all of them.
   autoSelectFamily: true,
-} satisfies Pool.Options;
+};
 
 const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|\[::1\])$/;
 
@@ -42,12 +49,15 @@ export function useProxy(settings: ProxySettings): void {
   proxied = newCache();
 }
 
+export const proxyFor = (url: URL): ProxySettings | undefined =>
+  LOOPBACK.test(url.hostname) ? undefined : proxySettings;
+
 /**
- * The dispatcher that all exchanges under this guard share. A stale connection looks just like a server that read a paid
- * request and died, so only a request that is free to repeat may reuse one.
+ * The dispatcher that all exchanges under this guard share, unless they have reserved a connection. It cannot tell a
+ * fresh connection from a stale one, so only a request that is free to repeat may reuse one.
  */
 export function dispatcherFor(url: URL, mayReuse: boolean, guard?: AddressGuard): Dispatcher {
-  const proxy = LOOPBACK.test(url.hostname) ? undefined : proxySettings;
+  const proxy = proxyFor(url);
   const known = (proxy ? proxied : direct)[mayReuse ? "reusing" : "fresh"];
   const dispatcher = known.get(guard ?? UNGUARDED) ?? newDispatcher(mayReuse, guard, proxy);
   known.set(guard ?? UNGUARDED, dispatcher);
@@ -58,14 +68,31 @@ function newDispatcher(mayReuse: boolean, guard?: AddressGuard, proxy?: ProxySet
   // A pool that goes through the proxy is given the function that opens its tunnel.
   const factory = (origin: string | URL, { connect }: Pool.Options): Pool =>
     new Pool(origin, {
-      ...POOL_OPTIONS,
+      ...CLIENT_OPTIONS,
       pipelining: mayReuse ? 1 : 0,
       connect:
         typeof connect === "function"
           ? connect
-          : { ...TCP_KEEP_ALIVE, ...(guard && { lookup: lookupHook(guard, origin) }) },
+          : { ...DIAL_OPTIONS, ...(guard && { lookup: lookupHook(guard, origin) }) },
     });
-  if (!proxy) return new Agent({ factory });
+  return proxy ? proxyAgent(proxy, factory, guard) : new Agent({ factory });
+}
+
+/** Dials as a dispatcher would, through the proxy's tunnel if there is one, but with no request to send. */
+export function dialFor(url: URL): Dial {
+  const { origin, host, protocol, port } = url;
+  const proxy = proxyFor(url);
+  let connector = buildConnector(DIAL_OPTIONS);
+  // undici shows its tunnelling function, having applied NO_PROXY, only to the factory of an origin that is asked for.
+  const factory = (_origin: string | URL, { connect }: Pool.Options): Dispatcher => {
+    if (typeof connect === "function") connector = connect;
+    return Object.assign(new Dispatcher(), { dispatch: () => true });
+  };
+  if (proxy) proxyAgent(proxy, factory).dispatch({ origin, method: "GET", path: "/" }, { onRequestStart() {} });
+  return (callback) => connector({ host, hostname: hostOf(url), protocol, port }, callback);
+}
+
+function proxyAgent(proxy: ProxySettings, factory: Agent.Options["factory"], guard?: AddressGuard): Dispatcher {
   // Always a tunnel, for plain HTTP too: only then does a failure at the proxy show that nothing was sent.
   const clientFactory = (origin: URL, options: object): Pool => new ProxyPool(origin, options, guard);
   return new EnvHttpProxyAgent({ ...proxy, factory, clientFactory, proxyTunnel: true, proxyTls: TCP_KEEP_ALIVE });

@@ -1,5 +1,6 @@
 import type { Dispatcher } from "undici";
 import { type AddressGuard, BlockedAddressError } from "./address-guard.ts";
+import type { Connection } from "./connection.ts";
 import { dispatcherFor } from "./dispatchers.ts";
 import { failureReason } from "./failure-reason.ts";
 
@@ -50,7 +51,7 @@ export type HttpResult =
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Makes one HTTP request, once. It never rejects, retries, follows a redirect or decompresses. */
-export function exchange(request: HttpRequest): Promise<HttpResult> {
+export function exchange(request: HttpRequest, connection?: Connection): Promise<HttpResult> {
   const { method, url, body, guard } = request;
   // Without this header a server may use any compression that it likes.
   const headers = { "user-agent": "Onetake", "accept-encoding": "identity", ...request.headers };
@@ -59,7 +60,8 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 
   return new Promise((resolve) => {
     const options = { method, origin: url.origin, path: url.pathname + url.search, headers, body };
-    dispatcherFor(url, method === "GET", guard).dispatch(options, new ExchangeHandler(request, resolve));
+    const dispatcher = connection ?? dispatcherFor(url, method === "GET", guard);
+    dispatcher.dispatch(options, new ExchangeHandler(request, resolve, connection));
   });
 }
 
@@ -67,6 +69,7 @@ export function exchange(request: HttpRequest): Promise<HttpResult> {
 class ExchangeHandler implements Dispatcher.DispatchHandler {
   readonly #request: HttpRequest;
   readonly #resolve: (result: HttpResult) => void;
+  readonly #connection?: Connection;
   readonly #chunks: Buffer[] = [];
   #timer: NodeJS.Timeout;
   #receivedBytes = 0;
@@ -75,7 +78,8 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   #sending?: Dispatcher.DispatchController;
   #reply?: { status: number; headers: ReplyHeaders };
 
-  constructor(request: HttpRequest, resolve: (result: HttpResult) => void) {
+  constructor(request: HttpRequest, resolve: (result: HttpResult) => void, connection?: Connection) {
+    this.#connection = connection;
     this.#request = request;
     this.#resolve = resolve;
     this.#timer = timerFor(request.deadline, () => this.#passDeadline());
@@ -84,6 +88,9 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
 
   /** Runs in the same tick as the first write. The clock is read again, since a frozen process's timers run late. */
   onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.#connection?.begin();
+    // undici puts a request back in its queue after some faults of its own, though it may have been written.
+    if (this.#sending) this.#fail("the connection was closed early");
     if (Date.now() >= this.#request.deadline) this.#timeOut();
     if (this.#request.late?.hangUp.aborted) this.#stopWaiting();
     if (this.#settled) hangUp(controller);
@@ -157,7 +164,7 @@ class ExchangeHandler implements Dispatcher.DispatchHandler {
   }
 }
 
-const timerFor = (instant: number, act: () => void): NodeJS.Timeout =>
+export const timerFor = (instant: number, act: () => void): NodeJS.Timeout =>
   setTimeout(act, Math.min(Math.max(instant - Date.now(), 0), LONGEST_TIMER_MS));
 
 function hangUp(controller: Dispatcher.DispatchController | undefined): void {

@@ -4,4 +4,5 @@ export { decompress, isCompressed } from "./decompress.ts";
 export { type ProxySettings, useProxy } from "./dispatchers.ts";
 export { download } from "./download.ts";
 export { exchange, type HttpReply, type HttpRequest, type HttpResult, type LateListening } from "./exchange.ts";
+export { type Reservation, reserve } from "./reservation.ts";
 export { retryAfterMs } from "./retry-after.ts";

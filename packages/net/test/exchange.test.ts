@@ -35,7 +35,7 @@ describe("answered", () => {
     await expect.poll(() => sockets.map((socket) => socket.destroyed)).toEqual([true]);
   });
 
-  it("never reuses a connection", async () => {
+  it("never reuses a connection that was not reserved", async () => {
     const { url, sockets } = await startReceiver();
     for (let call = 0; call < 3; call++) await post(url);
     expect(sockets).toHaveLength(3);

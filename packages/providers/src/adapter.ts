@@ -13,7 +13,7 @@ import type {
   SizeRules,
   SpeechOrder,
 } from "@onetake/contracts";
-import type { HttpReply, LateListening } from "@onetake/net";
+import type { HttpReply, LateListening, Reservation } from "@onetake/net";
 import type { z } from "zod";
 import type { RotatingToken } from "./rotating-token.ts";
 
@@ -71,6 +71,8 @@ export interface Attempt {
   /** This attempt's alone. */
   clientRequestId: string;
   late?: LateListening;
+  /** For the generating request alone. Without one, that request dials for itself. */
+  connection?: Reservation;
   /** The pictures that the order's `references` name, each a PNG or a JPEG. */
   references?: Buffer[];
   /** Is shown a good reply's body as it arrives. */

@@ -12,7 +12,7 @@ import {
   type RetrySettings,
 } from "@onetake/contracts";
 import { openLiveSound, type Sound, withWavHeaderIfBare } from "@onetake/media";
-import { AddressGuard, download } from "@onetake/net";
+import { AddressGuard, download, type Reservation, reserve } from "@onetake/net";
 import { z } from "zod";
 import type {
   Adapter,
@@ -27,7 +27,9 @@ import type {
   Unreachable,
   Vendor,
 } from "./adapter.ts";
+import { failure } from "./http/failure-kinds.ts";
 import { decodeInline, isDataUri } from "./http/results.ts";
+import { notSent } from "./http/vendor-api.ts";
 import { VENDOR_NAMES, VENDORS } from "./registry.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -107,6 +109,14 @@ export class Provider {
   timeoutMs(medium: Medium): number {
     const vendorDefault = this.vendor.timeoutSeconds?.[medium];
     return Math.round(1_000 * (this.entry.timeoutSeconds ?? vendorDefault ?? ORDER_FACTS[medium].timeoutSeconds));
+  }
+
+  /** A connection for `send`, unless the work is local. */
+  async connect(deadline: number, hangUp: AbortSignal): Promise<Reservation | Failure | undefined> {
+    const reserved = this.isLocal ? undefined : await reserve(new URL(this.baseUrl), deadline, hangUp);
+    if (typeof reserved !== "string") return reserved;
+    const bare = notSent(reserved);
+    return { ...bare, ...failure(this.name, bare.kind, bare.message) };
   }
 
   /** Makes one request, and never a second. */

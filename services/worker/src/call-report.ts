@@ -17,6 +17,7 @@ import {
   isEmptied,
   keepCheckpoint,
   type LookResult,
+  markSending,
   NO_RETRIES,
   recordBadAudio,
   recordFetchFailure,
@@ -25,6 +26,7 @@ import {
   resendByRule,
   type Rule,
   scopeOf,
+  type SendMark,
   type Snapshot,
   succeed,
 } from "@onetake/ledger";
@@ -112,14 +114,25 @@ export class CallReport {
     await this.afterEarlierReports(() =>
       failure.kind === "unknown" ? this.changeOrResend(rule) : this.changeAll(rule),
     );
-    const { call, inOutage, outcome, code } = AFTER_FAILURE[failure.kind];
-    this.log((more.isInOutage ? inOutage : call) === "wait" ? "not_tried" : outcome, code);
+    this.logFailure(failure, more.isInOutage);
   }
 
   /** As `failed`, for a failure that also tells of the provider's health. */
   async providerFailed(failure: Failure): Promise<void> {
     const isInOutage = await recordLaneFailure(this.context, this.snapshot.job, this.call, failure);
     await this.failed(failure, { isInOutage });
+  }
+
+  /** For an unsent call that got no connection. The attempt begins and fails in one commit, so it is never `sending`. */
+  async notConnected(mark: SendMark, failure: Failure): Promise<void> {
+    const { context, call, settings } = this;
+    const isInOutage = await recordLaneFailure(context, this.snapshot.job, call, failure);
+    await this.changeAll((edit) => {
+      markSending(edit, call, mark);
+      const marked = edit.calls.get(call.index);
+      if (marked?.token === mark.token) recordSendFailure(edit, marked, failure, { settings, isInOutage });
+    });
+    this.logFailure(failure, isInOutage, call.attempts + 1);
   }
 
   async looked(result: LookResult): Promise<void> {
@@ -168,10 +181,15 @@ export class CallReport {
     }
   }
 
+  private logFailure({ kind }: Failure, isInOutage?: boolean, attempt?: number): void {
+    const { call, inOutage, outcome, code } = AFTER_FAILURE[kind];
+    this.log((isInOutage ? inOutage : call) === "wait" ? "not_tried" : outcome, code, attempt);
+  }
+
   /** Only codes: a provider's message may quote the text. */
-  private log(outcome: string, code?: JobError["code"]): void {
+  private log(outcome: string, code?: JobError["code"], attempt = this.call.attempts): void {
     const { id: jobId, requestId } = this.snapshot.job;
-    const { index, attempts: attempt, order } = this.call;
+    const { index, order } = this.call;
     const durationMs = Date.now() - this.startedAt;
     const facts = { jobId, requestId, provider: order.provider, call: index + 1, attempt, outcome, code, durationMs };
     this.context.log.info(facts, "attempt ended");

@@ -39,6 +39,7 @@ interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | 
   path: string;
   /** Sent as JSON, unless it is a form. */
   body?: object;
+  connection?: Attempt["connection"];
 }
 
 /** Takes what is wanted from a 2xx reply; undefined means that it is not there. */
@@ -78,11 +79,11 @@ export class VendorApi {
   ): Purchase<Ordered> {
     return {
       send: async (order, attempt) => {
-        const { deadline, late, clientRequestId, onChunk } = attempt;
+        const { deadline, late, clientRequestId, onChunk, connection } = attempt;
         const own = steps.request(order, attempt);
         const headers = { ...own.headers, "x-client-request-id": clientRequestId };
         const keepsStart = ORDER_FACTS[order.medium].hasSeveralFiles;
-        const request = { ...own, deadline, late, headers, keepsStart, onChunk };
+        const request = { ...own, deadline, late, headers, keepsStart, onChunk, connection };
         const sent = await this.send({ method: "POST", ...request });
         return sent.kind === "replied" ? sent : this.withAdvice(sent);
       },
@@ -138,19 +139,17 @@ export class VendorApi {
     return sent.kind === "replied" ? this.classify(await decompressReply(sent.reply), read) : sent;
   }
 
-  private async send({ path, body, headers, ...request }: Request): Promise<Replied | Failure> {
+  private async send({ path, body, headers, connection, ...rest }: Request): Promise<Replied | Failure> {
     const { content, type } = await encodeBody(body);
-    const result = await exchange({
-      ...request,
+    const request = {
+      ...rest,
       url: new URL(this.baseUrl + path),
       headers: { ...this.protocol.headers(), ...headers, ...(type && { "content-type": type }) },
       body: content,
       maxBytes: LIMITS.providerReplyBytes,
-    });
-    if (result.kind === "never_sent") {
-      const message = `The request was not sent: ${result.reason}.`;
-      return { kind: "overloaded", layer: "network", message };
-    }
+    };
+    const result = await (connection ? connection.exchange(request) : exchange(request));
+    if (result.kind === "never_sent") return notSent(result.reason);
     if (result.kind === "answered") {
       this.protocol.onReply?.(result);
       return { kind: "replied", reply: result };
@@ -194,6 +193,12 @@ async function encodeBody(body?: object): Promise<{ content?: string | Buffer; t
   const form = new Response(body);
   return { content: Buffer.from(await form.arrayBuffer()), type: form.headers.get("content-type") };
 }
+
+export const notSent = (reason: string): Failure => ({
+  kind: "overloaded",
+  layer: "network",
+  message: `The request was not sent: ${reason}.`,
+});
 
 const unanswered = ({ reason, cause }: NonNullable<RawReply["cut"]>): Failure => ({
   kind: "unknown",
