@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer, type Socket } from "node:net";
 import { Onetake } from "@onetake/client";
 import { it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
@@ -164,3 +166,21 @@ it.concurrent.for([
     if (fault === "internal_error") expect(Math.max(...sent.map(({ length }) => length))).toBeLessThanOrEqual(3);
   },
 );
+
+it.concurrent("leaves a call unsent until its connection stands", async ({ expect, onTestFinished }) => {
+  const sockets: Socket[] = [];
+  const mute = createServer((socket) => sockets.push(socket));
+  await once(mute.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void mute.close());
+  const baseUrl = `https://127.0.0.1:${mute.address().port}`;
+  const { service, caller, queue } = await setUp(onTestFinished, {}, { baseUrl, maxRetries: 0 }, { idle: false });
+  const [id] = await queue(1);
+  await expect.poll(() => sockets).toHaveLength(1);
+  expect((await service.ledger.jobs.load(id, 0)).calls.get(0).state).toBe("unsent");
+
+  sockets[0].destroy();
+  await expect
+    .poll(() => caller.job(id))
+    .toMatchObject({ status: "Failed", error: { code: "provider_unavailable" }, cost: { charged: 0 } });
+  expect(await caller.events(id, "attempt_failed")).toHaveLength(1);
+});
