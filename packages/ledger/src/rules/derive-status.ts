@@ -52,6 +52,10 @@ function sumUpDoubts(edit: JobEdit): void {
   job.wasUncertain = true;
 }
 
+/** Most changes move a call, which the tally tells more quickly than the whole job does. */
+const differs = (job: Job, before: Job): boolean =>
+  JSON.stringify(job.tally) !== JSON.stringify(before.tally) || JSON.stringify(job) !== JSON.stringify(before);
+
 /** Runs after every rule. The status follows from the calls, so no rule sets it and none can set it wrongly. */
 export function deriveStatus(edit: JobEdit): void {
   const { job, before } = edit;
@@ -77,7 +81,7 @@ export function deriveStatus(edit: JobEdit): void {
     job.stage = undefined;
   }
   job.firstInLine = job.stage === "queued" ? firstInLineOf(edit) : undefined;
-  if (job.revision === 0 || JSON.stringify(job) !== JSON.stringify(before.job)) job.revision += 1;
+  if (job.revision === 0 || differs(job, before.job)) job.revision += 1;
 
   if (isHeld(job.stage) && job.stage !== before.job.stage) {
     edit.record({ type: "held", code: job.stage });

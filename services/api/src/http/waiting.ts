@@ -1,5 +1,5 @@
 import { LIMITS } from "@onetake/contracts";
-import { hasSettled, type JobWithInput } from "@onetake/ledger";
+import { hasSettled, type Job, type JobWithInput } from "@onetake/ledger";
 import { headerOf, type Response } from "./messages.ts";
 import type { RouteRequest } from "./route.ts";
 
@@ -20,9 +20,7 @@ export async function waitAsPreferred(
   const seconds = Math.min(Number(asked), LIMITS.waitSeconds);
   const untilSettled = /(?:^|[,;])\s*settled\s*(?:$|[,;])/i.test(preferences);
   response.setHeader("Preference-Applied", `wait=${seconds}${untilSettled ? ", settled" : ""}`);
-  return context.watcher.wait(found, {
-    isReady: untilSettled ? hasSettled : (job) => job.status !== "Pending",
-    ms: seconds * 1_000,
-    signal: hangUpSignal(response),
-  });
+  const isReady = (job: Job): boolean => (untilSettled ? hasSettled(job) : job.status !== "Pending");
+  if (isReady(found.job)) return found;
+  return context.watcher.wait(found, { isReady, ms: seconds * 1_000, signal: hangUpSignal(response) });
 }
