@@ -13,6 +13,7 @@ export type Step = Scheduled & { jobId: string } & (
     | { type: "send"; call: number; lane: Lane; tenant: string; keyId?: string; isBatch?: boolean }
     // Most deadlines are never reached, so one is given to BullMQ only when it is.
     | { type: "resume"; call: number; isDeadline?: boolean }
+    | { type: "prepare" }
     | { type: "assemble" }
     | { type: "publish" }
     | { type: "deliver"; webhookId: string }

@@ -70,6 +70,8 @@ export interface OutputPlace {
   stemFor: (sha256: string) => string;
   /** The name of the job's copy of an input. */
   inputName: (sha256: string) => string;
+  /** How the names of the job's files begin, and then those of the jobs that it took most of its readings from. */
+  prefixes: string[];
 }
 
 /** What `assemble` made. A kind whose result is data, and not a file, would add a field here. */
@@ -110,6 +112,8 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   uses(input: Partial<RequestOf<K>>): Uses;
   /** Stores the outputs. It buys nothing, so it can run any number of times. A problem that it throws is final. */
   assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<Assembled>;
+  /** Does some of that work for an MP3 while calls are still out, which have no files. It gives whether it could do more. */
+  prepare?(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<boolean>;
   /** The pause between turns, for playing a job while it is being made. */
   gapSeconds?(recipe: Recipe): number;
   /** A kind that callers do not submit as it is has only its result read. */

@@ -180,6 +180,8 @@ export interface Job {
   format?: AudioFormat;
   /** The calls' files are never the outputs as they are. */
   alwaysAssemble?: boolean;
+  /** For an MP3, the jobs that gave it most of its readings, and may have them encoded. */
+  lenders?: string[];
   fallback?: Fallback;
   /** What it uses in place of what its input names, since it has moved to its fallback. */
   fellBackTo?: Uses;

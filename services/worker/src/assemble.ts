@@ -1,19 +1,23 @@
 import { availableParallelism } from "node:os";
 import { Problem, type StepOf, type StoredFile } from "@onetake/contracts";
-import { type Assembled, KINDS } from "@onetake/kinds";
+import { type Assembled, clipFilesIn, type FinishedCall, KINDS, type OutputPlace } from "@onetake/kinds";
 import {
   beginLateTry,
   failAssembly,
+  filePrefix,
   fileStem,
   finishAssembly,
   inputName,
   isAssemblyOverdue,
+  isEmptied,
+  type Job,
   type JobInput,
   recipeOf,
   type Snapshot,
 } from "@onetake/ledger";
 import type { Postponed } from "@onetake/queue";
-import { type Storage, StorageError } from "@onetake/storage";
+import { FILES_AT_ONCE, StorageError } from "@onetake/storage";
+import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
 import { removeStrays } from "./result-files.ts";
 import { Slots } from "./slots.ts";
@@ -21,19 +25,30 @@ import { noteStorageFault } from "./storage-faults.ts";
 
 /** In each process, one tenant may join as many jobs at once as there are cores, and all tenants three times that. */
 const PER_TENANT = Math.min(availableParallelism(), 8);
-export const assemblySlots = (): Record<"tenants" | "all", Slots> => ({
+
+export interface AssemblySlots extends Record<"tenants" | "all" | "rounds" | "allRounds", Slots> {
+  /** The rounds of `prepare.ts` that this process has in hand, by job. */
+  preparing: Map<string, Promise<unknown>>;
+}
+
+export const assemblySlots = (): AssemblySlots => ({
   tenants: new Slots(PER_TENANT),
   all: new Slots(3 * PER_TENANT),
+  rounds: new Slots(1),
+  allRounds: new Slots(PER_TENANT),
+  preparing: new Map(),
 });
 
 /** Turns a job's finished calls into its outputs. It buys nothing, so it can run any number of times. */
 export async function assemble(
   context: WorkerContext,
-  slots: ReturnType<typeof assemblySlots>,
+  slots: AssemblySlots,
   step: StepOf<"assemble">,
 ): Promise<Postponed | void> {
   const { job } = (await context.ledger.jobs.load(step.jobId, "none")) ?? {};
   if (job?.assembly?.ticket !== step.ticket) return;
+  // What that round is encoding would otherwise be encoded twice.
+  await Promise.allSettled([slots.preparing.get(job.id)]);
   return slots.tenants.run(job.tenant, () => slots.all.run("", () => makeAndReport(context, step)));
 }
 
@@ -49,7 +64,7 @@ async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): 
 
   let outputs: StoredFile[];
   try {
-    outputs = (await makeOutputs(storage, snapshot, found.input)).files;
+    outputs = (await makeOutputs(context, snapshot, found.input)).files;
   } catch (error) {
     noteStorageFault(context, step.jobId, error);
     const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
@@ -62,17 +77,30 @@ async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): 
   }
   const { job } = await ledger.jobs.change(snapshot, "none", (edit) => finishAssembly(edit, outputs));
   await removeStrays(storage, outputs, job.outputs);
+  if (job.format === "mp3" && job.callCount > 1) await removeClipFiles(context, job);
 }
 
-function makeOutputs(storage: Storage, { job, calls }: Snapshot, input: JobInput): Promise<Assembled> {
-  const kind = KINDS[job.kind];
-  const finished = [...calls.values()]
-    .sort((a, b) => a.index - b.index)
-    .map((call) => ({ ...call, files: call.files ?? [] }));
-  const stemFor = (sha256: string): string => fileStem(job, "output", sha256);
-  return kind.assemble(kind.recipe.parse(recipeOf(job, input)), finished, {
+/** A finished job's MP3 has all of its clips, so only that file's index stays. */
+export async function removeClipFiles({ storage }: WorkerContext, job: Job): Promise<void> {
+  const spent = clipFilesIn(await storage.list(filePrefix(job)), isEmptied(job) ? [] : job.outputs);
+  await pMap(spent, (name) => storage.remove(name), { concurrency: FILES_AT_ONCE });
+}
+
+export const callsOf = ({ calls }: Snapshot): FinishedCall[] =>
+  [...calls.values()].sort((a, b) => a.index - b.index).map((call) => ({ ...call, files: call.files ?? [] }));
+
+export async function placeFor({ ledger, storage }: WorkerContext, job: Job): Promise<OutputPlace> {
+  const lenders = await pMap(job.lenders ?? [], async (id) => (await ledger.jobs.load(id, "none"))?.job ?? []);
+  return {
     storage,
-    stemFor,
+    stemFor: (sha256) => fileStem(job, "output", sha256),
     inputName: (sha256) => inputName(job, sha256),
-  });
+    prefixes: [job, ...lenders.flat().filter((lender) => !isEmptied(lender))].map(filePrefix),
+  };
+}
+
+async function makeOutputs(context: WorkerContext, snapshot: Snapshot, input: JobInput): Promise<Assembled> {
+  const { job } = snapshot;
+  const kind = KINDS[job.kind];
+  return kind.assemble(kind.recipe.parse(recipeOf(job, input)), callsOf(snapshot), await placeFor(context, job));
 }

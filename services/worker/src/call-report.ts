@@ -33,6 +33,7 @@ import {
 import { isRedisOutage } from "@onetake/redis";
 import type { WorkerContext } from "./context.ts";
 import { recordLaneFailure, recordLaneSuccess } from "./lane-health.ts";
+import { askToPrepare } from "./prepare.ts";
 import { resendRuleFor } from "./resend-terms.ts";
 import { removeStrays } from "./result-files.ts";
 import { retryIfFailed } from "./retry-if-failed.ts";
@@ -70,6 +71,7 @@ export class CallReport {
     };
     const after = await this.commit((edit) => succeed(edit, index, result));
     this.log("succeeded");
+    askToPrepare(this.context, after.job, this.call);
     await removeStrays(this.context.storage, files, after.calls.get(index)?.files);
   }
 

@@ -1,5 +1,6 @@
 /** Removes what the catalogue's `retention` no longer keeps: a job's pieces, then its files, and then the job. */
 import { DAY_MS, type Instant, Problem } from "@onetake/contracts";
+import { clipFilesIn } from "@onetake/kinds";
 import {
   createdAtOf,
   endedAt,
@@ -36,7 +37,7 @@ const STAGES = {
     if (!job.piecesExpiredAt) return false;
     const stored = new Set(await storage.list(filePrefix(job)));
     await pMap(
-      pieces.filter((name) => stored.has(name)),
+      [...pieces.filter((name) => stored.has(name)), ...clipFilesIn([...stored])],
       (name) => storage.remove(name),
       { concurrency: FILES_AT_ONCE },
     );

@@ -16,6 +16,7 @@ import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
 import { retireFormerNames } from "./former-names.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { runMaintenance } from "./maintenance.ts";
+import { prepare } from "./prepare.ts";
 import { publish } from "./publish.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
@@ -78,6 +79,8 @@ export async function startWorkers(
         return sendCall(context, lifecycle, step);
       case "resume":
         return resumeCall(context, lifecycle, step);
+      case "prepare":
+        return prepare(context, slots.assembly, step);
       case "assemble":
         return assemble(context, slots.assembly, step);
       case "publish":

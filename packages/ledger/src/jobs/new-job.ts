@@ -29,6 +29,7 @@ export type NewJob = Pick<
   | "needsApproval"
   | "format"
   | "alwaysAssemble"
+  | "lenders"
   | "currency"
   | "metadata"
   | "webhook"
@@ -89,6 +90,7 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     needsApproval: newJob.needsApproval,
     format: newJob.format,
     alwaysAssemble: newJob.alwaysAssemble,
+    lenders: newJob.lenders,
     needsReview: newJob.needsReview,
     currency: newJob.currency,
     metadata: newJob.metadata,

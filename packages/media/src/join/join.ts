@@ -1,20 +1,19 @@
 /** Joins WAVs and MP3s into one mono file of even loudness. The audio goes from file to file, and is never held whole. */
-import { readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { AudioFormat } from "../audio.ts";
 import { ENCODERS, ffmpeg, ffmpegPipe } from "../ffmpeg.ts";
-import { finishPicture } from "../finish-picture.ts";
-import { imageFormatOf } from "../image.ts";
 import { BLOCKS_PER_SECOND, measureEnvelope } from "./envelope.ts";
 import { levelled, PEAK_CEILING } from "./level.ts";
 import { type Music, prepareMusic } from "./music.ts";
 import { type AudioFile, commonRate, openAudio, OUTPUT_RATE, rawArguments, withSamples } from "./samples.ts";
 import { soundsIn, type Span } from "./sounds.ts";
-import { type Chapter, toFfmetadata } from "./tags.ts";
 
 interface Part extends AudioFile {
   /** Seconds of silence. */
   pauseBefore: number;
+  /** The pause that its loudness is measured with, where that is not the next part's. */
+  pauseAfter?: number;
 }
 
 /** Where a part lies in the joined audio, and where it has sound. */
@@ -22,7 +21,7 @@ export interface PartSpan extends Span {
   sounds: Span[];
 }
 
-interface Arrangement {
+export interface Arrangement {
   parts: readonly Part[];
   /** Seconds of silence after the last part. */
   lastPause?: number;
@@ -45,18 +44,17 @@ export interface Mix {
   duration: number;
 }
 
-export interface Labels {
-  tags?: Record<string, string | undefined>;
-  chapters?: Chapter[];
-  /** The path of a picture. */
-  cover?: string;
-}
-
 /** At our bit rate, LAME turns its input down by 5%. In decibels. */
 const ENCODER_LOSS = { wav: 0, mp3: 0.45 };
 
 const SPEECH = "speech.pcm";
 const LONGEST_MEASURED_GAP_SECONDS = 1;
+
+/** Each frame holds all of its own data, so that the file can be cut between any two. */
+const BARE_FRAMES = ["-reservoir", "0", "-write_xing", "0", "-id3v2_version", "0"];
+
+/** Shorter audio is filtered in less time than a second ffmpeg takes to start. */
+const PIPED_SECONDS = 120;
 
 export const mixAudio = (arrangement: Arrangement): Promise<Mix> => mix(arrangement).catch(rethrowWithoutPath);
 
@@ -78,10 +76,10 @@ async function mix({ parts, lastPause = 0, format, folder, ...wanted }: Arrangem
   }
   async function* speech(): AsyncGenerator<Int16Array> {
     if (intro) yield* silence(intro.seconds - intro.overlap);
-    for await (const [{ pauseBefore }, file] of source) {
+    for await (const [{ pauseBefore, pauseAfter }, file] of source) {
       yield* silence(pauseBefore);
       const envelope = await measureEnvelope(file);
-      const gap = Math.min(parts[spans.length + 1]?.pauseBefore ?? 0, LONGEST_MEASURED_GAP_SECONDS);
+      const gap = Math.min(pauseAfter ?? parts[spans.length + 1]?.pauseBefore ?? 0, LONGEST_MEASURED_GAP_SECONDS);
       yield* levelled(file, envelope, lufs, Math.round(gap * BLOCKS_PER_SECOND));
       const start = written / rate;
       written += envelope.samples;
@@ -106,8 +104,8 @@ async function mix({ parts, lastPause = 0, format, folder, ...wanted }: Arrangem
   };
 }
 
-/** Gives the path of the finished file. Only an MP3 has room for labels. */
-export async function encodeMix({ format, folder, rate, music }: Mix, labels: Labels = {}): Promise<string> {
+/** Gives the path of a finished WAV, or of MP3 frames that are yet to be spliced. */
+export async function encodeMix({ format, folder, rate, music, duration }: Mix): Promise<string> {
   const inputs = [
     [...rawArguments(rate), "-i", SPEECH],
     ...music.map(({ name }) => [...rawArguments(OUTPUT_RATE), "-i", name]),
@@ -119,36 +117,19 @@ export async function encodeMix({ format, folder, rate, music }: Mix, labels: La
   const graph = `[0]aresample=${OUTPUT_RATE}:osf=dbl${music.length > 0 ? mixing : ""},${limiter}[audio]`;
   const filtering = ["-filter_complex_threads", "1", ...inputs.flat(), "-filter_complex", graph, "-map", "[audio]"];
   const name = `joined.${format}`;
-  const output = ["-y", "-bitexact", ...ENCODERS[format], "-f", format, name];
-  if (format === "wav") await ffmpeg([...filtering, ...output], folder);
-  else {
-    const labelling = await labelArguments(labels, folder).catch(rethrowWithoutPath);
-    const samples = rawArguments(OUTPUT_RATE);
+  const output = ["-y", "-bitexact", ...ENCODERS[format], ...(format === "mp3" ? BARE_FRAMES : []), "-f", format, name];
+  const samples = rawArguments(OUTPUT_RATE);
+  if (format === "wav" || duration < PIPED_SECONDS) await ffmpeg([...filtering, ...output], folder);
+  else
     await ffmpegPipe(
       [...filtering, ...samples, "-flush_packets", "0", "pipe:1"],
-      // With a second input, ffmpeg 5 would read the pipe in a thread and keep sleeping for it, at half the speed.
-      [...samples, "-thread_queue_size", "0", "-i", "pipe:0", ...labelling, "-map", "0:a", ...output],
+      [...samples, "-i", "pipe:0", ...output],
       folder,
     );
-  }
   return join(folder, name);
 }
 
-/** For an ffmpeg whose first input is the audio. */
-async function labelArguments({ tags = {}, chapters = [], cover }: Labels, folder: string): Promise<string[]> {
-  await writeFile(join(folder, "tags.txt"), toFfmetadata(tags, chapters));
-  // More players read version 2.3 than 2.4.
-  const tagging = ["-map_metadata", "1", "-map_chapters", "1", "-id3v2_version", "3"];
-  const inputs = ["-f", "ffmetadata", "-i", "tags.txt"];
-  if (cover === undefined) return [...inputs, ...tagging];
-  const given = await readFile(cover);
-  const isPng = imageFormatOf(given)?.extension === "png";
-  await writeFile(join(folder, "cover"), isPng ? given : await finishPicture(given, { format: "jpeg" }));
-  const picture = ["-map", "2:v", "-codec:v", "copy", "-metadata:s:v", "comment=Cover (front)"];
-  return [...inputs, "-f", isPng ? "png_pipe" : "jpeg_pipe", "-i", "cover", ...tagging, ...picture];
-}
-
 /** The file system's messages name paths, and this one may reach a receipt. */
-function rethrowWithoutPath(error: NodeJS.ErrnoException): never {
+export function rethrowWithoutPath(error: NodeJS.ErrnoException): never {
   throw error.path ? new Error(`The audio could not be joined: ${error.syscall} gave ${error.code}.`) : error;
 }

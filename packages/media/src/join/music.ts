@@ -5,7 +5,7 @@ import { measureEnvelope } from "./envelope.ts";
 import { levelled } from "./level.ts";
 import { openAudio, OUTPUT_RATE, withSamples } from "./samples.ts";
 
-const LONGEST_OVERLAP_SECONDS = 3;
+export const LONGEST_OVERLAP_SECONDS = 3;
 
 /** The music has dipped to this share of its level before the first word, and rises from it after the last. */
 const UNDER_SPEECH = 0.25;

@@ -1,31 +1,76 @@
-/** What a player shows of a file, in the form in which ffmpeg reads it. */
+/** What a player shows of an MP3, as an ID3 tag. More players read version 2.3 than 2.4. */
+import { finishPicture } from "../finish-picture.ts";
+import { imageFormatOf } from "../image.ts";
 import type { Span } from "./sounds.ts";
 
 export interface Chapter extends Span {
   title: string;
 }
 
+const TEXT_FRAMES = {
+  title: "TIT2",
+  artist: "TPE1",
+  album: "TALB",
+  track: "TRCK",
+  year: "TYER",
+  genre: "TCON",
+  copyright: "TCOP",
+};
+
+export interface Labels {
+  tags?: Partial<Record<keyof typeof TEXT_FRAMES | "comment", string | number>>;
+  chapters?: Chapter[];
+  /** A picture. */
+  cover?: Buffer;
+}
+
 /** ID3 counts the entries of its table of contents in one byte. */
 const MOST_CHAPTERS = 255;
+const [LATIN, UTF16] = [Buffer.of(0), Buffer.of(1)];
+const FRONT_COVER = 3;
+const TOP_LEVEL_AND_ORDERED = 3;
+const NO_BYTE_OFFSET = 0xffff_ffff;
 
-/** ffmpeg takes a backslash at the end of a line for an escape, even where it is itself escaped. */
-const escaped = (text: string): string =>
-  text
-    .replace(/\p{Cc}+/gu, " ")
-    .replace(/\\$/, "\\ ")
-    .replace(/[=;#\\]/g, "\\$&");
+const latin = (text: string): Buffer => Buffer.from(`${text}\0`, "latin1");
+const wide = (text: string | number): Buffer =>
+  Buffer.from(`\ufeff${String(text).replace(/\p{Cc}+/gu, " ")}\0`, "utf16le");
+const word = (value: number): Buffer => Buffer.from(Uint32Array.of(value).buffer).swap32();
 
-export function toFfmetadata(tags: Record<string, string | undefined>, chapters: Chapter[]): string {
-  const ms = (seconds: number): number => Math.round(seconds * 1_000);
-  const marks = chapters
-    .slice(0, MOST_CHAPTERS)
-    .flatMap(({ title, start, end }, at) => [
-      "[CHAPTER]",
-      "TIMEBASE=1/1000",
-      `START=${ms(start)}`,
-      `END=${ms(at === MOST_CHAPTERS - 1 ? (chapters.at(-1)?.end ?? end) : end)}`,
-      `title=${escaped(title)}`,
-    ]);
-  const fields = Object.entries(tags).flatMap(([name, value]) => (value ? `${name}=${escaped(value)}` : []));
-  return [";FFMETADATA1", ...fields, ...marks, ""].join("\n");
+function frame(id: string, ...fields: Buffer[]): Buffer {
+  const body = Buffer.concat(fields);
+  return Buffer.concat([Buffer.from(id), word(body.length), Buffer.alloc(2), body]);
+}
+
+function chapterFrames(chapters: Chapter[]): Buffer[] {
+  const marks = chapters.slice(0, MOST_CHAPTERS).map(({ title, start, end }, at) => {
+    const times = [start, at === MOST_CHAPTERS - 1 ? (chapters.at(-1)?.end ?? end) : end];
+    const place = [...times.map((seconds) => Math.round(seconds * 1_000)), NO_BYTE_OFFSET, NO_BYTE_OFFSET];
+    return frame("CHAP", latin(`ch${at}`), ...place.map(word), frame("TIT2", UTF16, wide(title)));
+  });
+  const entries = marks.map((_, at) => latin(`ch${at}`));
+  const contents = frame("CTOC", latin("toc"), Buffer.of(TOP_LEVEL_AND_ORDERED, marks.length), ...entries);
+  return marks.length > 0 ? [contents, ...marks] : [];
+}
+
+async function coverFrame(given: Buffer): Promise<Buffer> {
+  const isPng = imageFormatOf(given)?.extension === "png";
+  const picture = isPng ? given : await finishPicture(given, { format: "jpeg" });
+  return frame("APIC", LATIN, latin(isPng ? "image/png" : "image/jpeg"), Buffer.of(FRONT_COVER), latin(""), picture);
+}
+
+export async function toId3({ tags = {}, chapters = [], cover }: Labels): Promise<Buffer> {
+  const texts = Object.entries(TEXT_FRAMES).flatMap(([name, id]) => {
+    const value = tags[name as keyof typeof TEXT_FRAMES] ?? "";
+    return value === "" ? [] : frame(id, UTF16, wide(value));
+  });
+  const frames = Buffer.concat([
+    ...texts,
+    ...(tags.comment ? [frame("COMM", UTF16, Buffer.from("XXX"), wide(""), wide(tags.comment))] : []),
+    ...chapterFrames(chapters),
+    ...(cover ? [await coverFrame(cover)] : []),
+    // A tag may not be empty, and some readers overlook a last frame that has no padding after it.
+    Buffer.alloc(16),
+  ]);
+  const size = [21, 14, 7, 0].map((shift) => (frames.length >> shift) & 0x7f);
+  return Buffer.concat([Buffer.from("ID3"), Buffer.of(3, 0, 0, ...size), frames]);
 }

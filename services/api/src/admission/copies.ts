@@ -8,6 +8,9 @@ import type { ApiContext } from "../context.ts";
 import { copyInputs, type Inputs } from "./inputs.ts";
 import type { ChosenCall } from "./reuse.ts";
 
+/** Each one's MP3 is fetched whole, which takes longer than encoding a line or two. */
+const MOST_LENDERS = 3;
+
 /** A job that held a reading was erased after the plan was made. The memory knows that now, so the plan is to be made again. */
 export class ReadingGone extends Problem {
   constructor() {
@@ -28,7 +31,8 @@ export async function admitWithCopies(
   let outcome: "admitted" | "turned away" | undefined;
   try {
     await copyInputs(storage, job, inputs);
-    const admitted = await ledger.jobs.admit({ ...job, calls: await copyReadings(context, job) }, terms);
+    const calls = await copyReadings(context, job);
+    const admitted = await ledger.jobs.admit({ ...job, calls, lenders: lendersOf(job) }, terms);
     outcome = admitted.isNew ? "admitted" : "turned away";
     return admitted;
   } catch (error) {
@@ -39,6 +43,15 @@ export async function admitWithCopies(
     // If this is lost, a worker finds that the job exists, and leaves its files.
     if (outcome) void ledger.copies.end(job).catch(() => undefined);
   }
+}
+
+function lendersOf({ format, calls }: NewJob): string[] | undefined {
+  if (format !== "mp3" || calls.length < 2) return undefined;
+  const counts = new Map<string, number>();
+  for (const { holder } of calls as ChosenCall[])
+    if (holder) counts.set(holder.jobId, (counts.get(holder.jobId) ?? 0) + 1);
+  const ids = [...counts].sort(([, a], [, b]) => b - a).map(([id]) => id);
+  return ids.slice(0, MOST_LENDERS);
 }
 
 function copyReadings(context: ApiContext, job: NewJob): Promise<PlannedCall[]> {

@@ -35,14 +35,10 @@ export async function assembleDialogue(
   calls: FinishedCall[],
   place: OutputPlace,
 ): Promise<Assembled> {
-  const { year, track, ...tags } = recipe.tags ?? {};
   let cues: TurnCue[] = [];
   const { audio, spans } = await joinCalls(calls, recipe, place, async ({ spans, duration }) => {
     cues = await cuesOfCalls(calls, spans);
-    return {
-      tags: { ...tags, date: year?.toString(), track: track?.toString() },
-      chapters: timeChapters(recipe.chapters, cues, duration),
-    };
+    return { tags: recipe.tags, chapters: timeChapters(recipe.chapters, cues, duration) };
   });
   const { write, mediaType } = SUBTITLE_FILES[recipe.subtitles];
   const subtitles = nameFile(

@@ -1,4 +1,5 @@
 import type { Kind } from "../../kind.ts";
+import { prepareJoin } from "../../mediums/tts/join-calls.ts";
 import { assembleDialogue, DialogueRecipe } from "./assemble.ts";
 import { planDialogue } from "./plan.ts";
 import { tool } from "./tool.ts";
@@ -22,6 +23,7 @@ export const dialogue: Kind<"dialogue", DialogueRecipe> = {
   },
   uses: ({ voiceMapping = {} }) => ({ voices: [...new Set(Object.values(voiceMapping).filter((id) => id !== null))] }),
   assemble: assembleDialogue,
+  prepare: (recipe, calls, place) => prepareJoin(calls, recipe, place),
   gapSeconds: ({ gapSeconds }) => gapSeconds,
   tool,
   view,

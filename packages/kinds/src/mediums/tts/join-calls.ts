@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream } from "node:fs";
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
+import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type AudioFormat, LIMITS, type PlannedCall, Problem, type StoredFile, type Suspect } from "@onetake/contracts";
-import { encodeMix, inScratch, type Labels, type Mix, mixAudio, type PartSpan, requireRoom } from "@onetake/media";
-import pMap from "p-map";
+import { encodeMix, inScratch, type Labels, type Layout, mixAudio, type PartSpan, requireRoom } from "@onetake/media";
 import type { FinishedCall, OutputPlace } from "../../kind.ts";
+import { encodeAhead, spliceCalls, type SplicedCalls } from "./splice-calls.ts";
+import { type Sources, Workshop } from "./workshop.ts";
 
 const AUDIO_TYPES = { wav: "audio/wav", mp3: "audio/mpeg" };
 
@@ -56,13 +56,46 @@ interface Joining {
   cover?: string;
 }
 
+function sourcesOf(calls: FinishedCall[], joining: Joining): Sources {
+  const { gapSeconds, lastPause = 0, loudness = PLAIN_LUFS, intro, outro } = joining;
+  const pauses = pausesOf(calls, gapSeconds);
+  const lines = calls.map(({ files: [file], tempo }, at) => ({
+    file,
+    tempo,
+    seconds: (file?.duration ?? 0) / (tempo ?? 1),
+    pauseBefore: pauses[at] ?? 0,
+    pauseAfter: pauses[at + 1] ?? 0,
+  }));
+  return { lines, lufs: loudness, lastPause, intro, outro };
+}
+
+/** Does what can be done towards an MP3 with the calls that have their files, and gives whether there is more. */
+export const prepareJoin = (calls: FinishedCall[], joining: Joining, place: OutputPlace): Promise<boolean> =>
+  inScratch((folder) => encodeAhead(sourcesOf(calls, joining), new Workshop(folder, place), place));
+
+type Joined = Omit<SplicedCalls, "clips" | "index"> & Partial<Pick<SplicedCalls, "index">>;
+type Labeller = (times: Pick<Layout, "spans" | "duration">) => Promise<Labels>;
+
+async function joinWav({ lines, ...sources }: Sources, workshop: Workshop, labelsFor?: Labeller): Promise<Joined> {
+  const music = await workshop.fetchMusic(sources);
+  const parts = await workshop.fetchLines(lines);
+  const mix = await mixAudio({ ...sources, ...music, parts, format: "wav", folder: workshop.folder });
+  // A WAV has no room for labels, but the times are wanted for its subtitles.
+  await labelsFor?.(mix);
+  const path = await encodeMix(mix);
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path, { highWaterMark: 1024 * 1024 }), hash);
+  return { ...mix, path, bytes: (await stat(path)).size, sha256: hash.digest("hex") };
+}
+
 /** Stores the calls as one file, with a pause between turns, and says where each call lies in it. */
 export function joinCalls(
   calls: FinishedCall[],
-  { format, gapSeconds, lastPause = 0, loudness = PLAIN_LUFS, musicSeconds = 0, ...inputs }: Joining,
-  { storage, stemFor, inputName }: OutputPlace,
-  labelsFor?: (mix: Mix) => Promise<Labels>,
+  joining: Joining,
+  place: OutputPlace,
+  labelsFor?: Labeller,
 ): Promise<{ audio: StoredFile; spans: PartSpan[] }> {
+  const { format, gapSeconds, lastPause = 0, musicSeconds = 0, cover } = joining;
   const seconds = knownSeconds(calls, gapSeconds);
   if (seconds > LIMITS.audioSeconds) {
     const cuts = cutsFor(calls, gapSeconds).join(", and before ");
@@ -75,42 +108,27 @@ export function joinCalls(
   return inScratch(async (folder) => {
     const partBytes = calls.flatMap(({ files }) => files).reduce((sum, { bytes }) => sum + bytes, 0);
     await requireRoom(folder, partBytes + (seconds + lastPause + musicSeconds) * SCRATCH_BYTES_PER_SECOND);
-    async function fetchAs(ownName: string, name?: string): Promise<string> {
-      if (!name) throw new Error(`The job's ${ownName} has no file.`);
-      await pipeline(await storage.stream(name), createWriteStream(join(folder, ownName)));
-      return join(folder, ownName);
-    }
-    const [intro, outro, cover] = await pMap(["intro", "outro", "cover"] as const, async (field) => {
-      const sha256 = inputs[field];
-      return sha256 && fetchAs(`given-${field}`, inputName(sha256));
+    const [sources, workshop] = [sourcesOf(calls, joining), new Workshop(folder, place)];
+    const withCover: Labeller = async (times) => ({
+      ...(await labelsFor?.(times)),
+      cover: cover ? await readFile(await workshop.fetch(place.inputName(cover))) : undefined,
     });
-    const pauses = pausesOf(calls, gapSeconds);
-    const parts = await pMap(
-      calls,
-      async ({ files, tempo }, at) => ({
-        path: await fetchAs(`call-${at + 1}`, files[0]?.name),
-        tempo,
-        pauseBefore: pauses[at] ?? 0,
-      }),
-      { concurrency: 8 },
-    );
-    const mix = await mixAudio({ parts, lastPause, lufs: loudness, format, intro, outro, folder });
-    const path = await encodeMix(mix, { ...(await labelsFor?.(mix)), cover });
-
-    const hash = createHash("sha256");
-    await pipeline(createReadStream(path, { highWaterMark: 1024 * 1024 }), hash);
-    const sha256 = hash.digest("hex");
+    const { path, bytes, sha256, spans, duration, index }: Joined =
+      format === "wav"
+        ? await joinWav(sources, workshop, labelsFor)
+        : await spliceCalls(sources, workshop, place, withCover);
     const audio = {
-      name: `${stemFor(sha256)}.${format}`,
+      name: `${place.stemFor(sha256)}.${format}`,
       mediaType: AUDIO_TYPES[format],
-      duration: Number(mix.duration.toFixed(3)),
+      duration: Number(duration.toFixed(3)),
       voiceVersion: [...new Set(calls.map(({ files }) => files[0]?.voiceVersion))].join(", "),
-      suspect: suspectsIn(calls, mix.spans),
-      bytes: (await stat(path)).size,
+      suspect: suspectsIn(calls, spans),
+      bytes,
       sha256,
     };
-    await storage.putFile(audio.name, path);
-    return { audio, spans: mix.spans };
+    await place.storage.putFile(audio.name, path);
+    await index?.(audio.name);
+    return { audio, spans };
   });
 }
 
