@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { readdir } from "node:fs/promises";
 import { DAY_MS, toMicros } from "@onetake/contracts";
+import { execa } from "execa";
 import { Http } from "../support/http.ts";
 import { type Bill, billsHeardIn, RETENTION } from "./providers.ts";
 import { type Seen, sum, type World } from "./world.ts";
@@ -13,6 +14,22 @@ const textsOf = ({ input }: Seen): string[] =>
         .split("\n")
         .map((turn) => turn.slice("A: ".length))
     : [String(input.text)];
+
+const wavs = new Map<string, Buffer>();
+
+/** A history looks at each file many times, and starting ffmpeg is slow. */
+async function decoded(sha256: string, mp3: Buffer) {
+  const known = wavs.get(sha256);
+  if (known) return known;
+  const { stdout, stderr } = await execa("ffmpeg", "-v error -f mp3 -i - -f wav -".split(" "), {
+    input: mp3,
+    encoding: "buffer",
+  });
+  assert.equal(Buffer.from(stderr).toString(), "", "An MP3 does not decode");
+  if (wavs.size > 50) wavs.clear();
+  wavs.set(sha256, Buffer.from(stdout));
+  return Buffer.from(stdout);
+}
 
 /** A caller has heard these bills' readings as this job's. */
 function checkHeard(world: World, job: Seen, numbers: number[]) {
@@ -54,8 +71,9 @@ async function checkReceipt(world: World, job: Seen) {
     if (width)
       assert.equal(world.pictures.get(sha256) ?? job.tenant, job.tenant, `${job.id} has another tenant's picture`);
     if (width) world.pictures.set(sha256, job.tenant);
-    if (mediaType !== "audio/wav") continue;
-    const heard = billsHeardIn(bytes);
+    const isSpliced = job.kind === "dialogue" && mediaType === "audio/mpeg";
+    if (mediaType !== "audio/wav" && !isSpliced) continue;
+    const heard = billsHeardIn(isSpliced ? await decoded(sha256, bytes) : bytes);
     checkHeard(world, job, heard);
     const bills = heard.map((number) => world.providers.bills[number]);
     const pauses = bills.filter(({ fault }) => fault === "long_pause");

@@ -124,7 +124,7 @@ export const STEPS = {
       turns: fc.array(fc.tuple(oneOf("A", "A", "B"), oneOf(...LINES)), { minLength: 1, maxLength: 4 }),
       voices: fc.tuple(voice, voice),
       retake: maybe(oneOf([1], [1], "suspect"), 5),
-      format: maybe(fc.constant("mp3"), 10),
+      format: maybe(fc.constant("mp3"), 4),
     },
     (world, { turns, voices: [A, B], ...given }) =>
       submit(world, "dialogue", {

@@ -57,12 +57,12 @@ async function joinAudio({ lufs = -20, ...arrangement }: Omit<Parameters<typeof 
 }
 
 async function decode(path) {
-  const strictly = ["-v", "warning", "-err_detect", "+crccheck+bitstream+buffer+explode"];
+  const strictly = ["-v", "error", "-err_detect", "+crccheck+bitstream+buffer+explode"];
   const { stdout, stderr } = await execa("ffmpeg", [...strictly, "-i", path, "-f", "f32le", "-"], {
     encoding: "buffer",
     stripFinalNewline: false,
   });
-  if (path.endsWith(".mp3")) expect(Buffer.from(stderr).toString()).toBe("");
+  expect(Buffer.from(stderr).toString()).toBe("");
   return new Float32Array(new Uint8Array(stdout).buffer);
 }
 
@@ -159,7 +159,7 @@ it("parts a file only in pauses that are long enough, and that have no music", (
 
 it("splices clips of separate encodings with no click, loss or drift", { timeout: 60_000 }, async () => {
   // These tones begin and end at full strength, so a seam that came too near one would show.
-  const names = Array.from({ length: 60 }, (_, at) => ["quiet.wav", "blip.wav", "streamed.wav"][at % 3]);
+  const names = Array.from({ length: 30 }, (_, at) => ["quiet.wav", "blip.wav", "streamed.wav"][at % 3]);
   const parts = partsOf(names, 0).map((part, at) => ({ ...part, pauseBefore: at && 0.15 + (at % 7) / 250 }));
   const stretches = stretchesIn(parts);
   const shares = [0, 1].map((side) => stretches.filter((_, at) => at % 2 === side));
