@@ -51,7 +51,9 @@ it("encodes only the edit, however the other lines are reused, into a file that 
   const edited = await record(requestFor(lines.toSpliced(4, 0, "# Late\nA: Four."), { basedOn: base.id }));
   const louder = await record(requestFor(lines, { basedOn: base.id, loudness: -14 }));
   const stranger = await record(requestFor(lines, { reuse: true }), await service.caller());
-  expect([base, inProject, reusing, edited, louder, stranger].map(({ encoded }) => encoded)).toEqual([6, 1, 1, 1, 6, 6]);
+  expect([base, inProject, reusing, edited, louder, stranger].map(({ encoded }) => encoded)).toEqual([
+    6, 1, 1, 1, 6, 6,
+  ]);
 
   await caller.request("DELETE", `/v1/jobs/${base.id}`);
   expect(await filesOf(base)).toEqual([]);
@@ -60,7 +62,9 @@ it("encodes only the edit, however the other lines are reused, into a file that 
 
   const browser = await launchBrowser();
   const [audio, subtitles] = edited.outputs;
-  const heard = await (await browser.newPage())
+  const heard = await (
+    await browser.newPage()
+  )
     .evaluate(
       async (base64) => {
         const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));

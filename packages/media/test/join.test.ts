@@ -136,16 +136,20 @@ it.for([
   },
 );
 
-it.for(["wav", "mp3"])("plays music alone in a %s, and fades it under the speech", { timeout: 30_000 }, async (format) => {
-  const music = join(folder, "music.wav");
-  await execa("ffmpeg", ["-y", "-f", "lavfi", "-i", `aevalsrc=${tone(0.9, 6)}`, music]);
-  const parts = partsOf(Array(5).fill("hiss.wav"), 0);
-  const { path, spans, duration } = await joinAudio({ parts, intro: music, outro: music, format, folder });
-  const samples = await decode(path);
-  const level = (start) => Math.round(decibels(within(samples, { start, end: start + 0.1 })));
-  expect([spans[0].start, spans[4].end, duration]).toEqual([4, 9, 13]);
-  expect([1, 4, 5, 8, 10].map(level)).toEqual([-19, -31, -37, -37, -19]);
-});
+it.for(["wav", "mp3"])(
+  "plays music alone in a %s, and fades it under the speech",
+  { timeout: 30_000 },
+  async (format) => {
+    const music = join(folder, "music.wav");
+    await execa("ffmpeg", ["-y", "-f", "lavfi", "-i", `aevalsrc=${tone(0.9, 6)}`, music]);
+    const parts = partsOf(Array(5).fill("hiss.wav"), 0);
+    const { path, spans, duration } = await joinAudio({ parts, intro: music, outro: music, format, folder });
+    const samples = await decode(path);
+    const level = (start) => Math.round(decibels(within(samples, { start, end: start + 0.1 })));
+    expect([spans[0].start, spans[4].end, duration]).toEqual([4, 9, 13]);
+    expect([1, 4, 5, 8, 10].map(level)).toEqual([-19, -31, -37, -37, -19]);
+  },
+);
 
 it("parts a file only in pauses that are long enough, and that have no music", () => {
   const sizes = (gaps, music = {}) =>
@@ -174,7 +178,8 @@ it("splices clips of separate encodings with no click, loss or drift", { timeout
   for (const [at, span] of spans.entries()) {
     expect(Math.abs(span.start - whole.spans[at].start)).toBeLessThan(0.014);
     expect(Math.abs(decibels(within(samples, span)) - decibels(within(reference, whole.spans[at])))).toBeLessThan(0.3);
-    if (at > 0) expect(peak(within(samples, { start: spans[at - 1].end + 0.04, end: span.start - 0.04 }))).toBeLessThan(1e-4);
+    if (at > 0)
+      expect(peak(within(samples, { start: spans[at - 1].end + 0.04, end: span.start - 0.04 }))).toBeLessThan(1e-4);
   }
 
   // Each clip gives the very samples that it gave among the frames that it was encoded with.

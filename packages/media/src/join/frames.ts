@@ -30,7 +30,7 @@ export async function frameOffsets(path: string): Promise<number[]> {
   const offsets = [0];
   let [next, read] = [0, 0];
   for await (const chunk of createReadStream(path, { highWaterMark: 1024 * 1024 }) as AsyncIterable<Buffer>) {
-    for (let flags; (flags = chunk[next + PADDING.byte - read]) !== undefined; )
+    for (let flags; (flags = chunk[next + PADDING.byte - read]) !== undefined;)
       offsets.push((next += SHORT_BYTES + (flags & PADDING.bit ? 1 : 0)));
     read += chunk.length;
   }

@@ -32,7 +32,7 @@ export function layOut(clips: (ClipInFile & { pauseBefore: number })[]): Layout 
   for (const { pauseBefore, ...clip } of clips) {
     time += pauseBefore;
     const silence = [];
-    for (const first = Math.round((time + DELAY_SECONDS - clip.lead) / FRAME_SECONDS); layout.frames < first; ) {
+    for (const first = Math.round((time + DELAY_SECONDS - clip.lead) / FRAME_SECONDS); layout.frames < first;) {
       const frame = silenceAfter(layout.frames++, layout.bytes);
       silence.push(frame);
       layout.bytes += frame.length;
@@ -80,7 +80,8 @@ async function write({ items, frames, bytes, duration }: Layout, labels: Labels,
         add(chunk);
         await flush(CHUNK_BYTES);
       }
-      if (copy.checksum !== (clip.checksum ?? copy.checksum)) throw new Error("A clip has changed since it was encoded.");
+      if (copy.checksum !== (clip.checksum ?? copy.checksum))
+        throw new Error("A clip has changed since it was encoded.");
       clips.push(copy);
     }
     await flush(0);

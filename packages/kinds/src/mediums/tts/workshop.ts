@@ -58,6 +58,9 @@ export class Workshop {
 
   async fetchMusic({ intro, outro }: Music): Promise<Music> {
     const { inputName } = this.place;
-    return { intro: intro && (await this.fetch(inputName(intro))), outro: outro && (await this.fetch(inputName(outro))) };
+    return {
+      intro: intro && (await this.fetch(inputName(intro))),
+      outro: outro && (await this.fetch(inputName(outro))),
+    };
   }
 }
