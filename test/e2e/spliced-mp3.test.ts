@@ -12,7 +12,7 @@ import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
 const [fast, slow] = [simulator.account("openai", { distinctReadings: true }), simulator.account("openai")];
-const service = await startService(catalogueOf({ fast, slow }, { retention: { piecesDays: 1 } }));
+const service = await startService(catalogueOf({ fast, slow: [slow, { concurrency: 1 }] }, { retention: { piecesDays: 1 } }));
 afterAll(() => service.stop().then(simulator.stop));
 const caller = await service.caller();
 const [streamed, stored] = [vi.spyOn(service.storage, "stream"), vi.spyOn(service.storage, "putFile")];
@@ -26,7 +26,7 @@ const requestFor = (lines: string[], more = {}) => ({
 });
 /** Only a long request is encoded as its lines come. */
 const longRequestFor = (name: string) =>
-  requestFor([...linesOf(name, 16), `B: The last ${name} line.`, `C: ${"Not spoken. ".repeat(200)}`]);
+  requestFor([...linesOf(name, 16), "B: This is held.", "B: This waits.", `C: ${"Not spoken. ".repeat(200)}`]);
 
 const pathOf = (name: string) => join(service.folder, name.slice(0, 2), name);
 async function filesOf({ id }: { id: string }, extension = "") {
@@ -121,7 +121,7 @@ it("encodes lines while another is still out, and keeps only an index, until the
   await expect.poll(() => filesOf(job, ".clips")).not.toEqual([]);
   release();
   expect((await caller.settled(job.id)).status).toBe("Succeeded");
-  expect(linesRead()).toBe(17);
+  expect(linesRead()).toBe(18);
   const others = async () => (await filesOf(job)).map((name) => extname(name)).filter((each) => each !== ".wav");
   await expect.poll(async () => (await others()).sort()).toEqual([".clips", ".mp3", ".vtt"]);
 
