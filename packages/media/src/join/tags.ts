@@ -65,7 +65,7 @@ export async function toId3({ tags = {}, chapters = [], cover }: Labels): Promis
   });
   const frames = Buffer.concat([
     ...texts,
-    ...(tags.comment ? [frame("COMM", UTF16, Buffer.from("XXX"), wide(""), wide(tags.comment))] : []),
+    ...(tags.comment ? [frame("TXXX", UTF16, wide("comment"), wide(tags.comment))] : []),
     ...chapterFrames(chapters),
     ...(cover ? [await coverFrame(cover)] : []),
     // A tag may not be empty, and some readers overlook a last frame that has no padding after it.
