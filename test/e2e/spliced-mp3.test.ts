@@ -12,7 +12,9 @@ import { startService } from "../support/service.ts";
 
 const simulator = await startSimulator();
 const [fast, slow] = [simulator.account("openai", { distinctReadings: true }), simulator.account("openai")];
-const service = await startService(catalogueOf({ fast, slow: [slow, { concurrency: 1 }] }, { retention: { piecesDays: 1 } }));
+const service = await startService(
+  catalogueOf({ fast, slow: [slow, { concurrency: 1 }] }, { retention: { piecesDays: 1 } }),
+);
 afterAll(() => service.stop().then(simulator.stop));
 const caller = await service.caller();
 const [streamed, stored] = [vi.spyOn(service.storage, "stream"), vi.spyOn(service.storage, "putFile")];
