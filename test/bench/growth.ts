@@ -28,6 +28,7 @@ export const footprint: Measure = () =>
     async function finish(count: number) {
       await repeat(count, () => caller.run(), 32);
       await packed();
+      await soon(async () => (await redis.hlen("onetake:signatures")) === (await redis.zcard("onetake:index:all")));
     }
     await finish(500);
     const before = await used();
@@ -60,8 +61,9 @@ async function fill({ caller, redis, queue }: Stage, count: number) {
     const added = await caller.submitInBatches(5_000);
     await pMap(added, finish, { concurrency: 500 });
     await queue.drain();
-    aheadMs += 10_000;
+    aheadMs += 11_000;
     while ((await ledger.packer.packDue(500)) > 0);
+    while ((await ledger.signer.signDue(500)) > 0);
     ids.push(...added);
   }
   await caller.submitInBatches(OPEN_JOBS);
@@ -130,7 +132,12 @@ export const growth: Measure = (runs) =>
           target: "at most 200 bytes",
           isMet: Math.max(...perCall) <= 200,
         },
-        { label: "Time to search all of 200,000 jobs for a word", onetake: `${show(searchMs / 1_000, 1)} s` },
+        {
+          label: "Time to search all of 200,000 jobs for a word",
+          onetake: `${show(searchMs / 1_000, 2)} s`,
+          target: "at most 1 s",
+          isMet: searchMs <= 1_000,
+        },
       ];
     }),
   );

@@ -38,6 +38,17 @@ describe("before any worker runs", () => {
     const isPacked = (name) => service.redis.hexists(`onetake:job:${idOf(name)}`, "packed");
     expect([await isPacked("dialogue"), await isPacked("long")]).toEqual([1, 0]);
   });
+
+  it("signs every job, and then finds each by its words", async () => {
+    service.clock.aheadMs += 11_000;
+    expect(await service.ledger.signer.signDue(100)).toBe(await service.redis.hlen("onetake:signatures"));
+    service.clock.aheadMs -= 11_000;
+    for (const { receipt } of Object.values<{ receipt: { id: string; requestId: string } }>(jobs)) {
+      expect(await service.redis.hexists("onetake:signatures", receipt.id)).toBe(1);
+      const { body } = await service.admin.get(`/v1/admin/jobs?search=${encodeURIComponent(receipt.requestId)}`);
+      expect(body.jobs.map(({ id }) => id)).toContain(receipt.id);
+    }
+  });
 });
 
 describe("with workers", () => {

@@ -99,6 +99,7 @@ it("removes a dialogue's pieces, then its files, then the job, and answers a rep
   expect((await service.redis.keys("onetake:*")).filter((key) => /:(job|events|requests|index):/.test(key))).toEqual(
     [],
   );
+  expect(await service.redis.exists("onetake:signatures")).toBe(0);
   expect([account.bills.length, await usage()]).toEqual([3, spent]);
   await (await service.caller()).run("dialogue", request);
   expect(account.bills).toHaveLength(6);

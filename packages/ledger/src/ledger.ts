@@ -11,6 +11,7 @@ import { JobStore } from "./jobs/job-store.ts";
 import { JobWatcher } from "./jobs/job-watcher.ts";
 import { Packer } from "./jobs/packer.ts";
 import { ParkedCalls } from "./jobs/parked-calls.ts";
+import { Signer } from "./jobs/signer.ts";
 import { KeptQuotes } from "./kept-quotes.ts";
 import { Memory } from "./memory/memory.ts";
 import { OlderJobs } from "./memory/older-jobs.ts";
@@ -42,6 +43,7 @@ export class Ledger {
   readonly projects: Projects;
   readonly keptQuotes: KeptQuotes;
   readonly packer: Packer;
+  readonly signer: Signer;
   readonly dueSteps: DueSteps;
   readonly handOff: HandOff;
   readonly parked: ParkedCalls;
@@ -78,6 +80,7 @@ export class Ledger {
     this.uploads = new Uploads(redis, now);
     this.episodes = new Episodes(redis, now);
     this.retention = new Retention(redis, now);
+    this.signer = new Signer(redis, this.jobs, this.retention, now);
     this.takeovers = new Takeovers(redis, now);
   }
 

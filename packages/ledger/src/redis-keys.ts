@@ -17,13 +17,15 @@ export const KEYS = {
   tombstones: (tenant: string) => `onetake:tombstones:${encoded(tenant)}`,
   /** Hash of the parts that many tombstones have in common, by their digests. */
   tombstoneShapes: "onetake:tombstone-shapes",
-  /** Hash from a stage of retention to the last job that it has looked at. */
+  /** Hash from a stage of retention, or the signing, to the last job that it has looked at. */
   retentionMarks: "onetake:retention-marks",
   /** Sorted set of the jobs that retention has had to pass over, by when it looks at them again. */
   retentionLater: "onetake:retention-later",
   /** Sorted set of the job IDs of a kind, status or stage, or `all`. Every score is 0, so they are in order of creation. */
   index: (facet: string, tenant?: string) =>
     tenant === undefined ? `onetake:index:${facet}` : `onetake:index:${facet}:${encoded(tenant)}`,
+  /** Hash from a job's ID to what a search needs to rule it out. See `jobs/signatures.ts`. */
+  signatures: "onetake:signatures",
   /** Sorted set of `<project>\t<job ID>`. Every score is 0, so a project's jobs are one range. */
   projects: (tenant: string) => `onetake:projects:${encoded(tenant)}`,
   /** Sorted set of one of the 4,096 parts of a tenant's memory. Every score is 0; `memory/entries.ts` names the members. */

@@ -42,6 +42,7 @@ const LOOPS: Record<string, Loop> = {
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;
   },
+  signing: async ({ ledger }) => ((await ledger.signer.signDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS),
   indexing: async ({ ledger }) => ((await ledger.olderJobs.indexSome()) ? 0 : LONG_REST_MS),
   retention: async (context) => ((await expireJobsOnce(context)) ? 0 : REST_MS),
   "expiring drafts": (context) => expireDraftsOnce(context).then(() => DRAFTS_REST_MS),

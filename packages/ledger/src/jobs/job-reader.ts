@@ -17,6 +17,8 @@ import { readTombstone } from "../retention/tombstones.ts";
 import { failedInOutage, indexFor, type JobFilter, matches, projectPrefix } from "./indexes.ts";
 import { createdAtOf, placeOf } from "./job-ids.ts";
 import { unpack } from "./packing.ts";
+import { wordsToFind } from "./search.ts";
+import { sift, type Stretch } from "./signatures.ts";
 
 /** Bounds the work of one page whose filter matches little. Such a page is short, and has a cursor. */
 const MAX_SCANNED_PER_PAGE = 2_000;
@@ -55,8 +57,15 @@ export class JobReader {
   constructor(protected readonly redis: Redis) {}
 
   async get(id: string): Promise<JobWithInput | undefined> {
-    const { job, input } = (await this.readFields(id, ["job", "input"]))?.fields ?? {};
-    if (job) return { job: JSON.parse(job) as Job, input: input ? (JSON.parse(input) as JobInput) : null };
+    return (await this.getWithVersion(id))?.found;
+  }
+
+  async getWithVersion(id: string): Promise<{ found: JobWithInput; version: string } | undefined> {
+    const stored = await this.readFields(id, ["job", "input"]);
+    if (!stored?.fields.job) return undefined;
+    const { job, input } = stored.fields;
+    const found = { job: JSON.parse(job) as Job, input: input ? (JSON.parse(input) as JobInput) : null };
+    return { found, version: stored.version };
   }
 
   /** This is the only way to find a job that has left just a tombstone. */
@@ -153,8 +162,8 @@ export class JobReader {
     const batch = (filter.words ?? filter.metadata) ? JOBS_PER_READ : Math.min(page.limit + 1, JOBS_PER_READ);
     for (let scanned = 0; scanned < MAX_SCANNED_PER_PAGE; scanned += batch) {
       const below = `(${prefix}${cursor ?? "~"}`;
-      const ids = await this.redis.zrevrangebylex(indexFor(filter), below, oldest, "LIMIT", 0, batch);
-      const read = await Promise.all(ids.map((id) => this.get(id.slice(prefix.length))));
+      const { ids, last } = await this.candidates({ index: indexFor(filter), prefix, below, oldest }, filter, batch);
+      const read = await Promise.all(ids.map((id) => this.get(id)));
       const matching = new Set(await this.matching(read, filter));
       for (const found of read) {
         if (!found) continue;
@@ -165,7 +174,8 @@ export class JobReader {
         }
         cursor = found.job.id;
       }
-      if (ids.length < batch) return { jobs, nextCursor: null };
+      if (!last) return { jobs, nextCursor: null };
+      cursor = last;
     }
     return { jobs, nextCursor: cursor ?? null };
   }
@@ -177,6 +187,17 @@ export class JobReader {
 
   listedEvents(id: string): Promise<string[]> {
     return this.redis.lrange(KEYS.events(id), 0, -1);
+  }
+
+  /** The next jobs that are worth reading, and the ID below which to go on, unless none is left. */
+  private async candidates(stretch: Stretch, filter: JobFilter, limit: number): ReturnType<typeof sift> {
+    // A job that has a value in its metadata has that value's words.
+    const words = [...(filter.words ?? []), ...Object.values(filter.metadata ?? {}).flatMap(wordsToFind)];
+    if (words.length > 0) return sift(this.redis, stretch, words, limit);
+    const { index, prefix, below, oldest } = stretch;
+    const members = await this.redis.zrevrangebylex(index, below, oldest, "LIMIT", 0, limit);
+    const ids = members.map((member) => member.slice(prefix.length));
+    return { ids, last: ids[limit - 1] };
   }
 
   /** A job that failed in an outage is not offered for a retry once a later one has taken its place. */

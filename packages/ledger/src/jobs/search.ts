@@ -8,9 +8,13 @@ export const wordsToFind = (search: string): string[] => fold(search).split(/\s+
 const textsIn = (value: unknown): string[] =>
   typeof value === "string" ? [value] : value && typeof value === "object" ? Object.values(value).flatMap(textsIn) : [];
 
-export function hasWords({ job, input }: JobWithInput, words: string[]): boolean {
-  const text = fold(textsIn([job.requestId, input, job.metadata]).join("\n"));
-  // An ID is random letters, in which any short word would sooner or later be found.
-  const isInId = (word: string): boolean => word.length >= 8 && job.id.toLowerCase().includes(word);
-  return words.every((word) => text.includes(word) || isInId(word));
+export const textOf = ({ job, input }: JobWithInput): string =>
+  fold(textsIn([job.requestId, input, job.metadata]).join("\n"));
+
+/** An ID is random letters, in which any short word would sooner or later be found. */
+export const mayBeInId = (word: string): boolean => word.length >= 8;
+
+export function hasWords(found: JobWithInput, words: string[]): boolean {
+  const [text, id] = [textOf(found), found.job.id.toLowerCase()];
+  return words.every((word) => text.includes(word) || (mayBeInId(word) && id.includes(word)));
 }

@@ -12,6 +12,7 @@ import { hasWork } from "../steps.ts";
 import { indexesOf } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
 import { writeParked } from "./parked-calls.ts";
+import { writeSignature } from "./signatures.ts";
 
 /** The audit first reads a job after this. Most jobs are over by then, and are never read. */
 const FIRST_AUDIT_AFTER_MS = 2_000;
@@ -41,6 +42,7 @@ export function writeChange(commands: Commands, change: Change): void {
   writeRecords(commands, change, jobJson);
   writeDueSteps(commands, change.steps, now);
   if (job.deletedAt) commands.add("INCRBY", KEYS.erasures, "1");
+  if (job.deletedAt) writeSignature(commands, { job, input: null });
   if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
   writeEntries(commands, before, after);
   writeProject(commands, before?.job, job);

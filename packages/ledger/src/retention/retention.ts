@@ -64,6 +64,7 @@ export class Retention {
     const commands = new Commands();
     writeTombstone(commands, job);
     commands.join("HDEL", KEYS.requests(job.tenant), job.requestId);
+    commands.join("HDEL", KEYS.signatures, job.id);
     commands.add("DEL", KEYS.job(job.id), KEYS.events(job.id));
     for (const list of [...indexesOf(job), KEYS.toPack, KEYS.retentionLater]) commands.join("ZREM", list, job.id);
     writeProject(commands, job, undefined);

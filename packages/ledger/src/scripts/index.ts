@@ -13,6 +13,7 @@ import removeEpisode from "./remove-episode.lua?raw";
 import removeUpload from "./remove-upload.lua?raw";
 import replaceUpload from "./replace-upload.lua?raw";
 import saveEpisode from "./save-episode.lua?raw";
+import sift from "./sift.lua?raw";
 
 export type CommitReply = "committed" | "stale" | number;
 
@@ -27,6 +28,7 @@ export const SCRIPTS = {
   removeUpload: script<null>("removeUpload", EVEN_WHEN_FULL, removeUpload),
   replaceUpload: script<0 | 1>("replaceUpload", EVEN_WHEN_FULL, replaceUpload),
   recall: script<string[][]>("recall", READ_ONLY, recall),
+  sift: script<[last: string, ids: string[]]>("sift", READ_ONLY, sift),
   keepQuote: script<null>("keepQuote", UNLESS_FULL, keepQuote),
   saveEpisode: script<number | "missing" | "stale" | "full">("saveEpisode", UNLESS_FULL, saveEpisode),
   removeEpisode: script<null>("removeEpisode", EVEN_WHEN_FULL, removeEpisode),
