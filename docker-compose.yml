@@ -40,6 +40,8 @@ services:
       - always
       - --maxmemory-policy
       - noeviction
+      - --repl-diskless-sync-delay
+      - "0"
       - --requirepass
       - &redis-password ${REDIS_PASSWORD:?set it in .env, see .env.example}
     environment:

@@ -268,13 +268,13 @@ it("keeps each content once, in a backup and in the storage that it is restored 
   const folders = [0, 1, 2].map(() => mkdtempSync(join(tmpdir(), "onetake-saved-")));
   onTestFinished(() => folders.forEach((folder) => rmSync(folder, { recursive: true })));
   const [own, saved, restored] = folders.map((folder) => new DiskStorage(folder));
-  const contentOf = (at) => Buffer.alloc(200_000, at < 30 ? "shared" : "other");
+  const contentOf = (at) => Buffer.alloc(at < 2 ? 2_100_000 : 200_000, at < 30 ? "shared" : "other");
   const names = await times(31, async (at) => {
     const name = `${`${at % 3}`.repeat(38)}${`${at}`.padStart(2, "0")}.input`;
     return own.put(name, contentOf(at)).then(() => name);
   });
   expect([await copyMissingFiles(own, saved), await copyMissingFiles(saved, restored)]).toEqual([31, 31]);
   for (const folder of folders.slice(1))
-    expect(new Set(filesIn(folder).map((name) => statSync(join(folder, name)).ino)).size).toBe(2);
+    expect(new Set(filesIn(folder).map((name) => statSync(join(folder, name)).ino)).size).toBe(3);
   for (const [at, name] of names.entries()) expect((await restored.read(name))!.equals(contentOf(at))).toBe(true);
 });

@@ -86,7 +86,6 @@ export async function startService(options: Options = {}) {
     /** Gives a folder for `data`, which the caller is to remove. */
     async backUp() {
       const data = await mkdtemp(join(tmpdir(), "onetake-backup-"));
-      await redis.config("SET", "repl-diskless-sync-delay", 0);
       await execa(findProgram("redis-cli", "valkey-cli"), ["-u", server.url, "--rdb", join(data, "redis.rdb")]);
       await copyMissingFiles(storage, new DiskStorage(join(data, "files")));
       return data;

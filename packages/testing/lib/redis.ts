@@ -20,7 +20,16 @@ export interface RedisProcess extends TestRedis {
   restart(): Promise<void>;
 }
 
-const SETTINGS = ["--appendonly", "yes", "--save", "", "--maxmemory-policy", "noeviction"];
+const SETTINGS = [
+  "--appendonly",
+  "yes",
+  "--save",
+  "",
+  "--maxmemory-policy",
+  "noeviction",
+  "--repl-diskless-sync-delay",
+  "0",
+];
 
 /** An empty Redis: a container where Docker answers, else a local process. */
 export async function startRedis(): Promise<TestRedis> {

@@ -35,7 +35,13 @@ async function usePath() {
 it.for(["数据 1", AWKWARD_PATH])("is private and durable, and gone after stop (%#)", async (path) => {
   const dataDir = join(await scratchFolder(), path);
   const { redis, url, stop } = await start(dataDir);
-  const settings = { port: "0", appendonly: "yes", appendfsync: "always", "maxmemory-policy": "noeviction" };
+  const settings = {
+    port: "0",
+    appendonly: "yes",
+    appendfsync: "always",
+    "maxmemory-policy": "noeviction",
+    "repl-diskless-sync-delay": "0",
+  };
   for (const [name, value] of Object.entries(settings)) expect(await redis.config("GET", name)).toEqual([name, value]);
   expect((await stat(url)).mode & 0o777).toBe(0o600);
   await redis.set("job", "kept");

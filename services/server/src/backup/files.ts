@@ -7,10 +7,45 @@ import { inScratch } from "@onetake/media";
 import { type Storage, StorageError } from "@onetake/storage";
 import pMap from "p-map";
 
-const FILES_AT_ONCE = 8;
+const FILES_AT_ONCE = 16;
+
+/** Most files are single lines, for which streams and a scratch file would cost more than the copying itself. */
+const MOST_BYTES_IN_MEMORY = 2_000_000;
 
 /** Storage lists by a name's first two hex digits. */
 const PREFIXES = Array.from({ length: 256 }, (_, value) => value.toString(16).padStart(2, "0"));
+
+interface Fetched {
+  digest: string;
+  putInto: (storage: Storage) => Promise<void>;
+  discard?: () => Promise<void>;
+}
+
+/** Undefined if its job has been deleted since it was listed. */
+async function fetchFile(from: Storage, name: string, scratch: string): Promise<Fetched | undefined> {
+  const hash = createHash("sha256");
+  if (((await from.size(name)) ?? 0) <= MOST_BYTES_IN_MEMORY) {
+    const bytes = await from.read(name);
+    return bytes && { digest: hash.update(bytes).digest("base64"), putInto: (to) => to.put(name, bytes) };
+  }
+  const source = await from.stream(name).catch((error: unknown) => {
+    if (!(error instanceof StorageError && error.code === "ENOENT")) throw error;
+  });
+  if (!source) return undefined;
+  const path = join(scratch, name);
+  const writing = pipeline(source, createWriteStream(path));
+  source.on("data", (chunk: Buffer) => hash.update(chunk));
+  await writing;
+  return { digest: hash.digest("base64"), putInto: (to) => to.putFile(name, path), discard: () => rm(path) };
+}
+
+async function* missingNames(from: Storage, to: Storage, isWanted: (name: string) => boolean): AsyncGenerator<string> {
+  for (const prefix of PREFIXES) {
+    const offered = (await from.list(prefix)).filter(isWanted);
+    const present = new Set(offered.length > 0 ? await to.list(prefix) : []);
+    yield* offered.filter((name) => !present.has(name));
+  }
+}
 
 /**
  * A file that is there already is left. Jobs share references and readings, so each content is written once, and its
@@ -23,33 +58,18 @@ export function copyMissingFiles(
 ): Promise<number> {
   return inScratch(async (folder) => {
     let count = 0;
-    const firstNames = new Map<string, Promise<string>>();
+    const firstCopies = new Map<string, { name: string; written: Promise<void> }>();
     const copy = async (name: string): Promise<void> => {
-      const source = await from.stream(name).catch((error: unknown) => {
-        // Its job has been deleted since it was listed.
-        if (!(error instanceof StorageError && error.code === "ENOENT")) throw error;
-      });
-      if (!source) return;
-      const [path, hash] = [join(folder, name), createHash("sha256")];
-      const writing = pipeline(source, createWriteStream(path));
-      source.on("data", (chunk: Buffer) => hash.update(chunk));
-      await writing;
-      const digest = hash.digest("base64");
-      const first = firstNames.get(digest) ?? to.putFile(name, path).then(() => name);
-      firstNames.set(digest, first);
-      if ((await first) !== name) await to.copy(await first, name);
-      await rm(path);
+      const file = await fetchFile(from, name, folder);
+      if (!file) return;
+      const first = firstCopies.get(file.digest) ?? { name, written: file.putInto(to) };
+      firstCopies.set(file.digest, first);
+      await first.written;
+      if (first.name !== name) await to.copy(first.name, name);
+      await file.discard?.();
       count += 1;
     };
-    for (const prefix of PREFIXES) {
-      const offered = (await from.list(prefix)).filter(isWanted);
-      const present = new Set(offered.length > 0 ? await to.list(prefix) : []);
-      await pMap(
-        offered.filter((name) => !present.has(name)),
-        copy,
-        { concurrency: FILES_AT_ONCE },
-      );
-    }
+    await pMap(missingNames(from, to, isWanted), copy, { concurrency: FILES_AT_ONCE });
     return count;
   });
 }

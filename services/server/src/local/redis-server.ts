@@ -18,6 +18,8 @@ const SETTINGS = {
   appendfsync: "always",
   save: "",
   "maxmemory-policy": "noeviction",
+  // A backup asks for its snapshot as a replica would, and Redis would wait five seconds for more replicas.
+  "repl-diskless-sync-delay": "0",
 };
 
 export interface RedisPlace {
