@@ -2,23 +2,30 @@ import type { Budget, Receipt } from "@onetake/contracts";
 import { VIEWS } from "@onetake/kinds/views";
 import { language, t } from "./words/index.ts";
 
+/** A format takes far longer to make than to use, and a list may have thousands of sums and times. */
+const moneyFormats: Intl.NumberFormat[] = [];
+
+const MOMENT_FORMAT = new Intl.DateTimeFormat(language, {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  hourCycle: "h23",
+});
+
 /** Down to the millionth, so that nothing with a price shows as 0.00. */
-export const money = (amount: number, currency: string, decimals = 2): string =>
-  `${amount.toLocaleString(language, { minimumFractionDigits: decimals, maximumFractionDigits: 6 })}\u00a0${currency}`;
+export function money(amount: number, currency: string, decimals = 2): string {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: 6 };
+  const format = (moneyFormats[decimals] ??= new Intl.NumberFormat(language, digits));
+  return `${format.format(amount)}\u00a0${currency}`;
+}
 
 /** How many decimals the amounts of one column need for their points to line up. */
 export const decimalsFor = (amounts: number[]): number =>
   amounts.reduce((most, amount) => Math.max(most, amount.toFixed(6).replace(/^.*\.|0+$/g, "").length), 2);
 
-export const moment = (time: string): string =>
-  new Date(time).toLocaleString(language, {
-    month: "short",
-    day: "numeric",
-    hour: "2-digit",
-    minute: "2-digit",
-    second: "2-digit",
-    hourCycle: "h23",
-  });
+export const moment = (time: string): string => MOMENT_FORMAT.format(new Date(time));
 
 export const shortDay = (day: string): string =>
   new Date(day).toLocaleDateString(language, { month: "short", day: "numeric", timeZone: "UTC" });

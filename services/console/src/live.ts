@@ -55,12 +55,13 @@ export function useJobs(
   }
   const isLong = soFar?.key === key;
   const options = isLong ? { ...REFRESHING, refreshInterval: 0, revalidateOnFocus: false } : REFRESHING;
-  const { data, error, isValidating, mutate } = useSWR<AdminJobPage, Error>(key, load, options);
+  // SWR draws the page again for each field that is read, and `isValidating` changes twice in every refresh.
+  const list = useSWR<AdminJobPage, Error>(key, load, options);
   return {
-    data: data ?? (isLong ? soFar.page : undefined),
-    error,
-    isSearching: isLong && isValidating,
-    searchAgain: isLong && !isValidating ? () => void mutate() : undefined,
+    data: list.data ?? (isLong ? soFar.page : undefined),
+    error: list.error,
+    isSearching: isLong && list.isValidating,
+    searchAgain: isLong && !list.isValidating ? () => void list.mutate() : undefined,
   };
 }
 

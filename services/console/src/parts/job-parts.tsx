@@ -1,5 +1,5 @@
 import type { AdminJob, Receipt } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { fileAddress } from "../api.ts";
 import { moment, money, orderOf, wordsOf } from "../format.ts";
@@ -110,7 +110,8 @@ interface RowProps {
   badge?: ReactNode;
 }
 
-export function JobRow({ job, decimals, isFull, isGone, tick, badge }: RowProps): ReactNode {
+/** A list may have 1,000 rows, and ticking one must not draw them all again. */
+const Description = memo(function Description({ job, isFull }: Pick<RowProps, "job" | "isFull">): ReactNode {
   const { id, requestId, status, error } = job;
   const facts = [
     job.tenant,
@@ -119,22 +120,29 @@ export function JobRow({ job, decimals, isFull, isGone, tick, badge }: RowProps)
     status === "Uncertain" && job.isCanceled && t.events.canceled,
   ];
   return (
+    <div className="grow">
+      <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
+      {isFull && <Order job={job} />}
+      <p className="muted">
+        <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}
+        <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
+      </p>
+      {isFull && <Troubles job={job} />}
+      {isFull && <Outputs job={job} />}
+    </div>
+  );
+});
+
+export function JobRow({ job, decimals, isFull, isGone, tick, badge }: RowProps): ReactNode {
+  const { requestId, status } = job;
+  return (
     <li className="row" inert={isGone}>
       {tick && (
         <label className="tick">
           <input type="checkbox" aria-label={t.select(requestId)} checked={tick.isTicked} onChange={tick.onToggle} />
         </label>
       )}
-      <div className="grow">
-        <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
-        {isFull && <Order job={job} />}
-        <p className="muted">
-          <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}
-          <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
-        </p>
-        {isFull && <Troubles job={job} />}
-        {isFull && <Outputs job={job} />}
-      </div>
+      <Description job={job} isFull={isFull} />
       <div className="trailing">
         {badge}
         <span className="amount">
