@@ -1,5 +1,5 @@
 import { label, LIMITS, SizeRules } from "@onetake/contracts";
-import { isAllowEntry } from "@onetake/net";
+import { isAllowEntry } from "@onetake/net/allow-list";
 import { z } from "zod";
 import { ChannelEntry, ChannelName, SourceEntry } from "./publishing-schema.ts";
 

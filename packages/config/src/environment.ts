@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { isAllowEntry } from "@onetake/net";
+import { isAllowEntry } from "@onetake/net/allow-list";
 import { z } from "zod";
 import { baseUrl } from "./base-url.ts";
 import { readDotenvFile } from "./dotenv-file.ts";
