@@ -24,14 +24,21 @@ local function mayHaveWords(id, signature)
   return true
 end
 
-local ids, kept = redis.call("ZREVRANGEBYLEX", KEYS[1], ARGV[2], ARGV[3], "LIMIT", 0, most), {}
-if #ids == 0 then return { "", kept } end
-if prefixBytes > 0 then
-  for at = 1, #ids do ids[at] = string.sub(ids[at], prefixBytes + 1) end
+-- Jobs are fetched a few at a time, since a common word reaches the limit at once.
+local STEP = 100
+local below, last, kept = ARGV[2], "", {}
+for _ = 1, most / STEP do
+  local ids = redis.call("ZREVRANGEBYLEX", KEYS[1], below, ARGV[3], "LIMIT", 0, STEP)
+  if #ids == 0 then return { "", kept } end
+  below = "(" .. ids[#ids]
+  if prefixBytes > 0 then
+    for at = 1, #ids do ids[at] = string.sub(ids[at], prefixBytes + 1) end
+  end
+  local signatures = redis.call("HMGET", ARGV[1], unpack(ids))
+  for at = 1, #ids do
+    last = ids[at]
+    if not signatures[at] or mayHaveWords(last, signatures[at]) then kept[#kept + 1] = last end
+    if #kept == limit then return { last, kept } end
+  end
 end
-local signatures = redis.call("HMGET", ARGV[1], unpack(ids))
-for at = 1, #ids do
-  if not signatures[at] or mayHaveWords(ids[at], signatures[at]) then kept[#kept + 1] = ids[at] end
-  if #kept == limit then return { ids[at], kept } end
-end
-return { #ids == most and ids[most] or "", kept }
+return { last, kept }
