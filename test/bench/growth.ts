@@ -28,7 +28,6 @@ export const footprint: Measure = () =>
     async function finish(count: number) {
       await repeat(count, () => caller.run(), 32);
       await packed();
-      await soon(async () => (await redis.hlen("onetake:signatures")) === (await redis.zcard("onetake:index:all")));
     }
     await finish(500);
     const before = await used();

@@ -79,7 +79,8 @@ async function build({ install = onetake, workers = 1, limits, provider }: Setti
     return caller;
   }
   const queue = new Queue(installed.queue, { connection: redis, skipMetasUpdate: true });
-  const packed = () => soon(async () => (await redis.exists("onetake:to-pack")) === 0);
+  const areSigned = async () => (await redis.hlen("onetake:signatures")) === (await redis.zcard("onetake:index:all"));
+  const packed = () => soon(async () => (await redis.exists("onetake:to-pack")) === 0 && areSigned());
   const pids = {
     api: [api.pid],
     worker: started.flatMap((each) => [each.pid, each.senderPid() ?? []].flat()),
