@@ -184,7 +184,7 @@ it("says what came of checking and of abandoning, and shows only the sum in doub
   await button(dialog(page), "Check 1 job").click();
   await dialog(page).getByText("No result was found. The job stays uncertain.").waitFor();
   await confirm(page, "Close");
-  expect(await page.evaluate(() => document.activeElement.textContent)).toBe("Needs you");
+  await expect.poll(() => page.evaluate(() => document.activeElement.textContent)).toBe("Needs you");
 
   await page.getByLabel("Select all").check();
   await button(page, "Abandon").click();
