@@ -15,6 +15,9 @@ export class ConnectionPool {
   readonly #idle: Record<Wear, Connection[]> = { used: [], unused: [] };
   /** A server that has closed a connection which we took for fresh may do so under a request. */
   readonly #waryUntil: Record<Wear, number> = { used: 0, unused: 0 };
+  /** Some servers close after each reply and do not say so. So one used connection is first left idle, to see that it lasts. */
+  #keepsUsed = false;
+  #onTrial?: Connection;
   /** The quickest, since a busy process makes any dial look slow. */
   #dialMs = Infinity;
   #spareUntil = 0;
@@ -43,7 +46,9 @@ export class ConnectionPool {
 
   keep(connection: Connection): void {
     if (connection.freshForMs <= 0 || this.#isWary(connection.wear)) return connection.close();
-    this.#idle[connection.wear].push(connection);
+    if (connection.wear === "unused" || this.#keepsUsed) this.#idle[connection.wear].push(connection);
+    else if (this.#onTrial) connection.close();
+    else this.#onTrial = connection;
     this.#startTending();
   }
 
@@ -58,7 +63,14 @@ export class ConnectionPool {
   readonly beWary = (wear: Wear): void => {
     this.#waryUntil[wear] = performance.now() + WARY_FOR_MS;
     for (const connection of this.#idle[wear].splice(0)) connection.close();
+    if (wear === "used") this.#endTrial(false);
   };
+
+  #endTrial(keepsUsed: boolean): void {
+    this.#keepsUsed = keepsUsed;
+    this.#onTrial?.close();
+    this.#onTrial = undefined;
+  }
 
   #isWary(wear: Wear): boolean {
     return performance.now() < this.#waryUntil[wear];
@@ -76,11 +88,13 @@ export class ConnectionPool {
   }
 
   #tend(): void {
+    if (this.#onTrial?.hasLasted) this.#endTrial(true);
+    else if (this.#onTrial && this.#onTrial.freshForMs <= 0) this.#endTrial(false);
     for (const wear of ["used", "unused"] as const) {
       this.#idle[wear] = this.#idle[wear].filter((connection) => connection.freshForMs > 0 || connection.close());
     }
     if (performance.now() < this.#spareUntil && !this.#isWary("unused")) return this.#renewSpare();
-    if (this.#idle.used.length + this.#idle.unused.length > 0) return;
+    if (this.#onTrial ?? this.#idle.used[0] ?? this.#idle.unused[0]) return;
     clearInterval(this.#tending);
     this.#tending = undefined;
   }

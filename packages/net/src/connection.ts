@@ -34,6 +34,11 @@ export class Connection {
     return this.#socket.destroyed ? 0 : this.#timeLeftMs;
   }
 
+  /** Whether it has gone stale, and the server has not closed it. */
+  get hasLasted(): boolean {
+    return this.#timeLeftMs <= 0 && !this.#socket.destroyed;
+  }
+
   get #timeLeftMs(): number {
     const { wall, steady } = this.#idleSince;
     return FRESH_FOR_MS[this.wear] - Math.max(Date.now() - wall, performance.now() - steady);

@@ -17,6 +17,18 @@ async function until(isSo) {
   while (!isSo()) await turn();
 }
 
+/** A server that has shown that it keeps a used connection open. Nothing of that is in its lists. */
+async function startTrusted(reply = (_, response) => response.end()) {
+  let isTrusted = false;
+  const receiver = await startReceiver((request, response) => (isTrusted ? reply(request, response) : response.end()));
+  await call(receiver.url);
+  vi.advanceTimersByTime(1_250);
+  await once(receiver.sockets[0], "close");
+  receiver.sockets.length = receiver.requests.length = 0;
+  isTrusted = true;
+  return receiver;
+}
+
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["Date", "performance", "setInterval", "clearInterval"] });
   return () => vi.useRealTimers();
@@ -24,7 +36,7 @@ beforeEach(() => {
 
 describe("a used connection", () => {
   it("is used again for under a second, and then closed", async () => {
-    const { url, sockets } = await startReceiver();
+    const { url, sockets } = await startTrusted();
     for (const idleMs of [0, 850, 850]) {
       vi.advanceTimersByTime(idleMs);
       expect(await call(url)).toMatchObject({ status: 200 });
@@ -35,8 +47,14 @@ describe("a used connection", () => {
     expect(vi.getTimerCount()).toBe(0);
   });
 
-  it("is stale after the machine has slept, though no timer has fired", async () => {
+  it("carries no call before one has been seen to last", async () => {
     const { url, sockets } = await startReceiver();
+    for (let calls = 0; calls < 3; calls++) await call(url);
+    expect(sockets).toHaveLength(3);
+  });
+
+  it("is stale after the machine has slept, though no timer has fired", async () => {
+    const { url, sockets } = await startTrusted();
     await call(url);
     vi.setSystemTime(Date.now() + 1_000);
     await call(url);
@@ -48,13 +66,13 @@ describe("a used connection", () => {
     ["a reply that says that it closes", (_, response) => response.writeHead(200, { connection: "close" }).end()],
     ["a reply that is too large", (_, response) => response.end("x".repeat(101))],
   ])("is not kept after %s", async ([, reply]) => {
-    const { url, sockets, requests } = await startReceiver(reply);
+    const { url, sockets, requests } = await startTrusted(reply);
     for (let calls = 0; calls < 2; calls++) await call(url);
     expect([sockets.length, requests.length]).toEqual([2, 2]);
   });
 
   it("never sends again a call that was written, and is not trusted after that", async () => {
-    const { url, sockets, requests } = await startReceiver((request, response) =>
+    const { url, sockets, requests } = await startTrusted((request, response) =>
       requests.length === 2 ? request.socket.destroy() : response.end(),
     );
     const kinds = [];
@@ -64,14 +82,16 @@ describe("a used connection", () => {
   });
 
   it("is not kept for ten minutes once the server has closed one early", async () => {
-    const { url, sockets } = await startReceiver();
+    const { url, sockets } = await startTrusted();
     await call(url);
     await closeFromServer(sockets[0]);
     for (let calls = 0; calls < 2; calls++) await call(url);
     expect(sockets).toHaveLength(3);
     vi.advanceTimersByTime(600_000);
+    await call(url);
+    vi.advanceTimersByTime(1_250);
     for (let calls = 0; calls < 2; calls++) await call(url);
-    expect(sockets).toHaveLength(4);
+    expect(sockets).toHaveLength(5);
   });
 });
 
@@ -98,7 +118,7 @@ describe("a reservation", () => {
         (socket) => new Promise((resolve) => socket.on("close", resolve).write("HTTP/1.1 408 Timeout\r\n\r\n")),
       ],
     ])("dials again if that %s before the request", async ([, spoil]) => {
-      const { url, sockets, requests } = await startReceiver();
+      const { url, sockets, requests } = await startTrusted();
       if (wear === "used") await call(url);
       const reservation = await reserve(url, soon());
       await until(() => sockets.length === 1);
