@@ -2,6 +2,7 @@
 export default {
   test: {
     root: process.cwd(),
+    include: ["test/*.test.ts", "{packages,services}/*/test/**/*.test.ts"],
     // Importing a workspace anew for each file would take longer than most of the tests.
     isolate: false,
     testTimeout: 60_000,

@@ -3,22 +3,18 @@ import { execa } from "execa";
 
 const tasks = process.argv.slice(2);
 
-// Turbo starts tasks in no set order, and the end-to-end tests take as long as all the others together. A lane of their
-// own starts them first, so that neither core is left idle at the end.
-const lanes =
-  tasks.join() === "test"
-    ? [["--filter=@onetake/test"], ["--filter=!@onetake/test", "--concurrency=1"]]
-    : [["--concurrency=2"]];
+// Starting vitest anew for each workspace would take as long as their tests, so one run has them all.
+const tests = ["@onetake/test#test", "//#test:workspaces"];
 
 const flags = ["--continue", ...(process.env.CI ? ["--force=true"] : [])];
-const results = await Promise.all(
-  lanes.map((lane) =>
-    execa("turbo", ["run", ...lane, ...flags, ...tasks], {
-      preferLocal: true,
-      stdio: "inherit",
-      reject: false,
-      env: { TURBO_TELEMETRY_DISABLED: "1", NODE_VERSION: process.version },
-    }),
-  ),
+const { failed } = await execa(
+  "turbo",
+  ["run", "--concurrency=2", ...flags, ...tasks.flatMap((task) => (task === "test" ? tests : task))],
+  {
+    preferLocal: true,
+    stdio: "inherit",
+    reject: false,
+    env: { TURBO_TELEMETRY_DISABLED: "1", NODE_VERSION: process.version },
+  },
 );
-process.exitCode = results.some(({ failed }) => failed) ? 1 : 0;
+process.exitCode = failed ? 1 : 0;
