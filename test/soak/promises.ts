@@ -31,6 +31,16 @@ async function decoded(sha256: string, mp3: Buffer) {
   return Buffer.from(stdout);
 }
 
+/** A search of a history shares a tenant's equal lost results out among its calls, so this one may be another job's own. */
+function mayBelongToUnreviewed(world: World, bill: Bill) {
+  const buyer = world.jobs.get(bill.jobId)!;
+  return world.providers.bills.some(({ text, provider, jobId }) => {
+    const { tenant, user, wasUncertain } = world.jobs.get(jobId)!;
+    const isEqual = text === bill.text && provider === bill.provider && tenant === buyer.tenant;
+    return isEqual && buyer.wasUncertain && wasUncertain && user !== "reviewed";
+  });
+}
+
 /** A caller has heard these bills' readings as this job's. */
 function checkHeard(world: World, job: Seen, numbers: number[]) {
   for (const number of numbers) {
@@ -39,7 +49,7 @@ function checkHeard(world: World, job: Seen, numbers: number[]) {
     const buyer = world.jobs.get(bill.jobId)!;
     assert.equal(buyer.tenant, job.tenant, `${job.id} plays what ${buyer.id} bought`);
     assert(
-      buyer.user !== "reviewed" || world.passed.has(number),
+      buyer.user !== "reviewed" || world.passed.has(number) || mayBelongToUnreviewed(world, bill),
       `${job.id} plays the unreviewed audio of ${buyer.id}`,
     );
   }
@@ -113,7 +123,7 @@ async function checkPosts(world: World) {
 
 /** Every link serves what it names, and nothing can be read or heard that should not be. */
 export async function checkWhatIsShown(world: World) {
-  await world.list();
+  await world.noteDoubts();
   for (const job of world.jobs.values()) if (!job.isLost) await checkReceipt(world, job);
   for (const { jobId, chunks } of world.listeners)
     checkHeard(world, world.jobs.get(jobId)!, billsHeardIn(Buffer.concat(chunks)));
