@@ -194,6 +194,20 @@ it.for(["its job", "itself"])("leaves none of a draft's words once %s is erased"
   ]);
 });
 
+it("gives an edit of a draft's words the MP3 that the draft had, at an address of its own", async () => {
+  const audioOf = async ({ draft_id }) => (await agent.get(`/v1/drafts/${draft_id}`)).body.audioUrl;
+  const request = { requestId: "kept", script: "A: Kept.", voiceMapping: { A: "maker" } };
+  const { id: audio, outputs } = await agent.run("dialogue", request);
+  const first = await draft("Kept 1", { audio });
+  const oldUrl = await audioOf(first);
+  const mp3 = await download(oldUrl);
+  // With the WAV spoiled, only a copy can give the same bytes.
+  await service.storage.put(new URL(outputs[0].url).pathname.split("/").at(-1), Buffer.from("Spoiled"));
+  const newUrl = await audioOf(await draft("Kept 2", { audio, replaces: first.draft_id }));
+  expect(await download(newUrl)).toEqual(mp3);
+  expect((await fetch(oldUrl)).status).toBe(404);
+});
+
 it("limits a draft's edits, and keeps little of each", async () => {
   const { draftEdits } = LIMITS;
   Object.assign(LIMITS, { draftEdits: 5 });

@@ -66,7 +66,6 @@ export async function play(history: History) {
     await checkWhatIsShown(world);
     await endEveryJob(world);
     await checkWhatIsShown(world);
-    await world.noteDoubts();
     await checkMoney(world);
     checkNothingIsPaidTwice(world);
     await eraseEverything(world);

@@ -51,6 +51,7 @@ export async function withDraftFiles(
   channel: Channel,
   draftId: string,
   wanted: NewDraft,
+  replaced: DraftRecord | undefined,
   store: (files: Pick<DraftRecord, "audio" | "transcript" | "images" | "voices">) => Promise<DraftRecord>,
 ): Promise<DraftRecord> {
   const { storage, ledger } = context;
@@ -68,7 +69,8 @@ export async function withDraftFiles(
   const nameFor = ({ job }: Source, extension: string): string =>
     fileStem(job, "draft", draftId, extension) + extension;
 
-  async function copy(source: Source, { name: from, mediaType, bytes, duration } = source.file): Promise<DraftFile> {
+  async function copy(source: Source, file: Omit<DraftFile, "jobId"> = source.file): Promise<DraftFile> {
+    const { name: from, mediaType, bytes, duration } = file;
     const name = nameFor(source, extname(from));
     await storage.copy(from, name);
     return { jobId: source.job.id, name, mediaType, bytes, duration };
@@ -77,6 +79,9 @@ export async function withDraftFiles(
   async function asMp3(source: Source): Promise<DraftFile> {
     const { file, job } = source;
     if (file.mediaType === "audio/mpeg") return copy(source);
+    // An edit of the words takes the MP3 that was made already, unless that has just been erased with its draft.
+    const made = replaced?.audio?.jobId === job.id && (await copy(source, replaced.audio).catch(() => undefined));
+    if (made) return made;
     if ((file.duration ?? 0) > LONGEST_WAV_SECONDS)
       throw Problem.ofField(
         "audio",

@@ -102,7 +102,7 @@ export async function createDraft(context: ApiContext, key: Payer, wanted: NewDr
       );
     if (earlier && earlier.length > LIMITS.draftEdits)
       throw Problem.ofField("replaces", `names a draft that has had ${LIMITS.draftEdits} edits, which is the limit`);
-    return withDraftFiles(context, channel, id, wanted, async (files) => {
+    return withDraftFiles(context, channel, id, wanted, replaced, async (files) => {
       const made: DraftRecord = {
         ...{ id, tenant, channel: channel.name, fingerprint, earlier, revision: 0, approvals: 0, updatedAt: 0 },
         previewToken: randomBytes(16).toString("hex"),
