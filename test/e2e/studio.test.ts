@@ -86,7 +86,8 @@ it("buys one line for one edit in another browser, and forgets nothing when a fr
   expect((await download(page, "The earlier MP3")).name).toBe("Signals (earlier).mp3");
   expect(await record(page)).toEqual([]);
   const { name, bytes } = await download(page, "Download the MP3");
-  expect([name, bytes.includes("Signals", "utf16le")]).toEqual(["Signals.mp3", true]);
+  // Given a string and an encoding, Node would look for UTF-16 only at even offsets.
+  expect([name, bytes.includes(Buffer.from("Signals", "utf16le"))]).toEqual(["Signals.mp3", true]);
 
   const project = `Studio ${idOf(page)}`;
   const [free] = (await admin.get(`/v1/admin/jobs?tenant=console&project=${project}`)).body.jobs;
