@@ -16,6 +16,7 @@ export type { UsageRow } from "./money/usage.ts";
 export { errorOf, hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
 export {
   type Call,
+  callsInOrder,
   type Halt,
   isEmptied,
   isHeld,
@@ -25,6 +26,7 @@ export {
   type Offer,
   publicationOf,
   type Snapshot,
+  waitingSinceOf,
   type WaitReason,
   type WebhookDelivery,
 } from "./records.ts";

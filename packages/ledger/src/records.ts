@@ -273,3 +273,9 @@ export interface JobWithInput {
   job: Job;
   input: JobInput | null;
 }
+
+/** An approval, a retry or a resend begins the wait anew. */
+export const waitingSinceOf = ({ reopenedAt, createdAt }: Job): Instant => reopenedAt ?? createdAt;
+
+export const callsInOrder = (calls: Snapshot["calls"] = new Map()): Call[] =>
+  [...calls.values()].sort((a, b) => a.index - b.index);

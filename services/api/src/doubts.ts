@@ -7,7 +7,7 @@ import {
   Problem,
   type UncertainJobs,
 } from "@onetake/contracts";
-import { type Call, estimateOf, filePrefix, type Job, replyName, type Snapshot } from "@onetake/ledger";
+import { type Call, callsInOrder, estimateOf, filePrefix, type Job, replyName, type Snapshot } from "@onetake/ledger";
 import { decodeReply, type RawReply } from "@onetake/providers";
 import type { ApiContext } from "./context.ts";
 
@@ -39,7 +39,7 @@ const loadAll = async ({ ledger }: ApiContext, { id }: Job): Promise<Snapshot["c
   (await ledger.jobs.load(id, "all"))?.calls ?? new Map();
 
 export async function evidenceOf(context: ApiContext, job: Job, baseUrl: string): Promise<Evidence> {
-  const calls = [...(await loadAll(context, job)).values()].filter(isUndelivered).sort((a, b) => a.index - b.index);
+  const calls = callsInOrder(await loadAll(context, job)).filter(isUndelivered);
   if (calls.length === 0) return { calls: [] };
   const [events, names] = await Promise.all([
     context.ledger.jobs.events(job.id),

@@ -1,10 +1,10 @@
 /** What the admin may read of a job beyond its receipt and its history. */
 import type { JobCalls, JobWebhooks } from "@onetake/contracts";
-import { type Job, webhookTypeOf } from "@onetake/ledger";
+import { callsInOrder, type Job, webhookTypeOf } from "@onetake/ledger";
 import type { ApiContext } from "./context.ts";
 
 export async function callsOf({ ledger }: ApiContext, { id }: Pick<Job, "id">): Promise<JobCalls> {
-  const calls = [...((await ledger.jobs.load(id, "all"))?.calls.values() ?? [])].sort((a, b) => a.index - b.index);
+  const calls = callsInOrder((await ledger.jobs.load(id, "all"))?.calls);
   return {
     calls: calls.map(({ index, state, turn, role, written, order }) => ({
       call: index + 1,

@@ -1,7 +1,7 @@
 /** How each provider and each kind of job is doing, for the admin. */
 import { switchNameOf } from "@onetake/catalogue";
 import { JobKind, type Lane, LIMITS, type ProviderList } from "@onetake/contracts";
-import { SEND_WITHIN_MS } from "@onetake/ledger";
+import { SEND_WITHIN_MS, waitingSinceOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import type { ApiContext } from "./context.ts";
 import { waitOf } from "./lane-waits.ts";
@@ -84,7 +84,7 @@ async function waitingJobsOf(
     }
   }
   const starts = (await Promise.all(oldest.map((id) => ledger.jobs.load(id, "none")))).flatMap((found) =>
-    found?.job.tally.unsent ? (found.job.reopenedAt ?? found.job.createdAt) : [],
+    found?.job.tally.unsent ? waitingSinceOf(found.job) : [],
   );
   return jobs > 0 ? { jobs, expiresAt: starts.length > 0 ? timeOf(Math.min(...starts) + SEND_WITHIN_MS) : null } : null;
 }

@@ -3,6 +3,7 @@ import { Problem, type StepOf, type StoredFile } from "@onetake/contracts";
 import { type Assembled, clipFilesIn, type FinishedCall, KINDS, type OutputPlace } from "@onetake/kinds";
 import {
   beginLateTry,
+  callsInOrder,
   failAssembly,
   filePrefix,
   fileStem,
@@ -87,7 +88,7 @@ export async function removeClipFiles({ storage }: WorkerContext, job: Job): Pro
 }
 
 export const callsOf = ({ calls }: Snapshot): FinishedCall[] =>
-  [...calls.values()].sort((a, b) => a.index - b.index).map((call) => ({ ...call, files: call.files ?? [] }));
+  callsInOrder(calls).map((call) => ({ ...call, files: call.files ?? [] }));
 
 export async function placeFor({ ledger, storage }: WorkerContext, job: Job): Promise<OutputPlace> {
   const lenders = await pMap(job.lenders ?? [], async (id) => (await ledger.jobs.load(id, "none"))?.job ?? []);

@@ -37,8 +37,6 @@ const STATES = new Map(Object.entries(LETTERS).map(([state, letter]) => [letter 
  */
 export const MOST_FLAWED = 2;
 
-export const waitingSinceOf = ({ reopenedAt, createdAt }: Job): Instant => reopenedAt ?? createdAt;
-
 /** The entry of a whole job, by the hash of its content or of its words. */
 const JOB_LETTER = "J";
 

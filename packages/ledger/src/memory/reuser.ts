@@ -4,7 +4,7 @@ import type { CallPlace, Reading } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { fileStem } from "../file-names.ts";
 import type { JobStore } from "../jobs/job-store.ts";
-import { type Call, isEmptied, type Job, type Snapshot } from "../records.ts";
+import { type Call, isEmptied, type Job, type Snapshot, waitingSinceOf } from "../records.ts";
 import {
   awaitOther,
   looksInMemory,
@@ -15,7 +15,7 @@ import {
   stopAwaiting,
   takeReading,
 } from "../rules/reuse.ts";
-import { entryStateOf, waitingSinceOf } from "./entries.ts";
+import { entryStateOf } from "./entries.ts";
 import type { Asker, HeldReading, Memory, Recalled } from "./memory.ts";
 import type { OlderJobs } from "./older-jobs.ts";
 import { othersWanting } from "./waiters.ts";

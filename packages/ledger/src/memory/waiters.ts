@@ -2,7 +2,7 @@
 import { type CallPlace, Problem, type Step } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import type { Cap } from "../money/caps.ts";
-import type { Call, Job, Snapshot } from "../records.ts";
+import { type Call, type Job, type Snapshot, waitingSinceOf } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import {
   addressInProject,
@@ -17,7 +17,6 @@ import {
   prefixOf,
   rangeOf,
   rankOf,
-  waitingSinceOf,
 } from "./entries.ts";
 
 /** The conditions on which a call that may reuse is marked as sent: the memory still has nothing to give it. */

@@ -1,6 +1,6 @@
 /** The actions that people take on a job, and its deadline. Each rule needs all of the job's calls. */
 import { type CallPlace, type JobStage, type JobStatus, Problem, type Reading } from "@onetake/contracts";
-import { type Call, type Halt, isHeld, type Job } from "../records.ts";
+import { type Call, type Halt, isHeld, type Job, waitingSinceOf } from "../records.ts";
 import { applyTerms, type Terms } from "./admission.ts";
 import { NEXT_TAKE, stopSending } from "./failures.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
@@ -48,7 +48,7 @@ export function cancel(edit: JobEdit, by: Actor): void {
 }
 
 export const isOverdue = (job: Job, now: number): boolean =>
-  Boolean(job.tally.unsent) && !job.needsApproval && now - (job.reopenedAt ?? job.createdAt) > SEND_WITHIN_MS;
+  Boolean(job.tally.unsent) && !job.needsApproval && now - waitingSinceOf(job) > SEND_WITHIN_MS;
 
 export function failIfOverdue(edit: JobEdit): void {
   if (!isOverdue(edit.job, edit.now)) return;

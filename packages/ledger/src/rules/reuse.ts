@@ -1,6 +1,6 @@
 /** How a call gets a reading that its job does not buy. Each rule ignores a call that has moved on since it was seen. */
 import { type CallPlace, factsOf, type Reading, reuseKeyOf } from "@onetake/contracts";
-import type { Call, Job } from "../records.ts";
+import { type Call, type Job, waitingSinceOf } from "../records.ts";
 import { failLine } from "./bad-audio.ts";
 import { stopSending } from "./failures.ts";
 import type { Fence } from "./fence.ts";
@@ -39,11 +39,7 @@ export function takeReading(edit: JobEdit, { index, order }: Call, reading: Read
 
 export function awaitOther(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">, other: CallPlace): void {
   if (!unsentCall(edit, seen)) return;
-  const { reopenedAt, createdAt } = edit.job;
-  const waitMs = Math.min(
-    Math.max((edit.now - (reopenedAt ?? createdAt)) / 4, LOOK_AGAIN_MS.least),
-    LOOK_AGAIN_MS.most,
-  );
+  const waitMs = Math.min(Math.max((edit.now - waitingSinceOf(edit.job)) / 4, LOOK_AGAIN_MS.least), LOOK_AGAIN_MS.most);
   edit.update(seen.index, { awaits: other, notBefore: edit.now + Math.round(waitMs) });
 }
 

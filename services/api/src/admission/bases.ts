@@ -1,6 +1,6 @@
 /** The earlier jobs that a request builds on: those that `basedOn` names, and its project's. */
 import { type PricedOrder, Problem, reuseKeyOf } from "@onetake/contracts";
-import { type Call, hasLostPieces, type HeldReading, readingOf, type Snapshot } from "@onetake/ledger";
+import { type Call, callsInOrder, hasLostPieces, type HeldReading, readingOf, type Snapshot } from "@onetake/ledger";
 import type { ApiContext } from "../context.ts";
 
 /** Its calls are in order, and name their providers as they are called now. */
@@ -17,7 +17,7 @@ export async function loadBase({ ledger, catalogue }: ApiContext, id?: string): 
   return (
     snapshot && {
       job: snapshot.job,
-      calls: [...snapshot.calls.values()].map(renamed).sort((a, b) => a.index - b.index),
+      calls: callsInOrder(snapshot.calls).map(renamed),
     }
   );
 }

@@ -1,6 +1,6 @@
 /** Gathers equal rows into one job each. */
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import type { Standing, Work } from "../remote/run.ts";
 import { EXTENSIONS } from "./file-names.ts";
 import type { Item } from "./items.ts";
@@ -29,10 +29,9 @@ export function rowJobsOf(items: Item[], folder: string): RowJob[] {
   }
   return [...jobs.values()].map((job) => {
     const own = job.items.flatMap(namesOf);
-    const ending = (name: string): string => name.slice(name.lastIndexOf("."));
     // A row that has been renamed has its file under the name that the last manifest gives.
     const renamed = (earlierFiles.get(job.id) ?? []).filter((name) =>
-      own.some((each) => ending(each) === ending(name)),
+      own.some((each) => extname(each) === extname(name)),
     );
     const names = [...renamed.filter((name) => own.includes(name)), ...renamed, ...own];
     return { ...job, savedPath: names.map((name) => join(folder, name)).find(existsSync) };

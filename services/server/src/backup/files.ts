@@ -4,10 +4,8 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { inScratch } from "@onetake/media";
-import { type Storage, StorageError } from "@onetake/storage";
+import { FILES_AT_ONCE, type Storage, StorageError } from "@onetake/storage";
 import pMap from "p-map";
-
-const FILES_AT_ONCE = 16;
 
 /** Most files are single lines, for which streams and a scratch file would cost more than the copying itself. */
 const MOST_BYTES_IN_MEMORY = 2_000_000;
