@@ -1,8 +1,8 @@
-// Installs the system programs that are missing, just as `onetake up --install` does. `--browser` adds the tests' browser.
+// Installs the system programs that are missing, just as `onetake up --install` does. `--tests` adds those of the tests.
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { installChromium } from "./browser.js";
+import { installTestPrograms } from "./test-programs.js";
 import { bundling, root } from "./bundling.js";
 
 // Node 20 cannot import TypeScript.
@@ -12,7 +12,7 @@ const { ensurePrograms } = await import(pathToFileURL(outfile).href);
 
 try {
   await ensurePrograms({ redis: true, install: true });
-  if (process.argv.includes("--browser")) await installChromium();
+  if (process.argv.includes("--tests")) await installTestPrograms();
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

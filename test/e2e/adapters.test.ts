@@ -2,6 +2,7 @@ import { serveOnLoopback } from "@onetake/testing/loopback";
 import { afterAll, describe, expect, it } from "vitest";
 import { LOST_REPLIES } from "../simulator/faults.ts";
 import { type Fault, type ProviderType, startSimulator, type Step } from "../simulator/index.ts";
+import { describedOpenAi } from "../support/described.ts";
 import { download } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
@@ -19,6 +20,7 @@ interface Adapter {
   kind: "speech" | "image";
   settings?: object;
   maxCount?: number;
+  isDescribed?: boolean;
   /** The steps that follow the paid request. */
   steps?: Step[];
   /** Where this provider's outcome differs from the usual one, by case. */
@@ -51,6 +53,7 @@ const ADAPTERS: Adapter[] = [
   { name: "minimax speech", type: "minimax", kind: "speech" },
   { name: "minimax images", type: "minimax", kind: "image" },
   { name: "openai speech", type: "openai", kind: "speech", differs: NO_CODE_FOR_FAILURE },
+  { name: "http", type: "openai", kind: "speech", isDescribed: true, differs: NO_CODE_FOR_FAILURE },
   { name: "openai images", type: "openai", kind: "image", differs: NO_CODE_FOR_FAILURE },
   { name: "elevenlabs", type: "elevenlabs", kind: "speech", differs: { ...NO_CODE_FOR_CONTENT, ...FOUND_IN_HISTORY } },
   {
@@ -174,7 +177,7 @@ const byId = (entry: (trial: Trial) => object | false) =>
 const service = await startService({
   catalogue: {
     providers: byId(({ account, adapter, testCase }) => ({
-      ...account.provider,
+      ...(adapter.isDescribed ? describedOpenAi(account.provider) : account.provider),
       maxRetries: 1,
       lateReplySeconds: 1,
       ...adapter.settings,

@@ -2,6 +2,7 @@ import { serveOnLoopback } from "@onetake/testing/loopback";
 import { Account, AccountOptions } from "./account.ts";
 import { control } from "./control.ts";
 import { page } from "./protocol.ts";
+import { comfyui } from "./protocols/comfyui.ts";
 import { dashscope } from "./protocols/dashscope.ts";
 import { elevenlabs } from "./protocols/elevenlabs.ts";
 import { fal } from "./protocols/fal.ts";
@@ -16,7 +17,7 @@ import { send, serveAccount } from "./serve-account.ts";
 export type { Account, AccountOptions };
 export type { Fault, Step } from "./faults.ts";
 
-const PROTOCOLS = { minimax, openai, elevenlabs, replicate, microi, vbox, dashscope, gemini, fal };
+const PROTOCOLS = { minimax, openai, elevenlabs, replicate, microi, vbox, dashscope, gemini, fal, comfyui };
 export type ProviderType = keyof typeof PROTOCOLS;
 export const PROVIDER_TYPES = Object.keys(PROTOCOLS) as ProviderType[];
 

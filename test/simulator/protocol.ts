@@ -34,6 +34,8 @@ export interface Route {
 export interface Api {
   routes: Route[];
   accepts(headers: IncomingHttpHeaders): boolean;
+  /** Forgets what a restart of the server would. */
+  restart?(): void;
   /** Headers for every reply to a request that was accepted. */
   replyHeaders?(): Record<string, string>;
 }
@@ -42,8 +44,8 @@ export interface Protocol {
   /** What follows the host in the vendor's base URL. */
   basePath?: string;
   provider?: Record<string, unknown>;
-  voice?: { model?: string; voice: string; pricePerMillionChars: number };
-  imageModel?: { model: string; pricePerImage: number };
+  voice?: { model?: string; voice: string; pricePerMillionChars: number; options?: object };
+  imageModel?: { model: string; pricePerImage: number; options?: object };
   taskFaults?: Fault[];
   /** One that is left out reaches the route, as `call.fault`. */
   refusals: Partial<Record<Refusal, Reply>> & Record<"rate_limit" | "bad_key", Reply>;

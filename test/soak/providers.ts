@@ -2,6 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { type Account, type Fault, startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
+import { describedOpenAi } from "../support/described.ts";
 
 export interface Bill {
   provider: string;
@@ -44,6 +45,7 @@ export async function startProviders(now: () => number) {
     const settings = { timeoutSeconds: 1, lateReplySeconds: 1, maxRetries: 1, concurrency: 64 };
     const entries = Object.fromEntries(PROVIDER_NAMES.map((name) => [name, [accounts[name], settings]]));
     const { catalogue, variables } = catalogueOf(entries, { retention: RETENTION, channels });
+    catalogue.providers.main = { ...describedOpenAi(accounts.main.provider, voiceVersion), ...settings };
     const priced = (name: ProviderName, fallback?: string) => ({
       ...(accounts[name].voice
         ? { ...catalogue.voices[name], pricePerMillionChars: MICROS[name], version: `${name} ${voiceVersion}` }

@@ -1,5 +1,5 @@
 import { chromium } from "playwright-core";
-import { findChromium } from "../../scripts/browser.js";
+import { findChromium } from "../../scripts/test-programs.js";
 
 export function launchBrowser() {
   const executablePath = findChromium();

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { dirname, resolve } from "node:path";
 import {
   type CatalogueFile,
   type ImageModelEntry,
@@ -9,7 +10,7 @@ import {
   type VoiceEntry,
 } from "@onetake/config";
 import { canonicalJson, type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS, type Size } from "@onetake/contracts";
-import { type ImageRules, Provider, type VoiceRules } from "@onetake/providers";
+import { type ImageRules, Provider, type Template, type VoiceRules } from "@onetake/providers";
 import { type Channel, openChannel, passwordFault, switchNameOf } from "./channels.ts";
 import { defaultSize, describeSizes, narrowSizes } from "./sizes.ts";
 
@@ -35,6 +36,8 @@ export class Catalogue {
   readonly imageModels: ReadonlyMap<string, ImageModel>;
   /** The one marked `default`, or the only one. */
   readonly defaultImageModel?: ImageModel;
+  /** By their digests. Those from before a reload stay, since queued calls name them. */
+  readonly templates: ReadonlyMap<string, Template>;
   readonly sources: ReadonlyMap<string, SourceEntry>;
   readonly channels: ReadonlyMap<string, Channel>;
   /** Those of the providers and of the channels. */
@@ -42,12 +45,9 @@ export class Catalogue {
   private readonly presentNames: ReadonlyMap<string, string>;
   readonly #listeners: (() => unknown)[] = [];
 
-  /** A provider that is unchanged since `previous` is kept, with any token that it has been given. */
+  /** A provider that is unchanged since `previous` keeps any token that it has been given. */
   constructor(file: CatalogueFile, variables: Variables = {}, previous?: Catalogue) {
-    this.digest = hash("sha256", canonicalJson([file, Object.keys(file.voices), Object.keys(file.imageModels)])).slice(
-      0,
-      8,
-    );
+    const folder = resolve(dirname(variables.ONETAKE_CONFIG ?? "."));
     this.fileQuotaBytes = Math.round(file.limits.fileMegabytes * 1024 * 1024);
     this.retention = file.retention;
     this.currency = file.currency;
@@ -58,8 +58,12 @@ export class Catalogue {
     this.openLimits = { jobs: openJobs, calls: openCalls, bytes: Math.round(openMegabytes * 1024 * 1024) };
     this.presentNames = presentNamesOf(file.providers);
     this.providers = mapOf(file.providers, (name, entry) => {
-      const [kept, provider] = [previous?.providers.get(name), new Provider(name, entry, variables)];
-      return kept?.isSameAs(provider) ? kept : provider;
+      const optionNames = { tts: optionNamesOf(file.voices, name), image: optionNamesOf(file.imageModels, name) };
+      const [kept, provider] = [
+        previous?.providers.get(name),
+        new Provider(name, entry, { variables, folder, optionNames }),
+      ];
+      return kept?.hasTokenFor(provider) ? kept : provider;
     });
     this.sources = new Map(Object.entries(file.sources));
     this.channels = mapOf(file.channels, (name, entry) => openChannel(name, entry, variables));
@@ -68,6 +72,20 @@ export class Catalogue {
     if (twice) throw new SetupError(`providers.${twice} has the name of a channel's switch. Rename it.`);
     this.voices = mapOf(file.voices, (id, entry) => this.openVoice(id, entry));
     this.imageModels = mapOf(file.imageModels, (id, entry) => this.openImageModel(id, entry));
+    const templates = [...this.voices.values(), ...this.imageModels.values()].flatMap(
+      ({ rules }) => rules.template ?? [],
+    );
+    this.templates = new Map([
+      ...(previous?.templates ?? []),
+      ...templates.map((each) => [each.digest, each] as const),
+    ]);
+    const said = [
+      file,
+      Object.keys(file.voices),
+      Object.keys(file.imageModels),
+      ...templates.map(({ digest }) => digest),
+    ];
+    this.digest = hash("sha256", canonicalJson(said)).slice(0, 8);
     checkFallbacks("voices", this.voices);
     checkFallbacks("imageModels", this.imageModels);
 
@@ -128,7 +146,10 @@ export class Catalogue {
     const at = `voices.${id}`;
     const { tts: speech } = this.providerOf(entry, at).adapter;
     if (!speech) throw new SetupError(`${at}.provider names ${entry.provider}, which makes no speech.`);
-    return { ...entry, id, version: entry.version ?? id, rules: speech.rules(entry, at) };
+    const rules = speech.rules(entry, at);
+    if (entry.sample && !rules.template?.sample)
+      throw new SetupError(`${at}.sample would never be sent. It needs a template or an extraBody with {{sample}}.`);
+    return { ...entry, id, version: entry.version ?? id, rules };
   }
 
   private openImageModel(id: string, entry: ImageModelEntry): ImageModel {
@@ -151,12 +172,17 @@ export class Catalogue {
     return { ...entry, id, rules, defaultSize: size };
   }
 
-  private providerOf(entry: { provider: string }, at: string): Provider {
+  private providerOf(entry: VoiceEntry | ImageModelEntry, at: string): Provider {
     const provider = this.providers.get(entry.provider);
+    if (entry.extraBody && provider?.takesExtraBody === false)
+      throw new SetupError(`${at}.extraBody is only for a provider of type openai. Remove it.`);
     if (provider) return provider;
     throw new SetupError(`${at}.provider must be one of: ${[...this.providers.keys()].join(", ")}.`);
   }
 }
+
+const optionNamesOf = (entries: Record<string, VoiceEntry | ImageModelEntry>, provider: string): string[] =>
+  Object.values(entries).flatMap((entry) => (entry.provider === provider ? Object.keys(entry.options) : []));
 
 function checkFallbacks(section: string, entries: ReadonlyMap<string, { fallback?: string }>): void {
   for (const [id, { fallback }] of entries) {

@@ -1,17 +1,18 @@
 import { type CatalogueFile, parseCatalogue } from "@onetake/config";
 import { type Starter, STARTERS } from "@onetake/providers";
+import { SCHEMA_FILE } from "./json-schema.ts";
 
 const YUAN_PER_DOLLAR = 7;
 
 /** For a vendor that has no prices of its own in China. */
-function inYuan({ provider, voices, imageModels }: Starter): Starter {
+function inYuan({ provider, inChina = provider, voices, imageModels }: Starter): Starter {
   const convert = (entries?: string): string | undefined =>
     entries?.replace(/(pricePer\w+): ([\d.]+).*/g, (line, key: string, dollars: string) =>
       Number(dollars) > 0
         ? `${key}: ${Number((YUAN_PER_DOLLAR * Number(dollars)).toPrecision(3))} # A guess to check, converted from dollars`
         : line,
     );
-  return { provider, voices: convert(voices), imageModels: convert(imageModels) };
+  return { provider: inChina, voices: convert(voices), imageModels: convert(imageModels) };
 }
 
 const PODCAST = `
@@ -42,6 +43,7 @@ export function starterCatalogue(names: string[], { inChina = false } = {}): str
     entries.some(Boolean) ? `\n${heading}\n${entries.filter(Boolean).join("\n").replace(/^/gm, "  ")}\n` : "";
   const [firstModel, ...otherModels] = starters.flatMap(({ imageModels }) => imageModels ?? []);
   return [
+    `# yaml-language-server: $schema=${SCHEMA_FILE}\n`,
     "# What callers may generate. Keys never go here: each provider names the variable that holds its key.\n",
     `currency: ${inChina ? "CNY" : "USD"} # Of every price below. Quotes and charges are only as right as those prices.\n`,
     inChina ? "timeZone: Asia/Shanghai # Where a budget's days begin\n" : "",
@@ -60,5 +62,9 @@ export function starterCatalogue(names: string[], { inChina = false } = {}): str
     names.includes("podcast") ? PODCAST : "",
   ].join("");
 }
+
+/** The files that must stand beside that catalogue, by name. */
+export const starterFiles = (names: string[]): Record<string, string> =>
+  Object.fromEntries(names.flatMap((name) => Object.entries(STARTERS[name]?.starter.files ?? {})));
 
 export const BUILTIN_CATALOGUE: CatalogueFile = parseCatalogue(starterCatalogue(["builtin"]));

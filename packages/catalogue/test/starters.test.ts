@@ -1,10 +1,21 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { parseCatalogue } from "@onetake/config";
-import { VENDOR_NAMES } from "@onetake/providers";
-import { expect, it } from "vitest";
+import { Ajv } from "ajv";
+import { afterAll, expect, it } from "vitest";
+import { parse } from "yaml";
 import { Catalogue } from "../src/catalogue.ts";
-import { starterCatalogue } from "../src/starter.ts";
+import { catalogueSchema } from "../src/json-schema.ts";
+import { STARTER_NAMES, starterCatalogue, starterFiles } from "../src/starter.ts";
 
-const open = (yaml: string) => new Catalogue(parseCatalogue(yaml));
+const PROVIDER_STARTERS = STARTER_NAMES.filter((name) => name !== "podcast");
+
+const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
+afterAll(() => rmSync(folder, { recursive: true }));
+for (const [name, content] of Object.entries(starterFiles(STARTER_NAMES))) writeFileSync(join(folder, name), content);
+
+const open = (yaml: string) => new Catalogue(parseCatalogue(yaml), { ONETAKE_CONFIG: join(folder, "onetake.yaml") });
 const fillIn = (yaml: string) =>
   yaml.replace(/# (baseUrl: https:|osClient:)/g, "$1").replaceAll("YOUR_VOICE_ID", "voice1");
 const entriesOf = ({ voices, imageModels }: Catalogue) => [...voices.keys(), ...imageModels.keys()];
@@ -18,6 +29,23 @@ it.for(["builtin", "minimax", "openai", "replicate", "dashscope", "gemini", "fal
   },
 );
 
+it.for(["azure", "gpt-sovits", "cosyvoice", "fish", "piper", "edge-tts", "a1111", "comfyui", "http", "command"])(
+  "%s starts as it is written, and says whether it was run",
+  (name) => {
+    const yaml = starterCatalogue([name]);
+    expect(entriesOf(open(yaml))).not.toEqual([]);
+    expect(yaml).toMatch(/not run|was run|Run against/);
+  },
+);
+
+it("has a JSON Schema that takes every starter, and finds a key of another type", () => {
+  const isValid = new Ajv({ strict: false, validateFormats: false }).compile(catalogueSchema());
+  expect(isValid(parse(fillIn(starterCatalogue(STARTER_NAMES)))), JSON.stringify(isValid.errors?.at(-1))).toBe(true);
+  expect(isValid({ providers: { 本地: { type: "command", speech: { run: ["say"] } } } })).toBe(true);
+  expect(isValid({ providers: { p: { type: "http", speech: { run: ["say"] } } } })).toBe(false);
+  expect(isValid({ providers: {}, voices: { v: { provider: "p", voice: "v" } } })).toBe(false);
+});
+
 it.for([
   ["vbox", "providers.vbox.baseUrl is required"],
   ["microi", "providers.microi.baseUrl is required"],
@@ -28,19 +56,22 @@ it.for([
 });
 
 it("holds every starter at once, with no ID used twice", () => {
-  const together = open(fillIn(starterCatalogue(VENDOR_NAMES)));
-  const apart = VENDOR_NAMES.flatMap((name) => entriesOf(open(fillIn(starterCatalogue([name])))));
+  const together = open(fillIn(starterCatalogue(PROVIDER_STARTERS)));
+  const apart = PROVIDER_STARTERS.flatMap((name) => entriesOf(open(fillIn(starterCatalogue([name])))));
   expect(new Set(entriesOf(together)).size).toBe(apart.length);
   expect(together.defaultImageModel?.id).toBe("cover");
 });
 
 it("writes China's addresses, with every price in yuan", () => {
-  const [china, elsewhere] = [true, false].map((inChina) => open(fillIn(starterCatalogue(VENDOR_NAMES, { inChina }))));
+  const [china, elsewhere] = [true, false].map((inChina) =>
+    open(fillIn(starterCatalogue(PROVIDER_STARTERS, { inChina }))),
+  );
   expect([
     china.currency,
     china.providers.get("minimax").entry.region,
     china.providers.get("dashscope").entry.region,
   ]).toEqual(["CNY", "china", "china"]);
+  expect(china.providers.get("azure").entry.baseUrl).toMatch(/azure\.cn$/);
   for (const [id, { pricePerImage }] of elsewhere.imageModels)
     expect(china.imageModels.get(id).pricePerImage).toBeGreaterThanOrEqual(6 * pricePerImage);
 });

@@ -6,9 +6,12 @@ import { ChannelEntry, ChannelName, SourceEntry } from "./publishing-schema.ts";
 const price = z.number().min(0).max(1_000_000);
 const aliases = z.array(label(200)).default([]);
 const options = z.record(z.string(), z.unknown()).default({});
+const extraBody = z.record(z.string(), z.unknown()).optional().describe("More fields for a provider of type openai");
 
 /** A provider's name is part of its queue's name, where BullMQ refuses a colon. */
-const ProviderName = z.string().regex(/^[\p{L}\p{N}_.-]{1,64}$/u, "must be named with letters, digits, _ . and -");
+const ProviderName = z
+  .string()
+  .refine((name) => /^[\p{L}\p{N}_.-]{1,64}$/u.test(name), "must be named with letters, digits, _ . and -");
 
 /** Loose because the other keys are the vendor's own. Its adapter checks them, and refuses those it does not know. */
 export const ProviderEntry = z.looseObject({
@@ -37,18 +40,27 @@ export const ProviderEntry = z.looseObject({
 });
 export type ProviderEntry = z.output<typeof ProviderEntry>;
 
-const VoiceEntry = z.strictObject({
-  provider: z.string(),
-  model: z.string().min(1).optional(),
-  voice: z.string().min(1),
-  version: label(120).optional(),
-  description: label(200).optional(),
-  pricePerMillionChars: price,
-  consent: z.string().optional(),
-  fallback: label(200).optional(),
-  aliases,
-  options,
-});
+const VoiceEntry = z
+  .strictObject({
+    provider: z.string(),
+    model: z.string().min(1).optional(),
+    voice: z.string().min(1),
+    version: label(120).optional(),
+    description: label(200).optional(),
+    pricePerMillionChars: price,
+    consent: z.string().optional().describe("Whose voice it is, and on what terms"),
+    sample: z.string().min(1).optional().describe("The path of a recording of the voice"),
+    sampleText: z.string().min(1).optional().describe("What the sample says"),
+    fallback: label(200).optional(),
+    aliases,
+    options,
+    extraBody,
+  })
+  .refine(({ sample, consent }) => !sample || consent?.trim(), {
+    path: ["consent"],
+    error: "is required with a sample; say whose voice it is, and on what terms",
+  })
+  .refine(({ sample, sampleText }) => sample ?? !sampleText, { path: ["sampleText"], error: "needs a sample" });
 export type VoiceEntry = z.output<typeof VoiceEntry>;
 
 const ImageModelEntry = z.strictObject({
@@ -67,6 +79,7 @@ const ImageModelEntry = z.strictObject({
   fallback: label(200).optional(),
   aliases,
   options,
+  extraBody,
 });
 export type ImageModelEntry = z.output<typeof ImageModelEntry>;
 

@@ -8,7 +8,7 @@ const ODD_KEY = /^[ \t]*[^\s:#：]*(?::?[\u00a0\u3000]|：)/m;
 export function parseYaml(text: string, adjust: visitor = {}): unknown {
   const yaml = text.replace(/\r(?!\n)/g, "\n");
   try {
-    const document = parseDocument(yaml, { merge: true });
+    const document = parseDocument(yaml, { merge: true, logLevel: "error" });
     if (document.errors[0]) throw document.errors[0];
     visit(document, adjust);
     return document.toJS();

@@ -8,15 +8,17 @@ import type { DoubtCause, JobError } from "./receipt.ts";
  * - `unknown`: the provider may have done, and billed, the work.
  * - The rest are refusals, and are named by their error codes.
  */
-export type FailureKind =
-  | "throttled"
-  | "overloaded"
-  | "unavailable"
-  | "unknown"
-  | "provider_auth"
-  | "provider_quota"
-  | "provider_rejected"
-  | "content_refused";
+export const FAILURE_KINDS = [
+  "throttled",
+  "overloaded",
+  "unavailable",
+  "unknown",
+  "provider_auth",
+  "provider_quota",
+  "provider_rejected",
+  "content_refused",
+] as const;
+export type FailureKind = (typeof FAILURE_KINDS)[number];
 
 /** An adapter says what happened, and this goes unchanged to the ledger, whose failure table decides what follows. */
 export interface Failure {

@@ -18,6 +18,8 @@ export interface Lane {
 interface OrderBase extends Lane {
   model?: string;
   options?: Record<string, unknown>;
+  /** The digest of the request, workflow and sample that the catalogue describes for it. */
+  template?: string;
 }
 
 export interface SpeechOrder extends OrderBase {

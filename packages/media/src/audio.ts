@@ -37,6 +37,15 @@ export function inspectAudio(bytes: Buffer): Promise<InspectedAudio> {
   });
 }
 
+export function isAudio(bytes: Buffer): boolean {
+  try {
+    return Boolean(surveyAudio(bytes));
+  } catch (error) {
+    if (error instanceof BrokenMediaError) return false;
+    throw error;
+  }
+}
+
 /** Whether it takes more than a look at its headers to make one clean file of this audio, or to refuse it. */
 export function isHeavyAudio(bytes: Buffer): boolean {
   // There may be thousands of them, and reading every header is itself heavy.

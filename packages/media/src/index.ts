@@ -1,4 +1,4 @@
-export { inspectAudio, isHeavyAudio } from "./audio.ts";
+export { inspectAudio, isAudio, isHeavyAudio } from "./audio.ts";
 export { withWavHeaderIfBare } from "./bare-samples.ts";
 export { BrokenMediaError } from "./broken-media.ts";
 export { cleanAudio } from "./clean-audio.ts";
@@ -20,3 +20,4 @@ export { type Cue, toSrt, toWebVtt } from "./subtitle-files.ts";
 export { undrawnCharacters } from "./title-coverage.ts";
 export { hasChineseFont } from "./title-font.ts";
 export { checkPicture, checkUpload } from "./upload.ts";
+export { withoutMetadata } from "./without-metadata.ts";

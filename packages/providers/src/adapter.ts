@@ -1,4 +1,4 @@
-import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
+import type { ImageModelEntry, Variables, VoiceEntry } from "@onetake/config";
 import type {
   Checkpoint,
   Delivery,
@@ -16,6 +16,7 @@ import type {
 import type { HttpReply, LateListening, Reservation } from "@onetake/net";
 import type { z } from "zod";
 import type { RotatingToken } from "./rotating-token.ts";
+import type { Template } from "./templates/template.ts";
 
 /** At least one file. `billedUnits` is the provider's own count of characters, if it gave one. */
 export interface Delivered {
@@ -72,9 +73,16 @@ export interface Attempt {
   clientRequestId: string;
   late?: LateListening;
   /** For the generating request alone. Without one, that request dials for itself. */
-  connection?: Reservation;
+  connection?: Pick<Reservation, "exchange">;
   /** The pictures that the order's `references` name, each a PNG or a JPEG. */
   references?: Buffer[];
+  /** The one that the order names. */
+  template?: Template;
+  isPriced?: boolean;
+  /** An earlier attempt with this `idempotencyKey` may have arrived. */
+  isInDoubt?: boolean;
+  /** The `connection` only records its request, and no other may be made. */
+  isDryRun?: boolean;
   /** Is shown a good reply's body as it arrives. */
   onChunk?: (chunk: Buffer) => void;
 }
@@ -85,6 +93,8 @@ export interface Purchase<Ordered extends Order> {
   send: (order: Ordered, attempt: Attempt) => Promise<Replied | Outcome>;
   /** Takes at most `wanted` files. Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
   read?: (reply: RawReply, wanted?: number, order?: Ordered) => Outcome;
+  /** What `send` would do, where that is no request. */
+  show?: (order: Ordered, attempt: Attempt) => string;
 }
 
 /** Epoch milliseconds, both included. */
@@ -112,6 +122,7 @@ export interface History {
 }
 
 export interface VoiceRules {
+  template?: Template;
   /** The longest text that one call takes. */
   maxChars: number;
   /** Characters as the provider bills them; by default, code points. */
@@ -130,6 +141,7 @@ export interface VoiceRules {
 }
 
 export interface ImageRules {
+  template?: Template;
   maxPromptChars: number;
   sizes: SizeRules;
   maxCount: number;
@@ -137,6 +149,7 @@ export interface ImageRules {
   maxSeed?: number;
   /** Absent if the model takes none. */
   maxReferences?: number;
+  needsReference?: boolean;
   referenceFields?: ReferenceFields;
   aliases?: readonly string[];
   objection?: (prompt: string) => string | undefined;
@@ -155,7 +168,7 @@ export interface Speaking extends Purchase<SpeechOrder> {
 }
 
 /**
- * `rules` is pure, runs at start, and throws a SetupError for an entry that the provider would refuse.
+ * `rules` runs at the start and in a reload, and throws a SetupError for an entry that the provider would refuse.
  * No method but `send` generates, and none rejects.
  */
 export interface Adapter {
@@ -168,17 +181,30 @@ export interface Adapter {
   ping?: (deadline: number) => Promise<Failure | undefined>;
   /** Sent with a download from the provider's own origin, and to no other. */
   downloadHeaders?: () => Record<string, string>;
+  /** Takes out of a downloaded file what callers must not see. Rejects with a BrokenMediaError. */
+  cleanDownload?: (file: Buffer) => Promise<Buffer>;
   /** For a vendor that replaces the key in its replies. */
   token?: RotatingToken;
   /** Sending the same `idempotencyKey` again cannot be billed again. */
   deduplicates?: boolean;
 }
 
-export interface AdapterSetup {
+/** What a provider needs to know of the catalogue around its entry. */
+export interface Surroundings {
+  variables: Variables;
+  /** Where the catalogue's relative paths begin. */
+  folder: string;
+  /** The names of the options that this provider's voices and image models have. */
+  optionNames: Record<Medium, string[]>;
+}
+
+export interface AdapterSetup extends Surroundings {
+  type: string;
   /** With no slash at its end. Empty for a vendor that is not reached over HTTP. */
   baseUrl: string;
   /** Absent if the entry names none, and in the API, which only plans. */
   apiKey?: string;
+  apiKeyEnv?: string;
   /** The entry's keys that are the vendor's own. The adapter checks their values. */
   settings: Record<string, unknown>;
   /** The entry's path in the catalogue, for errors. */
@@ -193,6 +219,8 @@ export interface Vendor {
   needsKey: (baseUrl: string) => boolean;
   /** The keys that it adds to a provider's entry. */
   settings?: z.ZodObject;
+  /** Whether its orders name a template. `extraBody` means that an entry with that key has one. */
+  templates?: "always" | "extraBody";
   /** Overrides a medium's default. */
   timeoutSeconds?: Partial<Record<Medium, number>>;
   open: (setup: AdapterSetup) => Adapter;
@@ -208,4 +236,8 @@ export interface Starter {
   provider: string;
   voices?: string;
   imageModels?: string;
+  /** The provider's entry with its address in China, where nothing else differs there. */
+  inChina?: string;
+  /** The files that the entries name, by name. */
+  files?: Record<string, string>;
 }

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { parseSettings, ProviderEntry, SetupError, type Variables } from "@onetake/config";
+import { parseSettings, ProviderEntry, SetupError } from "@onetake/config";
 import {
   canonicalJson,
   type Checkpoint,
@@ -23,6 +23,7 @@ import type {
   Purchase,
   RawReply,
   Replied,
+  Surroundings,
   TimeSpan,
   Unreachable,
   Vendor,
@@ -31,6 +32,8 @@ import { failure } from "./http/failure-kinds.ts";
 import { decodeInline, isDataUri } from "./http/results.ts";
 import { notSent } from "./http/vendor-api.ts";
 import { VENDOR_NAMES, VENDORS } from "./registry.ts";
+import { MASK, rehearse } from "./rehearsal.ts";
+import type { Template } from "./templates/template.ts";
 
 const DEFAULT_CONCURRENCY = 4;
 const LOOK_TIMEOUT_MS = 15_000;
@@ -55,14 +58,14 @@ export class Provider {
   constructor(
     readonly name: string,
     readonly entry: ProviderEntry,
-    variables: Variables,
+    private readonly surroundings: Surroundings,
   ) {
     const { type, baseUrl, apiKeyEnv, concurrency, maxLateCalls, downloadHosts } = entry;
     const at = `providers.${name}`;
     this.vendor = VENDORS[parseSettings(z.enum(VENDOR_NAMES), type, `${at}.type`)];
     const { address } = this.vendor;
-    if (address === "local" && (baseUrl ?? apiKeyEnv))
-      throw new SetupError(`${at} runs locally; remove baseUrl and apiKeyEnv.`);
+    const needless = this.vendor.templates ? baseUrl && "baseUrl" : (baseUrl ?? apiKeyEnv) && "baseUrl and apiKeyEnv";
+    if (address === "local" && needless) throw new SetupError(`${at} runs locally; remove ${needless}.`);
     if (address === "required" && !baseUrl)
       throw new SetupError(`${at}.baseUrl is required: ${type} has no default address.`);
     const settings = ownSettings(this.vendor, entry, at);
@@ -70,14 +73,22 @@ export class Provider {
     if (!apiKeyEnv && this.vendor.needsKey(this.baseUrl)) {
       throw new SetupError(`${at}.apiKeyEnv is required: name the variable that holds the key.`);
     }
-    this.apiKey = apiKeyEnv && variables[apiKeyEnv];
-    this.adapter = this.vendor.open({ baseUrl: this.baseUrl, apiKey: this.apiKey, settings, at });
+    this.apiKey = apiKeyEnv && surroundings.variables[apiKeyEnv];
+    this.adapter = this.vendor.open({
+      ...surroundings,
+      type,
+      baseUrl: this.baseUrl,
+      apiKey: this.apiKey,
+      apiKeyEnv,
+      settings,
+      at,
+    });
     this.downloadGuard = new AddressGuard({ allow: downloadHosts });
     this.concurrency = concurrency ?? DEFAULT_CONCURRENCY;
     this.maxLateCalls = maxLateCalls ?? Math.max(FEWEST_LATE_CALLS, 2 * this.concurrency);
   }
 
-  /** Its work is done in our own process, and there is no reply to lose. */
+  /** Its work is done on the worker's machine, and there is no reply to lose. */
   get isLocal(): boolean {
     return this.vendor.address === "local";
   }
@@ -102,8 +113,14 @@ export class Provider {
       return `${apiKeyEnv} has a space or a character that no key has. Paste the key alone.`;
   }
 
-  isSameAs(other: Provider): boolean {
-    return canonicalJson(this.entry) === canonicalJson(other.entry) && this.apiKey === other.apiKey;
+  get takesExtraBody(): boolean {
+    return this.vendor.templates === "extraBody";
+  }
+
+  /** Whether it holds a token that `other`, which a reload has made, would lack. */
+  hasTokenFor(other: Provider): boolean {
+    const isSame = canonicalJson(this.entry) === canonicalJson(other.entry) && this.apiKey === other.apiKey;
+    return isSame && this.adapter.token !== undefined;
   }
 
   timeoutMs(medium: Medium): number {
@@ -122,8 +139,17 @@ export class Provider {
   /** Makes one request, and never a second. */
   async send(order: Order, attempt: Attempt): Promise<Replied | Outcome> {
     await this.adapter.token?.catchUp();
-    const sent = await this.purchaseOf(order)?.send(order, attempt);
+    const sent = this.suits(order, attempt) ? await this.purchaseOf(order)?.send(order, attempt) : undefined;
     return this.withoutKey(sent ?? { kind: "provider_rejected", message: `${this.name} no longer does this work.` });
+  }
+
+  /** What `send` would do, with the key masked. Nothing is sent. */
+  show(order: Order, template?: Template): Promise<string> {
+    const { entry, surroundings } = this;
+    const variables = { ...surroundings.variables, ...(entry.apiKeyEnv && { [entry.apiKeyEnv]: MASK }) };
+    const purchase = new Provider(this.name, entry, { ...surroundings, variables }).purchaseOf(order);
+    if (purchase && (purchase.show || !this.isLocal)) return rehearse(purchase, order, template);
+    return Promise.resolve(`${this.name} is built in, and sends nothing.`);
   }
 
   /** What a reply that `send` gave comes to, once it is decompressed. */
@@ -181,6 +207,11 @@ export class Provider {
     return failure && this.withoutKey(failure);
   }
 
+  /** The provider may have been given another type since the order was made. */
+  private suits(order: Order, { template }: Attempt): boolean {
+    return order.template ? template?.vendor === this.entry.type : this.vendor.templates !== "always";
+  }
+
   /** The adapter has a part for each medium, which takes that medium's orders. */
   private purchaseOf({ medium }: Order): Purchase<Order> | undefined {
     return this.adapter[medium] as Purchase<Order> | undefined;
@@ -224,7 +255,7 @@ export class Provider {
         return { kind: "unreachable", layer: "network", message: `The download failed: ${result.reason}.` };
       if (result.status !== 200)
         return { kind: "unreachable", message: `The download answered HTTP ${result.status}.` };
-      files.push(result.body);
+      files.push((await this.adapter.cleanDownload?.(result.body)) ?? result.body);
     }
     return { kind: "delivered", files, billedUnits };
   }

@@ -7,7 +7,7 @@ import { Prediction, progressOf } from "../src/vendors/replicate/prediction.ts";
 /** Reading a reply makes no request, so the address is never dialled. */
 function read(type, purchase, json, { status = 200, wanted = 1 } = {}) {
   const settings = type === "microi" ? { osClient: "t" } : {};
-  const adapter = VENDORS[type].open({ baseUrl: "http://127.0.0.1", settings, at: "p" });
+  const adapter = VENDORS[type].open({ baseUrl: "http://127.0.0.1", settings, at: "p", optionNames: {} });
   return adapter[purchase].read({ status, headers: {}, body: Buffer.from(JSON.stringify(json)) }, wanted);
 }
 

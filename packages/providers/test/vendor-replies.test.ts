@@ -18,7 +18,7 @@ async function answering(type: VendorName, ...replies: Canned[]) {
   onTestFinished(() => void server.close());
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const settings = type === "microi" ? { osClient: "t" } : {};
-  const adapter = VENDORS[type].open({ baseUrl, apiKey: "first", settings, at: "p" });
+  const adapter = VENDORS[type].open({ baseUrl, apiKey: "first", settings, at: "p", optionNames: {} });
   async function buy(order) {
     const purchase = adapter[order.medium];
     const { reply } = await purchase.send(order, attempt);

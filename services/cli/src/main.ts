@@ -54,6 +54,11 @@ const initCommand = program
   );
 
 program
+  .command("schema")
+  .description("print the JSON Schema of onetake.yaml, by which an editor completes it")
+  .action(async () => void process.stdout.write((await import("./commands/init.ts")).schemaText()));
+
+program
   .command("backup")
   .description("copy Redis and the files into a new folder, while the service runs")
   .argument("<folder>")

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { AFTER_FAILURE, type Call, listenMs, markSending, type SendMark, type Snapshot } from "@onetake/ledger";
 import type { Reservation } from "@onetake/net";
-import type { Provider } from "@onetake/providers";
+import type { Provider, Template } from "@onetake/providers";
 import { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
 import { keepReply } from "./keep-reply.ts";
@@ -18,6 +18,7 @@ interface CallToSend {
   unsent: Call;
   provider: Provider;
   references?: Buffer[];
+  template?: Template;
 }
 
 interface Timing {
@@ -78,7 +79,7 @@ function newMark({ now }: WorkerContext, { seen, unsent, provider }: CallToSend)
 /** Records the call as `sending`, sends it, and keeps the reply. */
 async function markAndSend(
   context: WorkerContext,
-  { seen, unsent, provider, references }: CallToSend,
+  { seen, unsent, provider, references, template }: CallToSend,
   { deadline, ...listening }: Timing,
   connection?: Reservation,
 ): Promise<void> {
@@ -111,6 +112,9 @@ async function markAndSend(
       late,
       connection,
       references,
+      template,
+      isPriced: call.unitPrice > 0,
+      isInDoubt: call.inDoubt,
       onChunk: broadcast?.write,
     };
     const sent = await provider.send(order, sending);

@@ -24,7 +24,7 @@ export async function checkResult(
         await MEDIUMS[order.medium].inspect(order, bytes, {
           source,
           tenant: job.tenant,
-          speed: speedOf(order.options),
+          speed: speedOf(order),
         }),
         () => resultStem(job, call, at, isAdopted),
       ),

@@ -19,6 +19,9 @@ const LOOK_AGAIN_MS = 500;
 
 const FALLBACK_WAIT_MS = 2_000;
 
+/** In a reload, an API may have the new catalogue this long before a sender does. */
+const RELOAD_MS = 10_000;
+
 /** Makes one attempt at one call, if it is still wanted and once its lane lets it through. */
 export async function sendCall(
   context: WorkerContext,
@@ -49,6 +52,13 @@ export async function sendCall(
     return new CallReport(context, seen, call).failed({ kind: "provider_rejected", layer: "storage", message });
   }
 
+  const template = catalogue.templates.get(call.order.template ?? "");
+  if (call.order.template && !template) {
+    if (context.now() - seen.job.createdAt < RELOAD_MS) return { postponeMs: LOOK_AGAIN_MS };
+    const message = `This job was admitted with a request, a workflow or a sample for ${lane.provider} that the worker's catalogue lacks, so nothing was sent. Submit it under a new requestId.`;
+    return new CallReport(context, seen, call).failed({ kind: "provider_rejected", layer: "service", message });
+  }
+
   const subject = refOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
@@ -68,7 +78,7 @@ export async function sendCall(
     if (hasPlace) break;
     if (lifecycle.stopping.signal.aborted) return { postponeMs: 0 };
   }
-  return attempt(context, lifecycle, { seen, unsent: call, provider, references }).catch((error: unknown) => {
+  return attempt(context, lifecycle, { seen, unsent: call, provider, references, template }).catch((error: unknown) => {
     // The ledger refuses the mark if another job has begun to buy the same call. The step comes back, and then waits for that.
     if (error instanceof Problem && error.code === "wrong_state") return { postponeMs: 0 };
     throw error;

@@ -34,10 +34,17 @@ export interface VendorProtocol {
   onReply?: (reply: HttpReply) => void;
 }
 
+export class EncodedBody {
+  constructor(
+    readonly content: string | Buffer,
+    readonly type: string,
+  ) {}
+}
+
 interface Request extends Pick<HttpRequest, "method" | "deadline" | "headers" | "late" | "keepsStart" | "onChunk"> {
   /** Follows the base URL. */
   path: string;
-  /** Sent as JSON, unless it is a form. */
+  /** Sent as JSON, unless it is a form or is encoded already. */
   body?: object;
   connection?: Attempt["connection"];
 }
@@ -73,10 +80,13 @@ export class VendorApi {
   purchase<Ordered extends Order, T>(
     read: Reader<T>,
     steps: {
-      request: (order: Ordered, attempt: Attempt) => Pick<Request, "path" | "body" | "headers">;
+      request: (
+        order: Ordered,
+        attempt: Attempt,
+      ) => Pick<Request, "path" | "body" | "headers"> & Partial<Pick<Request, "method">>;
       outcome: (answer: Answer<T>, wanted: number, order?: Ordered) => Outcome;
     },
-  ): Purchase<Ordered> {
+  ): Required<Pick<Purchase<Ordered>, "send" | "read">> {
     return {
       send: async (order, attempt) => {
         const { deadline, late, clientRequestId, onChunk, connection } = attempt;
@@ -103,14 +113,13 @@ export class VendorApi {
   }
 
   /** A free request, made only to learn whether the vendor answers and takes the key. */
-  async ping(path: string, deadline: number, body?: object): Promise<Failure | undefined> {
-    const result = await this.askFree({
-      method: body ? "POST" : "GET",
-      path,
-      body,
-      deadline,
-      read: (reply) => reply.json,
-    });
+  async ping(
+    path: string,
+    deadline: number,
+    { body, takesAnyBody }: { body?: object; takesAnyBody?: boolean } = {},
+  ): Promise<Failure | undefined> {
+    const read = (reply: Reply): unknown => (takesAnyBody ? true : reply.json);
+    const result = await this.askFree({ method: body ? "POST" : "GET", path, body, deadline, read });
     return result.kind === "answered" ? undefined : result;
   }
 
@@ -189,6 +198,7 @@ export class VendorApi {
 
 async function encodeBody(body?: object): Promise<{ content?: string | Buffer; type?: string | null }> {
   if (!body) return {};
+  if (body instanceof EncodedBody) return body;
   if (!(body instanceof FormData)) return { content: JSON.stringify(body), type: "application/json" };
   const form = new Response(body);
   return { content: Buffer.from(await form.arrayBuffer()), type: form.headers.get("content-type") };

@@ -3,6 +3,7 @@ import { checkFolder } from "../doctor/folder-checks.ts";
 import { checkJobs, type Spending } from "../doctor/job-checks.ts";
 import { checkProviders } from "../doctor/provider-checks.ts";
 import { checkService } from "../doctor/service-checks.ts";
+import { showRequest } from "../doctor/show-request.ts";
 import { findTarget } from "../doctor/target.ts";
 import { checkTools } from "../doctor/tools-check.ts";
 import { checkUncertain } from "../doctor/uncertain-checks.ts";
@@ -13,7 +14,11 @@ import { printLines, printResult } from "../remote/report.ts";
 const lineOf = ({ status, layer, name, message }: Check): string =>
   [(status === "fault" ? "FAULT" : status).padEnd(7), layer.padEnd(10), name.padEnd(18), message].join("  ");
 
-export async function doctor({ json, ...spending }: Spending & { json?: boolean }): Promise<void> {
+export async function doctor({ json, show, ...spending }: Spending & { json?: boolean; show?: string }): Promise<void> {
+  if (show !== undefined) {
+    const request = await showRequest(show);
+    return printResult({ json }, { request }, request.split(/\r?\n/));
+  }
   const checks: Check[] = [];
   const report = (found: Check[]): void => {
     checks.push(...found);

@@ -1,16 +1,20 @@
-import { writeFileSync } from "node:fs";
-import { STARTER_NAMES, starterCatalogue } from "@onetake/catalogue";
+import { existsSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { catalogueSchema, SCHEMA_FILE, STARTER_NAMES, starterCatalogue, starterFiles } from "@onetake/catalogue";
 import { DEFAULT_CATALOGUE_PATH, parseCatalogue, parseSettings, readVariables, SetupError } from "@onetake/config";
 import { z } from "zod";
 
+export const schemaText = (): string => `${JSON.stringify(catalogueSchema(), null, 2)}\n`;
+
 export function init(providers: string[], { region }: { region?: string }): void {
-  const yaml = starterCatalogue(
-    providers.map((name) => parseSettings(z.enum(STARTER_NAMES), name.toLowerCase(), "The provider")),
-    { inChina: region === "china" },
-  );
+  const names = providers.map((name) => parseSettings(z.enum(STARTER_NAMES), name.toLowerCase(), "The provider"));
+  const yaml = starterCatalogue(names, { inChina: region === "china" });
   const path = readVariables().ONETAKE_CONFIG ?? DEFAULT_CATALOGUE_PATH;
   try {
     writeFileSync(path, yaml, { flag: "wx" });
+    writeFileSync(join(dirname(path), SCHEMA_FILE), schemaText());
+    for (const [name, content] of Object.entries(starterFiles(names)))
+      if (!existsSync(join(dirname(path), name))) writeFileSync(join(dirname(path), name), content);
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new SetupError(

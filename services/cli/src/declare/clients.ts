@@ -38,6 +38,11 @@ export function declareClientCommands(program: Command): void {
       .command("doctor")
       .description("find which layer is broken, and say how to mend it; it spends nothing")
       .option("--live", "also buy one smallest call from each provider, after showing the price")
+      .addOption(
+        new Option("--show <voice>", "only print the request that a voice or an image model would send").conflicts(
+          "live",
+        ),
+      )
       .addOption(YES),
     async () => (await import("../commands/doctor.ts")).doctor,
   );

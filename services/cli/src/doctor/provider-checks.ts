@@ -21,7 +21,8 @@ async function checkProvider(provider: Provider, environment: Environment): Prom
   const { ok, skipped } = outcomes("call", provider.name);
   const { ping, token } = provider.adapter;
   if (provider.keyFault) return skipped("Waits for its key.");
-  if (!ping) return ok("It runs locally, and has no key.");
+  if (!ping)
+    return provider.isLocal ? ok("It runs locally, and has no key.") : skipped("Its entry names no health route.");
   if (!token) return ask(provider);
 
   // The configured token may have expired. And the reply may bring a successor, without which workers are locked out.
@@ -47,6 +48,7 @@ async function ask(provider: Provider): Promise<Check> {
   const { ok, warning, fault } = outcomes("call", provider.name);
   const { apiKeyEnv } = provider.entry;
   const failure = await provider.ping();
+  if (provider.isLocal) return failure ? fault(failure.message) : ok("Its program is installed.");
   if (!failure) return ok(apiKeyEnv ? `It answers, and accepts ${apiKeyEnv}.` : "It answers.");
   if (failure.kind === "throttled") return warning(failure.message);
   if (failure.kind === "provider_rejected") {

@@ -27,8 +27,12 @@ export function orderImage(entry: ImageModel, request: ImageRequest & Size): Pri
     count:
       count > maxCount && `must be at most ${maxCount} for ${id}${maxCount < rules.maxCount ? " with references" : ""}`,
     references:
-      references.length > maxReferences &&
-      (maxReferences > 0 ? `may have at most ${maxReferences} for ${id}` : `are not taken by ${id}; leave them out`),
+      rules.needsReference && references.length === 0
+        ? `must have a picture for ${id} to work from`
+        : references.length > maxReferences &&
+          (maxReferences > 0
+            ? `may have at most ${maxReferences} for ${id}`
+            : `are not taken by ${id}; leave them out`),
     seed:
       seed !== undefined &&
       seed > (maxSeed ?? -1) &&
@@ -42,6 +46,7 @@ export function orderImage(entry: ImageModel, request: ImageRequest & Size): Pri
       provider,
       model,
       options,
+      template: rules.template?.digest,
       prompt,
       width,
       height,

@@ -21,6 +21,7 @@ export interface Reading {
 /** One call, or several for a text longer than the provider takes. */
 export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Reading): PricedOrder[] {
   const { provider, model, version, rules } = voice;
+  const template = rules.template?.digest;
   const split = (text: string): string[] =>
     text.length > rules.maxChars ? splitText(text, rules.maxChars, earlierPieces()) : [text];
   return split(whole).flatMap((written) => {
@@ -29,7 +30,17 @@ export function orderPieces(voice: Voice, whole: string, { format, delivery, ear
     // Pronunciations may have made the piece too long again.
     const texts = said === written ? [said] : split(said);
     return texts.map((text, at) => ({
-      order: { medium: "tts", provider, model, voice: voice.voice, voiceVersion: version, options, text, format },
+      order: {
+        medium: "tts",
+        provider,
+        model,
+        voice: voice.voice,
+        voiceVersion: version,
+        options,
+        text,
+        format,
+        template,
+      },
       units: (rules.billedChars ?? countChars)(text),
       unitPrice: voice.pricePerMillionChars,
       written: said === written ? undefined : at === 0 ? written : "",

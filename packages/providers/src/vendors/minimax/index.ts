@@ -39,7 +39,7 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
   return {
     tts: speech(api, { inChina }),
     image: images(api),
-    ping: (deadline) => api.ping("/v1/get_voice", deadline, { voice_type: "system" }),
+    ping: (deadline) => api.ping("/v1/get_voice", deadline, { body: { voice_type: "system" } }),
   };
 }
 

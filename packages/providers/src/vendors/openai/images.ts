@@ -1,11 +1,14 @@
 import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
-import type { Adapter } from "../../adapter.ts";
+import type { Adapter, AdapterSetup } from "../../adapter.ts";
 import { OptionalText } from "../../http/fields.ts";
 import { blobOf, fileNameOf } from "../../http/references.ts";
 import { fromBase64Field, fromLinkField, resultOf } from "../../http/results.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
+import { placeholdersIn, textOf } from "../../templates/placeholders.ts";
+import { describedModel } from "../../templates/rules.ts";
+import type { Extras } from "./extras.ts";
 
 export const Server = z.enum(["openai", "localai", "stable-diffusion.cpp", "other"]);
 type Server = z.output<typeof Server>;
@@ -47,34 +50,42 @@ const Images = z
 
 function editForm(fields: Record<string, unknown>, references: Buffer[]): FormData {
   const form = new FormData();
-  for (const [name, value] of Object.entries(fields))
-    if (typeof value === "string" || typeof value === "number") form.append(name, `${value}`);
+  for (const [name, value] of Object.entries(fields)) if (value !== undefined) form.append(name, textOf(value));
   for (const [at, picture] of references.entries())
     form.append(references.length > 1 ? "image[]" : "image", blobOf(picture), fileNameOf(picture, at));
   return form;
 }
 
-export function images(api: VendorApi, server?: Server): Adapter["image"] {
+export function images(api: VendorApi, setup: AdapterSetup, extras: Extras, server?: Server): Adapter["image"] {
   const commands = COMMANDS.filter((command) => server === undefined || command.server === server);
   return {
-    rules({ options }, at) {
-      parseSettings(CoherentOptions, options, `${at}.options`);
+    rules(model, at) {
+      const { plain, described } = extras.check("image", model, at);
+      parseSettings(CoherentOptions, plain.options, `${at}.options`);
+      const extra =
+        model.extraBody && describedModel(setup, described, at, { request: model.extraBody, headers: extras.headers });
       return {
+        template: extra?.template,
+        maxSeed: extra?.maxSeed,
         maxPromptChars: 32_000,
         sizes: server === "openai" ? OPENAI_SIZES : LOOSE_SIZES,
         maxCount: LIMITS.imagesPerJob,
-        maxReferences: 16,
+        maxReferences: extra?.maxReferences ?? 16,
         objection: (prompt) => commands.find(({ pattern }) => pattern.test(prompt))?.objection,
       };
     },
     ...api.purchase(json(Images), {
-      request({ model, prompt, width, height, count, options }: ImageOrder, { references }) {
+      request(order: ImageOrder, attempt) {
+        const { model, prompt, width, height, count } = order;
+        const { references, template } = attempt;
         // OpenAI refuses the field, and LocalAI answers with links without it.
         const response_format = server === "openai" ? undefined : "b64_json";
-        const body = { ...options, model, prompt, n: count, size: `${width}x${height}`, response_format };
-        return references
-          ? { path: "/images/edits", body: editForm(body, references) }
-          : { path: "/images/generations", body };
+        const own = { model, prompt, n: count, size: `${width}x${height}`, response_format };
+        const { headers, body } = extras.add(order, attempt, own);
+        const holdsReference = placeholdersIn(template?.request).some((name) => /^reference(DataUrl)?$/.test(name));
+        return references && !holdsReference
+          ? { path: "/images/edits", headers, body: editForm(body, references) }
+          : { path: "/images/generations", headers, body };
       },
       outcome: ({ data, traceId }, wanted) => resultOf(data, { wanted, traceId }),
     }),

@@ -4,11 +4,15 @@ import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { audio, bearer, VendorApi } from "../../http/vendor-api.ts";
 import { scaleSpeed, speedsAround } from "../../speed.ts";
+import { fillHeaders } from "../../templates/placeholders.ts";
+import { checkHeaders, describedVoice, Headers } from "../../templates/rules.ts";
+import { keyAlone } from "../../templates/values.ts";
 import { vendorError } from "./errors.ts";
+import { Extras } from "./extras.ts";
 import { images, Server } from "./images.ts";
 import { KOKORO_STARTER } from "./kokoro.ts";
 
-const Settings = z.strictObject({ server: Server.optional() });
+const Settings = z.strictObject({ server: Server.optional(), headers: Headers.optional() });
 const Voice = z.object({
   model: z.string(),
   options: z.strictObject({
@@ -19,40 +23,50 @@ const Voice = z.object({
 
 const isOpenAi = (baseUrl: string): boolean => /(^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname);
 
-function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
-  const { server = isOpenAi(baseUrl) ? "openai" : undefined } = parseSettings(Settings, settings, at);
+function open(setup: AdapterSetup): Adapter {
+  const { baseUrl, apiKey, settings, at } = setup;
+  const { server = isOpenAi(baseUrl) ? "openai" : undefined, headers } = parseSettings(Settings, settings, at);
+  checkHeaders(headers, setup, `${at}.headers`);
+  const extras = new Extras(setup, headers);
   const api = new VendorApi(baseUrl, {
     name: server === "openai" ? "OpenAI" : "The OpenAI-compatible server",
-    headers: () => bearer(apiKey),
+    headers: () => ({ ...bearer(apiKey), ...fillHeaders(headers, keyAlone(apiKey)) }),
     vendorError,
     traceId: ({ headers }) => headers["x-request-id"],
   });
   return {
     tts: {
       rules(voice, at) {
-        const { model, options } = parseSettings(Voice, voice, at);
+        const { plain, described } = extras.check("tts", voice, at);
+        const { model, options } = parseSettings(Voice, plain, at);
+        const extra = voice.extraBody && describedVoice(setup, described, at, { request: voice.extraBody, headers });
         const { speed: own = 1 } = options;
         return {
+          template: extra?.template,
           maxChars: 4_096,
           delivery: {
             // Outside the narrower range, speaches breaks off a reply that it has begun.
             speed: server === "openai" ? speedsAround(own, 0.25, 4) : speedsAround(own, 0.5, 2),
             // Other models ignore them without a word, unless the catalogue shows that this one does not.
-            instructions: /^gpt-.*tts/.test(model) || options.instructions !== undefined,
+            instructions:
+              /^gpt-.*tts/.test(model) || options.instructions !== undefined || extra?.delivery?.instructions,
             toOptions: ({ speed, instructions }) => ({ speed: scaleSpeed(own, speed), instructions }),
           },
         };
       },
       readLive: (body) => body,
       ...api.purchase(audio, {
-        request: ({ model, voice, text, format, options }: SpeechOrder) => ({
-          path: "/audio/speech",
-          body: { ...options, model, voice, input: text, response_format: format },
-        }),
+        request(order: SpeechOrder, attempt) {
+          const { model, voice, text, format } = order;
+          return {
+            path: "/audio/speech",
+            ...extras.add(order, attempt, { model, voice, input: text, response_format: format }),
+          };
+        },
         outcome: ({ data, traceId }) => ({ kind: "delivered", files: [data], traceId }),
       }),
     },
-    image: images(api, server),
+    image: images(api, setup, extras, server),
     ping: (deadline) => api.ping("/models", deadline),
   };
 }
@@ -61,6 +75,7 @@ export const openai: Vendor = {
   address: () => "https://api.openai.com/v1",
   needsKey: isOpenAi,
   settings: Settings,
+  templates: "extraBody",
   otherStarters: { kokoro: KOKORO_STARTER },
   open,
   starter: {

@@ -1,0 +1,40 @@
+/** Shows what a call would send, by giving its adapter a connection that leads nowhere. */
+import type { Order } from "@onetake/contracts";
+import type { HttpRequest } from "@onetake/net";
+import type { Attempt, Purchase } from "./adapter.ts";
+import type { Template } from "./templates/template.ts";
+
+export const MASK = "***";
+
+/** A secret may also have been written into the catalogue as it is. */
+const SECRET_HEADER = /auth|cookie|key|token|secret|password/;
+
+export async function rehearse({ send, show }: Purchase<Order>, order: Order, template?: Template): Promise<string> {
+  let shown = "";
+  const attempt: Attempt = {
+    deadline: Date.now(),
+    idempotencyKey: "JOB_ID.0.1",
+    clientRequestId: "JOB_ID.1.1",
+    template,
+    isDryRun: true,
+    connection: {
+      exchange(request) {
+        shown = describe(request, template?.sample?.bytes);
+        return Promise.resolve({ kind: "never_sent", reason: "it was only shown", blocked: false });
+      },
+    },
+  };
+  if (show) return show(order, attempt);
+  await send(order, attempt);
+  return shown;
+}
+
+function describe({ method, url, headers = {}, body = "" }: HttpRequest, sample?: Buffer): string {
+  const lines = Object.entries(headers).map(
+    ([name, value]) => `${name}: ${SECRET_HEADER.test(name.toLowerCase()) && !value.includes(MASK) ? MASK : value}`,
+  );
+  let content = Buffer.from(body).toString("latin1");
+  for (const encoding of ["latin1", "base64"] as const)
+    if (sample) content = content.replaceAll(sample.toString(encoding), `(the sample's ${sample.length} bytes)`);
+  return [`${method} ${url.href}`, ...lines, "", Buffer.from(content, "latin1").toString()].join("\n").trimEnd();
+}
