@@ -25,7 +25,7 @@ const odd = await serveOnLoopback(async (request, response) => {
 });
 
 const simulator = await startSimulator();
-const NAMES = ["plain", "edit", "bad", "cut", "lost", "restarted", "free"];
+const NAMES = ["plain", "edit", "bad", "cut", "lost", "restarted", "free", "resent"];
 const comfy = Object.fromEntries(NAMES.map((name) => [name, simulator.account("comfyui")]));
 const workflow = (name) => ({ workflow: join(import.meta.dirname, `../simulator/workflows/${name}.json`) });
 
@@ -119,7 +119,7 @@ it("writes a starter with its workflow and the schema, and shows a request witho
     height: 1024,
     batch_size: 1,
   });
-  expect(piper).toContain("printf %s 'Hello. 你好。' | piper -m zh_CN-huayan-medium -f TEMPORARY_FOLDER/output.wav");
+  expect(piper).toContain("printf %s 'Hello. 你好。' | piper -m zh_CN-huayan-medium -f output.wav");
   writeFileSync(join(cwd, "text-to-image.json"), '{"nodes": []}');
   expect(await run("doctor --show huayan")).toMatchObject({
     exitCode: 2,
@@ -183,6 +183,14 @@ describe.concurrent("ComfyUI", () => {
     await caller.post(`/v1/jobs/${id}/recover`);
     await expect.poll(async () => (await caller.job(id)).status).toBe("Succeeded");
     expect(comfy.lost.stats.requests).toBe(1);
+  });
+
+  it("runs a prompt that it cannot find again only once a person has said so", async () => {
+    comfy.resent.fail("reset_before");
+    const { id, requestId } = await draw("resent");
+    expect([(await caller.job(id)).status, comfy.resent.stats.requests]).toEqual(["Uncertain", 1]);
+    await caller.post(`/v1/jobs/${id}/recover`, { action: "resend", confirmExecution: requestId });
+    expect([(await caller.settled(id)).status, comfy.resent.bills.length]).toEqual(["Succeeded", 1]);
   });
 
   it.for([

@@ -36,12 +36,13 @@ const server = await serveOnLoopback(async (request, response) => {
 afterAll(() => server.stop().then(() => rmSync(folder, { recursive: true })));
 
 const VARIABLES = {
-  KEY: "the-secret",
+  KEY: "the/secret",
   HF_TOKEN: "hf",
   ONETAKE_ADMIN_KEY: "admin",
   ONETAKE_CONFIG: join(folder, "onetake.yaml"),
 };
-const HTTP = `type: http, baseUrl: "${server.url}", apiKeyEnv: KEY`;
+const HTTP = `type: http, baseUrl: "${server.url}"`;
+const KEYED = `${HTTP}, apiKeyEnv: KEY`;
 const OWN_VOICE = "sample: me.wav, sampleText: 你好, consent: mine";
 
 const open = (provider: string, voice = "", model = "") =>
@@ -137,7 +138,7 @@ describe("any text arrives exactly, or is refused", () => {
   it.for([
     [
       "JSON",
-      `${HTTP}, speech: { path: /, json: { a: [{ b: "<{{text}}>" }] } }`,
+      `${KEYED}, speech: { path: /, json: { k: "{{apiKey}}", a: [{ b: "<{{text}}>" }] } }`,
       ({ body }) => JSON.parse(body).a[0].b.slice(1, -1),
       false,
     ],
@@ -202,13 +203,13 @@ describe("a request", () => {
     const json = `{ t: "{{text}}", s: "{{speed}}", n: "{{steps}}", w: "{{voice}} at {{speed}}", i: "{{instructions}}", r: [{ a: "{{sample}}" }], e: [] }`;
     await say(
       open(
-        `${HTTP}, headers: { X-Token: "{{apiKey}}" }, speech: { path: "/v/{{voice}}?s={{seed}}", json: ${json} }`,
+        `${KEYED}, headers: { X-Token: "{{apiKey}}" }, speech: { path: "/v/{{voice}}?s={{seed}}", json: ${json} }`,
         "options: { steps: [4] }",
       ),
       "Hi",
     );
     expect(JSON.parse(last.body)).toEqual({ t: "Hi", s: 1, n: [4], w: "ann at 1", e: [] });
-    expect([last.url.href, last.headers["x-token"]]).toEqual([`${server.url}/v/ann`, "the-secret"]);
+    expect([last.url.href, last.headers["x-token"]]).toEqual([`${server.url}/v/ann`, "the/secret"]);
   });
 
   it("has the sample as a file in a form, and as base64 or a data URL in JSON", async () => {
@@ -242,7 +243,7 @@ describe("a request", () => {
 
   it("is shown with its secrets masked, and is not sent", async () => {
     const catalogue = open(
-      `${HTTP}, headers: { X-A: "a {{apiKey}}", Cookie: literal }, speech: { path: "/?k={{apiKey}}", json: { t: "{{text}}", f: "{{sample}}" } }`,
+      `${KEYED}, headers: { X-A: "a {{apiKey}}", Cookie: literal }, speech: { path: "/?k={{apiKey}}", json: { t: "{{text}}", f: "{{sample}}" } }`,
       OWN_VOICE,
     );
     last = undefined;
@@ -271,9 +272,12 @@ describe("a reply", () => {
     [
       "",
       200,
-      '{"code":7,"msg":"Top up, the-secret"}',
+      '{"code":7,"msg":"Top up, the/secret"}',
       { kind: "provider_quota", message: expect.stringContaining('code 7: "Top up, ***"') },
     ],
+    ["", 400, '{"msg":"No /?k=the%2Fsecret"}', { message: expect.stringContaining("/?k=***") }],
+    ["base64: parts", 200, '{"parts":["YQ==","Yg=="]}', { files: [Buffer.from("ab")] }],
+    ["url: parts", 200, '{"parts":["/a","/b"]}', { kind: "unknown" }],
     ["", 500, '{"why":["gpu"]}', { kind: "unavailable" }],
     ["", 500, '{"why":["other"]}', { kind: "unknown" }],
     [
@@ -294,7 +298,12 @@ describe("a reply", () => {
   ])("with { %s } reads %d %s", async ([result, status, body, outcome]) => {
     answer = { status, body };
     expect(
-      await say(open(`${HTTP}, ${RULES}, speech: { path: /, json: { t: "{{text}}" }, result: { ${result} } }`), "Hi"),
+      await say(
+        open(
+          `${KEYED}, headers: { X-Token: "{{apiKey}}" }, ${RULES}, speech: { path: /, json: { t: "{{text}}" }, result: { ${result} } }`,
+        ),
+        "Hi",
+      ),
     ).toMatchObject(outcome);
   });
 });
@@ -306,13 +315,13 @@ describe("a command", () => {
   it("gets only the variables that its entry names, and runs in the catalogue's folder", async () => {
     const { files } = await say(script('env > "$1"', "env: [HF_TOKEN],"), "Hi");
     expect(files[0].toString().split("\n")).toEqual(expect.arrayContaining(["HF_TOKEN=hf", `PWD=${folder}`]));
-    expect(files[0].toString()).not.toMatch(/ONETAKE|the-secret|VITEST/);
+    expect(files[0].toString()).not.toMatch(/ONETAKE|secret|VITEST/);
   });
 
   it("loses an option whose value is missing, and gets a file as a path", async () => {
-    const run = `[sh, -c, 'printf "%s " "$@"; wc -c < "$1"', sh, "{{sample}}", --style, "{{instructions}}", "--how={{instructions}}", -n, 2]`;
+    const run = `[sh, -c, 'printf "%s " "$@"; wc -c < "$1"', sh, "{{sample}}", --style, "{{instructions}}", "--how={{instructions}}", -n, 02]`;
     const { files } = await say(open(`type: command, speech: { run: ${run}, stdin: "{{text}}" }`, OWN_VOICE), "Hi");
-    expect(files[0].toString()).toMatch(/^\S+\/sample\.wav -n 2 +52\n$/);
+    expect(files[0].toString()).toMatch(/^\S+\/sample\.wav -n 02 +52\n$/);
   });
 
   it("is tried again after a failure only if it is free, and its standard error is not told", async () => {
@@ -347,7 +356,9 @@ it("makes the sample, the request and the workflow a part of what is reused, and
     ).voices.get("v").rules.template.digest;
   write("other.wav", SAMPLE);
   const first = digestOf();
-  expect(digestOf('headers: { X-Token: "{{apiKey}}" }, errors: [{ status: 500, kind: unavailable }],')).toBe(first);
+  expect(
+    digestOf('apiKeyEnv: KEY, headers: { X-Token: "{{apiKey}}" }, errors: [{ status: 500, kind: unavailable }],'),
+  ).toBe(first);
   expect(digestOf("", "u")).not.toBe(first);
   write("other.wav", Buffer.from(SAMPLE).fill(9, 48));
   expect(digestOf()).not.toBe(first);
@@ -370,9 +381,18 @@ it.for([
   [speech('xml: "<a><![CDATA[{{text}}]]></a>"'), "", "cannot be escaped in CDATA"],
   [`${HTTP}, speech: { path: "/say/{{text}}" }`, "", 'only after its "?"'],
   [`${TEXT}, headers: { X-Say: "{{text}}" }`, "", "headers.X-Say has {{text}}, which is not known there"],
-  [`${TEXT.replace(", apiKeyEnv: KEY", "")}, headers: { X-Token: "{{apiKey}}" }`, "", "needs apiKeyEnv"],
+  [`${TEXT}, headers: { X-Token: "{{apiKey}}" }`, "", "needs apiKeyEnv"],
   [`${TEXT}, errors: [{ status: 500, kind: free }]`, "", "errors.0.kind must be one of: throttled"],
   [HTTP, "", "needs speech or image"],
+  [`${TEXT}, apiKeyEnv: KEY`, "", "would never send its key"],
+  [speech('json: { t: "{{text}}", v: "{{voice}" }'), "", "has {{voice}, which is no placeholder"],
+  [speech("json: { t: {{text}} please }"), "", "in quotes"],
+  [speech('json: { t: "{{text}}", id: 7234567890123456789 }'), "", "would lose some"],
+  [speech('json: { t: "[{{lang}}]{{text}}" }'), "options: { lang: null }", "options.lang is required"],
+  [`${TEXT}, headers: { X-Style: "{{style}}" }`, "options: { style: 温柔 }", "may hold only ASCII"],
+  [running('[pwsh, -NoProfile, -Command, "Speak {{text}}"]'), "", "run.3 would let pwsh"],
+  [running('[ssh, gpu, "piper {{text}}"]'), "", "run.2 would let ssh"],
+  [running('[bash], stdin: "say {{text}}"'), "", "stdin would let bash"],
   [TEXT, "options: { lnag: zh }", "options.lnag would never be sent"],
   [TEXT, "options: { text: zh }", "Rename it"],
   [TEXT, "extraBody: { a: 1 }", "only for a provider of type openai"],

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isScalar, isSeq, type visitor } from "yaml";
 import { CatalogueFile } from "./catalogue-schema.ts";
 import { unfence } from "./code-fence.ts";
 import type { Environment } from "./environment.ts";
@@ -13,5 +14,23 @@ export const findCatalogue = (environment: Environment): string | undefined =>
 
 const SECTION = new RegExp(`^["']?(${Object.keys(CatalogueFile.shape).join("|")})["']? *:`, "m");
 
+/** A program's arguments are text, so `007` and `1.10` stay. A number that would lose digits is refused. */
+const keepingAsTyped: visitor = {
+  Pair(_, { key, value }) {
+    const words = isScalar(key) && key.value === "run" && isSeq(value) ? value.items : [];
+    for (const word of words.filter(isScalar)) word.value = word.source;
+  },
+  Scalar(_, { value, source = "" }) {
+    if (typeof value === "number" && /^-?\d+$/.test(source) && !Number.isSafeInteger(value))
+      throw new Error("A number has over 15 digits, and would lose some. Put it in quotes");
+  },
+};
+
 export const parseCatalogue = (text: string): CatalogueFile =>
-  parseSettings(CatalogueFile, parseYaml(unfence(text, (before) => SECTION.test(before))) ?? {});
+  parseSettings(
+    CatalogueFile,
+    parseYaml(
+      unfence(text, (before) => SECTION.test(before)),
+      keepingAsTyped,
+    ) ?? {},
+  );

@@ -18,6 +18,10 @@ export function parseYaml(text: string, adjust: visitor = {}): unknown {
     const oddSpace = ODD_KEY.test(yaml)
       ? " The file has a full-width colon or a special space; YAML needs plain ones."
       : "";
-    throw new SetupError(`${cause}.${oddSpace}`);
+    const line = yaml.split("\n")[Number(/at line (\d+)/.exec(cause)?.[1]) - 1] ?? "";
+    const quotes = line.includes("{{")
+      ? ' Put a value that has a placeholder in quotes, as in "Bearer {{apiKey}}".'
+      : "";
+    throw new SetupError(`${cause}.${oddSpace}${quotes}`);
   }
 }

@@ -187,6 +187,8 @@ export interface Adapter {
   token?: RotatingToken;
   /** Sending the same `idempotencyKey` again cannot be billed again. */
   deduplicates?: boolean;
+  /** It deduplicates only what it still remembers, so a person's resend is a new purchase. */
+  forgetsRequests?: boolean;
 }
 
 /** What a provider needs to know of the catalogue around its entry. */

@@ -33,6 +33,7 @@ import { decodeInline, isDataUri } from "./http/results.ts";
 import { notSent } from "./http/vendor-api.ts";
 import { VENDOR_NAMES, VENDORS } from "./registry.ts";
 import { MASK, rehearse } from "./rehearsal.ts";
+import { escapeXml } from "./templates/placeholders.ts";
 import type { Template } from "./templates/template.ts";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -264,9 +265,17 @@ export class Provider {
   private withoutKey<T extends object>(news: T): T {
     if (!("message" in news) || typeof news.message !== "string") return news;
     const key = this.adapter.token?.current ?? this.apiKey;
-    const cleaned = (key ? news.message.replaceAll(key, "***") : news.message).slice(0, MAX_MESSAGE_CHARS);
+    const masked = spellingsOf(key).reduce((text, spelling) => text.replaceAll(spelling, MASK), news.message);
+    const cleaned = masked.slice(0, MAX_MESSAGE_CHARS);
     return { ...news, message: cleaned.replace(/[\w-]*\*{3,}[\w-]*/g, "***").toWellFormed() };
   }
+}
+
+/** A template may have put the key into a query, a form, JSON or XML. */
+function spellingsOf(key?: string): string[] {
+  if (!key) return [];
+  const inForm = new URLSearchParams({ key }).toString().slice("key=".length);
+  return [key, encodeURIComponent(key), inForm, JSON.stringify(key).slice(1, -1), escapeXml(key)];
 }
 
 /** The entry's keys that are the vendor's own. A key that is neither theirs nor common is refused, with both lists. */

@@ -7,7 +7,9 @@ import type { Template } from "./templates/template.ts";
 export const MASK = "***";
 
 /** A secret may also have been written into the catalogue as it is. */
-const SECRET_HEADER = /auth|cookie|key|token|secret|password/;
+const SECRET_NAME = String.raw`[\w-]*(?:auth|cookie|key|token|secret|pass)[\w-]*`;
+const SECRET_HEADER = new RegExp(SECRET_NAME);
+const SECRET_FIELD = new RegExp(String.raw`(?<=(?:^|[?&])${SECRET_NAME}=)[^&\s]+|(?<="${SECRET_NAME}":")[^"]+`, "gi");
 
 export async function rehearse({ send, show }: Purchase<Order>, order: Order, template?: Template): Promise<string> {
   let shown = "";
@@ -29,6 +31,8 @@ export async function rehearse({ send, show }: Purchase<Order>, order: Order, te
   return shown;
 }
 
+const masked = (text: string): string => text.replace(SECRET_FIELD, MASK);
+
 function describe({ method, url, headers = {}, body = "" }: HttpRequest, sample?: Buffer): string {
   const lines = Object.entries(headers).map(
     ([name, value]) => `${name}: ${SECRET_HEADER.test(name.toLowerCase()) && !value.includes(MASK) ? MASK : value}`,
@@ -36,5 +40,12 @@ function describe({ method, url, headers = {}, body = "" }: HttpRequest, sample?
   let content = Buffer.from(body).toString("latin1");
   for (const encoding of ["latin1", "base64"] as const)
     if (sample) content = content.replaceAll(sample.toString(encoding), `(the sample's ${sample.length} bytes)`);
-  return [`${method} ${url.href}`, ...lines, "", Buffer.from(content, "latin1").toString()].join("\n").trimEnd();
+  return [
+    `${method} ${masked(url.origin + url.pathname + url.search)}`,
+    ...lines,
+    "",
+    masked(Buffer.from(content, "latin1").toString()),
+  ]
+    .join("\n")
+    .trimEnd();
 }

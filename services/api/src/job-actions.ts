@@ -120,8 +120,10 @@ async function actionRule(context: ApiContext, found: JobWithInput, decision: De
     }
     case "resend": {
       const { terms, windfalls } = await readmit(context, found, decision);
-      const deduplicates = (name: string): boolean =>
-        context.catalogue.providerNamed(name)?.adapter.deduplicates ?? false;
+      const deduplicates = (name: string): boolean => {
+        const adapter = context.catalogue.providerNamed(name)?.adapter;
+        return adapter?.deduplicates === true && !adapter.forgetsRequests;
+      };
       return (edit) => resend(edit, by, terms, lostAttempt, deduplicates, windfalls);
     }
   }

@@ -4,6 +4,9 @@ import { SetupError } from "@onetake/config";
 const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
 const LONE_PLACEHOLDER = /^\{\{\s*([^{}]*?)\s*\}\}$/;
 
+/** A brace is missing, or a variable is named as a shell would name it. */
+const HALF_TYPED = /\{\{\s*\w+\s*\}(?!\})|(?<!\{)\{\w+\}\}|^(?:\w+ )?\$\{\w+\}$/;
+
 /** Gives undefined for a placeholder that has no value. */
 export type Values = (name: string) => unknown;
 
@@ -32,6 +35,12 @@ export function placeholdersIn(template: unknown): string[] {
   return typeof template === "object" ? Object.values(template ?? {}).flatMap(placeholdersIn) : [];
 }
 
+/** Those that stand among other text, and so cannot be left out. */
+export function embeddedIn(template: unknown): string[] {
+  if (typeof template === "string") return isLonePlaceholder(template) ? [] : placeholdersIn(template);
+  return typeof template === "object" ? Object.values(template ?? {}).flatMap(embeddedIn) : [];
+}
+
 export const isLonePlaceholder = (text: string): boolean => LONE_PLACEHOLDER.test(text);
 
 /** Throws unless each placeholder is one of `known`. `at` is the path that leads to `template`. */
@@ -45,6 +54,9 @@ export function checkPlaceholders(template: unknown, known: readonly string[], a
     }
     return;
   }
+  const [slip] = (typeof template === "string" && HALF_TYPED.exec(template)) || [];
+  if (slip)
+    throw new SetupError(`${at} has ${slip}, which is no placeholder. Write one as {{name}}, and a key as {{apiKey}}.`);
   const unknown = placeholdersIn(template).find((name) => !known.includes(name));
   if (unknown !== undefined)
     throw new SetupError(`${at} has {{${unknown}}}, which is not known there. Use ${[...new Set(known)].join(", ")}.`);
@@ -79,3 +91,9 @@ export function fillHeaders(headers: Record<string, string> = {}, values: Values
 
 export const hasAllValues = (text: string, values: Values): boolean =>
   placeholdersIn(text).every((name) => values(name) !== undefined);
+
+const XML_ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
+
+/** A parser would change tabs and line ends that are not escaped. */
+export const escapeXml = (text: string): string =>
+  text.replace(/[&<>"'\t\n\r\u0085\u2028]/g, (char) => XML_ENTITIES[char] ?? `&#${char.charCodeAt(0)};`);

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { AdapterSetup, ImageRules, VoiceRules } from "../adapter.ts";
 import { countHanTwice } from "../han-billing.ts";
 import { scaleSpeed, speedsAround } from "../speed.ts";
-import { checkPlaceholders, placeholdersIn } from "./placeholders.ts";
+import { checkPlaceholders, placeholdersIn, textOf } from "./placeholders.ts";
 import { readSample, templateOf } from "./template.ts";
 import { BULKY, PLACEHOLDERS } from "./values.ts";
 
@@ -38,8 +38,10 @@ const OwnDelivery = z.looseObject({
 
 export interface Description extends Limits {
   request: unknown;
-  /** The provider's, which may have placeholders too. */
-  headers?: Record<string, string>;
+  /** All that its calls are sent with. */
+  headers?: unknown;
+  /** The placeholders that cannot be left out. */
+  needed?: string[];
   /** Why a caller's text cannot fill the placeholder of this name. */
   objection?: (text: string, name: string) => string | undefined;
 }
@@ -85,6 +87,24 @@ function checkOptions(options: object, used: Set<string>, medium: Medium, at: st
   }
 }
 
+export function checkValues(
+  entry: VoiceEntry | ImageModelEntry,
+  medium: Medium,
+  at: string,
+  { needed = [], headers }: Pick<Description, "needed" | "headers">,
+): void {
+  const own = new Map<string, unknown>(
+    Object.entries({ ...entry.options, model: entry.model, ...("voice" in entry && { voice: entry.voice }) }),
+  );
+  const pathOf = (name: string): string => `${at}.${name === "model" || name === "voice" ? "" : "options."}${name}`;
+  const missing = needed.find(
+    (name) => (name === "model" || !PLACEHOLDERS[medium].includes(name)) && (own.get(name) ?? undefined) === undefined,
+  );
+  if (missing) throw new SetupError(`${pathOf(missing)} is required, since {{${missing}}} stands among other text.`);
+  const wide = placeholdersIn(headers).find((name) => /[^ -~]/.test(textOf(own.get(name))));
+  if (wide) throw new SetupError(`${pathOf(wide)} goes into a header, which may hold only ASCII.`);
+}
+
 function objectionOf({ refuse = [], objection }: Description, name: string): (text: string) => string | undefined {
   return (text) => {
     const mark = refuse.find((each) => text.toLowerCase().includes(each.toLowerCase()));
@@ -101,6 +121,7 @@ export function describedVoice(
   const { request, headers, maxChars = LIMITS.defaultSpeechChars, billing = "characters" } = described;
   const used = new Set(placeholdersIn([request, headers]));
   checkOptions(voice.options, used, "tts", at);
+  checkValues(voice, "tts", at, described);
   const { speed: own } = parseSettings(OwnDelivery, voice.options, `${at}.options`);
   if (voice.sample && !used.has("sample") && !used.has("sampleDataUrl"))
     throw new SetupError(`${at}.sample would never be sent, since no template has {{sample}} or {{sampleDataUrl}}.`);
@@ -129,13 +150,14 @@ export function describedVoice(
 
 export function describedModel(
   { type }: AdapterSetup,
-  { options }: ImageModelEntry,
+  model: ImageModelEntry,
   at: string,
   described: Description,
 ): ImageRules {
   const { request, headers, maxChars = 10_000 } = described;
   const used = new Set(placeholdersIn([request, headers]));
-  checkOptions(options, used, "image", at);
+  checkOptions(model.options, used, "image", at);
+  checkValues(model, "image", at, described);
   return {
     template: templateOf({ vendor: type, request }),
     maxPromptChars: maxChars,

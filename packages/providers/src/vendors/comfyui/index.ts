@@ -27,7 +27,7 @@ import { keyAlone, valuesOf, withSeed } from "../../templates/values.ts";
 import { vendorError } from "./errors.ts";
 import { findPrompt, poll, pollLater, promptIdOf } from "./prompts.ts";
 import { COMFYUI_STARTER } from "./starter.ts";
-import { readWorkflow } from "./workflow.ts";
+import { checkSavers, readWorkflow } from "./workflow.ts";
 
 const Settings = z.strictObject({ headers: Headers.optional().describe("For a proxy in front of the server") });
 const Options = z.looseObject({ workflow: z.string().min(1) });
@@ -92,7 +92,10 @@ function open(setup: AdapterSetup): Adapter {
   const { baseUrl, apiKey, folder, at } = setup;
   const { headers: given } = parseSettings(Settings, setup.settings, at);
   checkTemplate(given, knownPlaceholders(setup, [], ["apiKey"]), `${at}.headers`);
-  const headers = (): Record<string, string> => (given ? fillHeaders(given, keyAlone(apiKey)) : bearer(apiKey));
+  const headers = (): Record<string, string> => ({
+    ...(!placeholdersIn(given).includes("apiKey") && bearer(apiKey)),
+    ...fillHeaders(given, keyAlone(apiKey)),
+  });
   const api = new VendorApi(baseUrl, { name: "ComfyUI", headers, vendorError });
 
   function describe<Entry extends VoiceEntry | ImageModelEntry>(
@@ -110,6 +113,7 @@ function open(setup: AdapterSetup): Adapter {
       place,
     );
     requireWords(graph, medium, place);
+    checkSavers(graph, medium, place);
     return [{ ...entry, options }, graph];
   }
 
@@ -134,6 +138,7 @@ function open(setup: AdapterSetup): Adapter {
       ...purchaseOf(api, apiKey),
     },
     deduplicates: true,
+    forgetsRequests: true,
     poll: (...task) => poll(api, baseUrl, ...task),
     history: {
       likeness: () => undefined,

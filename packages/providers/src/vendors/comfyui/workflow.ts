@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { readTextFile, SetupError } from "@onetake/config";
+import type { Medium } from "@onetake/contracts";
 import { z } from "zod";
 
 const Graph = z.record(z.string(), z.object({ class_type: z.string(), inputs: z.record(z.string(), z.unknown()) }));
@@ -26,4 +27,14 @@ export function readWorkflow(path: string, folder: string, at: string): z.output
   if (!graph)
     throw new SetupError(`${at} is not a workflow whose every node has class_type and inputs. ${HOW_TO_EXPORT}`);
   return graph;
+}
+
+/** Of a draft and its enlargement, say, nothing would tell which the caller is to get. */
+export function checkSavers(graph: z.output<typeof Graph>, medium: Medium, at: string): void {
+  const saver = medium === "tts" ? "SaveAudio" : "SaveImage";
+  const ids = Object.keys(graph).filter((id) => graph[id]?.class_type.startsWith(saver));
+  if (ids.length > 1)
+    throw new SetupError(
+      `${at} has the ${saver} nodes ${ids.join(" and ")}. Keep only the one whose result callers are to get.`,
+    );
 }

@@ -9,28 +9,42 @@ import {
   type Values,
 } from "../../templates/placeholders.ts";
 import { CALLERS_TEXT } from "../../templates/values.ts";
+import type { Command } from "./settings.ts";
 
-const INTERPRETER = /^((ba|da|z|k|a|fi|pw)?sh|powershell|cmd|python[\d.]*|node|perl|ruby|php|osascript)(\.exe)?$/i;
-const CODE_OPTION = /^(-[a-z]*[cepr]|--?(eval|print|command)|\/c)$/i;
+const INTERPRETER = /^((ba|da|z|k|a|fi)?sh|python[\d.]*|node|perl|ruby|php|osascript)(\.exe)?$/i;
+const CODE_OPTION = /^(-[a-z]{0,2}[cepr]|--?(eval|print|command))$/;
+
+/** These join their arguments into a line, and read that as code. */
+const JOINS_ARGUMENTS = /^(ssh|cmd|powershell|pwsh|wsl|su)(\.exe)?$/i;
 
 const hasCallersText = (argument: string): boolean =>
   placeholdersIn(argument).some((name) => CALLERS_TEXT.includes(name));
 
-export function checkArguments(run: string[], at: string): void {
-  if (placeholdersIn(run[0]).length > 0) throw new SetupError(`${at}.0 names the program, and takes no placeholder.`);
-  // An interpreter may stand behind another program, such as env or timeout.
-  const interpreter = run.findIndex((argument) => INTERPRETER.test(basename(argument)));
-  if (interpreter < 0) return;
+/** The place of the first argument in which a caller's text would be run as code, or else -1. */
+function codeIn(run: string[], interpreter: number): number {
+  const places = [...run.keys()].filter((at) => at > interpreter && hasCallersText(run[at] ?? ""));
+  if (JOINS_ARGUMENTS.test(basename(run[interpreter] ?? ""))) return places[0] ?? -1;
   const first = run.findIndex(
-    (argument, index) => index > interpreter && (CODE_OPTION.test(argument) || !argument.startsWith("-")),
+    (argument, at) => at > interpreter && (CODE_OPTION.test(argument) || !argument.startsWith("-")),
   );
   const script = CODE_OPTION.test(run[first] ?? "") ? first + 1 : first;
-  const isCode = (index: number): boolean =>
-    index === script || (index > interpreter && /^-[a-z]*c$/.test(run[index - 1] ?? ""));
-  const place = run.findIndex((argument, index) => isCode(index) && hasCallersText(argument));
-  if (place >= 0)
+  return places.find((at) => at === script || /^-[a-z]*c$/.test(run[at - 1] ?? "")) ?? -1;
+}
+
+export function checkCommand({ run, stdin = "" }: Command, at: string): void {
+  if (placeholdersIn(run[0]).length > 0)
+    throw new SetupError(`${at}.run.0 names the program, and takes no placeholder.`);
+  // An interpreter may stand behind another program, such as env or timeout.
+  const interpreter = run.findIndex((argument) =>
+    [INTERPRETER, JOINS_ARGUMENTS].some((name) => name.test(basename(argument))),
+  );
+  if (interpreter < 0) return;
+  const operands = run.slice(interpreter + 1).filter((argument) => !argument.startsWith("-"));
+  const runsInput = hasCallersText(stdin) && operands.length <= (basename(run[interpreter] ?? "") === "ssh" ? 1 : 0);
+  const place = runsInput ? "stdin" : codeIn(run, interpreter) >= 0 && `run.${codeIn(run, interpreter)}`;
+  if (place)
     throw new SetupError(
-      `${at}.${place} would let ${run[interpreter]} run a caller's text as code. Send the text to stdin, or as a later argument.`,
+      `${at}.${place} would let ${run[interpreter]} run a caller's text as code. Give it a script that reads the text from stdin.`,
     );
 }
 

@@ -5,7 +5,7 @@ import { findProgram, parseSettings, SetupError } from "@onetake/config";
 import { type Failure, LIMITS, type Medium, type Order } from "@onetake/contracts";
 import { inScratch, withWavHeaderIfBare } from "@onetake/media";
 import type { Adapter, AdapterSetup, Attempt, Outcome, Purchase, Vendor } from "../../adapter.ts";
-import { Attachment, fillText, placeholdersIn, type Values } from "../../templates/placeholders.ts";
+import { Attachment, embeddedIn, fillText, placeholdersIn, type Values } from "../../templates/placeholders.ts";
 import {
   checkTemplate,
   describedModel,
@@ -16,7 +16,7 @@ import {
   requireWords,
 } from "../../templates/rules.ts";
 import { valuesOf, withSeed } from "../../templates/values.ts";
-import { argumentsOf, checkArguments, objectionTo } from "./arguments.ts";
+import { argumentsOf, checkCommand, objectionTo } from "./arguments.ts";
 import { environmentOf, type Launch, runProgram } from "./program.ts";
 import { type Command, Settings } from "./settings.ts";
 import { FESTIVAL_STARTER, OTHER_STARTERS } from "./starters.ts";
@@ -38,8 +38,15 @@ function open(setup: AdapterSetup): Adapter {
     );
     checkTemplate(request, known, at);
     requireWords(request, medium, at);
-    checkArguments(request.run, `${at}.run`);
-    return { request, maxChars, refuse, billing, objection: (text, name) => objectionTo(request.run, name, text) };
+    checkCommand(request, at);
+    return {
+      request,
+      needed: embeddedIn(request.stdin),
+      maxChars,
+      refuse,
+      billing,
+      objection: (text, name) => objectionTo(request.run, name, text),
+    };
   }
 
   /** A file's placeholder is its path in `scratch`. */
@@ -85,7 +92,7 @@ function open(setup: AdapterSetup): Adapter {
       inScratch((scratch) => run(order, attempt, scratch)).catch((error: NodeJS.ErrnoException) =>
         failureOf(`The worker's temporary folder cannot be used (${error.code}).`, { hasRun: true }, attempt),
       ),
-    show: (order, attempt) => shown(launchOf(order, attempt, "TEMPORARY_FOLDER")),
+    show: (order, attempt) => shown(launchOf(order, attempt, ".")),
   };
   const ofSpeech = speech && describe("tts", speech, `${at}.speech`);
   const ofImage = image && describe("image", image, `${at}.image`);
@@ -120,10 +127,11 @@ function failureOf(
 }
 
 /** As a line for a shell. */
-function shown({ words, input, cwd, env }: Launch): string {
+function shown({ words, input, cwd, env, files }: Launch & { files: Attachment[] }): string {
   const quote = (word: string): string => (/^[\w./:=+,@%-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
   const feed = input ? `printf %s ${quote(input)} | ` : "";
-  return `# It runs in ${cwd}, with only these variables: ${Object.keys(env).join(", ")}\n${feed}${words.map(quote).join(" ")}`;
+  const copies = files.map(({ name }) => `# ${name} stands for a copy of the sample.\n`).join("");
+  return `${copies}# It runs in ${cwd}, with only these variables: ${Object.keys(env).join(", ")}\n${feed}${words.map(quote).join(" ")}`;
 }
 
 export const command: Vendor = {

@@ -3,7 +3,7 @@ import { parseSettings, SetupError } from "@onetake/config";
 import type { Medium, Order } from "@onetake/contracts";
 import type { Adapter, AdapterSetup, Purchase, Vendor } from "../../adapter.ts";
 import { VendorApi } from "../../http/vendor-api.ts";
-import { fillHeaders } from "../../templates/placeholders.ts";
+import { embeddedIn, fillHeaders, fillText, placeholdersIn } from "../../templates/placeholders.ts";
 import {
   checkHeaders,
   checkTemplate,
@@ -25,6 +25,11 @@ function open(setup: AdapterSetup): Adapter {
   const { headers, health, errors, speech, image } = parseSettings(Settings, setup.settings, at);
   if (!speech && !image) throw new SetupError(`${at} needs speech or image, which describes the request.`);
   checkHeaders(headers, setup, `${at}.headers`);
+  checkTemplate(health, knownPlaceholders(setup, [], ["apiKey"]), `${at}.health`);
+  if (setup.apiKeyEnv && !placeholdersIn([headers, speech, image]).includes("apiKey"))
+    throw new SetupError(
+      `${at} would never send its key. Add it, as in headers: { Authorization: "Bearer {{apiKey}}" }.`,
+    );
   const plainHeaders = (): Record<string, string> => fillHeaders(headers, keyAlone(apiKey));
   const api = new VendorApi(baseUrl, {
     name: "The server",
@@ -39,12 +44,21 @@ function open(setup: AdapterSetup): Adapter {
     checkTemplate(request, knownPlaceholders(setup, [medium], setup.optionNames[medium]), at);
     requireWords(request, medium, at);
     checkRequest(request, at);
-    return { request, headers, maxChars, refuse, billing, objection: request.xml ? xmlObjection : undefined };
+    const needed = embeddedIn([request.path.split("?")[0], request.json, request.form, request.xml]);
+    return {
+      request,
+      headers: [headers, request.headers],
+      needed,
+      maxChars,
+      refuse,
+      billing,
+      objection: request.xml ? xmlObjection : undefined,
+    };
   }
 
   /** A reply is read by today's `result`, so that one which was kept can be read once that is mended. */
-  const purchaseOf = ({ result = {} }: Request): Purchase<Order> =>
-    api.purchase((reply) => filesIn(result, reply), {
+  const purchaseOf = ({ result = {} }: Request, isOneFile = false): Purchase<Order> =>
+    api.purchase((reply) => filesIn(result, reply, isOneFile), {
       request(order, attempt) {
         const request = attempt.template?.request as Request;
         const values = valuesOf(order, attempt, apiKey);
@@ -62,10 +76,14 @@ function open(setup: AdapterSetup): Adapter {
       rules: (voice, at) => describedVoice(setup, voice, at, ofSpeech),
       readLive: (speech.result?.base64 ?? speech.result?.url) ? undefined : (body) => body,
       bareSampleRate: speech.result?.pcm,
-      ...purchaseOf(speech),
+      ...purchaseOf(speech, true),
     },
     image: ofImage && { rules: (model, at) => describedModel(setup, model, at, ofImage), ...purchaseOf(image) },
-    ping: health === undefined ? undefined : (deadline) => api.ping(health, deadline, { takesAnyBody: true }),
+    ping:
+      health === undefined
+        ? undefined
+        : (deadline) =>
+            api.ping(fillText(health, keyAlone(apiKey), encodeURIComponent), deadline, { takesAnyBody: true }),
     downloadHeaders: plainHeaders,
   };
 }

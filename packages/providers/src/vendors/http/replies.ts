@@ -1,7 +1,7 @@
 /** Reads a reply as the catalogue says. */
 import { withWavHeaderIfBare } from "@onetake/media";
 import type { Outcome } from "../../adapter.ts";
-import { type Entry, fromBase64Field, fromLinkField, resultOf } from "../../http/results.ts";
+import { decodeInline, type Entry, fromBase64Field, fromLinkField, resultOf } from "../../http/results.ts";
 import type { Reply, VendorError } from "../../http/vendor-api.ts";
 import { isObject } from "../../templates/placeholders.ts";
 import type { ErrorRule, Result } from "./settings.ts";
@@ -43,15 +43,22 @@ export function errorOf(rules: ErrorRule[], { status, json }: Reply): VendorErro
   return { kind: rule?.kind, code: rule && codeFor(rule), message };
 }
 
-/** Servers label audio as anything, HTML included, so the label is not read. */
-export function filesIn({ base64, url }: Result, { body, json }: Reply): Buffer | Entry[] | undefined {
+/** Servers label audio as anything, HTML included, so the label is not read. With `isOneFile`, a list holds its pieces. */
+export function filesIn(
+  { base64, url }: Result,
+  { body, json }: Reply,
+  isOneFile: boolean,
+): Buffer | Entry[] | undefined {
   const field = base64 ?? url;
   if (!field)
     return body.length > 0 && json === undefined && !/^\s*<[!?a-z]{2}/i.test(body.toString("latin1", 0, 64))
       ? body
       : undefined;
   const entries = textsAt(json, field).map(url ? fromLinkField : fromBase64Field);
-  return entries.length > 0 ? entries : undefined;
+  if (!isOneFile || entries.length < 2) return entries.length > 0 ? entries : undefined;
+  // The first of several links might be only a part of the speech, so that reply is kept for a person.
+  const pieces = entries.flatMap((entry) => ("inline" in entry ? decodeInline(entry.inline) : []));
+  return pieces.length === entries.length ? Buffer.concat(pieces) : undefined;
 }
 
 export function outcomeOf(

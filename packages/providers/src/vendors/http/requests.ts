@@ -5,6 +5,7 @@ import { SaxesParser } from "saxes";
 import { EncodedBody } from "../../http/vendor-api.ts";
 import {
   Attachment,
+  escapeXml,
   fill,
   fillText,
   hasAllValues,
@@ -16,11 +17,6 @@ import { BULKY } from "../../templates/values.ts";
 import type { Request } from "./settings.ts";
 
 const NOT_XML = /[^\t\n\r\u0020-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
-const XML_ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
-
-/** A parser would change tabs and line ends that are not escaped. */
-const escapeXml = (text: string): string =>
-  text.replace(/[&<>"'\t\n\r\u0085\u2028]/g, (char) => XML_ENTITIES[char] ?? `&#${char.charCodeAt(0)};`);
 
 export function xmlObjection(text: string): string | undefined {
   const code = NOT_XML.exec(text)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");

@@ -5,8 +5,10 @@ import { Headers, SPEECH_LIMITS, TEXT_LIMITS } from "../../templates/rules.ts";
 const Path = z.string().regex(/^\/[^\s#]*$/, "must begin with /, and have no spaces");
 const Field = z.string().min(1).describe("A field of the JSON reply, as in data.audio or images");
 const Scalar = z.union([z.string(), z.number(), z.boolean()]);
-const oneOrMore = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>[]> =>
-  z.union([schema, z.array(schema)]).transform((given) => [given].flat() as z.output<S>[]);
+const oneOrMore = <S extends z.ZodType>(schema: S, what: string): z.ZodType<z.output<S>[]> =>
+  z
+    .union([schema, z.array(schema)], `must be ${what}, or a list of them`)
+    .transform((given) => [given].flat() as z.output<S>[]);
 
 const Result = z
   .strictObject({
@@ -30,9 +32,9 @@ export type Request = z.output<typeof Request>;
 
 const ErrorRule = z
   .strictObject({
-    status: oneOrMore(z.int().min(200).max(599)).optional(),
+    status: oneOrMore(z.int().min(200).max(599), "a number such as 500").optional(),
     field: Field.optional(),
-    equals: oneOrMore(Scalar).optional(),
+    equals: oneOrMore(Scalar, "a value").optional(),
     kind: z.enum(FAILURE_KINDS),
   })
   .refine(({ field, equals }) => !field === !equals, "must have both field and equals, or neither")

@@ -3,7 +3,7 @@ import { type ImageModelEntry, SetupError, type VoiceEntry } from "@onetake/conf
 import type { Medium, Order } from "@onetake/contracts";
 import type { AdapterSetup, Attempt } from "../../adapter.ts";
 import { fill, fillHeaders, placeholdersIn } from "../../templates/placeholders.ts";
-import { checkTemplate, knownPlaceholders } from "../../templates/rules.ts";
+import { checkTemplate, checkValues, knownPlaceholders } from "../../templates/rules.ts";
 import { valuesOf } from "../../templates/values.ts";
 
 /** These hold the caller's words and say what is billed. */
@@ -26,6 +26,7 @@ export class Extras {
   ): Record<"plain" | "described", Entry> {
     const { extraBody, options } = entry;
     checkTemplate(extraBody, knownPlaceholders(this.setup, [medium], Object.keys(options)), `${at}.extraBody`);
+    checkValues(entry, medium, at, { headers: this.headers });
     const taken = SET_BY_REQUEST.find((name) => extraBody && name in extraBody);
     if (taken) throw new SetupError(`${at}.extraBody.${taken} is set by each request; remove it.`);
     const [own, filling] = this.part(options, extraBody);
