@@ -8,15 +8,16 @@ const PACKAGES = {
   storage: [],
   client: ["contracts"],
   config: ["contracts", "net"],
+  manuscript: ["config", "contracts"],
   live: ["redis"],
   meters: ["redis"],
   access: ["contracts", "redis"],
   queue: ["contracts", "redis"],
   ledger: ["contracts", "meters", "redis"],
-  providers: ["config", "contracts", "media", "net"],
+  providers: ["config", "contracts", "manuscript/speech", "media", "net"],
   catalogue: ["config", "contracts", "media", "providers"],
   publishing: ["catalogue", "contracts", "net", "redis", "storage"],
-  kinds: ["catalogue", "config", "contracts", "media", "storage"],
+  kinds: ["catalogue", "contracts", "manuscript", "media", "storage"],
 };
 
 const packagesBut = (...barred) => Object.keys(PACKAGES).filter((name) => !barred.includes(name));

@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
+import { book } from "./book.ts";
 import { distant, distantPaused, idleCloses } from "./distant.ts";
 import type { Row } from "./figures.ts";
 import { firstAudio } from "./first-audio.ts";
@@ -22,6 +23,7 @@ const MEASURES = {
   pace,
   dialogue,
   retake,
+  book,
   "first-audio": firstAudio,
   turns,
   "in-flight": inFlight,

@@ -38,7 +38,7 @@ describe.concurrent("episodes and books", () => {
       track: { no: 13 },
       picture: [{ format: "image/jpeg", type: "Cover (front)" }],
     });
-    expect(native["ID3v2.3"]).toContainEqual({ id: "TXXX:comment", value: expect.stringContaining("a=b;#\\") });
+    expect(native["ID3v2.3"].find(({ id }) => id === "COMM").value.text).toContain("a=b;#\\");
     expect(format.chapters.map(({ title }) => title)).toEqual(["Welcome", "The keeper's night", "The light today"]);
     const cues = parseSync(String(read("ep.srt"))).map(({ data }) => data);
     expect(cues[0].start).toBeGreaterThan(6_000);
@@ -115,8 +115,8 @@ describe.concurrent("episodes and books", () => {
 
   it("says standard input, and not the name of a file", async ({ expect }) => {
     const { run, write } = workspace();
-    write("novel.txt", "Words.");
-    expect(await run("say novel.txt -o a.wav")).toMatchObject({
+    write("novel.log", "Words.");
+    expect(await run("say novel.log -o a.wav")).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining("is a file"),
     });

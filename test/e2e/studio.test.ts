@@ -325,3 +325,33 @@ it("marks a suspect line until it is retaken, and says at its line that audio wa
   expect(await record(page)).toEqual(["Doubtful."]);
   expect(await line(page, 2).innerText()).not.toContain("silence");
 });
+
+it("takes a file, shows its chapters and cast, and downloads the book", async () => {
+  const page = await signIn(url);
+  await go(page, "Studio");
+  const text =
+    '# Locks\n\n## Upper\n\n"Open the sluice," said Ann.\n\n![A gate](gate.png)\n\n## Lower\n\nThe basin filled.';
+  const choose = (name: string, content: string) =>
+    page.getByLabel("make an audiobook").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+  await choose("locks.md", text);
+  await page.getByRole("region", { name: "Not read" }).getByText("A gate").waitFor();
+  await page.getByLabel("A character’s name").fill("Ann");
+  await button(page, "Add to the cast").click();
+  await page.getByLabel("Ann · 1 line").waitFor();
+  await page.getByLabel("Only these chapters").fill("2");
+  await bar(page).getByText("1 chapter to record").waitFor();
+  expect((await record(page, "The chapters are recorded")).toSorted()).toEqual(["Lower", "The basin filled."]);
+
+  await page.getByLabel("Only these chapters").fill("");
+  await bar(page).getByText("1 chapter to record").waitFor();
+  expect(await record(page, "The chapters are recorded")).toHaveLength(4);
+  await button(page, "Join them into one file").click();
+  await seen(page, "Download the book");
+  const { name, bytes } = await download(page, "Download the book");
+  expect([name, bytes.toString("latin1", 4, 11)]).toEqual(["Locks.m4b", "ftypM4B"]);
+
+  await button(page, "Close the file").click();
+  await choose("talk.txt", "Ana: Up we go.\nBen: Down again.\nAna: And out.");
+  await button(page, "Open it as an episode").click();
+  await line(page, 3).waitFor();
+});

@@ -134,6 +134,31 @@ export const STEPS = {
       }),
   ),
 
+  /** Prose with a voice for its quoted line. */
+  chapter: step(
+    2,
+    { ...common, lines: fc.tuple(oneOf(...LINES), oneOf(...LINES)), quotes: voice },
+    (world, { lines, ...given }) =>
+      submit(world, "dialogue", {
+        ...given,
+        prose: true,
+        script: `${lines[0]}\n“${lines[1]}”`,
+        voiceMapping: { A: "main" },
+      }),
+  ),
+
+  /** Any dialogues are named, also those that are erased, rejected or another tenant's. */
+  book: step(3, { user, backs: fc.array(recent, { minLength: 1, maxLength: 2 }) }, (world, { user, backs }) => {
+    const chapters = backs
+      .flatMap((back) => jobAt(world, back, ({ kind }) => kind === "dialogue") ?? [])
+      .map(({ id }) => ({ title: "A chapter", job: id }));
+    const book = { title: "A book", chapters, format: "wav" };
+    return (
+      chapters.length > 0 &&
+      submit(world, "book", { ...book, user, customer: "ann", basedOn: undefined, trouble: undefined })
+    );
+  }),
+
   image: step(3, { ...common, prompt: oneOf("A lamp", "A train"), count: oneOf(1, 1, 2) }, (world, given) =>
     submit(world, "image", { ...given, model: "painter" }),
   ),

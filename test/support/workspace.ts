@@ -10,12 +10,13 @@ import { ONETAKE } from "./processes.ts";
 export function workspacesFor(url: string, key: string) {
   const scratch = mkdtempSync(join(tmpdir(), "onetake-test-"));
   afterAll(() => rmSync(scratch, { recursive: true }));
-  return function workspace() {
+  return function workspace(files = {}) {
     const cwd = mkdtempSync(join(scratch, "work-"));
     mkdirSync(join(cwd, ".onetake"));
     const write = (name: string, text: string) => writeFileSync(join(cwd, name), text);
     const notes = { url, "caller-key": key, "admin-key": ADMIN_KEY };
     for (const [name, value] of Object.entries(notes)) write(`.onetake/${name}`, value);
+    for (const [name, content] of Object.entries<string>(files)) write(name, content);
     const run = (words: string, env = {}, input = "") =>
       execa(process.execPath, [ONETAKE, ...words.split(" ")], { cwd, env, input, extendEnv: false, reject: false });
     const json = async (words: string) => {

@@ -5,5 +5,5 @@ export * from "./setup-error.ts";
 export * from "./text-file.ts";
 export * from "./find-program.ts";
 export * from "./proxy-settings.ts";
-export { hasFrontMatter, splitFrontMatter } from "./front-matter.ts";
+export { parseYaml } from "./yaml.ts";
 export type { ChannelEntry, PodcastEntry, SourceEntry, WordPressEntry } from "./publishing-schema.ts";

@@ -33,7 +33,7 @@ export function decodeText(path: string, bytes: Buffer, encoding?: string): stri
   );
 }
 
-function readBytes(path: string): Buffer {
+export function readBytes(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {

@@ -49,6 +49,7 @@ export const EpisodeChange = z.strictObject({
 
 export const EpisodeStart = z.strictObject({
   jobId: JobId.optional().describe("A dialogue to open. Without it, the episode follows the one that was changed last"),
+  script: EpisodeContent.shape.script.describe("What a new episode begins with"),
 });
 
 export const EpisodeSummary = z.object({

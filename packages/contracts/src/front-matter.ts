@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Delivery } from "./delivery.ts";
 import { AudioTags, Finishing, SubtitleFormat } from "./finishing.ts";
-import { ProjectName } from "./requests.ts";
+import { ProjectName, ProseCast } from "./requests.ts";
 import { label } from "./text.ts";
 
 const path = label(4_096).optional();
@@ -12,6 +12,7 @@ export const FrontMatter = z.strictObject({
   voices: z
     .record(label(200), label(200).nullable(), "must give each role its voice, as in `Ana: narrator`")
     .optional(),
+  ...ProseCast.shape,
   pronunciations: Delivery.shape.pronunciations,
   speed: Delivery.shape.speed.unwrap().optional(),
   emotion: Delivery.shape.emotion,

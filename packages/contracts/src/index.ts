@@ -1,4 +1,5 @@
 export * from "./admin.ts";
+export * from "./books.ts";
 export * from "./canonical-json.ts";
 export * from "./delivery.ts";
 export * from "./diagnosis.ts";

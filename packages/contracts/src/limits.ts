@@ -10,6 +10,8 @@ export const LIMITS = {
   proseChars: 150_000,
   paragraphs: 3_000,
   bookChars: 3_000_000,
+  bookChapters: 2_000,
+  bookSeconds: 100 * 3_600,
   musicSeconds: 600,
   tagChars: 1_000,
   roles: 500,

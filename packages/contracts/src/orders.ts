@@ -63,7 +63,7 @@ export interface PricedOrder {
   /** In a dialogue: the turn, from 1, and who speaks it. */
   turn?: number;
   role?: string;
-  /** Seconds of silence that the script asks for before it, besides the gap between turns. */
+  /** Seconds of silence before it, besides the gap between turns. Inside a paragraph it is negative, to shorten that gap. */
   pauseBefore?: number;
   /** The speed that we give the audio ourselves, because the provider cannot. */
   tempo?: number;

@@ -154,7 +154,7 @@ export const Unspoken = z.object({
   line: z.int().min(1),
   text: z.string(),
   reason: z
-    .enum(["direction", "heading", "mark", "skipped"])
+    .enum(["direction", "heading", "mark", "skipped", "preamble"])
     .describe("A mark is a time stamp, an item's number or a link's address. Skipped words are a skipped role's"),
 });
 export type Unspoken = z.infer<typeof Unspoken>;

@@ -80,6 +80,16 @@ export const SpeechRequest = z
   .refine(isConfirmedOrNot, CONFIRMATION);
 export type SpeechRequest = z.output<typeof SpeechRequest>;
 
+export const ProseCast = z.object({
+  quotes: label(200).optional().describe("With `prose`: the voice for quoted speech"),
+  characters: z
+    .record(label(40), label(200))
+    .refine((names) => Object.keys(names).length <= LIMITS.roles, `has more than ${LIMITS.roles} names`)
+    .optional()
+    .describe("With `prose`: from a name to the voice for the speech that its paragraph gives to that person"),
+});
+export type ProseCast = z.infer<typeof ProseCast>;
+
 export const DialogueRequest = z
   .strictObject({
     ...envelope,
@@ -92,6 +102,7 @@ export const DialogueRequest = z
       .describe(
         "Each line of the script is a paragraph, which the one role in voiceMapping reads just as it is written",
       ),
+    ...ProseCast.shape,
     voiceMapping: z
       .record(label(200), label(200).nullable())
       .refine(
@@ -109,11 +120,32 @@ export const DialogueRequest = z
       .describe("Turns to buy anew although they could be reused, or `suspect` for the readings that are so marked"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION)
-  .superRefine(({ script, prose }, context) => {
+  .superRefine(({ script, prose, ...cast }, context) => {
+    for (const field of prose ? [] : ProseCast.keyof().options.filter((name) => cast[name]))
+      context.addIssue({ code: "custom", path: [field], message: "is only for prose; a script has voiceMapping" });
     const message = lengthObjection(script, prose ? LIMITS.proseChars : LIMITS.scriptChars);
     if (message) context.addIssue({ code: "custom", path: ["script"], message, params: { reason: "too_long" } });
   });
 export type DialogueRequest = z.output<typeof DialogueRequest>;
+
+export const BookFormat = z.enum(["m4b", "mp3", "wav"]);
+export type BookFormat = z.infer<typeof BookFormat>;
+
+export const BookRequest = z
+  .strictObject({
+    ...envelope,
+    title: label(LIMITS.tagChars),
+    chapters: z
+      .array(z.strictObject({ job: JobId.describe("A dialogue that has succeeded"), title: label(LIMITS.tagChars) }))
+      .min(1)
+      .max(LIMITS.bookChapters),
+    format: BookFormat.default("m4b").describe("An MP3 is joined only from MP3s"),
+    gapSeconds: z.number().min(0).max(10).default(1.5).describe("The pause between chapters"),
+    tags: Finishing.shape.tags.describe("Written into an M4B or an MP3"),
+    cover: Finishing.shape.cover.describe("A picture that is written into an M4B or an MP3"),
+  })
+  .refine(isConfirmedOrNot, CONFIRMATION);
+export type BookRequest = z.output<typeof BookRequest>;
 
 export const ImageFormat = z.enum(["png", "jpeg", "webp"]);
 export type ImageFormat = z.infer<typeof ImageFormat>;
@@ -182,6 +214,7 @@ export type PublishRequest = z.output<typeof PublishRequest>;
 export const JOB_REQUESTS = {
   speech: SpeechRequest,
   dialogue: DialogueRequest,
+  book: BookRequest,
   image: ImageRequest,
   publish: PublishRequest,
 } as const;
@@ -192,6 +225,10 @@ export const JobKind = z.enum(Object.keys(JOB_REQUESTS) as JobKind[]);
 /** The kinds that a caller submits as they are. */
 export const SubmittedKind = JobKind.exclude(["publish"]);
 export type SubmittedKind = z.infer<typeof SubmittedKind>;
+
+/** The kinds that an agent has a tool for. */
+export const ToolKind = SubmittedKind.exclude(["book"]);
+export type ToolKind = z.infer<typeof ToolKind>;
 
 export const forEachKind = <T>(make: (kind: JobKind) => T): Record<JobKind, T> =>
   Object.fromEntries(JobKind.options.map((kind) => [kind, make(kind)])) as Record<JobKind, T>;

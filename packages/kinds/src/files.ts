@@ -1,4 +1,7 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
 import type { StoredFile } from "@onetake/contracts";
 import type { Storage } from "@onetake/storage";
 import type { FinishedCall, OutputPlace } from "./kind.ts";
@@ -20,6 +23,24 @@ export function nameFile({ bytes, extension, ...facts }: Inspected, stemFor: (sh
 export async function storeFiles(storage: Storage, files: ReadyFile[]): Promise<StoredFile[]> {
   for (const { file, bytes } of files.toReversed()) await storage.put(file.name, bytes);
   return files.map(({ file }) => file);
+}
+
+export async function measureFile(path: string): Promise<Pick<StoredFile, "bytes" | "sha256">> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path, { highWaterMark: 1024 * 1024 }), hash);
+  return { bytes: (await stat(path)).size, sha256: hash.digest("hex") };
+}
+
+/** Stores an output that is too large to be held in memory. */
+export async function storePath(
+  { storage, stemFor }: OutputPlace,
+  path: string,
+  { extension, ...facts }: Omit<Inspected, "bytes">,
+): Promise<StoredFile> {
+  const measured = await measureFile(path);
+  const name = `${stemFor(measured.sha256)}.${extension}`;
+  await storage.putFile(name, path);
+  return { name, ...facts, ...measured };
 }
 
 /** Makes an output from each file of a job's one call. */

@@ -1,9 +1,6 @@
 export { nameFile, type ReadyFile, storeFiles } from "./files.ts";
 export type { Assembled, FinishedCall, InputFile, OutputPlace, Plan, QuoteNotes } from "./kind.ts";
 export { KINDS, MEDIUMS, TOOLS } from "./registry.ts";
-export { outlineScript, type ScriptOutline } from "./kinds/dialogue/outline.ts";
-export { LINE_BREAK } from "./kinds/dialogue/script/lines.ts";
-export { wordSpans } from "./kinds/dialogue/script/word-spans.ts";
 export { clipFilesIn } from "./mediums/tts/kept-clips.ts";
 export { BadAudioError, LineChecker } from "./mediums/tts/line-checker.ts";
 export { alsoAsText } from "./tool-arguments.ts";

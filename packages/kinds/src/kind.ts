@@ -12,7 +12,7 @@ import type {
   Quote,
   RequestOf,
   StoredFile,
-  SubmittedKind,
+  ToolKind,
   ToolResult,
   Uses,
 } from "@onetake/contracts";
@@ -104,7 +104,7 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   recipe: z.ZodType<Recipe>;
   /** Pure. Throws a problem for whatever a provider would refuse. */
   plan(request: RequestOf<K>, context: PlanContext): Plan<Recipe & Record<string, unknown>>;
-  /** The IDs of the files that the request names, by their paths in it. */
+  /** The IDs of the files that the request names, by their paths in it. `JOB/2` is a job's second output. */
   inputs?(request: RequestOf<K>): Record<string, string>;
   /** The request with each voice or model that has a `fallback` replaced by it. Undefined if none has one. */
   withFallbacks(request: RequestOf<K>, catalogue: Catalogue, policy: KeyPolicy): RequestOf<K> | undefined;
@@ -116,8 +116,8 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   prepare?(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<boolean>;
   /** The pause between turns, for playing a job while it is being made. */
   gapSeconds?(recipe: Recipe): number;
-  /** A kind that callers do not submit as it is has only its result read. */
-  tool: K extends SubmittedKind ? Tool : Pick<Tool, "toResult">;
+  /** A kind that agents do not buy has only its result read. */
+  tool: K extends ToolKind ? Tool : Pick<Tool, "toResult">;
   /** The default export of the folder's `view.ts`, where the console finds it. */
   view: View;
 }

@@ -72,3 +72,12 @@ it.for(["x".repeat(300), "灯".repeat(200), "Hm", "“……好。”"])(
       expect([cue.end - cue.start <= 7, /^.{1,42}(\n.{1,42})?$/.test(cue.text)]).toEqual([true, true]);
   },
 );
+
+it("ends the cues of a Chinese sentence with no punctuation between its words", () => {
+  for (let lead = 0; lead < 8; lead++) {
+    const text =
+      "的".repeat(lead) + "我们今天讨论人工智能在医疗领域的应用以及人工智能对未来社会结构产生的深远影响".repeat(2);
+    const lines = cuesOf({ text, start: 0, end: 18, sounds: [] }).flatMap((cue) => cue.text.split("\n"));
+    expect(lines.join("|").match(/人工智能/g)).toHaveLength(4);
+  }
+});

@@ -1,7 +1,7 @@
 import { countChars, isSpeakable, Problem } from "@onetake/contracts";
+import { parseScript } from "@onetake/manuscript";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { parseScript } from "../src/kinds/dialogue/script/parse-script.ts";
 import { splitText } from "../src/mediums/tts/split-text.ts";
 
 /** `FUZZ_SECONDS=600` runs each property for ten minutes, on a new seed that a failure prints. */

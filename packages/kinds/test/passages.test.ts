@@ -1,7 +1,6 @@
+import { findRoles, parseScript } from "@onetake/manuscript";
 import { expect, it } from "vitest";
 import { directTurn } from "../src/kinds/dialogue/passages.ts";
-import { parseScript } from "../src/kinds/dialogue/script/parse-script.ts";
-import { findRoles } from "../src/kinds/dialogue/script/roles.ts";
 
 const CAST = new Map([
   ["Ana", "voice"],

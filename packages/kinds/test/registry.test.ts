@@ -1,4 +1,4 @@
-import { forEachKind, JOB_REQUESTS, JobKind, SubmittedKind } from "@onetake/contracts";
+import { forEachKind, JOB_REQUESTS, SubmittedKind, ToolKind } from "@onetake/contracts";
 import { expect, it } from "vitest";
 import { KINDS } from "../src/registry.ts";
 import { VIEWS } from "../src/views.ts";
@@ -8,7 +8,7 @@ it("gives the console the view of every kind in the registry, and no other", () 
 });
 
 it("names each kind's tool differently", () => {
-  expect(new Set(JobKind.options.map((kind) => KINDS[kind].tool.name)).size).toBe(JobKind.options.length);
+  expect(new Set(ToolKind.options.map((kind) => KINDS[kind].tool.name)).size).toBe(ToolKind.options.length);
 });
 
 it.for(SubmittedKind.options)("shows an approver every field that changes what a %s job says or shows", (kind) => {

@@ -7,6 +7,7 @@ export { drawCover } from "./cover/draw-cover.ts";
 export { finishPicture, TooManyBytesError } from "./finish-picture.ts";
 export { hear, type Hearing } from "./hearing.ts";
 export { imageFormatOf, inspectImage } from "./image.ts";
+export { bindBook } from "./join/book.ts";
 export { type Clip, CLIP_VERSION, type ClipInFile, encodeClips, stretchesOf } from "./join/clips.ts";
 export { encodeMix, mixAudio, type PartSpan } from "./join/join.ts";
 export type { Span } from "./join/sounds.ts";
@@ -16,7 +17,7 @@ export { isFitForReference, toOpaqueReference, toReference } from "./reference.t
 export { inScratch, removeAbandonedScratch, requireRoom } from "./scratch.ts";
 export { concatenate, encodeSound, needsEncoder, type NextSound, withTempo } from "./streaming/encode.ts";
 export { hasShape, openLiveSound, openSound, sliced, type Sound } from "./streaming/sound.ts";
-export { type Cue, toSrt, toWebVtt } from "./subtitle-files.ts";
+export { type Cue, shiftSubtitles, toSrt, toWebVtt } from "./subtitle-files.ts";
 export { undrawnCharacters } from "./title-coverage.ts";
 export { hasChineseFont } from "./title-font.ts";
 export { checkPicture, checkUpload } from "./upload.ts";

@@ -28,6 +28,26 @@ export function toSrt(cues: readonly Cue[]): string {
   return blocks.join("\n");
 }
 
+const CUE = /^(?:\d+\n)?([\d:]+)[.,](\d{3}) --> ([\d:]+)[.,](\d{3})\n([^]*)/;
+
+/** The cues of a file that we wrote, later by `seconds`, as blocks of `format`. An SRT's are numbered from `first`. */
+export function shiftSubtitles(file: string, seconds: number, format: "vtt" | "srt", first: number): string[] {
+  const moved = (clock = "", ms = ""): string => {
+    const time = timestamp(
+      clock.split(":").reduce((sum, part) => 60 * sum + Number(part), 0) + Number(ms) / 1_000 + seconds,
+    );
+    return format === "srt" ? time.replace(".", ",") : time;
+  };
+  const cues = file
+    .trimEnd()
+    .split("\n\n")
+    .flatMap((block) => [CUE.exec(block) ?? []].filter(({ length }) => length > 0));
+  return cues.map(
+    ([, from, fromMs, to, toMs, text], at) =>
+      `${format === "srt" ? `${first + at}\n` : ""}${moved(from, fromMs)} --> ${moved(to, toMs)}\n${text}\n\n`,
+  );
+}
+
 /** A blank line would end the cue, so there are none. */
 const linesOf = (text: string): string[] =>
   text

@@ -5,7 +5,7 @@ import {
   type KeyPolicy,
   type Medium,
   type ModelList,
-  SubmittedKind,
+  ToolKind,
 } from "@onetake/contracts";
 import { KINDS, MEDIUMS } from "@onetake/kinds";
 
@@ -52,9 +52,9 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
 }
 
 /** The kinds of job that a key may submit, and has something to use for. */
-export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): SubmittedKind[] {
+export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): ToolKind[] {
   const models = listModels(catalogue, policy);
-  return SubmittedKind.options.filter((kind) => {
+  return ToolKind.options.filter((kind) => {
     const { medium } = KINDS[kind];
     return policy.kinds?.includes(kind) !== false && medium && MEDIUMS[medium].offeredIn(models).length > 0;
   });

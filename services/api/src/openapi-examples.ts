@@ -14,6 +14,7 @@ export function examplesFor(catalogue?: Catalogue): Record<string, object> {
   return {
     submit_speech: { ...confirmed("hello-1"), text, voiceId },
     submit_dialogue: { ...confirmed("episode-1"), script, voiceMapping: { Ana: voiceId, Ben: other } },
+    submit_book: { ...confirmed("book-1"), title: "The Salt Road", chapters: [{ job: SOME_JOB, title: "The Well" }] },
     submit_image: { ...confirmed("cover-1"), prompt, title: "Episode 1", model },
     submit_batch: { jobs: [{ kind: "speech", ...confirmed("line-1"), text, voiceId }] },
     openai_speech: { model: "tts-1", voice: voiceId, input: text },
@@ -40,6 +41,7 @@ export function parameterExamplesFor(catalogue?: Catalogue): Record<string, Reco
   const [name = "builtin"] = catalogue?.providers.keys() ?? [];
   return {
     call_tool: { name: "synthesize_voice" },
+    plan_book: { name: "book.txt" },
     search_topics: { query: "podcast" },
     switch_provider: { name },
     resume_provider: { name },

@@ -61,7 +61,7 @@ export function deriveStatus(edit: JobEdit): void {
   const { job, before } = edit;
   if (edit.count("done") === job.callCount && !job.outputs && !job.assembly) {
     // If every call finished in spite of a cancel or a failure, the job succeeds. A rejection or a failed assembly stands.
-    if (before.job.tally.done !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
+    if ((before.job.tally.done ?? 0) !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(edit);
   }
   if (job.badLine && edit.count("failed") === 0) job.badLine = undefined;

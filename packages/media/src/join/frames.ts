@@ -1,5 +1,6 @@
 /** The frames of a joined MP3, which are all of 128 kbit/s, mono and 44.1 kHz. */
 import { createReadStream } from "node:fs";
+import { buffer } from "node:stream/consumers";
 import { OUTPUT_RATE } from "./samples.ts";
 
 const FRAME_SAMPLES = 1_152;
@@ -25,11 +26,22 @@ const [SHORT_SILENCE, LONG_SILENCE] = [silentFrame(false), silentFrame(true)];
 export const silenceAfter = (frames: number, bytes: number): Buffer =>
   bytes + SHORT_BYTES < Math.floor((frames + 1) * MEAN_BYTES) ? LONG_SILENCE : SHORT_SILENCE;
 
-/** Where each frame of a file that has only frames begins, and then where the last one ends. */
-export async function frameOffsets(path: string): Promise<number[]> {
-  const offsets = [0];
-  let [next, read] = [0, 0];
-  for await (const chunk of createReadStream(path, { highWaterMark: 1024 * 1024 }) as AsyncIterable<Buffer>) {
+/** Where the sound of a finished MP3 begins, after its tag and its first frame. Undefined if its frames are of another kind. */
+export async function framesStart(path: string): Promise<number | undefined> {
+  const bytesAt = (start: number): Promise<Buffer> => buffer(createReadStream(path, { start, end: start + 9 }));
+  const tag = await bytesAt(0);
+  const start =
+    tag.toString("latin1", 0, 3) === "ID3" ? 10 + tag.subarray(6).reduce((size, byte) => (size << 7) | byte, 0) : 0;
+  const first = await bytesAt(start + SHORT_BYTES);
+  const isOurs = first.length > 3 && (first.readUInt32BE() & 0xffff_fcc0) >>> 0 === 0xfffb_90c0;
+  return isOurs ? start + SHORT_BYTES : undefined;
+}
+
+/** Where each frame of a file that has only frames from `start` on begins, and then where the last one ends. */
+export async function frameOffsets(path: string, start = 0): Promise<number[]> {
+  const offsets = [start];
+  let [next, read] = [start, start];
+  for await (const chunk of createReadStream(path, { start, highWaterMark: 1024 * 1024 }) as AsyncIterable<Buffer>) {
     for (let flags; (flags = chunk[next + PADDING.byte - read]) !== undefined;)
       offsets.push((next += SHORT_BYTES + (flags & PADDING.bit ? 1 : 0)));
     read += chunk.length;

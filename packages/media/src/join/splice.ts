@@ -9,6 +9,9 @@ import { type Labels, toId3 } from "./tags.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
 
+/** A book has a file for each chapter. */
+const MOST_OPEN_FILES = 40;
+
 /** Where each clip is to go, and the times that follow from it. */
 export interface Layout {
   items: { silence: Buffer[]; clip: ClipInFile }[];
@@ -66,11 +69,17 @@ async function write({ items, frames, bytes, duration }: Layout, labels: Labels,
     await output.appendFile(chunk);
   }
 
+  async function closeAll(): Promise<void> {
+    await Promise.all([...sources.values()].map(({ file }) => file.close()));
+    sources.clear();
+  }
+
   try {
     add(head);
     for (const { silence, clip } of items) {
       silence.forEach(add);
       const { path: from, ...facts } = clip;
+      if (!sources.has(from) && sources.size === MOST_OPEN_FILES) await closeAll();
       const source = sources.get(from) ?? { file: await open(from), offset: 0, chunk: Buffer.alloc(0) };
       sources.set(from, source);
       const copy = { ...facts, offset: length, checksum: 0 };
@@ -86,7 +95,7 @@ async function write({ items, frames, bytes, duration }: Layout, labels: Labels,
     }
     await flush(0);
   } finally {
-    await Promise.all([output.close(), ...[...sources.values()].map(({ file }) => file.close())]);
+    await Promise.all([output.close(), closeAll()]);
   }
   return { bytes: length, sha256: hash.digest("hex"), clips };
 }

@@ -52,10 +52,22 @@ function chapterFrames(chapters: Chapter[]): Buffer[] {
   return marks.length > 0 ? [contents, ...marks] : [];
 }
 
+const isPng = (picture: Buffer): boolean => imageFormatOf(picture)?.extension === "png";
+
+/** Players show only PNG and JPEG. */
+export const asCover = async (picture: Buffer): Promise<Buffer> =>
+  isPng(picture) ? picture : finishPicture(picture, { format: "jpeg" });
+
 async function coverFrame(given: Buffer): Promise<Buffer> {
-  const isPng = imageFormatOf(given)?.extension === "png";
-  const picture = isPng ? given : await finishPicture(given, { format: "jpeg" });
-  return frame("APIC", LATIN, latin(isPng ? "image/png" : "image/jpeg"), Buffer.of(FRONT_COVER), latin(""), picture);
+  const picture = await asCover(given);
+  return frame(
+    "APIC",
+    LATIN,
+    latin(isPng(picture) ? "image/png" : "image/jpeg"),
+    Buffer.of(FRONT_COVER),
+    latin(""),
+    picture,
+  );
 }
 
 export async function toId3({ tags = {}, chapters = [], cover }: Labels): Promise<Buffer> {
@@ -65,7 +77,7 @@ export async function toId3({ tags = {}, chapters = [], cover }: Labels): Promis
   });
   const frames = Buffer.concat([
     ...texts,
-    ...(tags.comment ? [frame("TXXX", UTF16, wide("comment"), wide(tags.comment))] : []),
+    ...(tags.comment ? [frame("COMM", UTF16, Buffer.from("eng"), wide(""), wide(tags.comment))] : []),
     ...chapterFrames(chapters),
     ...(cover ? [await coverFrame(cover)] : []),
     // A tag may not be empty, and some readers overlook a last frame that has no padding after it.

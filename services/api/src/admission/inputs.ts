@@ -1,4 +1,4 @@
-/** The files that a request names: a tenant's uploads, and the pictures of its earlier jobs. */
+/** The files that a request names: a tenant's uploads, and the outputs of its earlier jobs. */
 
 import { buffer } from "node:stream/consumers";
 import { type JobRequest, Problem } from "@onetake/contracts";
@@ -35,11 +35,14 @@ async function loadInput(context: ApiContext, tenant: string, path: string, id: 
       "not_found",
     );
   }
-  const job = (await context.ledger.jobs.load(id, "none"))?.job;
+  const [jobId = "", place = 1] = id.split("/");
+  const job = (await context.ledger.jobs.load(jobId, "none"))?.job;
   if (job?.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
   if (isEmptied(job))
     throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
-  const [output] = job.outputs ?? [];
+  const output = job.outputs?.[Number(place) - 1];
+  if (!output && job.outputs)
+    throw Problem.ofField(path, `names a ${job.kind} job, which lacks a file that is needed here`);
   if (!output) throw Problem.ofField(path, `names a job that is ${job.status}, and has no result`, "wrong_state");
   return {
     ...output,

@@ -32,8 +32,10 @@ export function barredUse(
   kind: JobKind,
   { voices = [], imageModels = [] }: Uses,
 ): string | undefined {
+  // Joining a book is free, and a key that has bought its chapters must not be refused at the end.
+  const kinds = policy.kinds?.includes("dialogue") ? [...policy.kinds, "book"] : policy.kinds;
   const uses: [what: string, used: string[], allowed?: string[] | null][] = [
-    ["kind of job", [kind], policy.kinds],
+    ["kind of job", [kind], kinds],
     ["voice", voices, policy.voices],
     ["image model", imageModels, policy.imageModels],
   ];

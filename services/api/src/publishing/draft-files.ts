@@ -79,6 +79,8 @@ export async function withDraftFiles(
   async function asMp3(source: Source): Promise<DraftFile> {
     const { file, job } = source;
     if (file.mediaType === "audio/mpeg") return copy(source);
+    if (file.mediaType !== "audio/wav")
+      throw Problem.ofField("audio", "names an M4B; join the same chapters with the format mp3, which is free");
     // An edit of the words takes the MP3 that was made already, unless that has just been erased with its draft.
     const made = replaced?.audio?.jobId === job.id && (await copy(source, replaced.audio).catch(() => undefined));
     if (made) return made;

@@ -1,4 +1,6 @@
 import {
+  BookPlan,
+  BookQuery,
   Episode,
   EpisodeChange,
   EpisodeContent,
@@ -13,12 +15,17 @@ import {
 import { leaveMarker } from "@onetake/storage";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
+import { bytesReader } from "../http/body.ts";
+import { overSignal } from "../http/chunks.ts";
 import { admin, route } from "../http/route.ts";
 import { findJob } from "../job-actions.ts";
 import { episodeOfJob, nextEpisode } from "../studio/beginnings.ts";
+import { planBook } from "../studio/book.ts";
 import { planEpisode } from "../studio/plan.ts";
 
 const Params = z.object({ id: EpisodeId });
+
+const readManuscript = bytesReader(LIMITS.fileBytes);
 
 const REFUSALS = {
   missing: () => new Problem("not_found", "There is no episode with that ID. It may have been deleted."),
@@ -33,6 +40,18 @@ async function findEpisode({ ledger }: ApiContext, params: object): Promise<Epis
 }
 
 export const episodeRoutes = [
+  route({
+    ...admin,
+    id: "plan_book",
+    method: "post",
+    path: "/v1/admin/books/plan",
+    summary: "Read a manuscript, sent as the body's raw bytes, and quote its chapters. It is not saved",
+    rawBody: "application/octet-stream",
+    query: BookQuery,
+    responses: { 200: ["Its chapters, its cast and what is not read", BookPlan] },
+    handle: async ({ context, baseUrl, query, request, response }) =>
+      planBook(context, baseUrl, await readManuscript(request, response), query, overSignal(response)),
+  }),
   route({
     ...admin,
     id: "list_episodes",
@@ -50,8 +69,8 @@ export const episodeRoutes = [
     summary: "Start a show's next episode, or open a dialogue as one",
     body: EpisodeStart,
     responses: { 200: ["The episode. One that the dialogue has already stays as it is", Episode] },
-    async handle({ context, body: { jobId } }) {
-      const episode = jobId ? episodeOfJob(await findJob(context, "admin", jobId)) : await nextEpisode(context);
+    async handle({ context, body: { jobId, script } }) {
+      const episode = jobId ? episodeOfJob(await findJob(context, "admin", jobId)) : await nextEpisode(context, script);
       if ((await context.ledger.episodes.save({ ...episode, revision: 0 })) === "full") throw REFUSALS.full();
       return findEpisode(context, episode);
     },

@@ -18,11 +18,11 @@ import type { ApiContext } from "../context.ts";
 type Beginning = Omit<Episode, "revision">;
 
 /** A show keeps its voices, its music and its cover from one episode to the next. */
-export async function nextEpisode({ ledger }: ApiContext): Promise<Beginning> {
+export async function nextEpisode({ ledger }: ApiContext, script?: string): Promise<Beginning> {
   const [last] = await ledger.episodes.list();
   const { usualVoices, files } = (last && (await ledger.episodes.get(last.id)))?.content ?? {};
   const id = `${ledger.usage.today()}-${randomBytes(4).toString("hex")}`;
-  return { id, content: EpisodeContent.parse({ usualVoices, files }) };
+  return { id, content: EpisodeContent.parse({ script, usualVoices, files }) };
 }
 
 /** A recording of Studio's has its own episode's ID. Any other dialogue's settings become front matter. */
@@ -31,7 +31,7 @@ export function episodeOfJob({ job: { id, tenant, project, createdAt }, input }:
   if (!dialogue) throw new Problem("wrong_state", "Only a dialogue that still has its script can become an episode.");
   const { script, prose, voiceMapping, ...rest } = dialogue;
   const { title, ...tags } = rest.tags ?? {};
-  const settings = (["speed", "emotion", "instructions", "gapSeconds", "loudness"] as const)
+  const settings = (["speed", "emotion", "instructions", "gapSeconds", "loudness", "quotes", "characters"] as const)
     .filter((name) => rest[name] !== DialogueRequest.shape[name].parse(undefined))
     .map((name) => `${name}: ${JSON.stringify(rest[name])}\n`);
   for (const [name, map] of Object.entries({ pronunciations: rest.pronunciations ?? {}, tags }))

@@ -1,6 +1,6 @@
 import type { Voice } from "@onetake/catalogue";
 import type { EpisodeContent, FieldError } from "@onetake/contracts";
-import { LINE_BREAK, type ScriptOutline } from "@onetake/kinds";
+import { LINE_BREAK, type ScriptOutline } from "@onetake/manuscript";
 
 /** Reads prose, and a text that names no roles. */
 export const READER = "narrator";

@@ -8,7 +8,7 @@ import {
   projectOfEpisode,
   type Quote,
 } from "@onetake/contracts";
-import { outlineScript, type ScriptOutline, wordSpans } from "@onetake/kinds";
+import { outlineScript, type ScriptOutline, wordSpans } from "@onetake/manuscript";
 import { errorOf, type Job } from "@onetake/ledger";
 import { parseJob } from "../admission/parse-job.ts";
 import { CONSOLE } from "../admission/policy.ts";
@@ -23,13 +23,14 @@ const newRequestId = (): string => `studio-${randomUUID()}`;
 
 function jobOf(episode: EpisodeContent, { script, roles, settings }: ScriptOutline, cast: EpisodePlan["cast"]): object {
   const { title, files, isProse } = episode;
-  const { project, voices, tags, subtitles = "srt", ...rest } = settings;
+  const { project, voices, tags, quotes, characters, subtitles = "srt", ...rest } = settings;
   return {
     ...rest,
     kind: "dialogue",
     // Each line becomes a turn, so that directions and Markdown work as they do in a script.
     script: isProse || roles.length > 0 ? script : script.replace(/^(?=[^\S\n]*[^\s#-])/gm, `[${READER}] `),
     prose: isProse,
+    ...(isProse && { quotes, characters }),
     voiceMapping: Object.fromEntries(Object.entries(cast).map(([role, id]) => [role, id || null])),
     format: "mp3",
     subtitles,

@@ -4,7 +4,7 @@ import {
   type ModelList,
   parse,
   Problem,
-  type SubmittedKind,
+  type ToolKind,
   type ToolResult,
 } from "@onetake/contracts";
 import { TOOLS } from "@onetake/kinds";
@@ -24,7 +24,7 @@ const Spending = z.object({
 });
 
 /** The tool that quotes and buys one kind of job. */
-export function buyingTool(kind: SubmittedKind, models: ModelList): ToolDefinition {
+export function buyingTool(kind: ToolKind, models: ModelList): ToolDefinition {
   const { name, description, input, gives } = TOOLS[kind];
   return {
     name,
@@ -38,7 +38,7 @@ export function buyingTool(kind: SubmittedKind, models: ModelList): ToolDefiniti
   };
 }
 
-async function buy(call: ToolCall, kind: SubmittedKind, given: z.output<typeof Spending>): Promise<ToolResult> {
+async function buy(call: ToolCall, kind: ToolKind, given: z.output<typeof Spending>): Promise<ToolResult> {
   const { context } = call;
   const { jobs, keptQuotes } = context.ledger;
   const caller = { ...call.caller, reusesSpeech: true, isAgent: true };

@@ -1,6 +1,6 @@
 import { SetupError } from "@onetake/config";
 import { printable } from "@onetake/contracts";
-import { Archive } from "../office/archive.ts";
+import { Archive } from "@onetake/manuscript/archive";
 import { type Allowance, type Grid, isBlank, lettersOf, SHEET_LIMITS } from "./grid.ts";
 import { listOf } from "./report.ts";
 import { findHeader, type Header, noHeader, type Sheet, sheetOf } from "./table.ts";

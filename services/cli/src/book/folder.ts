@@ -8,7 +8,7 @@ import { foldName } from "../batch/file-names.ts";
 import { hashOfFile } from "../remote/output-file.ts";
 import { pagesOf } from "../remote/pages.ts";
 import { SideFile } from "../remote/side-files.ts";
-import type { Track } from "./tracks.ts";
+import type { TrackWork } from "./tracks.ts";
 
 const CHAPTER_FILE = /^\d{2,} .*\.(?:mp3|wav|srt|vtt)$/s;
 
@@ -41,7 +41,7 @@ export class BookFolder {
    * A chapter that was renamed or renumbered would play twice. Its old file goes if a new one of the same type replaces it,
    * unless someone has changed it. Gives the names of those, and of the other chapter files that are not of this book.
    */
-  async removeReplaced(tracks: Track[]): Promise<Record<"removed" | "foreign", string[]>> {
+  async removeReplaced(tracks: TrackWork[]): Promise<Record<"removed" | "foreign", string[]>> {
     // Some file systems take names that differ only in case for one file.
     const names = new Set(tracks.flatMap(({ paths }) => paths.map((path) => foldName(basename(path)))));
     const types = new Set(tracks.flatMap(({ paths }) => paths.map((path) => extname(path))));
@@ -71,7 +71,7 @@ export class BookFolder {
 
   private async hashes(isWanted: (name: string) => boolean): Promise<Map<string, string | undefined>> {
     const hashes = new Map<string, string | undefined>();
-    for (const name of await readdir(this.path))
+    for (const name of await readdir(this.path).catch(() => []))
       if (CHAPTER_FILE.test(name) && isWanted(name)) hashes.set(name, await hashOfFile(join(this.path, name)));
     return hashes;
   }

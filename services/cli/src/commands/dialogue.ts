@@ -1,11 +1,12 @@
 import { OnetakeError } from "@onetake/client";
-import { readTextFile, SetupError, splitFrontMatter } from "@onetake/config";
-import { FrontMatter, type Quote } from "@onetake/contracts";
+import { readBytes, SetupError } from "@onetake/config";
+import type { Quote } from "@onetake/contracts";
+import { readScript } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
-import { excerpt, table } from "../remote/report.ts";
+import { describeUnread, excerpt, table } from "../remote/report.ts";
 import { projectNamedAfter } from "../remote/run.ts";
 
 interface DialogueOptions extends Omit<ProduceOptions, "retake">, FinishingOptions {
@@ -20,8 +21,11 @@ const LISTED_TURNS = 60;
 export async function dialogue(path: string, options: DialogueOptions): Promise<void> {
   if (options.fresh && options.retake) throw new SetupError("--fresh buys every turn anew, so leave out --retake.");
   const format = formatOf(options.out, AUDIO_FORMATS);
-  const text = readTextFile(path, options.encoding);
-  const { settings, body: script } = splitFrontMatter(text, FrontMatter);
+  const { script, settings, unread } = await readScript({
+    name: path,
+    bytes: readBytes(path),
+    encoding: options.encoding,
+  });
   const voiceMapping = { ...settings.voices, ...parseCast(options) };
   const retake = options.retake && parseTurns(options.retake.join(","));
   const project = options.project ?? settings.project ?? projectNamedAfter(path);
@@ -35,7 +39,11 @@ export async function dialogue(path: string, options: DialogueOptions): Promise<
   } as const;
   const paths = [options.out, beside(options.out, `.${content.subtitles ?? "vtt"}`)];
   try {
-    await produce(client, { content, paths, itemize }, { ...options, retake, project });
+    await produce(
+      client,
+      { content, paths, itemize: (quote) => [...itemize(quote), ...describeUnread(unread)] },
+      { ...options, retake, project },
+    );
   } catch (error) {
     const mistakes = error instanceof OnetakeError && error.problem?.errors?.map(({ message }) => message);
     if (!mistakes) throw error;

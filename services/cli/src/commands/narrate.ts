@@ -1,91 +1,112 @@
 import { existsSync } from "node:fs";
-import { basename, extname, join } from "node:path";
-import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
-import { type AudioFormat, formatCount, LIMITS } from "@onetake/contracts";
+import { join } from "node:path";
+import { type Onetake, OnetakeError } from "@onetake/client";
+import { readBytes, SetupError } from "@onetake/config";
+import type { AudioFormat } from "@onetake/contracts";
+import { type Book, chooseTracks, readBook, tracksOf } from "@onetake/manuscript";
 import { listOf } from "../batch/report.ts";
 import { agree } from "../book/buy.ts";
-import { type Chapter, chaptersOf } from "../book/chapters.ts";
 import { collectTracks } from "../book/collect.ts";
 import { BookFolder } from "../book/folder.ts";
-import { readBook } from "../book/read-book.ts";
-import { type QuotedTrack, type Track, tracksOf } from "../book/tracks.ts";
+import { isOnlyCopy, joinTracks, oneFileFormatOf } from "../book/one-file.ts";
+import { type QuotedTrack, type TrackWork, withRetakes, workOf } from "../book/tracks.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { prepareOutput } from "../remote/output-file.ts";
+import { type CastOptions, proseCastOf } from "../remote/prose-cast.ts";
 import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
-interface NarrateOptions extends FinishingOptions, Partial<RunOptions> {
+interface NarrateOptions extends FinishingOptions, CastOptions, Partial<Omit<RunOptions, "retake">> {
   out: string;
   voice?: string;
   format: AudioFormat;
+  chapters?: string;
+  retake?: string[];
   encoding: string;
   yes?: boolean;
   json?: boolean;
 }
 
-const PARAGRAPH_GAP_SECONDS = 0.7;
-
 export async function narrate(path: string, options: NarrateOptions): Promise<void> {
-  const { out, format } = options;
-  const { blocks, settings } = await readBook(path, options.encoding);
-  const chars = blocks.reduce((sum, { text }) => sum + text.length, 0);
-  if (chars > LIMITS.bookChars)
-    throw new SetupError(
-      `${path} has ${formatCount(chars)} characters, and the limit is ${formatCount(LIMITS.bookChars)}. Split it into volumes.`,
-    );
-  const { title, chapters } = chaptersOf(blocks);
-  if (chapters.length === 0) throw new SetupError(`${path} has no words to read.`);
-  prepareOutput(join(out, "chapter"));
+  const { out, encoding, chapters: wanted } = options;
+  if (options.fresh && options.retake)
+    throw new SetupError("--fresh buys every paragraph anew, so leave out --retake.");
+  const book = await readBook({ name: path, bytes: readBytes(path), encoding });
+  const { settings } = book;
+  const bound = oneFileFormatOf(out);
+  prepareOutput(bound ? out : join(out, "chapter"));
   const client = connect();
   const project = options.project ?? settings.project ?? projectNamedAfter(path);
   const folder = new BookFolder(client, out, project);
-  const run = new Run(client, { ...options, project }, { side: folder.side, unfinished: join(out, ".unfinished") });
+  const retake = options.retake?.join() === "suspect" ? "suspect" : options.retake;
+  const unfinished = bound ? `${out}.chapters.unfinished` : join(out, ".unfinished");
+  const run = new Run(client, { ...options, project, retake }, { side: folder.side, unfinished });
 
-  const fields = await fieldsOf(client, path, settings, options);
-  const album = fields.tags?.album ?? fields.tags?.title ?? settings.title ?? title ?? basename(path, extname(path));
-  const tracksIn = (narrator: string): Track[] =>
-    tracksOf(chapters, out, {
-      kind: "dialogue",
-      prose: true,
-      voiceMapping: { narrator },
-      format,
-      ...fields,
-      gapSeconds: fields.gapSeconds ?? PARAGRAPH_GAP_SECONDS,
-      tags: { artist: settings.author, genre: "Audiobook", ...fields.tags, album },
-    });
+  const fields = { ...(await fieldsOf(client, path, settings, options)), ...proseCastOf(options, settings) };
+  fields.cover ??= await uploadCover(client, book);
+  const format = bound === "m4b" ? "mp3" : (bound ?? options.format);
+  const tracksIn = (narrator: string): TrackWork[] => {
+    const all = tracksOf(book, { ...fields, narrator, format });
+    const chosen = chooseTracks(all, { wanted, isOneFile: bound !== undefined });
+    const works = chosen.map((track) => workOf(track, all.length, bound ? undefined : out));
+    return Array.isArray(retake) ? withRetakes(works, retake) : works;
+  };
   const voice =
     options.voice ??
     settings.voice ??
     (await folder.lastVoice()) ??
     (await voiceOfSavedFiles(client, run, tracksIn)) ??
-    (await firstVoiceFor(client, { text: sampleOf(chapters) }));
-  const unquoted = tracksIn(voice);
-  const tracks = (await run.quote(unquoted)).map((standing, at) => ({ ...(unquoted[at] as Track), ...standing }));
+    (await firstVoiceFor(client, { text: sampleOf(book) }));
+  const quote = async (works: TrackWork[]): Promise<QuotedTrack[]> =>
+    (await run.quote(works)).map((standing, at) => ({ ...(works[at] as TrackWork), ...standing }));
+  let tracks = await quote(tracksIn(voice));
+  if (bound && isOnlyCopy(tracks, out)) {
+    tell(`${out} is kept as it is, since the service no longer has its chapters. To make it again, move it away.`);
+    return printResult(options, { jobs: tracks.map(({ job }) => job), files: [out] }, [out]);
+  }
+  if (bound && tracks.some(({ isKept }) => isKept))
+    tracks = await quote(tracksIn(voice).map((work) => ({ ...work, needsFiles: true })));
 
-  await agree(tracks, options);
+  await agree(tracks, book.unread, options);
   await run.start(tracks.filter(isToBuy));
   const files = await collectTracks(client, tracks);
   const jobs = tracks.flatMap(({ job, doubt }) => job ?? doubt ?? []);
   const isWhole = tracks.every(({ job }) => job?.status === "Succeeded");
-  const { removed = [], foreign = [] } = isWhole ? await folder.removeReplaced(tracks) : {};
-  run.end(
-    tracks.flatMap(({ job, isKept, paths }) => (job?.status === "Succeeded" && !isKept ? paths : [])),
-    isWhole,
-  );
-  if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
-  if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
   tell(...tracks.flatMap(troubleOf), ...adviceOnSuspects(jobs));
+  if (isWhole && bound) {
+    const joined = await joinTracks(client, tracks, bound, { out, project });
+    jobs.push(joined.job);
+    files.push(...joined.files);
+    tell(...trouble(joined.job));
+  } else if (isWhole && wanted === undefined) await tidy(folder, tracks);
+  const saved = tracks.flatMap(({ job, isKept, paths }) => (job?.status === "Succeeded" && !isKept ? paths : []));
+  run.end(saved, isWhole && exitCodeFor(jobs) === EXIT.ok);
   if (!isWhole) tell("Run this again to go on. What has been bought is kept.");
-  printResult(options, { jobs, files }, files);
+  printResult(options, { jobs, files, unread: book.unread }, files);
   process.exitCode = exitCodeFor(jobs) || (isWhole ? EXIT.ok : EXIT.usage);
 }
 
+/** A cover that the service refuses is no reason to leave the book unread. */
+async function uploadCover(client: Onetake, { cover }: Book): Promise<string | undefined> {
+  try {
+    return cover && (await client.upload(cover)).id;
+  } catch (error) {
+    if (!(error instanceof OnetakeError) || error.problem?.code !== "invalid_request") throw error;
+    tell(`The book's own cover is left out. ${error.message}`);
+  }
+}
+
+async function tidy(folder: BookFolder, tracks: TrackWork[]): Promise<void> {
+  const { removed, foreign } = await folder.removeReplaced(tracks);
+  if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
+  if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
+}
+
 /** The book's letters, each once, so that a Chinese book with an English first page gets a Chinese voice. */
-function sampleOf(chapters: Chapter[]): string {
+function sampleOf({ chapters }: Book): string {
   const letters = new Set(chapters.flatMap(({ paragraphs }) => paragraphs.join("").match(/\p{L}/gu) ?? []));
   return [...letters].slice(0, 500).join("") || "1";
 }
@@ -94,7 +115,7 @@ function sampleOf(chapters: Chapter[]): string {
 async function voiceOfSavedFiles(
   client: Onetake,
   run: Run,
-  tracksIn: (voice: string) => Track[],
+  tracksIn: (voice: string) => TrackWork[],
 ): Promise<string | undefined> {
   for (const { id } of (await client.models()).voices) {
     const saved = tracksIn(id).filter(({ savedPath = "" }) => existsSync(savedPath));

@@ -1,34 +1,69 @@
 import { existsSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decodeText, SetupError } from "@onetake/config";
-import { printable } from "@onetake/contracts";
+import { decodeText, readBytes, SetupError } from "@onetake/config";
+import { printable, type SubtitleFormat, type Unread } from "@onetake/contracts";
+import { readBook, wordsOf } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
-import { AUDIO_FORMATS, formatOf } from "../remote/output-file.ts";
+import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
+import { type CastOptions, proseCastOf } from "../remote/prose-cast.ts";
+import { describeUnread, tell } from "../remote/report.ts";
 
-type SayOptions = ProduceOptions & DeliveryOptions & { voice?: string; encoding: string };
+type SayOptions = ProduceOptions &
+  DeliveryOptions &
+  CastOptions & { voice?: string; subtitles?: SubtitleFormat; encoding: string };
+
+const MANUSCRIPT_NAME = /\.(?:txt|md|docx|epub)$/i;
 
 export async function say(given: string | undefined, options: SayOptions): Promise<void> {
-  const format = formatOf(options.out, AUDIO_FORMATS);
-  const words = { text: await textOf(given, options), ...deliveryOf(options) };
+  const { out, subtitles } = options;
+  const format = formatOf(out, AUDIO_FORMATS);
+  const [{ text, unread }, delivery, cast] = [
+    await textOf(given, options),
+    deliveryOf(options),
+    proseCastOf(options, {}),
+  ];
+  tell(...describeUnread(unread));
   const client = connect();
-  const voiceId = options.voice ?? (await firstVoiceFor(client, words));
-  await produce(client, { content: { kind: "speech", ...words, voiceId, format }, paths: [options.out] }, options);
+  const voiceId = options.voice ?? (await firstVoiceFor(client, { text, ...delivery }));
+  // Only prose has subtitles and a cast.
+  const content =
+    (subtitles ?? cast.quotes ?? cast.characters)
+      ? ({
+          kind: "dialogue",
+          prose: true,
+          script: text,
+          voiceMapping: { narrator: voiceId },
+          subtitles,
+          ...cast,
+        } as const)
+      : ({ kind: "speech", text, voiceId } as const);
+  const paths = subtitles ? [out, beside(out, `.${subtitles}`)] : [out];
+  await produce(client, { content: { ...content, ...delivery, format }, paths }, options);
 }
 
-async function textOf(given: string | undefined, { encoding }: SayOptions): Promise<string> {
+async function textOf(
+  given: string | undefined,
+  { encoding }: SayOptions,
+): Promise<{ text: string; unread: Unread[] }> {
   if (given === undefined && process.stdin.isTTY)
     throw new SetupError("Give the text to say, or send it to standard input.");
   if (given === undefined || given === "-")
-    return decodeText("Standard input", await buffer(process.stdin), encoding).trim();
-  if (/^\S+\.(?:txt|md|docx)$/i.test(given) && !existsSync(given))
+    return wordsOf(decodeText("Standard input", await buffer(process.stdin), encoding).trim());
+  const isFile = existsSync(given) && statSync(given).isFile();
+  if (isFile && MANUSCRIPT_NAME.test(given)) {
+    const { chapters, unread } = await readBook({ name: given, bytes: readBytes(given), encoding });
+    return { text: chapters.flatMap(({ paragraphs }) => paragraphs).join("\n"), unread };
+  }
+  if (isFile)
+    throw new SetupError(
+      `${printable(given)} is a file, so its name was not spoken. To hear what it holds, send it to standard input with "<".`,
+    );
+  if (MANUSCRIPT_NAME.test(given) && !/\s/.test(given))
     throw new SetupError(
       `${printable(given)} looks like a file's name, and there is no such file. To have the name spoken, send it to standard input.`,
     );
-  if (!existsSync(given) || !statSync(given).isFile()) return given;
-  throw new SetupError(
-    `${printable(given)} is a file, so its name was not spoken. To hear what it holds, send it to standard input with "<", or use onetake narrate for a long text.`,
-  );
+  return wordsOf(given);
 }

@@ -5,6 +5,7 @@ import { collect, nonBlank, runs, toNumber, YES } from "./options.ts";
 
 const MAX_BYTES = new Option("--max-bytes <size>", "lower a picture's quality until it fits, as in 512kB");
 const RETAKE = new Option("--retake <which>", "buy anew the lines that may not say their text").choices(["suspect"]);
+const SUBTITLES = new Option("--subtitles <format>", "the subtitles' format").choices(SubtitleFormat.options);
 const ENCODING = new Option("--encoding <name>", "the file's encoding, such as gb18030").default("utf-8");
 
 /** `source` is what the project is named after. */
@@ -27,6 +28,15 @@ const speaking = (command: Command): Command =>
     .option("--instructions <text>", "how to say it, for a voice that takes instructions")
     .option("--pronounce <word=said>", "how a word is said; repeat it for each", collect);
 
+const casting = (command: Command): Command =>
+  command
+    .option("--quotes <voice>", "a second voice, for quoted speech")
+    .option(
+      "--character <name=voice>",
+      "a person's own voice, where the paragraph says who speaks; repeat it for each",
+      collect,
+    );
+
 const finishing = (command: Command): Command =>
   speaking(command)
     .option("--intro <file>", "music that fades under the first words")
@@ -38,16 +48,17 @@ const finishing = (command: Command): Command =>
       collect,
     )
     .option("--loudness <lufs>", "from -30 to -12 (default: -16)", (text) => -toNumber(text.replace(/^[-−]/, "")))
-    .addOption(new Option("--subtitles <format>", "the subtitles' format").choices(SubtitleFormat.options))
+    .addOption(SUBTITLES)
     .addOption(ENCODING);
 
 export function declareMedia(program: Command): void {
   runs(
     producing(
-      speaking(program.command("say [text]").description("speak a text, or standard input, into an audio file")),
+      casting(speaking(program.command("say [text]"))).description("speak a text, a short file or standard input"),
       ".wav or .mp3",
     )
       .option("--voice <id>", "by default, the first voice that takes the text")
+      .addOption(SUBTITLES)
       .addOption(RETAKE)
       .addOption(ENCODING),
     async () => (await import("../commands/say.ts")).say,
@@ -81,12 +92,19 @@ export function declareMedia(program: Command): void {
     async () => (await import("../commands/dialogue.ts")).dialogue,
   );
   runs(
-    buying(finishing(program.command("narrate <book>")), "the book's file")
-      .description("read a .txt, .md or .docx into a file for each chapter; a rerun buys only the edited paragraphs")
-      .requiredOption("-o, --out <dir>", "the folder for the chapters")
+    buying(casting(finishing(program.command("narrate <book>"))), "the book's file")
+      .description("read a .txt, .md, .docx or .epub aloud; a rerun buys only the edited paragraphs")
+      .requiredOption("-o, --out <path>", "a folder for the chapters, or one .m4b, .mp3 or .wav file")
+      .option("--chapters <numbers>", "only these, such as 1-3,7; the full run then reuses them", nonBlank)
       .option("--voice <id>", "by default the last run's, or else the first voice that takes the text")
-      .addOption(new Option("--format <format>", "only an MP3 has tags").choices(AudioFormat.options).default("mp3"))
-      .addOption(RETAKE)
+      .addOption(
+        new Option("--format <format>", "of the files in a folder").choices(AudioFormat.options).default("mp3"),
+      )
+      .option(
+        "--retake <which>",
+        "buy anew the paragraphs with these words, or at CHAPTER:PLACE, or that are suspect",
+        collect,
+      )
       .option("--gap <seconds>", "the pause between paragraphs (default: 0.7)", toNumber),
     async () => (await import("../commands/narrate.ts")).narrate,
   );

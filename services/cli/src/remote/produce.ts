@@ -27,7 +27,20 @@ interface Product extends Pick<Work, "content" | "pictureFormat"> {
   itemize?: (quote: Quote) => string[];
 }
 
+export interface Made {
+  job: Receipt;
+  files: string[];
+}
+
 export async function produce(client: Onetake, product: Product, options: ProduceOptions): Promise<void> {
+  const { job, files } = await make(client, product, options);
+  tell(...notesOn(job), ...adviceOnSuspects([job]), ...trouble(job));
+  if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
+  printResult(options, { job, files }, files);
+  process.exitCode = exitCodeFor([job]);
+}
+
+export async function make(client: Onetake, product: Product, options: ProduceOptions): Promise<Made> {
   const { content, paths } = product;
   const { out, requestId, project = projectNamedAfter(out) } = options;
   for (const path of paths) prepareOutput(path);
@@ -37,7 +50,7 @@ export async function produce(client: Onetake, product: Product, options: Produc
   const standing = await (requestId === undefined
     ? quote(run, work)
     : quoteNamed(client, run, work, requestId, options));
-  if (standing.doubt) return conclude(standing.doubt, [], options);
+  if (standing.doubt) return { job: standing.doubt, files: [] };
 
   const isNew = isToBuy(standing);
   if (standing.quote && isNew) {
@@ -51,7 +64,7 @@ export async function produce(client: Onetake, product: Product, options: Produc
   const { charged, currency } = job.cost;
   if (job.status === "Succeeded" && isNew && charged > 0)
     tell(`${job.id} was charged ${formatMoney(charged, currency)}.`);
-  conclude(standing.isKept ? { ...job, warnings: [] } : job, files, options);
+  return { job: standing.isKept ? { ...job, warnings: [] } : job, files };
 }
 
 function orThrow(standing: Standing): Standing {
@@ -126,11 +139,4 @@ async function agree(quote: Quote, { itemize }: Product, options: ProduceOptions
   if (expiredBases && calls > 0)
     tell("The last take has expired at the service, so its unchanged lines are bought again too.");
   await confirmSpend(cost, `${calls} ${calls === 1 ? "call" : "calls"} to buy`, options);
-}
-
-function conclude(job: Receipt, files: string[], { json }: ProduceOptions): void {
-  tell(...notesOn(job), ...adviceOnSuspects([job]), ...trouble(job));
-  if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
-  printResult({ json }, { job, files }, files);
-  process.exitCode = exitCodeFor([job]);
 }

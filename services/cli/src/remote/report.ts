@@ -1,4 +1,4 @@
-import { describeSuspect, printable, type Receipt } from "@onetake/contracts";
+import { describeSuspect, formatCount, printable, type Receipt, sumUpUnread, type Unread } from "@onetake/contracts";
 
 export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
   for (const line of lines) stream.write(`${printable(line)}\n`);
@@ -72,4 +72,13 @@ const EXCERPT_CHARS = 40;
 export function excerpt(text: string): string {
   const chars = [...text];
   return chars.length > EXCERPT_CHARS ? `${chars.slice(0, EXCERPT_CHARS).join("")}…` : text;
+}
+
+export function describeUnread(unread: Unread[]): string[] {
+  const rows = sumUpUnread(unread).map(({ reason, places, chars, examples }) => [
+    `  ${reason}`,
+    `${formatCount(chars)} characters${places > 1 ? ` in ${formatCount(places)} places` : ""}`,
+    examples.join(" | "),
+  ]);
+  return rows.length > 0 ? ["Not read:", ...table(rows)] : [];
 }

@@ -33,6 +33,10 @@ export interface Work {
   pictureFormat?: ImageFormat;
   /** Where an earlier run may have saved it. */
   savedPath?: string;
+  /** Its own turns among those that the run retakes. */
+  retake?: number[];
+  /** A job that has made this, and no longer has its files, is of no use. */
+  needsFiles?: boolean;
 }
 
 /** A work has its job already, or is to be bought as it is quoted, or is kept back by a job in doubt or a refusal. */
@@ -50,7 +54,8 @@ export interface RunOptions {
   project: string;
   fresh?: boolean;
   refresh?: boolean;
-  retake?: number[] | "suspect";
+  /** Where each work has its own turns, these are only what was asked. */
+  retake?: number[] | string[] | "suspect";
 }
 
 /** The project of a file or a folder, unless another is named. */
@@ -145,7 +150,8 @@ export class Run {
       if ("problem" in quote) return { request, ...quote };
       const { existingJobId, sameJob, isOutdated, inDoubt: [doubt] = [] } = quote;
       if (existingJobId) return this.takeUp(request, await client.get(existingJobId), !changes.requestId);
-      if (sameJob && !changes.requestId && !(isOutdated && options.refresh))
+      const isOfNoUse = works[at]?.needsFiles && sameJob?.status === "Succeeded" && sameJob.outputs.length === 0;
+      if (sameJob && !isOfNoUse && !changes.requestId && !(isOutdated && options.refresh))
         return { request, quote, job: sameJob, isKept: sameJob.status === "Succeeded" && sameJob.outputs.length === 0 };
       return { request, quote, doubt: doubt && (await client.get(doubt.jobId)) };
     };
@@ -167,10 +173,11 @@ export class Run {
 
   /** `noted` is the job that, by a side file's word, made the saved file from this same content. */
   private async requestFor(
-    { id, content, pictureFormat, savedPath }: Work,
+    { id, content, pictureFormat, savedPath, retake: own }: Work,
     changes: Partial<JobRequestInput>,
   ): Promise<{ request: JobRequestInput; noted?: Receipt }> {
-    const { project, retake, fresh } = this.options;
+    const { project, fresh } = this.options;
+    const retake = own ? (own.length > 0 ? own : undefined) : this.options.retake;
     const isFresh = fresh ?? changes.reuse === false;
     const earlier = isFresh ? undefined : await this.files.side.find(this.client, savedPath, id);
     const base = earlier && (await follow(this.client, earlier.job));
@@ -179,7 +186,7 @@ export class Run {
       ...(content.kind === "image" && pictureFormat && { output: { ...content.output, format: pictureFormat } }),
       requestId: [id, pictureFormat, this.id].filter(Boolean).join("-"),
       project,
-      retake: content.kind === "image" ? undefined : retake,
+      retake: "text" in content || "script" in content ? retake : undefined,
       reuse: fresh ? false : undefined,
       basedOn: base?.input && base.status !== "Uncertain" ? base.id : undefined,
       savedSha256: savedPath && (await hashOfFile(savedPath)),

@@ -6,7 +6,7 @@ import { moment, money, orderOf, wordsOf } from "../format.ts";
 import { t } from "../words/index.ts";
 import { errorText, Troubles } from "./messages.tsx";
 
-export function Status({ job: { status, stage } }: { job: Receipt }): ReactNode {
+export function Status({ job: { status, stage } }: { job: Pick<Receipt, "status" | "stage"> }): ReactNode {
   return <span className={`badge ${status}`}>{stage ? t.stages[stage] : t.statuses[status]}</span>;
 }
 

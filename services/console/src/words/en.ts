@@ -1,6 +1,6 @@
 import type { ProblemCode, Warning } from "@onetake/contracts";
 import { kindNamesIn } from "./kind-names.ts";
-import { studio } from "./studio.en.ts";
+import { book, studio } from "./studio.en.ts";
 
 /** Words for the codes whose messages the service writes in English. */
 interface Translations {
@@ -214,6 +214,7 @@ export const en = {
   mayBeDoneAlready: "If an earlier press got no answer, that one may have done it.",
   switchedOff: (kind: string): string => `${kind} is switched off.`,
   studio,
+  book,
   drafts: {
     hint: "What agents have written, and what has been published.",
     none: "No agent has made a draft yet.",

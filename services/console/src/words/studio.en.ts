@@ -1,11 +1,11 @@
-import type { ScriptReason } from "@onetake/contracts";
+import type { ScriptReason, Unread } from "@onetake/contracts";
 
 export const studio = {
   hint: "Make an episode from a script. A line that you do not change is never bought again.",
   script: "Script",
   example: "Ana: Welcome to the show. [pause 1s]\nBen (cheerfully): Glad to be here.",
   voiceOf: (role: string): string => `Voice of ${role}`,
-  prose: "It is prose: one voice reads it all, just as it is written",
+  prose: "It is an article: a narrator reads its words, and no line names a speaker",
   leaveOut: "Leave this role out",
   extras: "Title, music and cover",
   chooseFiles: (names: string): string => `The script names ${names}. Choose each file here to have it used.`,
@@ -79,4 +79,42 @@ export const studio = {
     too_long: (): string => "The script is too long. Split it into several episodes.",
     more_mistakes: (): string => "There are more mistakes than these.",
   } as Record<ScriptReason, (subject: string) => string>,
+};
+
+export const book = {
+  open: "Or make an audiobook from a file: .txt, .md, .docx or .epub",
+  close: "Close the file",
+  isScript: "This file has speakers, so it may be a script.",
+  openAsEpisode: "Open it as an episode",
+  narrator: "Narrator",
+  quotes: "Quoted speech",
+  asNarrator: "Read by the narrator",
+  lineCount: (count: number): string => (count === 1 ? "1 line" : `${count.toLocaleString("en")} lines`),
+  character: "A character’s name",
+  addCharacter: "Add to the cast",
+  onlyChapters: "Only these chapters",
+  format: "Format",
+  formats: { m4b: "M4B audiobook", mp3: "MP3" },
+  encoding: "Encoding",
+  chapters: "Chapters",
+  length: (chars: number): string => `${chars.toLocaleString("en")} characters`,
+  notRead: "Not read",
+  unread: {
+    licence: "Header and licence",
+    contents: "Table of contents",
+    note: "Notes",
+    comment: "Comments",
+    picture: "Pictures",
+    address: "Web addresses",
+    code: "Code",
+    struck: "Struck text",
+    hidden: "Hidden text",
+    ruby: "Pronunciation guides",
+    "page number": "Page numbers",
+    mark: "Marks",
+  } satisfies Record<Unread["reason"], string>,
+  toRecord: (count: number): string => (count === 1 ? "1 chapter to record" : `${count} chapters to record`),
+  toJoin: "The chapters are recorded",
+  join: "Join them into one file",
+  download: "Download the book",
 };

@@ -1,11 +1,11 @@
-import type { studio as english } from "./studio.en.ts";
+import type { book as englishBook, studio as english } from "./studio.en.ts";
 
 export const studio: typeof english = {
   hint: "粘贴脚本、选好音色，先看价格再录制。没有改动的台词不会重复计费。",
   script: "脚本",
   example: "小林：欢迎收听本期节目。[停顿 1 秒]\n阿明（开心）：很高兴来到这里。",
   voiceOf: (role) => `${role}的音色`,
-  prose: "这是一篇文章：用一个音色照原文朗读",
+  prose: "这是一篇文章：由旁白朗读正文，行首不是角色名",
   leaveOut: "不录这个角色",
   extras: "标题、音乐和封面",
   chooseFiles: (names) => `脚本里提到了 ${names}，请在这里选择对应的文件。`,
@@ -70,4 +70,42 @@ export const studio: typeof english = {
     too_long: () => "脚本太长，请分成几期。",
     more_mistakes: () => "还有更多错误未列出。",
   },
+};
+
+export const book: typeof englishBook = {
+  open: "或者选一个文件做成有声书：.txt、.md、.docx 或 .epub",
+  close: "关闭文件",
+  isScript: "这个文件里有说话人，可能是一份脚本。",
+  openAsEpisode: "作为节目打开",
+  narrator: "旁白",
+  quotes: "对白",
+  asNarrator: "由旁白朗读",
+  lineCount: (count) => `${count} 句`,
+  character: "人物名字",
+  addCharacter: "单独配音",
+  onlyChapters: "只录这些章节",
+  format: "格式",
+  formats: { m4b: "M4B 有声书", mp3: "MP3" },
+  encoding: "编码",
+  chapters: "章节",
+  length: (chars) => `${chars.toLocaleString("zh")} 字`,
+  notRead: "不朗读的内容",
+  unread: {
+    licence: "版权声明",
+    contents: "目录",
+    note: "注释",
+    comment: "批注",
+    picture: "图片",
+    address: "网址",
+    code: "代码",
+    struck: "已删除的文字",
+    hidden: "隐藏的文字",
+    ruby: "注音",
+    "page number": "页码",
+    mark: "标记",
+  },
+  toRecord: (count) => `${count} 章待录制`,
+  toJoin: "各章已录好",
+  join: "合成一个文件",
+  download: "下载有声书",
 };

@@ -1,6 +1,6 @@
 import type { en } from "./en.ts";
 import { kindNamesIn } from "./kind-names.ts";
-import { studio } from "./studio.zh.ts";
+import { book, studio } from "./studio.zh.ts";
 
 export const zh: typeof en = {
   pages: {
@@ -233,6 +233,7 @@ export const zh: typeof en = {
   mayBeDoneAlready: "如果上一次点击没有收到响应，那一次可能已经生效。",
   switchedOff: (kind) => `“${kind}”已关闭。`,
   studio,
+  book,
   drafts: {
     hint: "智能体写好的草稿，以及已经发布的内容。",
     none: "还没有智能体提交过草稿。",

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { nameFile, storeFiles } from "../../files.ts";
 import type { Assembled, FinishedCall, OutputPlace } from "../../kind.ts";
 import { joinCalls } from "../../mediums/tts/join-calls.ts";
+import { SUBTITLE_TYPES } from "../../mediums/tts/media-types.ts";
 import { ChapterPlace, timeChapters } from "./chapters.ts";
 import { cuesOf, type Said, type TurnCue } from "./subtitles/cues.ts";
 
@@ -24,10 +25,7 @@ export const DialogueRecipe = z.object({
 });
 export type DialogueRecipe = z.infer<typeof DialogueRecipe>;
 
-const SUBTITLE_FILES = {
-  vtt: { write: toWebVtt, mediaType: "text/vtt" },
-  srt: { write: toSrt, mediaType: "application/x-subrip" },
-};
+const SUBTITLE_WRITERS = { vtt: toWebVtt, srt: toSrt };
 
 /** Joins the turns into one audio file, and writes its subtitles. */
 export async function assembleDialogue(
@@ -40,7 +38,7 @@ export async function assembleDialogue(
     cues = await cuesOfCalls(calls, spans);
     return { tags: recipe.tags, chapters: timeChapters(recipe.chapters, cues, duration) };
   });
-  const { write, mediaType } = SUBTITLE_FILES[recipe.subtitles];
+  const [write, mediaType] = [SUBTITLE_WRITERS[recipe.subtitles], SUBTITLE_TYPES[recipe.subtitles]];
   const subtitles = nameFile(
     { bytes: Buffer.from(write(cues)), extension: recipe.subtitles, mediaType },
     place.stemFor,

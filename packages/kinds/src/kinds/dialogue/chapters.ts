@@ -1,7 +1,7 @@
 /** A script's headings become chapter marks, which cut no call, so that adding one is free. */
+import type { Heading, ScriptTurn } from "@onetake/manuscript";
 import type { Chapter } from "@onetake/media";
 import { z } from "zod";
-import type { Heading, ScriptTurn } from "./script/transcript.ts";
 import type { TurnCue } from "./subtitles/cues.ts";
 
 const TITLE_CHARS = 200;

@@ -1,11 +1,8 @@
 /** Acts on a turn's directions. A pause, or a change of manner, cuts the turn into passages that are bought apart. */
 import type { Voice } from "@onetake/catalogue";
 import { Delivery, isSpeakable } from "@onetake/contracts";
+import { isStaging, type Mistake, pauseIn, phrasesOf, quoted, type ScriptTurn, speedIn } from "@onetake/manuscript";
 import { emotionNamed, isEmotion, type Manner } from "../../mediums/tts/delivery.ts";
-import { isStaging } from "./script/directions.ts";
-import type { Mistake } from "./script/mistakes.ts";
-import { pauseIn, phrasesOf, speedIn } from "./script/timing.ts";
-import { quoted, type ScriptTurn } from "./script/transcript.ts";
 
 const LONGEST_INSTRUCTION = 300;
 

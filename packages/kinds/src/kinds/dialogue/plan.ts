@@ -8,13 +8,13 @@ import {
   Problem,
   type QuotedTurn,
 } from "@onetake/contracts";
+import { scriptProblem } from "@onetake/manuscript";
 import type { Plan, PlanContext, QuoteNotes } from "../../kind.ts";
 import { AUDIO_LIMIT, knownSeconds, pauseSeconds } from "../../mediums/tts/join-calls.ts";
 import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
 import type { DialogueRecipe } from "./assemble.ts";
 import { placeChapters } from "./chapters.ts";
 import { readTurns } from "./read-turns.ts";
-import { scriptProblem } from "./script/mistakes.ts";
 
 export function planDialogue(
   request: DialogueRequest,
@@ -24,8 +24,8 @@ export function planDialogue(
   const [intro, outro, cover] = (["intro", "outro", "cover"] as const).map((field) => {
     const id = request[field];
     const file = id === undefined ? undefined : input(id);
-    const [type, wanted] = field === "cover" ? ["image/", "a picture"] : ["audio/", "audio"];
-    if (file && !file.mediaType.startsWith(type))
+    const [type, wanted] = field === "cover" ? [/^image\//, "a picture"] : [/^audio\/(?:wav|mpeg)/, "a WAV or an MP3"];
+    if (file && !type.test(file.mediaType))
       throw Problem.ofField(field, `names a file of the type ${file.mediaType}; it must be ${wanted}`);
     if ((file?.duration ?? 0) > LIMITS.musicSeconds)
       throw Problem.ofField(field, `lasts over ${LIMITS.musicSeconds / 60} minutes, which is the limit; shorten it`);
@@ -43,7 +43,7 @@ export function planDialogue(
     const bought = new Set(calls.filter(isToBuy).map(({ turn }) => turn));
     const actionOf = (turn: number): QuotedTurn["action"] =>
       bought.has(turn) ? "buy" : spoken.has(turn) ? "reuse" : "skip";
-    const quoted = turns.map((turn) => ({
+    const quoted = turns.map(({ runsOn, ...turn }) => ({
       ...turn,
       directions: turn.directions.map(({ at, text }) => ({ at, text })),
       action: actionOf(turn.turn),

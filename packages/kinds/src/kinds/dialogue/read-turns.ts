@@ -1,5 +1,4 @@
 import { type Catalogue, choices, type Voice } from "@onetake/catalogue";
-import { hasFrontMatter } from "@onetake/config";
 import {
   type DialogueRequest,
   type FieldError,
@@ -10,16 +9,25 @@ import {
   type Quote,
   type Unspoken,
 } from "@onetake/contracts";
+import {
+  errorOf,
+  hasFrontMatter,
+  type Heading,
+  parseProse,
+  parseScript,
+  QUOTES_ROLE,
+  scriptProblem,
+  type ScriptTurn,
+} from "@onetake/manuscript";
 import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { directTurn, type Passage } from "./passages.ts";
-import { errorOf, scriptProblem } from "./script/mistakes.ts";
-import { parseScript } from "./script/parse-script.ts";
-import { parseProse } from "./script/prose.ts";
-import type { Heading, ScriptTurn } from "./script/transcript.ts";
 
 /** More than anyone mends in one go, and a bound on what a script of nothing but mistakes gets back. */
 const MOST_MISTAKES = 100;
+
+/** Where the voice changes inside a paragraph, the sentence goes on. */
+const GAP_IN_PARAGRAPH_SECONDS = 0.25;
 
 export interface Turn extends ScriptTurn {
   turn: number;
@@ -40,11 +48,16 @@ interface Reading {
 export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: () => string[]): Reading {
   const { voices } = catalogue;
   const delivery = new SpeechDelivery(request);
-  const mapping = new Map(Object.entries(request.voiceMapping));
-  const { unspoken, headings, mistakes, ...script } = (request.prose ? parseProse : parseScript)(
-    request.script,
-    mapping,
-  );
+  const { voiceMapping, quotes, characters = {} } = request;
+  const cast = [
+    ...Object.entries(characters).map(([role, id]) => ({ role, id, path: `characters.${role}` })),
+    ...(quotes ? [{ role: QUOTES_ROLE, id: quotes, path: "quotes" }] : []),
+    ...Object.entries(voiceMapping).map(([role, id]) => ({ role, id, path: `voiceMapping.${role}` })),
+  ];
+  const mapping = new Map(cast.map(({ role, id }) => [role, id]));
+  const { unspoken, headings, mistakes, ...script } = request.prose
+    ? parseProse(request.script, Object.keys(voiceMapping), request)
+    : parseScript(request.script, mapping);
   if (mistakes.length > 0 && hasFrontMatter(request.script))
     throw scriptProblem(
       "bad_front_matter",
@@ -62,6 +75,8 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
   for (const turn of turns) {
     const voice = turn.voiceId === null ? undefined : voices.get(turn.voiceId);
     const directed = directTurn(turn, voice);
+    if (turn.runsOn && spoken.length > 0 && directed.passages.length > 0)
+      pause -= Math.max(0, request.gapSeconds - GAP_IN_PARAGRAPH_SECONDS);
     for (const passage of directed.passages) {
       if (voice) spoken.push({ ...turn, ...passage, voice, pauseBefore: pause + passage.pauseBefore });
       pause = 0;
@@ -76,10 +91,8 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
       `is cut by its directions into over ${formatCount(LIMITS.paragraphs)} passages; split it into shorter ones`,
     );
 
-  const unknownVoices = [...mapping].flatMap(([role, id]) =>
-    id === null || voices.has(id)
-      ? []
-      : { path: `voiceMapping.${role}`, message: `names no voice here; ${choices([...voices.keys()])}` },
+  const unknownVoices = cast.flatMap(({ id, path }) =>
+    id === null || voices.has(id) ? [] : { path, message: `names no voice here; ${choices([...voices.keys()])}` },
   );
   for (const { line, role, voice, text } of spoken) {
     const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, delivery.textFor(voice, text));

@@ -7,6 +7,8 @@ export default {
     voiceMapping: { en: "Voices", zh: "音色" },
     retake: { en: "Turns to retake", zh: "重录的台词" },
     prose: { en: "Read as prose", zh: "按文章朗读", usual: false },
+    quotes: { en: "Voice for quotes", zh: "对话的音色" },
+    characters: { en: "Characters", zh: "人物" },
     speed: { en: "Speed", zh: "语速", usual: 1 },
     emotion: { en: "Emotion", zh: "情绪" },
     instructions: { en: "Instructions", zh: "语气" },

@@ -8,10 +8,11 @@ import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
 import { joinCalls, suspectsIn } from "../../mediums/tts/join-calls.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
+import { passagesOf } from "./passages.ts";
 import { tool } from "./tool.ts";
 import view from "./view.ts";
 
-const Recipe = z.object({ format: AudioFormat });
+const Recipe = z.object({ format: AudioFormat, lastPause: z.number().optional() });
 
 /** One text in one voice. A text that is longer than its provider takes is bought in pieces, and joined. */
 export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
@@ -23,17 +24,26 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
     const { text, voiceId, format, retake } = request;
     const voice = findVoice(catalogue, voiceId, "voiceId");
     const delivery = new SpeechDelivery(request);
-    const objection =
-      lengthObjection(text, speechChars) ?? objectionOf(catalogue, voice, delivery.textFor(voice, text));
+    const tooLong = lengthObjection(text, speechChars);
+    if (tooLong) throw Problem.ofField("text", tooLong);
+    const { passages, lastPause } = passagesOf(text);
+    const objection = objectionOf(
+      catalogue,
+      voice,
+      delivery.textFor(voice, passages.map(({ words }) => words).join(" ")),
+    );
     if (objection) throw Problem.ofField("text", objection);
     delivery.check([voice]);
-    const calls = orderPieces(voice, text, { format, delivery, earlierPieces: earlierPiecesOf(earlier) });
+    const reading = { format, delivery, earlierPieces: earlierPiecesOf(earlier) };
+    const calls = passages.flatMap(({ words, pauseBefore }) =>
+      orderPieces(voice, words, reading).map((call, at) => (at === 0 && pauseBefore ? { ...call, pauseBefore } : call)),
+    );
     return {
       calls,
       retake,
-      recipe: { format },
+      recipe: { format, lastPause },
       format,
-      alwaysAssemble: calls.some(({ tempo }) => tempo) || undefined,
+      alwaysAssemble: calls.some(({ tempo, pauseBefore }) => tempo ?? pauseBefore ?? lastPause) || undefined,
       quoteNotes: (planned, bases) => ({ changedVoices: changedVoices(planned, bases) }),
     };
   },
@@ -45,8 +55,9 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
 
   uses: ({ voiceId }) => ({ voices: voiceId ? [voiceId] : [] }),
 
-  async assemble({ format }, calls, place) {
-    if (calls.length > 1) return { files: [(await joinCalls(calls, { format, gapSeconds: 0 }, place)).audio] };
+  async assemble({ format, lastPause }, calls, place) {
+    if (calls.length > 1 || (lastPause ?? calls[0]?.pauseBefore))
+      return { files: [(await joinCalls(calls, { format, lastPause, gapSeconds: 0 }, place)).audio] };
     const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
       ...(await inspectAudio(await convertAudio(bytes, format, calls[0]?.tempo))),
       voiceVersion,

@@ -1,14 +1,11 @@
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
+import { readFile } from "node:fs/promises";
 import { type AudioFormat, LIMITS, type PlannedCall, Problem, type StoredFile, type Suspect } from "@onetake/contracts";
 import { encodeMix, inScratch, type Labels, type Layout, mixAudio, type PartSpan, requireRoom } from "@onetake/media";
+import { measureFile } from "../../files.ts";
 import type { FinishedCall, OutputPlace } from "../../kind.ts";
+import { AUDIO_TYPES } from "./media-types.ts";
 import { encodeAhead, spliceCalls, type SplicedCalls } from "./splice-calls.ts";
 import { type Sources, Workshop } from "./workshop.ts";
-
-const AUDIO_TYPES = { wav: "audio/wav", mp3: "audio/mpeg" };
 
 /** A join holds its audio as 16-bit samples at up to 44.1 kHz: levelled, as the result, and in part as it was decoded. */
 const SCRATCH_BYTES_PER_SECOND = 44_100 * 2 * 3;
@@ -83,9 +80,7 @@ async function joinWav({ lines, ...sources }: Sources, workshop: Workshop, label
   // A WAV has no room for labels, but the times are wanted for its subtitles.
   await labelsFor?.(mix);
   const path = await encodeMix(mix);
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path, { highWaterMark: 1024 * 1024 }), hash);
-  return { ...mix, path, bytes: (await stat(path)).size, sha256: hash.digest("hex") };
+  return { ...mix, path, ...(await measureFile(path)) };
 }
 
 /** Stores the calls as one file, with a pause between turns, and says where each call lies in it. */

@@ -7,7 +7,7 @@ import { Nothing } from "../../http/fields.ts";
 import { speedsAround, USUAL_WORDS_PER_MINUTE } from "../../speed.ts";
 import { NoSuchVoiceError, speak } from "./espeak.ts";
 import { FLITE_VOICES, isFliteVoice, speakWithFlite } from "./flite.ts";
-import { withoutMarkdown } from "./markdown.ts";
+import { withoutMarkdown } from "@onetake/manuscript/speech";
 import { scriptObjection } from "./scripts.ts";
 import { spokenText } from "./spoken-text.ts";
 import { BUILTIN_STARTER } from "./starter.ts";

@@ -1,6 +1,6 @@
 /** What a workbook's worksheets share: their list, their strings and their number formats. */
 import { SetupError } from "@onetake/config";
-import { type Archive, isTrue, type Link } from "../../office/archive.ts";
+import { type Archive, isTrue, type Link } from "@onetake/manuscript/archive";
 import type { Allowance } from "../grid.ts";
 import { builtInFormat } from "./shown.ts";
 

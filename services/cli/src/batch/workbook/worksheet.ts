@@ -1,6 +1,6 @@
 /** Reads one worksheet's cells, and which of them are merged or hidden. */
 import { dateToSerial, parseTime } from "numfmt";
-import { type Archive, type Attributes, isTrue } from "../../office/archive.ts";
+import { type Archive, type Attributes, isTrue } from "@onetake/manuscript/archive";
 import { type Allowance, type Grid, isBlank, SHEET_LIMITS } from "../grid.ts";
 import { findHeader, HEADER_ROWS } from "../table.ts";
 import { type Book, isStringText, unescaped } from "./book.ts";

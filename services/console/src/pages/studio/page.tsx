@@ -4,15 +4,22 @@ import { Link, useLocation } from "wouter";
 import { request } from "../../api.ts";
 import { moment } from "../../format.ts";
 import { useChange, useLive } from "../../live.ts";
-import { Loaded, Page } from "../../parts/basics.tsx";
+import { Field, Loaded, Page } from "../../parts/basics.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { Alert } from "../../parts/messages.tsx";
+import { useKept } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
+import { BookPage } from "./book/page.tsx";
 import { moveFromBrowser, pathOf } from "./episodes.ts";
 
 const nameOf = ({ title, opening }: EpisodeSummary): string => title || opening || t.studio.untitled;
 
 export function StudioPage(): ReactNode {
+  const [file, setFile] = useKept<File | undefined>("book", undefined);
+  return file ? <BookPage file={file} onClose={() => setFile(undefined)} /> : <Episodes onFile={setFile} />;
+}
+
+function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
   const list = useLive("admin/episodes", EpisodeList);
   const [, navigate] = useLocation();
   const [doomed, setDoomed] = useState<EpisodeSummary>();
@@ -52,6 +59,15 @@ export function StudioPage(): ReactNode {
           </ul>
         )}
       </Loaded>
+      <div className="card padded">
+        <Field label={t.book.open}>
+          <input
+            type="file"
+            accept=".txt,.md,.markdown,.docx,.epub"
+            onChange={({ target }) => onFile(target.files?.[0])}
+          />
+        </Field>
+      </div>
       {doomed && (
         <FormDialog
           title={nameOf(doomed)}

@@ -18,6 +18,13 @@ const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303
 /** What a cut of each rank is worth, against being at the very middle and not at an end. */
 const RANK_SCORES = [-2, 0, 0.2, 0.9, 1.5, 1.5];
 
+/** The dictionary parts 人工智能 into two words. A particle or a conjunction shows where a phrase really ends. */
+const endsPhrase = (before: string, after: string): boolean =>
+  !/^[的了着过地得们]/.test(after) &&
+  (/[的了着们后时中里]$/.test(before) ||
+    /^(?:[在是和与把被对从向让就都也还将而但并或]|正在|已经|可以|因为|所以|如果|以及|越来越|开始)/.test(after));
+const PHRASE_SCORE = 0.7;
+
 export type TurnCue = Cue & { turn: number };
 
 export interface Said extends Span {
@@ -44,9 +51,11 @@ export function cuesOf({ text, start, end, sounds }: Said): Omit<Cue, "speaker">
 
   /** The best of these cuts: by its rank, unless it is far from the middle. */
   function bestCut(from: number, to: number, candidates: Cut[]): Cut | undefined {
-    const score = ({ index, rank }: Cut): number => {
+    const score = ({ index, rank, offset }: Cut): number => {
       const offMiddle = Math.abs((2 * (index - from)) / (to - from) - 1);
-      return (RANK_SCORES[rank] ?? 0) - offMiddle;
+      const isBetweenPhrases =
+        rank === RANK.word && endsPhrase(text.slice(0, offset).slice(-3), text.slice(offset, offset + 3));
+      return (RANK_SCORES[rank] ?? 0) + (isBetweenPhrases ? PHRASE_SCORE : 0) - offMiddle;
     };
     return candidates.reduce<Cut | undefined>(
       (best, cut) => (best && score(best) >= score(cut) ? best : cut),

@@ -1,0 +1,107 @@
+/** Reads one page of an EPUB into blocks. */
+import type { Unread } from "@onetake/contracts";
+import { Parser } from "htmlparser2";
+import { hasWords, type Manuscript } from "../manuscript.ts";
+import { readRaised } from "./superscripts.ts";
+
+const BLOCKS =
+  /^(?:p|div|h[1-6]|li|dt|dd|tr|pre|blockquote|section|article|aside|header|footer|figure|figcaption|caption|table|ul|ol|dl|hr|body)$/;
+const BREAK_IN_CHINESE = /(?<=[\p{sc=Han}，。、])\r?\n[ \t]*(?=\p{sc=Han})/gu;
+const NO_TEXT = /^(?:head|script|style|svg)$/;
+
+/** By an element's name, its `epub:type`, its role or its classes. */
+const UNREAD: [RegExp, Unread["reason"]][] = [
+  [/^r[tp] /, "ruby"],
+  [/^(?:del|s|strike) /, "struck"],
+  [/ (?:doc-)?(?:pagebreak|page-?num(?:ber)?|pageno|page-list|x-ebookmaker-pageno) /, "page number"],
+  [
+    / (?:doc-|duokan-)?(?:noteref|fnanchor|backlink|footnote-reference|(?:foot|end|rear)notes?(?:-content|-item)?) /,
+    "note",
+  ],
+  [/^nav | (?:doc-)?(?:toc|landmarks|loi|lot) /, "contents"],
+];
+
+/** What a link to a note shows. */
+const NOTE_LINK = /^\s*(?:[[［〔(（]\s*(?:注\s*)?\d+\s*[\]］〕)）]|[*†‡①-⑳¶]+)\s*$/;
+
+/** The text of an element that is kept apart until it closes. */
+interface Aside {
+  depth: number;
+  role: Unread["reason"] | "raised" | "link" | "none";
+  text: string;
+}
+
+function roleOf(name: string, attributes: Record<string, string>): Aside["role"] | undefined {
+  if (NO_TEXT.test(name)) return "none";
+  if ("hidden" in attributes || /display:\s*none/.test(attributes.style ?? "")) return "hidden";
+  const marks = `${[name, attributes["epub:type"], attributes.role, attributes.class].join(" ")} `.toLowerCase();
+  return (
+    UNREAD.find(([pattern]) => pattern.test(marks))?.[1] ??
+    (name === "sup" ? "raised" : name === "a" && attributes.href ? "link" : undefined)
+  );
+}
+
+/** `chapters` has the titles of those that begin on this page, by the IDs of their elements. Gives one that has found no block yet. */
+export function readPage(
+  markup: string,
+  manuscript: Manuscript,
+  chapters: Map<string | undefined, string>,
+  waiting?: string,
+): string | undefined {
+  const asides: Aside[] = [];
+  let [text, depth] = ["", 0];
+  let level: number | undefined;
+  let chapter = chapters.get(undefined) ?? waiting;
+
+  function write(words: string): void {
+    const aside = asides.at(-1);
+    if (aside) aside.text += words;
+    else text += words;
+  }
+  function endBlock(): void {
+    if (asides.length > 0) return write(" ");
+    if (hasWords(text)) {
+      manuscript.add({ text, level, chapter });
+      chapter = undefined;
+    }
+    text = "";
+  }
+  function closeAside({ role, text: words }: Aside): void {
+    if (role === "raised") write(readRaised(words, text, manuscript));
+    else if (role === "link" && !NOTE_LINK.test(words)) write(words);
+    else if (role !== "none") manuscript.leaveOut(words, role === "link" ? "note" : role);
+  }
+
+  const parser = new Parser(
+    {
+      onopentag(name, attributes) {
+        depth++;
+        // A heading may be set on two lines, and is still one.
+        if (BLOCKS.test(name) || (name === "br" && level === undefined && isLineEnd(text))) endBlock();
+        else if (/^(?:br|td|th)$/.test(name)) write(" ");
+        const title = chapters.get(attributes.id ?? attributes.name ?? "");
+        if (title !== undefined) {
+          if (level === undefined) endBlock();
+          chapter = title;
+        }
+        const role = roleOf(name, attributes);
+        if (role) asides.push({ depth, role, text: "" });
+        if (name === "img") manuscript.leaveOut(attributes.alt ?? "", "picture");
+        if (/^h[1-6]$/.test(name) && asides.length === 0) level = Number(name.charAt(1));
+      },
+      ontext: (words) => write(words.replace(BREAK_IN_CHINESE, "")),
+      onclosetag(name) {
+        if (asides.at(-1)?.depth === depth--) closeAside(asides.pop() as Aside);
+        if (BLOCKS.test(name)) endBlock();
+        if (/^h[1-6]$/.test(name) && asides.length === 0) level = undefined;
+      },
+    },
+    { recognizeSelfClosing: true, recognizeCDATA: true },
+  );
+  parser.end(markup);
+  endBlock();
+  return chapter;
+}
+
+/** Some books part their paragraphs with <br>, and others wrap their lines with it. */
+const isLineEnd = (text: string): boolean => !/[\p{Ll},，、]\s*$/u.test(text.slice(-20));

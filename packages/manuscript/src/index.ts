@@ -1,0 +1,17 @@
+export { SetupError } from "@onetake/config";
+export { type Book, readBook } from "./book/book.ts";
+export { type ChapterContent, type Reading, type Track, chooseTracks, joinOf, tracksOf } from "./book/tracks.ts";
+export { hasFrontMatter } from "./front-matter.ts";
+export type { Source } from "./manuscript.ts";
+export { parseProse, QUOTES_ROLE } from "./prose/parse-prose.ts";
+export { splitAtPauses } from "./prose/pauses.ts";
+export { proseOf, readScript, wordsOf } from "./read.ts";
+export { isStaging } from "./script/directions.ts";
+export { LINE_BREAK } from "./script/lines.ts";
+export { errorOf, type Mistake, scriptProblem } from "./script/mistakes.ts";
+export { outlineScript, type ScriptOutline } from "./script/outline.ts";
+export { parseScript } from "./script/parse-script.ts";
+export { findRoles } from "./script/roles.ts";
+export { pauseIn, phrasesOf, speedIn } from "./script/timing.ts";
+export { type Heading, quoted, type ScriptTurn } from "./script/transcript.ts";
+export { wordSpans } from "./script/word-spans.ts";

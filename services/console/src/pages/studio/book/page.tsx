@@ -1,0 +1,75 @@
+import { Episode } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import { request } from "../../../api.ts";
+import { useChange } from "../../../live.ts";
+import { Field, Page, Select } from "../../../parts/basics.tsx";
+import { Alert } from "../../../parts/messages.tsx";
+import { useKept, useOnceTyped } from "../../../view-state.ts";
+import { t } from "../../../words/index.ts";
+import { BookBar } from "./bar.tsx";
+import { BookCast, type Cast } from "./cast.tsx";
+import { Contents } from "./contents.tsx";
+import { useBookPlan } from "./plan.ts";
+
+type Choices = Cast & { chapters?: string; format?: string; encoding?: string };
+
+const ENCODINGS = { "utf-8": "UTF-8", gb18030: "GBK / GB18030", big5: "Big5", "windows-1252": "Windows-1252" };
+
+export function BookPage({ file, onClose }: { file: File; onClose: () => void }): ReactNode {
+  const [choices, setChoices] = useKept<Choices>(`book ${file.name}`, {});
+  const choose = (change: Choices): void => setChoices({ ...choices, ...change });
+  const { chapters = "", characters, quotes, ...plain } = choices;
+  const typed = useOnceTyped(chapters);
+  // An empty choice must be sent, since it overrides the file's front matter.
+  const cast = quotes === undefined && !characters ? undefined : JSON.stringify({ quotes, characters });
+  const { plan, error, isFresh } = useBookPlan(file, { ...plain, cast, chapters: typed });
+  const [, navigate] = useLocation();
+  const opening = useChange();
+  const openAsEpisode = (script: string): void =>
+    opening.run(
+      () => request("POST", "admin/episodes", Episode, { script }),
+      ({ id }) => {
+        onClose();
+        navigate(`/studio/${id}`);
+      },
+    );
+  const tools = <button onClick={onClose}>{t.book.close}</button>;
+  return (
+    <Page title={plan?.title ?? file.name} hint={plan?.author} tools={tools}>
+      {plan?.script && (
+        <div className="notice spread">
+          {t.book.isScript}
+          <button disabled={opening.busy} onClick={() => openAsEpisode(plan.script ?? "")}>
+            {t.book.openAsEpisode}
+          </button>
+        </div>
+      )}
+      <div className="card stack padded">
+        {plan && <BookCast plan={plan} onChange={choose} />}
+        <div className="cast">
+          <Field label={t.book.onlyChapters}>
+            <input value={chapters} placeholder="1-3,7" onChange={({ target }) => choose({ chapters: target.value })} />
+          </Field>
+          <Select
+            label={t.book.format}
+            names={t.book.formats}
+            value={choices.format}
+            onChange={({ target }) => choose({ format: target.value })}
+          />
+          {!/\.(?:docx|epub)$/i.test(file.name) && (
+            <Select
+              label={t.book.encoding}
+              names={ENCODINGS}
+              value={choices.encoding}
+              onChange={({ target }) => choose({ encoding: target.value })}
+            />
+          )}
+        </div>
+        <Alert error={error ?? opening.error} />
+      </div>
+      {plan ? <Contents plan={plan} /> : !error && <p className="empty">{t.loading}</p>}
+      {plan && <BookBar plan={plan} isFresh={isFresh && typed === chapters} />}
+    </Page>
+  );
+}
