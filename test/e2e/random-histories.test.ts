@@ -2,7 +2,6 @@
 import { expect, it } from "vitest";
 import { historyOf, play } from "../soak/histories.ts";
 
-/** Between them, these reach a fallback with borrowed lines, an erasure during publishing, and a pruned post. */
 const SEEDS = [2, 7, 9];
 
 it.concurrent.for(SEEDS)("keeps every promise through history %i", async (seed) => {

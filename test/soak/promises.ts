@@ -8,12 +8,12 @@ import { Http } from "../support/http.ts";
 import { type Bill, billsHeardIn, RETENTION } from "./providers.ts";
 import { type Seen, sum, type World } from "./world.ts";
 
-const textsOf = ({ input }: Seen): string[] =>
-  input.script
-    ? String(input.script)
-        .split("\n")
-        .map((turn) => turn.slice("A: ".length))
-    : [String(input.text)];
+function textsOf(world: World, { input }: Seen): string[] {
+  if (input.chapters)
+    return (input.chapters as { job: string }[]).flatMap(({ job }) => textsOf(world, world.jobs.get(job)!));
+  const lines = String(input.script ?? input.text).split("\n");
+  return input.script && !input.prose ? lines.map((turn) => turn.slice("A: ".length)) : lines;
+}
 
 const wavs = new Map<string, Buffer>();
 
@@ -45,7 +45,7 @@ function mayBelongToUnreviewed(world: World, bill: Bill) {
 function checkHeard(world: World, job: Seen, numbers: number[]) {
   for (const number of numbers) {
     const bill = world.providers.bills[number];
-    assert(bill && textsOf(job).includes(bill.text), `${job.id} plays bill ${number}, which has other words`);
+    assert(bill && textsOf(world, job).includes(bill.text), `${job.id} plays bill ${number}, which has other words`);
     const buyer = world.jobs.get(bill.jobId)!;
     assert.equal(buyer.tenant, job.tenant, `${job.id} plays what ${buyer.id} bought`);
     assert(
@@ -87,14 +87,18 @@ async function checkReceipt(world: World, job: Seen) {
     checkHeard(world, job, heard);
     const bills = heard.map((number) => world.providers.bills[number]);
     const pauses = bills.filter(({ fault }) => fault === "long_pause");
-    assert(pauses.length === 0 || receipt.suspect.length > 0, `${job.id} has a long silence, and does not say so`);
+    // A book leaves that to its chapters.
+    assert(
+      pauses.length === 0 || receipt.suspect.length > 0 || job.kind === "book",
+      `${job.id} has a long silence, and does not say so`,
+    );
     // A long pause makes two sounds of a line, and the stump of a short line is too short to have a pitch.
     const hasStump = world.providers.bills.some(({ fault, text }) => fault === "cut_short" && text.length < 40);
     const said = bills.filter((bill) => bill.fault !== "long_pause" || (pauses.shift() && pauses.length % 2 === 0));
     if (!hasStump)
       assert.deepEqual(
         said.map(({ text }) => text),
-        textsOf(job),
+        textsOf(world, job),
         `${job.id} does not say its words`,
       );
   }

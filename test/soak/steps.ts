@@ -168,7 +168,7 @@ export const STEPS = {
     4,
     { back: recent, user, voiceId: voice, reuse: common.reuse, trouble: maybe(fc.record(trouble)) },
     (world, { back, voiceId, ...given }) => {
-      const { kind, input } = jobAt(world, back, isBaseFor("dialogue")) ?? {};
+      const { kind, input } = jobAt(world, back, (job) => isBaseFor("dialogue")(job) && !job.input.prose) ?? {};
       const edited = {
         script: `${input?.script}\nB: ${LINES[back % LINES.length]}`,
         voiceMapping: { A: voiceId, B: voiceId },

@@ -1,5 +1,6 @@
 /** The one way from a file to its words, for every command and for Studio. */
 import { extname } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { decodeText, SetupError } from "@onetake/config";
 import type { FrontMatter, Unread } from "@onetake/contracts";
 import { readDocx } from "./formats/docx.ts";
@@ -22,7 +23,8 @@ const packedReaderOf = ({ name }: Source): ((source: Source) => Promise<Manuscri
 function textOf({ name, bytes, encoding }: Source): string {
   if (/\.(?:x?html?|mobi|azw3?|fb2)$/i.test(name))
     throw new SetupError(`Cannot read ${name}. Save it as .txt, .md, .docx or .epub.`);
-  return decodeText(name, bytes, encoding);
+  // Text that was copied from a terminal may have its colours.
+  return stripVTControlCharacters(decodeText(name, bytes, encoding));
 }
 
 const readText = (text: string, name = ""): Manuscript =>

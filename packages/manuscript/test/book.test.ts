@@ -153,6 +153,9 @@ describe("a text file", () => {
     ]);
   });
 
+  it("loses a terminal's colours", async () =>
+    expect(await wordsIn("a.txt", "\x1b[32mGreen.\x1b[0m")).toEqual(["Green."]));
+
   it("from Project Gutenberg loses its header, its licence and its underscores", async () => {
     const marker = (end) => `\n\n*** ${end} OF THE PROJECT GUTENBERG EBOOK FOG ***\n\n`;
     const text = `A free book.${marker("START")}He had _not_ seen the _Grey Heron_ sail.${marker("END")}Terms of use.`;

@@ -1,11 +1,12 @@
 import { BookPlan } from "@onetake/contracts";
-import { useId, useRef } from "react";
+import { useCallback, useId, useRef } from "react";
 import useSWR from "swr";
 import { type Query, request, withQuery } from "../../../api.ts";
 import { REFRESH_MS } from "../../../live.ts";
 
 /** Reading a long book takes the service a while, so it rests this many times as long before it is asked again. */
 const REST = 5;
+const LONGEST_REST_MS = 15_000;
 
 /** The service keeps nothing of the file, so each question sends it again. */
 export function useBookPlan(file: File, query: Query): { plan?: BookPlan; error?: Error; isFresh: boolean } {
@@ -17,10 +18,11 @@ export function useBookPlan(file: File, query: Query): { plan?: BookPlan; error?
     tookMs.current = performance.now() - began;
     return plan;
   }
-  const refreshInterval = (plan?: BookPlan): number =>
-    [...(plan?.chapters ?? []), plan?.join].some((each) => each?.job?.status === "Pending")
-      ? Math.max(REFRESH_MS, REST * tookMs.current)
-      : 0;
+  // SWR begins its wait anew whenever this function is another.
+  const refreshInterval = useCallback((plan?: BookPlan): number => {
+    const isBusy = [...(plan?.chapters ?? []), plan?.join].some((each) => each?.job?.status === "Pending");
+    return isBusy ? Math.min(Math.max(REFRESH_MS, REST * tookMs.current), LONGEST_REST_MS) : 0;
+  }, []);
   const { data, error, isLoading } = useSWR<BookPlan, Error>(useId() + path, load, {
     refreshInterval,
     keepPreviousData: true,
