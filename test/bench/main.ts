@@ -4,6 +4,7 @@ import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
 import { book } from "./book.ts";
+import { customers } from "./customers.ts";
 import { distant, distantPaused, idleCloses } from "./distant.ts";
 import type { Row } from "./figures.ts";
 import { firstAudio } from "./first-audio.ts";
@@ -28,6 +29,7 @@ const MEASURES = {
   turns,
   "in-flight": inFlight,
   growth,
+  customers,
   recovery,
   footprint,
   retention,

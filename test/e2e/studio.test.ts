@@ -340,7 +340,11 @@ it("takes a file, shows its chapters and cast, and downloads the book", async ()
   await page.getByLabel("Ann · 1 line").waitFor();
   await page.getByLabel("Only these chapters").fill("2");
   await bar(page).getByText("1 chapter to record").waitFor();
-  expect((await record(page, "The chapters are recorded")).toSorted()).toEqual(["Lower", "The basin filled."]);
+  const release = account.hold();
+  const recording = record(page, "The chapters are recorded");
+  await page.getByRole("progressbar").waitFor();
+  release();
+  expect((await recording).toSorted()).toEqual(["Lower", "The basin filled."]);
 
   await page.getByLabel("Only these chapters").fill("");
   await bar(page).getByText("1 chapter to record").waitFor();

@@ -159,8 +159,22 @@ export async function checkMoney(world: World) {
   const { total } = (await world.ask("admin", "GET", `/v1/usage?from=${from}`)).body;
   const charged = sum([...jobs, ...tombstones].map(({ cost }) => toMicros(cost.charged)));
   assert.deepEqual([toMicros(total.charged), total.reserved], [charged, 0], "Usage differs from the receipts");
+  for (const by of ["customer,voice", "provider,day"]) {
+    const grouped = (await world.ask("admin", "GET", `/v1/usage?from=${from}&by=${by}`)).body;
+    assert.deepEqual(grouped.total, total, `Usage by ${by} has another total`);
+    const isSound = (row) => Object.keys(total).every((figure) => row[figure] >= 0) && row.reserved === 0;
+    assert(grouped.rows.every(isSound), `Usage by ${by} has a wrong row: ${JSON.stringify(grouped.rows)}`);
+  }
   // A tombstone keeps only the charge.
   if (buried.length > 0) return;
+  for (const row of (await world.ask("admin", "GET", `/v1/usage?from=${from}&by=customer`)).body.rows) {
+    const own = jobs.filter(({ tenant, customer }) => tenant === row.tenant && customer === row.customer);
+    assert.equal(
+      toMicros(row.charged),
+      sum(own.map(({ cost }) => toMicros(cost.charged))),
+      `The bill of ${row.customer} is wrong`,
+    );
+  }
   assert.equal(toMicros(total.saved), sum(jobs.map(({ cost }) => toMicros(cost.saved))), "The savings differ");
   assert.equal(
     toMicros(total.writtenOff),

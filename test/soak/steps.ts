@@ -36,6 +36,7 @@ const common = {
   project: maybe(oneOf("one", "two"), 3),
   basedOn: maybe(recent, 4),
   customer: oneOf("ann", "bo"),
+  runInMs: maybe(oneOf(2_000, 1_800_000), 8),
 };
 
 function step<T>(
@@ -68,11 +69,12 @@ function fail(world: World, provider: string, { fault, times, at }) {
   });
 }
 
-async function submit(world: World, kind: string, { user, basedOn, customer, trouble, ...fields }) {
+async function submit(world: World, kind: string, { user, basedOn, customer, trouble, runInMs = 0, ...fields }) {
   if (trouble) fail(world, fields.voiceId ?? fields.voiceMapping?.A ?? fields.model, trouble);
   const requestId = `request ${world.log.length}`;
   const base = basedOn === undefined ? undefined : jobAt(world, basedOn, isBaseFor(kind));
-  const request = { ...fields, basedOn: base?.id, metadata: { customer }, requestId, confirmExecution: requestId };
+  const runAt = runInMs ? new Date(world.service.clock.now() + runInMs).toISOString() : undefined;
+  const request = { ...fields, basedOn: base?.id, customer, runAt, requestId, confirmExecution: requestId };
   // A lost answer makes a caller send it again.
   const replies = await Promise.all([1, 2].map(() => world.ask(user, "POST", `/v1/jobs/${kind}`, request)));
   const jobs = replies.flatMap(({ body }) => (body.id ? body : []));
@@ -247,12 +249,27 @@ export const STEPS = {
 
   erase: step(3, { back: recent }, (world, { back }) => world.jobs.size > 0 && erase(world, jobAt(world, back)!)),
 
-  prune: step(
-    1,
-    { filter: oneOf("metadata.customer=ann", "kind=publish", "project=one") },
-    async (world, { filter }) => {
-      for (const { id } of (await world.ask("plain", "GET", `/v1/jobs?${filter}`)).body.jobs)
-        await erase(world, world.jobs.get(id)!);
+  prune: step(1, { filter: oneOf("customer=ann", "kind=publish", "project=one") }, async (world, { filter }) => {
+    for (const { id } of (await world.ask("plain", "GET", `/v1/jobs?${filter}`)).body.jobs)
+      await erase(world, world.jobs.get(id)!);
+  }),
+
+  customer: step(
+    2,
+    { customer: common.customer, action: oneOf("erase", "erase", "limit", "free") },
+    async (world, { customer, action }) => {
+      const path = `/v1/admin/tenants/north/customers/${customer}`;
+      if (action !== "erase")
+        return world.ask("admin", "PUT", path, {
+          budget: action === "limit" ? { period: "month", maxCost: 0.3 } : null,
+        });
+      const bills = world.providers.bills.length;
+      await world.ask("admin", "DELETE", path);
+      // An erasure that is refused halfway has erased some.
+      for (const { id, input } of await world.list()) {
+        const job = world.jobs.get(id)!;
+        if (input === null) Object.assign(job, { isErased: true, goneAfterBills: job.goneAfterBills ?? bills });
+      }
     },
   ),
 

@@ -54,14 +54,14 @@ export const installBare: Install = async (site) => {
 };
 
 export const installOnetake =
-  (medium: "tts" | "image"): Install =>
+  (medium: "tts" | "image", settings = {}): Install =>
   async ({ account, limits, redisUrl, folder }) => {
     const offer =
       medium === "tts"
         ? { voices: { narrator: { ...account.voice, provider: "studio" } } }
         : { imageModels: { poster: { ...account.imageModel, provider: "studio" } } };
     const providers = { studio: { ...account.provider, ...limits } };
-    await writeFile(join(folder, "onetake.yaml"), stringify({ providers, ...offer }));
+    await writeFile(join(folder, "onetake.yaml"), stringify({ providers, ...offer, ...settings }));
     return {
       api: [ONETAKE, "api"],
       worker: [ONETAKE, "worker"],

@@ -7,8 +7,14 @@ export const KEYS = {
   apiKey: (hash: string) => `onetake:key:${hash}`,
   /** Hash from a caller key's ID to its SHA-256. */
   apiKeyHashes: "onetake:keys",
-  /** Hash from tenant to budget. */
-  tenantBudgets: "onetake:tenant-budgets",
+  /** For each of a tenant's settings, a hash from tenant to its value. */
+  tenantSettings: {
+    budget: "onetake:tenant-budgets",
+    customerBudget: "onetake:tenant-customer-budgets",
+    webhookUrl: "onetake:tenant-webhook-urls",
+  },
+  /** Hash from `<customer>\t<setting>` to its value, for the settings that are not the usual ones. */
+  customerSettings: (tenant: string) => `onetake:customer-settings:${encoded(tenant)}`,
   /** Set of the kinds and providers that are off. */
   switchedOff: "onetake:switched-off",
   /** Sorted set of the console sessions that were signed out, by when they would have expired. */

@@ -16,9 +16,9 @@ const access = new Access(redis, () => now);
 
 it("finds a key with its tenant's budget and the switches, and stores no key itself", async () => {
   const { key, id } = await access.keys.create({ tenant: "书店", name: "Shop" });
-  await access.controls.setTenantBudget("书店", { period: "day", maxJobs: 1 });
+  await access.controls.changeTenant("书店", { budget: { period: "day", maxJobs: 1 } });
   await access.controls.setSwitch("kind image", false);
-  const controls = { budget: { maxJobs: 1 }, switchedOff: new Set(["kind image"]) };
+  const controls = { settings: { budget: { maxJobs: 1 } }, switchedOff: new Set(["kind image"]) };
   expect([await access.findCaller(key), await access.findCaller(`${key}0`)]).toMatchObject([
     { id, controls },
     undefined,

@@ -1,11 +1,14 @@
 // Each reply is a type, and also the zod schema for it.
 export {
+  BudgetWebhookEvent,
   CreatedKey,
+  Customer,
   Evidence,
   FilePage,
   JobEvent,
   JobPage,
   type JobRequestInput,
+  JobWebhookEvent,
   KeyInfo,
   ModelList,
   Output,
@@ -15,6 +18,7 @@ export {
   ProjectPage,
   Quote,
   Receipt,
+  Tenant,
   UncertainJobs,
   UploadedFile,
   Usage,

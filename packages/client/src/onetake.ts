@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import {
   CreatedKey,
+  Customer,
+  type CustomerChanges,
   Draft,
   type DraftEdit,
   DraftList,
@@ -9,12 +11,15 @@ import {
   Evidence,
   FilePage,
   isUnsettled,
+  JobCount,
   type JobEvent,
   JobHistory,
   type JobKind,
   JobPage,
   type JobRequestInput,
+  type JobStage,
   type JobStatus,
+  type KeyChanges,
   KeyInfo,
   KeyList,
   ModelList,
@@ -27,6 +32,11 @@ import {
   Quote,
   Receipt,
   type RecoverRequest,
+  RefusalList,
+  type RefusedRequest,
+  Tenant,
+  type TenantChanges,
+  TenantList,
   Topics,
   UncertainJobs,
   UploadedFile,
@@ -39,7 +49,7 @@ import { inBatches } from "./batches.ts";
 import { OnetakeError } from "./error.ts";
 import { readOutput, saveOutput } from "./files.ts";
 import { lenient } from "./lenient.ts";
-import { adminJobPath, jobPath, queryOf } from "./paths.ts";
+import { adminJobPath, customerPath, jobPath, queryOf, tenantPath } from "./paths.ts";
 import { readStream, type StreamOptions } from "./stream.ts";
 import { type ClientOptions, type RequestOptions, Transport } from "./transport.ts";
 
@@ -54,7 +64,10 @@ export interface JobFilter {
   requestId?: string;
   status?: JobStatus;
   kind?: JobKind;
+  customer?: string;
   project?: string;
+  /** Only jobs whose event was given up, or is failing. */
+  webhook?: "failed";
   /** A date, or a time with its zone. */
   before?: string;
   metadata?: Record<string, string>;
@@ -105,7 +118,10 @@ export class Onetake {
   }
 
   /** Starts the job, or gives the one that this requestId has started already. */
-  submit(request: JobRequestInput, options: Pick<RequestOptions, "waitSeconds" | "signal"> = {}): Promise<Receipt> {
+  submit(
+    request: JobRequestInput,
+    options: Pick<RequestOptions, "waitSeconds" | "signal" | "traceparent"> = {},
+  ): Promise<Receipt> {
     const { kind, ...body } = confirmed(request);
     return this.#call("POST", `/v1/jobs/${kind}`, Receipt, body, { ...options, idempotent: true });
   }
@@ -128,9 +144,16 @@ export class Onetake {
   }
 
   /** Submits and waits. */
-  async run(request: JobRequestInput, options: WaitOptions = {}): Promise<Receipt> {
-    const { signal, onProgress } = options;
-    const receipt = await this.submit(request, { signal, waitSeconds: onProgress ? 0 : LONG_POLL_SECONDS });
+  async run(
+    request: JobRequestInput,
+    options: WaitOptions & Pick<RequestOptions, "traceparent"> = {},
+  ): Promise<Receipt> {
+    const { signal, onProgress, traceparent } = options;
+    const receipt = await this.submit(request, {
+      signal,
+      traceparent,
+      waitSeconds: onProgress ? 0 : LONG_POLL_SECONDS,
+    });
     return isUnsettled(receipt) ? this.wait(receipt.id, options) : receipt;
   }
 
@@ -238,9 +261,19 @@ export class Onetake {
     return this.#call("GET", "/v1/models", ModelList);
   }
 
-  /** Jobs and cost by day, key and kind, and what is left of each budget. */
+  /** Jobs and cost, grouped as `by` says, and what is left of each budget. */
   usage(query: UsageQuery = {}): Promise<Usage> {
     return this.#call("GET", `/v1/usage?${queryOf(query)}`, Usage);
+  }
+
+  /** Erases a customer's jobs, and takes their name out of usage. Only the admin names a `tenant`. */
+  eraseCustomer(id: string, { tenant }: { tenant?: string } = {}): Promise<JobCount> {
+    return this.#call("DELETE", customerPath(id, tenant), JobCount);
+  }
+
+  /** Sends again every job's event that was given up or is failing. */
+  redeliverFailed(): Promise<JobCount> {
+    return this.#call("POST", "/v1/webhooks/redeliver", JobCount, undefined, { idempotent: true });
   }
 
   /** The secret that `verifyWebhook` takes. */
@@ -251,6 +284,32 @@ export class Onetake {
   /** As `list`, over all tenants. Needs the admin key, as do the methods below. */
   listAll(filter: JobFilter & { tenant?: string; search?: string } = {}): Promise<JobPage> {
     return this.#call("GET", `/v1/admin/jobs?${queryOf({ ...filter })}`, JobPage);
+  }
+
+  /** Lets a held job go on, or fails it. `stage` is the one at which you saw it. */
+  decide(id: string, decision: "approve" | "reject", seen: { stage?: JobStage } = {}): Promise<Receipt> {
+    return this.#call("POST", `${adminJobPath(id)}/${decision}`, Receipt, { stage: seen.stage });
+  }
+
+  async tenants(): Promise<Tenant[]> {
+    return (await this.#call("GET", "/v1/admin/tenants", TenantList)).tenants;
+  }
+
+  /** A field that is left out stays as it is, here and in `setCustomer` and `changeKey`. */
+  setTenant(name: string, changes: TenantChanges): Promise<Tenant> {
+    return this.#call("PUT", tenantPath(name), Tenant, changes);
+  }
+
+  customer(tenant: string, id: string): Promise<Customer> {
+    return this.#call("GET", customerPath(id, tenant), Customer);
+  }
+
+  setCustomer(tenant: string, id: string, changes: CustomerChanges): Promise<Customer> {
+    return this.#call("PUT", customerPath(id, tenant), Customer, changes);
+  }
+
+  async refusals(tenant: string): Promise<RefusedRequest[]> {
+    return (await this.#call("GET", `${tenantPath(tenant)}/refusals`, RefusalList)).refusals;
   }
 
   /** What is known of a job's calls that may be paid for and have no result. */
@@ -311,6 +370,10 @@ export class Onetake {
 
   createKey(key: NewKey): Promise<CreatedKey> {
     return this.#call("POST", "/v1/admin/keys", CreatedKey, key);
+  }
+
+  changeKey(id: string, changes: KeyChanges): Promise<KeyInfo> {
+    return this.#call("PATCH", `/v1/admin/keys/${encodeURIComponent(id)}`, KeyInfo, changes);
   }
 
   async listKeys(): Promise<KeyInfo[]> {

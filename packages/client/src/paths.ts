@@ -1,5 +1,10 @@
 export const jobPath = (id: string): string => `/v1/jobs/${encodeURIComponent(id)}`;
 export const adminJobPath = (id: string): string => `/v1/admin/jobs/${encodeURIComponent(id)}`;
+export const tenantPath = (name: string): string => `/v1/admin/tenants/${encodeURIComponent(name)}`;
+
+/** With a tenant, it is the admin's. */
+export const customerPath = (id: string, tenant?: string): string =>
+  `${tenant === undefined ? "/v1" : tenantPath(tenant)}/customers/${encodeURIComponent(id)}`;
 
 export function queryOf({
   metadata = {},

@@ -18,6 +18,8 @@ export interface RequestOptions {
   waitSeconds?: number;
   /** With `waitSeconds`: hold it too while an uncertain job has a `settlesBy`. */
   untilSettled?: boolean;
+  /** The W3C trace that the request is a part of. */
+  traceparent?: string;
   signal?: AbortSignal;
 }
 
@@ -70,12 +72,19 @@ export class Transport {
     path: string,
     schema: S,
     body: unknown,
-    { idempotent = method.toUpperCase() !== "POST", waitSeconds = 0, untilSettled, signal }: RequestOptions,
+    {
+      idempotent = method.toUpperCase() !== "POST",
+      waitSeconds = 0,
+      untilSettled,
+      traceparent,
+      signal,
+    }: RequestOptions,
   ): Promise<z.output<S>> {
     // Anything else could change the host that the key is sent to.
     if (!path.startsWith("/")) throw new TypeError("path must start with a slash");
     const headers = new Headers(this.#headers);
     if (waitSeconds > 0) headers.set("Prefer", `wait=${Math.ceil(waitSeconds)}${untilSettled ? ", settled" : ""}`);
+    if (traceparent) headers.set("traceparent", traceparent);
     const isFile = body instanceof Uint8Array;
     if (isFile) headers.set("Content-Type", "application/octet-stream");
     const init = { method, headers, body: isFile ? body : JSON.stringify(body), redirect: "manual" } as const;

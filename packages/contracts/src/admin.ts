@@ -11,7 +11,6 @@ import { Rooms } from "./room.ts";
 import { label } from "./text.ts";
 
 export const AdminJob = Receipt.extend({
-  tenant: z.string(),
   keyId: z.string(),
   providers: z.array(z.string()),
   consents: z
@@ -77,6 +76,7 @@ export const Summary = z.object({
   awaitingApproval: z.int().min(0),
   awaitingReview: z.int().min(0),
   waitingDrafts: z.int().min(0),
+  failedWebhooks: z.int().min(0).describe("Jobs whose event was given up, or is failing"),
   room: Rooms,
   retention: z.object({ piecesDays: z.number(), filesDays: z.number(), jobsDays: z.number() }).partial(),
 });

@@ -1,7 +1,7 @@
 /** CSV for a spreadsheet to open. It needs Node, so it is imported by itself, as `@onetake/contracts/csv`. */
 import { stringify } from "csv-stringify/sync";
 import { printable } from "./text.ts";
-import type { Usage } from "./usage.ts";
+import { type Usage, UsageGroup } from "./usage.ts";
 
 /** Where lists are written with semicolons, Excel starts a new cell at each one, even inside these quotes. */
 const defuse = (text: string): string =>
@@ -20,8 +20,16 @@ export const toCsv = (rows: object[], columns: string[]): string =>
     cast: { string: defuse },
   });
 
-export const usageToCsv = ({ rows, currency }: Usage): string =>
-  toCsv(
+const COLUMNS = { key: ["keyName", "keyId"] } as Partial<Record<UsageGroup, string[]>>;
+
+export function usageToCsv({ rows, currency, by }: Usage): string {
+  const groups = UsageGroup.options.filter((group) => group !== "day" && by.includes(group));
+  return toCsv(
     rows.map((row) => ({ ...row, currency })),
-    ["day", "tenant", "keyName", "keyId", "kind", "jobs", "charged", "reserved", "writtenOff", "currency", "saved"],
+    [
+      ...(by.includes("day") ? ["day", "tenant"] : ["tenant"]),
+      ...groups.flatMap((group) => COLUMNS[group] ?? group),
+      ...["jobs", "charged", "reserved", "writtenOff", "currency", "saved", "characters", "seconds", "pictures"],
+    ],
   );
+}

@@ -19,6 +19,7 @@ export const Diagnosis = z.object({
   room: Rooms.default({ redis: null, disk: null }),
   missingProviders: MissingProviders.default([]),
   processes: z.array(ProcessInfo.pick({ role: true, catalogue: true })).default([]),
+  failedWebhooks: z.int().min(0).default(0).describe("Jobs whose event was given up, or is failing"),
   storageFault: z.string().nullable().describe("Null if a file was written and read back"),
   queues: z.array(
     z.object({ name: z.string(), workers: z.int().min(0).nullable().describe("Null where Redis does not tell") }),

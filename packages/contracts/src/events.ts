@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Budget } from "./keys.ts";
 import { Receipt } from "./receipt.ts";
 
 /** One line of a job's history. */
@@ -45,13 +46,27 @@ export type JobEvent = z.infer<typeof JobEvent>;
 
 export const JobHistory = z.object({ events: z.array(JobEvent) });
 
-export const WebhookEvent = z
-  .object({
-    type: z.enum(["job.succeeded", "job.failed", "job.uncertain", "job.held"]),
-    timestamp: z.string(),
-    data: Receipt.omit({ input: true }),
-  })
-  .meta({ id: "WebhookEvent" });
+export const JobWebhookEvent = z.object({
+  type: z.enum(["job.succeeded", "job.failed", "job.uncertain", "job.held"]),
+  timestamp: z.string(),
+  data: Receipt.omit({ input: true }),
+});
+export type JobWebhookEvent = z.infer<typeof JobWebhookEvent>;
+
+export const BudgetWebhookEvent = z.object({
+  type: z.enum(["budget.warning", "budget.exceeded"]),
+  timestamp: z.string(),
+  data: z.object({
+    tenant: z.string(),
+    keyId: z.string().nullable().describe("Set if the budget is a key's"),
+    customer: z.string().nullable().describe("Set if the budget is a customer's"),
+    budget: Budget,
+    periodStart: z.string().describe("The first day of the period"),
+  }),
+});
+export type BudgetWebhookEvent = z.infer<typeof BudgetWebhookEvent>;
+
+export const WebhookEvent = z.union([JobWebhookEvent, BudgetWebhookEvent]).meta({ id: "WebhookEvent" });
 export type WebhookEvent = z.infer<typeof WebhookEvent>;
 
 export const WebhookSecret = z.object({ secret: z.string() });

@@ -24,6 +24,7 @@ export * from "./projects.ts";
 export * from "./receipt.ts";
 export * from "./requests.ts";
 export * from "./script-mistakes.ts";
+export * from "./tenants.ts";
 export * from "./text.ts";
 export * from "./tools.ts";
 export * from "./usage.ts";

@@ -68,8 +68,3 @@ export const CreatedKey = KeyInfo.extend({ key: z.string().describe("Shown once;
 export type CreatedKey = z.infer<typeof CreatedKey>;
 
 export const KeyList = z.object({ keys: z.array(KeyInfo) });
-
-export const TenantSettings = z.strictObject({ budget: Budget.nullable() });
-export const Tenant = z.object({ name: z.string(), budget: Budget.nullable() });
-export type Tenant = z.infer<typeof Tenant>;
-export const TenantList = z.object({ tenants: z.array(Tenant) });

@@ -10,6 +10,8 @@ export const LIMITS = {
   proseChars: 150_000,
   paragraphs: 3_000,
   bookChars: 3_000_000,
+  customerChars: 160,
+  runAtDays: 30,
   bookChapters: 2_000,
   bookSeconds: 100 * 3_600,
   musicSeconds: 600,

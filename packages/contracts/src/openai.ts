@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Delivery } from "./delivery.ts";
 import { FileId } from "./files.ts";
 import { LIMITS } from "./limits.ts";
-import { ImageFormat } from "./requests.ts";
+import { CustomerId, ImageFormat } from "./requests.ts";
 import { label } from "./text.ts";
 
 export const OPENAI_NAMES = {
@@ -41,6 +41,12 @@ const withoutBlanks = <S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> =
     schema,
   );
 
+const user = z
+  .union([z.string(), z.number().transform(String)])
+  .pipe(CustomerId)
+  .optional()
+  .describe("The job's `customer`");
+
 export const OpenAiSpeech = withoutBlanks(
   z.object({
     model: z.string().optional().describe("Any name. The voice decides the model"),
@@ -50,6 +56,7 @@ export const OpenAiSpeech = withoutBlanks(
     stream_format: z.enum(["audio", "sse"]).default("audio"),
     ...Delivery.shape,
     instructions: z.string().optional().describe("Ignored by a voice that takes none"),
+    user,
   }),
 );
 export type OpenAiSpeech = z.output<typeof OpenAiSpeech>;
@@ -73,6 +80,7 @@ const ImageFields = z.object({
   moderation: label(40).optional().describe(BY_ENTRY),
   style: label(40).optional().describe(BY_ENTRY),
   seed: z.int().min(0).optional(),
+  user,
   stream: z.literal(false, "is not offered for pictures; leave it out").optional(),
 });
 export const OpenAiImage = withoutBlanks(ImageFields);

@@ -56,6 +56,8 @@ export type OrderOf<M extends Medium> = Extract<Order, { medium: M }>;
 
 export interface PricedOrder {
   order: Order;
+  /** The catalogue's voice or image model, by which usage lists it. */
+  entryId?: string;
   /** Characters as the provider bills them, or images. */
   units: number;
   /** Millionths per unit; may be a fraction. */

@@ -41,6 +41,10 @@ export const ProblemDocument = z
     code: z.enum(Object.keys(PROBLEMS) as ProblemCode[]),
     detail: z.string(),
     errors: z.array(FieldError).optional(),
+    budget: z
+      .enum(["job", "key", "tenant", "customer"])
+      .optional()
+      .describe("With `budget_exceeded`, whose budget it was. `job` is the key's `maxCostPerJob`"),
     jobId: z
       .string()
       .optional()
@@ -54,7 +58,7 @@ export class Problem extends Error {
   constructor(
     readonly code: ProblemCode,
     detail: string,
-    readonly extra: Pick<ProblemDocument, "errors" | "jobId"> = {},
+    readonly extra: Pick<ProblemDocument, "errors" | "jobId" | "budget"> = {},
   ) {
     super(detail);
   }

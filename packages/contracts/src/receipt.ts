@@ -2,7 +2,7 @@ import { z } from "zod";
 import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
 import { ProblemDocument } from "./problems.ts";
-import { JobKind, ProjectName, RequestId } from "./requests.ts";
+import { CustomerId, JobKind, ProjectName, RequestId } from "./requests.ts";
 
 export const JobStatus = z.enum(["Pending", "Succeeded", "Failed", "Uncertain"]);
 export type JobStatus = z.infer<typeof JobStatus>;
@@ -84,6 +84,8 @@ export const Receipt = z
     id: z.string(),
     requestId: z.string(),
     kind: JobKind,
+    tenant: z.string(),
+    customer: z.string().nullable().default(null),
     project: z.string().nullable().default(null),
     revision: z.int().min(0).describe("Rises with every change"),
     status: JobStatus,
@@ -127,6 +129,7 @@ export const Receipt = z
       .describe("Null once the job is deleted, or past `retention.jobsDays`"),
     metadata: z.record(z.string(), z.string()),
     createdAt: z.string(),
+    runAt: z.string().nullable().default(null),
     finishedAt: z.string().nullable(),
     expiredAt: z.string().nullable().default(null).describe("When the catalogue's `retention` removed the job's files"),
   })
@@ -229,7 +232,9 @@ export const JobQuery = z.strictObject({
   requestId: RequestId.optional(),
   status: JobStatus.optional(),
   kind: JobKind.optional(),
+  customer: CustomerId.optional(),
   project: ProjectName.optional(),
+  webhook: z.enum(["failed"]).optional().describe("Only jobs whose event was given up, or is failing"),
   before: DateOrTime.optional().describe("Only jobs that were submitted earlier. A date begins at midnight UTC"),
   metadata: z
     .record(z.string(), z.string("must be given once"), "must name a field, as in metadata.customer=42")

@@ -13,6 +13,9 @@ export const RequestId = label(LIMITS.requestIdChars);
 
 export const ProjectName = label(LIMITS.projectChars);
 
+/** It stands in paths, where a browser or a client would take dots alone for a step up. */
+export const CustomerId = label(LIMITS.customerChars).refine((id) => !/^\.\.?$/.test(id), "must not be only dots");
+
 export const DraftId = z.string().regex(/^draft_[0-9a-f]{24}$/, "must be a draft's ID, such as draft_3f9a…");
 
 export const WebhookUrl = z
@@ -36,7 +39,12 @@ const envelope = {
     .string("must equal requestId to run the job")
     .optional()
     .describe("Set to the requestId to run the job. Left out, you get a quote"),
-  webhookUrl: WebhookUrl.optional(),
+  customer: CustomerId.optional().describe("Whom of your own customers it is for, for their budget and their bill"),
+  runAt: z.iso
+    .datetime({ offset: true, error: "must be a time with its zone, such as 2026-12-31T08:00:00Z" })
+    .optional()
+    .describe(`The job reserves its cost now, and starts then. Up to ${LIMITS.runAtDays} days ahead`),
+  webhookUrl: WebhookUrl.optional().describe("By default, the tenant's own"),
   metadata: Metadata.default({}).describe("Echoed back in the receipt"),
   basedOn: z
     .union([JobId, z.array(JobId).min(1).max(LIMITS.bases)], `must be a job ID, or a list of up to ${LIMITS.bases}`)

@@ -8,15 +8,27 @@ export interface Scheduled {
   notBefore?: Instant;
 }
 
+/** Whose a step is, for the log. */
+export interface StepOwner {
+  jobId: string;
+  tenant?: string;
+  traceparent?: string;
+}
+
 /** One piece of a job for a worker to do. It carries only IDs, and may be delivered twice or lost without harm. */
-export type Step = Scheduled & { jobId: string } & (
+export type Step = Scheduled &
+  StepOwner &
+  (
     | { type: "send"; call: number; lane: Lane; tenant: string; keyId?: string; isBatch?: boolean }
     // Most deadlines are never reached, so one is given to BullMQ only when it is.
     | { type: "resume"; call: number; isDeadline?: boolean }
+    | { type: "start"; isDeadline: true }
     | { type: "prepare" }
     | { type: "assemble" }
     | { type: "publish" }
     | { type: "deliver"; webhookId: string }
+    // Its `jobId` is that of a budget's event, which belongs to no job.
+    | { type: "alert" }
   );
 
 export type StepOf<T extends Step["type"]> = Extract<Step, { type: T }>;

@@ -12,7 +12,7 @@ export { askerOf } from "./memory/reuser.ts";
 export { recipeOf } from "./migrations.ts";
 export { countDays, startOf } from "./money/calendar.ts";
 export type { OwnedBudget } from "./money/caps.ts";
-export type { UsageRow } from "./money/usage.ts";
+export type { Figures, UsageRow } from "./money/usage.ts";
 export { errorOf, hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
 export {
   type Call,
@@ -30,7 +30,7 @@ export {
   type WaitReason,
   type WebhookDelivery,
 } from "./records.ts";
-export { type Terms, termsFor } from "./rules/admission.ts";
+export { type Terms, termsFor, withCustomer } from "./rules/admission.ts";
 export { beginLateTry, failAssembly, finishAssembly, isAssemblyOverdue } from "./rules/assembly.ts";
 export { extendMark, keepCheckpoint, markSending, type SendMark, succeed } from "./rules/attempts.ts";
 export { type BadAudio, recordBadAudio } from "./rules/bad-audio.ts";
@@ -48,6 +48,7 @@ export {
   reject,
   resend,
   retry,
+  start,
   type Windfalls,
 } from "./rules/decisions.ts";
 export { type DeliveryOutcome, recordDelivery, redeliver, webhookTypeOf } from "./rules/deliveries.ts";
@@ -64,7 +65,7 @@ export { asReopened, doubtMessage, looksInMemory, scopeOf } from "./rules/reuse.
 export { RESULT_PATIENCE_MS, SEND_WITHIN_MS } from "./rules/timing.ts";
 export { writeOff } from "./rules/write-off.ts";
 export type { SimilarSends } from "./sends.ts";
-export { stepsOf } from "./steps.ts";
+export { ownerOf, stepsOf } from "./steps.ts";
 export type { Hold, HoldEnding } from "./takeovers.ts";
 export { fileIdOf, type Upload } from "./uploads.ts";
 export type { JobFilter } from "./jobs/indexes.ts";

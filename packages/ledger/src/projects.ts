@@ -1,18 +1,10 @@
 import type { Project } from "@onetake/contracts";
-import type { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import { projectPrefix } from "./jobs/indexes.ts";
+import { groupPrefix } from "./jobs/indexes.ts";
 import type { JobReader } from "./jobs/job-reader.ts";
-import type { Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
 
 /** A project is nothing but its jobs, so its name goes with the last of them. */
-export function writeProject(commands: Commands, before?: Job, after?: Job): void {
-  if (before?.project === after?.project) return;
-  if (before?.project) commands.join("ZREM", KEYS.projects(before.tenant), projectPrefix(before) + before.id);
-  if (after?.project) commands.join("ZADD", KEYS.projects(after.tenant), "0", projectPrefix(after) + after.id);
-}
-
 export class Projects {
   constructor(
     private readonly redis: Redis,
@@ -20,7 +12,7 @@ export class Projects {
   ) {}
 
   async newestJobId(tenant: string, project: string): Promise<string | undefined> {
-    const prefix = projectPrefix({ tenant, project });
+    const prefix = groupPrefix(project);
     const [member] = await this.redis.zrevrangebylex(KEYS.projects(tenant), `(${prefix}~`, `[${prefix}`, "LIMIT", 0, 1);
     return member?.slice(prefix.length);
   }
@@ -32,7 +24,7 @@ export class Projects {
   ): Promise<{ projects: Project[]; nextCursor: string | null }> {
     const names: string[] = [];
     for (let project = cursor; names.length <= limit; names.push(project)) {
-      const after = project === undefined ? "-" : `(${projectPrefix({ tenant, project })}~`;
+      const after = project === undefined ? "-" : `(${groupPrefix(project)}~`;
       const [member] = await this.redis.zrangebylex(KEYS.projects(tenant), after, "+", "LIMIT", 0, 1);
       if (!member) break;
       project = member.slice(0, member.indexOf("\t"));
@@ -43,7 +35,7 @@ export class Projects {
 
   /** Gives nothing if its last job has just gone. */
   private async describe(tenant: string, name: string): Promise<Project[]> {
-    const prefix = projectPrefix({ tenant, project: name });
+    const prefix = groupPrefix(name);
     const [jobs, id] = await Promise.all([
       this.redis.zlexcount(KEYS.projects(tenant), `[${prefix}`, `(${prefix}~`),
       this.newestJobId(tenant, name),

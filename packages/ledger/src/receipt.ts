@@ -58,6 +58,8 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     id: job.id,
     requestId: job.requestId,
     kind: job.kind,
+    tenant: job.tenant,
+    customer: job.customer ?? null,
     project: job.project ?? null,
     revision: job.revision,
     status: job.status,
@@ -80,6 +82,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
     input,
     metadata: (!job.deletedAt && job.metadata) || {},
     createdAt: new Date(job.createdAt).toISOString(),
+    runAt: job.runAt ? new Date(job.runAt).toISOString() : null,
     finishedAt: job.finishedAt ? new Date(job.finishedAt).toISOString() : null,
     expiredAt: job.expiredAt ? new Date(job.expiredAt).toISOString() : null,
   };

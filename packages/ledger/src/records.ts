@@ -133,6 +133,11 @@ export interface Account {
   keyId: string;
 }
 
+/** What the calls of one voice or image model come to. A figure that is 0 is left out. */
+export type Item = { provider: string; entryId: string } & Partial<
+  Record<"charged" | "reserved" | "writtenOff" | "saved" | "characters" | "milliseconds" | "pictures", number>
+>;
+
 /** Whether a job at this stage is waiting for a person. */
 export const isHeld = (stage?: JobStage): stage is "awaiting_approval" | "awaiting_review" =>
   stage === "awaiting_approval" || stage === "awaiting_review";
@@ -143,7 +148,10 @@ export interface Job {
   tenant: string;
   requestId: string;
   kind: JobKind;
+  customer?: string;
   project?: string;
+  /** The trace that its request was a part of. */
+  traceparent?: string;
   /** Tells the same request from another, also after the input is erased. */
   fingerprint: string;
   /** As `fingerprint`, with the hashes of the files that the request named in place of their IDs. */
@@ -214,10 +222,12 @@ export interface Job {
   saved?: Micros;
   /** The estimate of the calls that may yet be billed. */
   reserved: Micros;
+  /** The same sums by voice or model. Jobs of formats 1 and 2 have none. */
+  items?: Item[];
   /** Where the job last reserved, and so where it settles. */
   account: Account;
   /** What it had been charged in other accounts before a retry moved it. */
-  earlier?: (Account & { charged: Micros })[];
+  earlier?: (Account & { charged: Micros; items?: Item[] })[];
   needsApproval?: boolean;
   /** Why a job that had been let go awaits approval after all. */
   haltedBy?: Halt;
@@ -225,9 +235,14 @@ export interface Job {
   needsReview?: boolean;
   metadata?: Record<string, string>;
   /** `baseUrl` is where the caller reached us, for the links in events. */
-  webhook?: { url: string; baseUrl: string };
+  webhook?: { url: string; baseUrl: string; isTenants?: boolean };
+  /** One of its events was given up, or is failing. */
+  isWebhookFailing?: boolean;
   retryUsed?: boolean;
   createdAt: Instant;
+  runAt?: Instant;
+  /** It is waiting for its `runAt`. */
+  isScheduled?: boolean;
   /** When a person last set the job going again; the time limit for sending starts anew then. */
   reopenedAt?: Instant;
   /** When the admin last approved, retried or resent it. */
@@ -249,6 +264,8 @@ export interface WebhookDelivery extends Scheduled {
   body: string;
   attempts: number;
   pending: boolean;
+  /** Its last try failed. */
+  hasFailed?: boolean;
 }
 
 export type JobInput = Record<string, unknown>;
@@ -275,7 +292,8 @@ export interface JobWithInput {
 }
 
 /** An approval, a retry or a resend begins the wait anew. */
-export const waitingSinceOf = ({ reopenedAt, createdAt }: Job): Instant => reopenedAt ?? createdAt;
+export const waitingSinceOf = ({ reopenedAt, createdAt, runAt = 0 }: Job): Instant =>
+  Math.max(reopenedAt ?? createdAt, runAt);
 
 export const callsInOrder = (calls: Snapshot["calls"] = new Map()): Call[] =>
   [...calls.values()].sort((a, b) => a.index - b.index);

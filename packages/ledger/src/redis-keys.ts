@@ -28,6 +28,8 @@ export const KEYS = {
   signatures: "onetake:signatures",
   /** Sorted set of `<project>\t<job ID>`. Every score is 0, so a project's jobs are one range. */
   projects: (tenant: string) => `onetake:projects:${encoded(tenant)}`,
+  /** Sorted set of `<customer>\t<job ID>`, likewise. */
+  customers: (tenant: string) => `onetake:customers:${encoded(tenant)}`,
   /** Sorted set of one of the 4,096 parts of a tenant's memory. Every score is 0; `memory/entries.ts` names the members. */
   memory: (tenant: string, part: string) => `onetake:memory:${encoded(tenant)}:${part}`,
   /** The ID below which jobs of earlier formats have yet to be put in the memory. Absent once all are. */
@@ -53,6 +55,18 @@ export const KEYS = {
   toPack: "onetake:to-pack",
   /** Hash of one day's counters; `money/postings.ts` names them. */
   usage: (tenant: string, day: string) => `onetake:usage:${day}:${encoded(tenant)}`,
+  /** Hash of one customer's share of a month's counters. */
+  customerUsage: (tenant: string, customer: string, month: string) =>
+    `onetake:customer-usage:${month}:${encoded(tenant)}:${encoded(customer)}`,
+  /** Sorted set of `<month>\t<customer>` for each of those hashes. Every score is 0. */
+  customerMonths: (tenant: string) => `onetake:customer-months:${encoded(tenant)}`,
+  /** When a customer was last erased, by which a restore tells the erasures that its backup lacks. */
+  customerErasedAt: "onetake:customer-erased-at",
+  /** Hash of the budgets' events that are on their way, and sorted set of their IDs by when each is next tried. */
+  alerts: "onetake:alerts",
+  alertsDue: "onetake:alerts-due",
+  /** List of a tenant's last refused requests, newest first. It expires. */
+  refusals: (tenant: string) => `onetake:refusals:${encoded(tenant)}`,
   /** Hash of the `calls` and `bytes` of a tenant's pending jobs. */
   openWork: (tenant: string) => `onetake:open-work:${encoded(tenant)}`,
   /** Hash from a revoked key's ID, or `restore`, to when it happened. Jobs from before then need approval to buy more. */

@@ -1,15 +1,17 @@
-import type { Step, StepOf } from "@onetake/contracts";
-import { isHeld, publicationOf, type Snapshot } from "./records.ts";
+import type { Step, StepOf, StepOwner } from "@onetake/contracts";
+import { isHeld, type Job, publicationOf, type Snapshot } from "./records.ts";
 import { wakeOf } from "./rules/uncertainty.ts";
 
-export const isDeadline = (step: Step): boolean => step.type === "resume" && step.isDeadline === true;
+export const isDeadline = (step: Step): boolean => "isDeadline" in step && step.isDeadline === true;
+
+export const ownerOf = ({ id: jobId, tenant, traceparent }: Job): StepOwner => ({ jobId, tenant, traceparent });
 
 /** The steps that a job is waiting for, as far as its loaded calls show. */
 export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
   const steps: Step[] = [];
   const { id: jobId, tenant, isBatch, assembly } = job;
   for (const { index: call, state, order, isParked, awaits, checking, watch, ticket, notBefore } of calls.values()) {
-    if (state === "unsent" && (isParked ?? job.needsApproval)) continue;
+    if (state === "unsent" && (isParked ?? job.needsApproval ?? job.isScheduled)) continue;
     if (awaits) {
       steps.push({ type: "resume", jobId, call, ticket, notBefore, isDeadline: notBefore !== undefined });
     } else if (state === "unsent") {
@@ -34,7 +36,9 @@ export function stepsOf({ job, calls, deliveries }: Snapshot): Step[] {
   for (const { id: webhookId, pending, ticket, notBefore } of deliveries) {
     if (pending) steps.push({ type: "deliver", jobId, webhookId, ticket, notBefore });
   }
-  return steps;
+  if (job.isScheduled) steps.push({ type: "start", jobId, ticket: 0, notBefore: job.runAt, isDeadline: true });
+  const owner = ownerOf(job);
+  return steps.map((step) => Object.assign(step, owner));
 }
 
 export const hasWork = ({ job, deliveries }: Pick<Snapshot, "job" | "deliveries">): boolean =>

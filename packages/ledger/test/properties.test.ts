@@ -126,8 +126,10 @@ it("keeps a job's counts, money and steps in step with its calls", () => {
       billed.reduce((sum, { size }) => sum + size * PRICE, 0),
     );
     if (job.status === "Succeeded" || job.status === "Failed") expect(job.reserved).toBe(0);
-    const posted = postingsFor([], [job]).filter(({ field }) => field === "cost");
-    expect(posted.reduce((sum, { amount }) => sum + amount, 0)).toBe(job.charged + job.reserved);
+    const posted = [...postingsFor([], [job]).values()];
+    const costs = posted.filter(({ field }) => field === "cost");
+    expect(costs.reduce((sum, { amounts }) => sum + amounts[0], 0)).toBe(job.charged + job.reserved);
+    expect(posted.flatMap(({ amounts }) => amounts).filter((amount) => amount < 0)).toEqual([]);
 
     expect(Boolean(job.settlesBy)).toBe(Boolean(job.watches));
     if (job.status === "Pending" || job.settlesBy) {

@@ -153,6 +153,12 @@ describe("a text file", () => {
     ]);
   });
 
+  it.for([
+    "Text.\nEnd of Project Gutenberg, he said, was near.\nMore.",
+    "你这个**，真是个**！",
+    "Steps:\n1. Pack\n2. Sail\nPack\nIt is early.\nSail\nIt is late.",
+  ])("keeps all of %j", async (text) => expect(await wordsIn("a.txt", text)).toEqual(text.split("\n")));
+
   it("loses a terminal's colours", async () =>
     expect(await wordsIn("a.txt", "\x1b[32mGreen.\x1b[0m")).toEqual(["Green."]));
 
@@ -170,6 +176,7 @@ describe("a text file", () => {
     ["2*3*4 is *not* ~~old~~ new.[^1]<!-- a\n\nb -->", "2*3*4 is not new."],
     ["See [the chart][c] first.\n\n[c]: https://example.com/chart.png", "See the chart first."],
     ["![Pier](pier.png)\n\n**Read** [the table](https://example.com/t).", "Read the table."],
+    ["**See** https://example.com/x,then leave.", "See ,then leave."],
     ["![[pier.png]]\n\n**See** ==this== [[Tides|page]].%%to do%%", "See this page."],
   ])("in Markdown, or an article in Studio, gives only the words of %j", async ([text, words]) => {
     expect(await wordsIn("a.md", `---\nlayout: post\ntags: [fiction]\n---\n${text}`)).toEqual([words]);
@@ -245,6 +252,11 @@ describe("an EPUB", () => {
       ["The landing", "渡口到了。", "It cleared."],
     ]);
     expect(await unreadIn("a.epub", file)).toEqual(["page number: 7", "note: 1", "note: Ten at night.", "ruby: dù"]);
+  });
+
+  it("keeps a chapter of one short line", async () => {
+    const pages = { "a.xhtml": "<p>Just a short poem</p>", "b.xhtml": "<p>It ends.</p>" };
+    expect(await titlesIn("a.epub", epub(pages, { "a.xhtml": "Poem", "b.xhtml": "End" }))).toEqual(["Poem", "End"]);
   });
 
   it("may be a script, as a Word document may", async () => {
@@ -327,6 +339,7 @@ const FORMATS = {
       '<a href="#n">-</a>',
       '<img alt="-"/>',
       "-<br/>",
+      "<svg><text>-</text></svg>",
       '<span hidden="">-</span>',
     ],
     blocks: [

@@ -327,3 +327,8 @@ it.for(["好的，以下是这一期的播客脚本：", "**Duration:** 5 minute
     });
   },
 );
+
+it("lists a model's sign-off as unspoken, and keeps a host's", () => {
+  expect(spoken("Ana: Bye. / Let me know if you would like any changes!")).toEqual(["Ana> Bye."]);
+  expect(spoken("Ana: Bye. / Let me know what you think!")[0]).toContain("what you think");
+});

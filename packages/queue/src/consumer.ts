@@ -3,6 +3,7 @@ import { DelayedError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { FairPriorities } from "./fairness/fair-priorities.ts";
+import { logFactsOf } from "./tracing.ts";
 
 /** A dead worker holds its share of a provider's concurrency until its locks run out, so they are short. */
 const LOCK_MS = 10_000;
@@ -38,7 +39,7 @@ export function consume({ queue, concurrency, redis, priorities, log, handle }: 
       if (delivery.data.type === "send" && delivery.opts.priority)
         priorities.noteServed(delivery.data.lane, delivery.opts.priority);
       const answer = await handle(delivery.data).catch((error: unknown): Postponed => {
-        log.error({ jobId: delivery.data.jobId, err: error }, "step failed");
+        log.error({ jobId: delivery.data.jobId, ...logFactsOf(delivery.data), err: error }, "step failed");
         return { postponeMs: AFTER_FAULT_MS };
       });
       priorities.reportServed();

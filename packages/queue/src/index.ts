@@ -14,3 +14,4 @@ export {
 export { LATE_LEASE_MS, type LateCall } from "./lanes/late-calls.ts";
 export { FINISH_QUEUE, laneQueue, POST_QUEUE, queueNames, WEBHOOK_QUEUE } from "./names.ts";
 export { Queues } from "./queues.ts";
+export { logFactsOf, noteInTrace, parseTraceparent, traced, traceWait } from "./tracing.ts";

@@ -10,7 +10,7 @@ export const laneQueue = ({ medium, provider }: Lane): string => `${medium}-${pr
 export function queueFor(step: Step): string {
   if (step.type === "send") return laneQueue(step.lane);
   if (step.type === "publish") return POST_QUEUE;
-  return step.type === "deliver" ? WEBHOOK_QUEUE : FINISH_QUEUE;
+  return step.type === "deliver" || step.type === "alert" ? WEBHOOK_QUEUE : FINISH_QUEUE;
 }
 
 export const queueNames = ({ lanes, channels }: { lanes: readonly Lane[]; channels: { size: number } }): string[] =>

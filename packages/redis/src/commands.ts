@@ -26,8 +26,11 @@ export class Commands {
   add(
     name:
       | "DEL"
+      | "HADD"
       | "HINCRBY"
       | "INCRBY"
+      | "LPUSH"
+      | "LTRIM"
       | "SADD"
       | "SET"
       | "SREM"

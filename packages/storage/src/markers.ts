@@ -6,7 +6,7 @@ import { hash } from "node:crypto";
 import type { Storage } from "./storage.ts";
 
 /** A key is `revoked`, and its jobs `halted`. A draft is `rejected` also when its post is withdrawn. The rest are erased. */
-export type MarkerKind = "revoked" | "halted" | "rejected" | "draft" | "job" | "episode" | "upload";
+export type MarkerKind = "revoked" | "halted" | "rejected" | "draft" | "job" | "episode" | "upload" | "customer";
 
 const EXTENSION = ".marker";
 

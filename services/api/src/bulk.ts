@@ -1,5 +1,12 @@
-import { type BulkRequest, type BulkResults, fromMicros, type Micros, Problem } from "@onetake/contracts";
-import { isCanceled, type Job } from "@onetake/ledger";
+import {
+  type BulkRequest,
+  type BulkResults,
+  fromMicros,
+  type JobCount,
+  type Micros,
+  Problem,
+} from "@onetake/contracts";
+import { isCanceled, type Job, redeliver, type Rule } from "@onetake/ledger";
 import pMap from "p-map";
 import type { ApiContext } from "./context.ts";
 import { decide, findJob, onceChecked, ruleFor } from "./job-actions.ts";
@@ -65,4 +72,16 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
     lostAttempts: fromMicros(total.lostAttempts),
   };
   return { dryRun: !confirm, cost, results };
+}
+
+/** Sends again every event that was given up or is failing, of one tenant or of all. */
+export async function redeliverFailed({ ledger }: ApiContext, tenant?: string): Promise<JobCount> {
+  let jobs = 0;
+  for await (const page of ledger.jobs.each({ tenant, webhook: "failed" })) {
+    // It may have been delivered, or erased, since it was listed.
+    const rule: Rule = (edit) => edit.job.isWebhookFailing && redeliver(edit);
+    await pMap(page, ({ id }) => ledger.jobs.change(id, "none", rule), { concurrency: AT_ONCE });
+    jobs += page.length;
+  }
+  return { jobs };
 }

@@ -21,7 +21,7 @@ import {
   writeOff,
 } from "@onetake/ledger";
 import { leaveMarker, removeAll } from "@onetake/storage";
-import { checkAllowed, CONSOLE, limitsOf, type Payer } from "./admission/policy.ts";
+import { checkAllowed, CONSOLE, limitsOf, type Payer, termsOf } from "./admission/policy.ts";
 import { recallUnfinished } from "./admission/windfalls.ts";
 import type { ApiContext } from "./context.ts";
 import { beginEdit, eraseDraft } from "./publishing/job-effects.ts";
@@ -64,7 +64,8 @@ async function readmit(
   const { windfalls, isAllThere } = await recallUnfinished(context, job, { isDryRun });
   const providers = isAllThere ? [] : job.providers.map((name) => context.catalogue.presentName(name));
   if (input) checkAllowed(limits, { kind: job.kind, uses: job.fellBackTo ?? KINDS[job.kind].uses(input), providers });
-  return { terms: by === "admin" ? { ...limits.terms, approveAbove: undefined } : limits.terms, windfalls };
+  const terms = await termsOf(context, limits, job.customer);
+  return { terms: by === "admin" ? { ...terms, approveAbove: undefined } : terms, windfalls };
 }
 
 export async function ruleFor(context: ApiContext, found: JobWithInput, decision: Decision): Promise<Rule> {

@@ -117,7 +117,7 @@ export function describeApi(routes: Route[], version: string, catalogue?: Catalo
       job: {
         post: {
           operationId: "job_event",
-          summary: "Sent to a job's webhookUrl, signed as Standard Webhooks",
+          summary: "Sent to a job's or a tenant's webhookUrl, signed as Standard Webhooks",
           security: [],
           requestBody: { content: json(WebhookEvent) },
           responses: { "2XX": { description: "Received; any other answer is retried" } },

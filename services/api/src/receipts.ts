@@ -24,6 +24,7 @@ export function earlyDecisionWarnings(job: Job, action: BulkAction): Warning[] {
 export async function receiptOf(context: ApiContext, found: JobWithInput, baseUrl: string): Promise<Receipt> {
   const receipt = toReceipt(found, baseUrl);
   if (receipt.status !== "Pending") return receipt;
+  if (found.job.isScheduled) return receipt;
   const [waits, queuePosition] = await Promise.all([
     context.laneWaits.warningsFor(found.job),
     queuePositionOf(context, found.job),
@@ -58,7 +59,6 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
     nextAction: nextActionOf(job, { isAdmin: true }),
     outputs: outputsOf(job, baseUrl),
     turnTimes: job.outputs?.[0]?.turnTimes,
-    tenant: job.tenant,
     keyId: job.account.keyId,
     providers: job.providers,
     isCanceled: isCanceled(job),

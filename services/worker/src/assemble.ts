@@ -16,7 +16,7 @@ import {
   recipeOf,
   type Snapshot,
 } from "@onetake/ledger";
-import type { Postponed } from "@onetake/queue";
+import { type Postponed, traced } from "@onetake/queue";
 import { FILES_AT_ONCE, StorageError } from "@onetake/storage";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
@@ -50,7 +50,9 @@ export async function assemble(
   if (job?.assembly?.ticket !== step.ticket) return;
   // What that round is encoding would otherwise be encoded twice.
   await Promise.allSettled([slots.preparing.get(job.id)]);
-  return slots.tenants.run(job.tenant, () => slots.all.run("", () => makeAndReport(context, step)));
+  return slots.tenants.run(job.tenant, () =>
+    slots.all.run("", () => traced("assemble", step, () => makeAndReport(context, step))),
+  );
 }
 
 async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): Promise<void> {

@@ -30,6 +30,7 @@ import {
   type Snapshot,
   succeed,
 } from "@onetake/ledger";
+import { noteInTrace } from "@onetake/queue";
 import { isRedisOutage } from "@onetake/redis";
 import type { WorkerContext } from "./context.ts";
 import { recordLaneFailure, recordLaneSuccess } from "./lane-health.ts";
@@ -194,6 +195,12 @@ export class CallReport {
     const { index, order } = this.call;
     const durationMs = Date.now() - this.startedAt;
     const facts = { jobId, requestId, provider: order.provider, call: index + 1, attempt, outcome, code, durationMs };
+    noteInTrace({
+      "onetake.provider": order.provider,
+      "onetake.call": index + 1,
+      "onetake.attempt": attempt,
+      "onetake.outcome": outcome,
+    });
     this.context.log.info(facts, "attempt ended");
   }
 }

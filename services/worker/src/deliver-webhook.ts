@@ -1,7 +1,7 @@
-import type { StepOf } from "@onetake/contracts";
+import type { StepOf, StepOwner } from "@onetake/contracts";
 import { type DeliveryOutcome, recordDelivery, type WebhookDelivery } from "@onetake/ledger";
 import { exchange, type HttpResult, retryAfterMs } from "@onetake/net";
-import type { Postponed } from "@onetake/queue";
+import { noteInTrace, type Postponed, traced } from "@onetake/queue";
 import { Webhook } from "standardwebhooks";
 import type { WorkerContext } from "./context.ts";
 import { Slots } from "./slots.ts";
@@ -14,35 +14,79 @@ export const webhookSlots = (): Record<"tenants" | "receivers", Slots> => ({
   receivers: new Slots(16),
 });
 
+type WebhookSlots = ReturnType<typeof webhookSlots>;
+
+interface Sending extends Pick<WebhookDelivery, "id" | "body" | "attempts"> {
+  tenant: string;
+  url: URL;
+  record: (outcome: DeliveryOutcome) => Promise<unknown>;
+}
+
+function send(
+  context: WorkerContext,
+  slots: WebhookSlots,
+  step: StepOwner,
+  sending: Sending,
+): Promise<Postponed | void> {
+  const { access, webhookGuard: guard, log } = context;
+  const { tenant, url, body } = sending;
+  const deliver = async (traceparent?: string): Promise<void> => {
+    const signed = signedHeaders(sending, await access.webhookSecrets.active(tenant));
+    const headers = traceparent ? { ...signed, traceparent } : signed;
+    const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
+    const outcome = toOutcome(await exchange({ method: "POST", url, headers, body, deadline, maxBytes: 0, guard }));
+    await sending.record(outcome);
+    noteInTrace({ "onetake.delivered": outcome.delivered, "http.response.status_code": outcome.httpStatus });
+    log.info({ webhookId: sending.id, host: url.host, attempt: sending.attempts + 1, ...outcome }, "webhook tried");
+  };
+  // A receiver's slots are each tenant's own, since many tenants may use one service.
+  return slots.receivers.run(`${url.origin} ${tenant}`, () =>
+    slots.tenants.run(tenant, () => traced("deliver", step, deliver)),
+  );
+}
+
 export async function deliverWebhook(
   context: WorkerContext,
-  slots: ReturnType<typeof webhookSlots>,
+  slots: WebhookSlots,
   step: StepOf<"deliver">,
 ): Promise<Postponed | void> {
-  const { ledger, access, webhookGuard: guard, log } = context;
+  const { ledger, access, log } = context;
   const snapshot = await ledger.jobs.load(step.jobId, "none");
   const delivery = snapshot?.deliveries.find(({ id, ticket }) => id === step.webhookId && ticket === step.ticket);
   if (!snapshot?.job.webhook || !delivery) return;
-  const { tenant, requestId, webhook } = snapshot.job;
-  const url = new URL(webhook.url);
-
-  const deliver = async (): Promise<void> => {
-    const headers = signedHeaders(delivery, await access.webhookSecrets.active(tenant));
-    const deadline = Date.now() + DELIVERY_TIMEOUT_MS;
-    const outcome = toOutcome(
-      await exchange({ method: "POST", url, headers, body: delivery.body, deadline, maxBytes: 0, guard }),
-    );
-    await ledger.jobs.change(snapshot, "none", (edit) => recordDelivery(edit, delivery, outcome));
-    log.info(
-      { jobId: step.jobId, requestId, host: url.host, attempt: delivery.attempts + 1, ...outcome },
-      "webhook tried",
-    );
-  };
-  // A receiver's slots are each tenant's own, since many tenants may use one service.
-  return slots.receivers.run(`${url.origin} ${tenant}`, () => slots.tenants.run(tenant, deliver));
+  const { id: jobId, tenant, requestId, webhook } = snapshot.job;
+  // Mending a tenant's address mends it for the events that have failed there.
+  const present = webhook.isTenants ? (await access.controls.tenantSettings(tenant)).webhookUrl : undefined;
+  return send({ ...context, log: log.child({ jobId, requestId }) }, slots, step, {
+    ...delivery,
+    tenant,
+    url: new URL(present ?? webhook.url),
+    record: (outcome) => ledger.jobs.change(snapshot, "none", (edit) => recordDelivery(edit, delivery, outcome)),
+  });
 }
 
-function signedHeaders({ id, body }: WebhookDelivery, secrets: string[]): Record<string, string> {
+export async function deliverAlert(
+  context: WorkerContext,
+  slots: WebhookSlots,
+  step: StepOf<"alert">,
+): Promise<Postponed | void> {
+  const { alerts } = context.ledger;
+  const alert = await alerts.get(step.jobId);
+  if (alert?.attempts !== step.ticket) return;
+  const { tenant } = alert.event.data;
+  const { webhookUrl } = await context.access.controls.tenantSettings(tenant);
+  if (!webhookUrl) return alerts.remove(alert.id);
+  const body = JSON.stringify(alert.event);
+  return send(context, slots, step, {
+    ...alert,
+    tenant,
+    url: new URL(webhookUrl),
+    body,
+    record: (outcome) => alerts.record(alert, outcome),
+  });
+}
+
+function signedHeaders({ id, body }: Sending, secrets: string[]): Record<string, string> {
   const now = new Date();
   return {
     "content-type": "application/json",

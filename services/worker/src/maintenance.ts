@@ -23,6 +23,8 @@ const CALLS_AUDITED_PER_MS = 5;
 /** Few enough that calls in flight hardly wait for the compressing. */
 const JOBS_PER_PACK = 50;
 
+const ALERTS_PER_ROUND = 200;
+
 /** Does a little, and gives how long to rest before it does more. */
 type Loop = (context: WorkerContext, lifecycle: Lifecycle) => Promise<number>;
 
@@ -38,6 +40,11 @@ const LOOPS: Record<string, Loop> = {
   async audit(context) {
     const { callsRead, restored } = await auditOnce(context);
     return restored > 0 ? 0 : Math.max(REST_MS, callsRead / CALLS_AUDITED_PER_MS);
+  },
+  async alerts({ ledger, queues }) {
+    const steps = await ledger.alerts.leaseDue(ALERTS_PER_ROUND);
+    await queues.restore(steps);
+    return steps.length === ALERTS_PER_ROUND ? 0 : REST_MS;
   },
   async packing({ ledger }) {
     return (await ledger.packer.packDue(JOBS_PER_PACK)) === JOBS_PER_PACK ? 0 : REST_MS;

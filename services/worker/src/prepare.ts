@@ -1,7 +1,7 @@
 /** Work on a long job's finished calls while others are still out, so that little is left for its assembly. */
 import type { StepOf } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
-import { type Call, isEmptied, type Job, recipeOf } from "@onetake/ledger";
+import { type Call, isEmptied, type Job, ownerOf, recipeOf } from "@onetake/ledger";
 import type { Postponed } from "@onetake/queue";
 import { type AssemblySlots, callsOf, placeFor, removeClipFiles } from "./assemble.ts";
 import type { WorkerContext } from "./context.ts";
@@ -24,7 +24,7 @@ const isUnderWay = (job: Job): boolean =>
 export function askToPrepare({ queues }: WorkerContext, job: Job, { repeats = [] }: Call): void {
   if (job.format !== "mp3" || (job.inputBytes ?? 0) < LEAST_INPUT_BYTES || !KINDS[job.kind].prepare) return;
   if (!isUnderWay(job) || (job.tally.done ?? 0) % callsPerRound(job) > repeats.length) return;
-  queues.add([{ type: "prepare", jobId: job.id, ticket: roundOf(job) }]).catch(() => undefined);
+  queues.add([{ type: "prepare", ...ownerOf(job), ticket: roundOf(job) }]).catch(() => undefined);
 }
 
 export async function prepare(

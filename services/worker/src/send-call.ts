@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
 import { Problem, type StepOf } from "@onetake/contracts";
-import { type Call, inputName, type Job, park } from "@onetake/ledger";
-import { blockingError, type Postponed } from "@onetake/queue";
+import { type Call, inputName, type Job, park, waitingSinceOf } from "@onetake/ledger";
+import { blockingError, type Postponed, traced, traceWait } from "@onetake/queue";
 import { StorageError } from "@onetake/storage";
 import { attempt } from "./attempt.ts";
 import { CallReport } from "./call-report.ts";
@@ -78,7 +78,9 @@ export async function sendCall(
     if (hasPlace) break;
     if (lifecycle.stopping.signal.aborted) return { postponeMs: 0 };
   }
-  return attempt(context, lifecycle, { seen, unsent: call, provider, references, template }).catch((error: unknown) => {
+  if (call.attempts === 0) traceWait(step, context.now() - waitingSinceOf(seen.job));
+  const sending = { seen, unsent: call, provider, references, template };
+  return traced("attempt", step, () => attempt(context, lifecycle, sending)).catch((error: unknown) => {
     // The ledger refuses the mark if another job has begun to buy the same call. The step comes back, and then waits for that.
     if (error instanceof Problem && error.code === "wrong_state") return { postponeMs: 0 };
     throw error;

@@ -5,6 +5,7 @@ import {
   type Consumer,
   FINISH_QUEUE,
   laneQueue,
+  logFactsOf,
   POST_QUEUE,
   type Postponed,
   WEBHOOK_QUEUE,
@@ -12,7 +13,7 @@ import {
 import type { Redis } from "ioredis";
 import { assemble, assemblySlots } from "./assemble.ts";
 import type { WorkerContext } from "./context.ts";
-import { deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
+import { deliverAlert, deliverWebhook, webhookSlots } from "./deliver-webhook.ts";
 import { retireFormerNames } from "./former-names.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { runMaintenance } from "./maintenance.ts";
@@ -21,7 +22,7 @@ import { publish } from "./publish.ts";
 import { resumeCall } from "./resume-call.ts";
 import { sendCall } from "./send-call.ts";
 import { Slots } from "./slots.ts";
-import { applyConcurrency } from "./sweeper.ts";
+import { applyConcurrency, startJob } from "./sweeper.ts";
 
 export const WORKER_ROLES = [...Medium.options, "post", "finish", "webhook"] as const;
 export type WorkerRole = (typeof WORKER_ROLES)[number];
@@ -65,16 +66,19 @@ function queuesOf(
 }
 
 export async function startWorkers(
-  context: WorkerContext,
+  shared: WorkerContext,
   redis: Redis,
   roles: readonly WorkerRole[],
   share: CallShare = "everything",
 ): Promise<Workers> {
-  const lifecycle = new Lifecycle(redis, context.now);
+  const lifecycle = new Lifecycle(redis, shared.now);
   const slots = { assembly: assemblySlots(), webhook: webhookSlots(), post: new Slots(LIMITS.postsAtOnce) };
 
   function handle(step: Step): Promise<Postponed | void> {
+    const context = { ...shared, log: shared.log.child(logFactsOf(step)) };
     switch (step.type) {
+      case "start":
+        return startJob(context, step);
       case "send":
         return sendCall(context, lifecycle, step);
       case "resume":
@@ -87,6 +91,8 @@ export async function startWorkers(
         return publish(context, slots.post, step);
       case "deliver":
         return deliverWebhook(context, slots.webhook, step);
+      case "alert":
+        return deliverAlert(context, slots.webhook, step);
     }
   }
 
@@ -95,12 +101,12 @@ export async function startWorkers(
 
   /** Takes the queues that the catalogue now has. One that it has lost is left once its calls in flight have ended. */
   async function followCatalogue(): Promise<void> {
-    for (const { adapter } of context.catalogue.providers.values()) {
-      if (adapter.token) adapter.token.store = context.access.providerTokens;
+    for (const { adapter } of shared.catalogue.providers.values()) {
+      if (adapter.token) adapter.token.store = shared.access.providerTokens;
     }
-    await Promise.all([applyConcurrency(context), retireFormerNames(context)]);
+    await Promise.all([applyConcurrency(shared), retireFormerNames(shared)]);
     if (lifecycle.stopping.signal.aborted) return;
-    const wanted = queuesOf(context.catalogue, roles, share);
+    const wanted = queuesOf(shared.catalogue, roles, share);
     for (const [queue, consumer] of consumers) {
       if (wanted.some((each) => each.queue === queue)) continue;
       consumers.delete(queue);
@@ -109,15 +115,15 @@ export async function startWorkers(
     const {
       log,
       queues: { priorities },
-    } = context;
+    } = shared;
     for (const { queue, concurrency } of wanted) {
       if (consumers.has(queue)) consumers.get(queue)?.setConcurrency(concurrency);
       else consumers.set(queue, consume({ queue, concurrency, redis, priorities, log, handle }));
     }
   }
-  context.catalogue.onChange(followCatalogue);
+  shared.catalogue.onChange(followCatalogue);
   await followCatalogue();
-  const maintenance = share === "only_paid_calls" ? undefined : runMaintenance(context, lifecycle);
+  const maintenance = share === "only_paid_calls" ? undefined : runMaintenance(shared, lifecycle);
 
   return {
     held: () => lifecycle.held,

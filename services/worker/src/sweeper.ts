@@ -1,5 +1,5 @@
 import { type Step, stepId } from "@onetake/contracts";
-import { park, type Snapshot, stepsOf } from "@onetake/ledger";
+import { park, type Snapshot, start, stepsOf } from "@onetake/ledger";
 import { laneQueue } from "@onetake/queue";
 import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
@@ -55,6 +55,12 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
     log.info({ steps: restored }, "audit restored steps");
   }
   return { callsRead, restored };
+}
+
+/** Lets a job go whose `runAt` has come. */
+export async function startJob({ ledger: { jobs } }: WorkerContext, { jobId }: Step): Promise<void> {
+  const snapshot = await jobs.load(jobId, "all");
+  if (snapshot?.job.isScheduled) await jobs.change(snapshot, "all", start);
 }
 
 /** No worker takes the queue of a provider that is gone. Parked, its calls are counted, and go on once one knows it. */

@@ -1,4 +1,5 @@
 import type { Instant, JobError, JobKind, JobStage, JobStatus } from "@onetake/contracts";
+import type { Commands } from "@onetake/redis";
 import { errorOf, nextActionOf, settlesByOf } from "../receipt.ts";
 import { isHeld, type Job, type JobWithInput } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
@@ -10,7 +11,10 @@ export interface JobFilter {
   status?: JobStatus;
   stage?: JobStage;
   kind?: JobKind;
+  customer?: string;
   project?: string;
+  webhook?: "failed";
+  isScheduled?: true;
   /** The names that one provider has had. */
   providerNames?: string[];
   keyId?: string;
@@ -27,20 +31,43 @@ export interface JobFilter {
 /** Nearly all jobs end `Succeeded`, so an index of those would cost memory and narrow nothing. */
 const isIndexed = (status?: JobStatus): status is JobStatus => status !== undefined && status !== "Succeeded";
 
-export function indexesOf({ tenant, kind, status, stage }: Job): string[] {
+export function indexesOf({ tenant, kind, status, stage, isWebhookFailing, isScheduled }: Job): string[] {
   const indexes = [KEYS.index("all"), KEYS.index("all", tenant), KEYS.index(kind, tenant)];
   if (isIndexed(status)) indexes.push(KEYS.index(status), KEYS.index(status, tenant));
   if (isHeld(stage)) indexes.push(KEYS.index(stage));
+  if (isWebhookFailing) indexes.push(KEYS.index("webhook-failed"), KEYS.index("webhook-failed", tenant));
+  if (isScheduled) indexes.push(KEYS.index("scheduled"));
   return indexes;
 }
 
-/** What stands before a job's ID in the index of its tenant's projects. A name has no control characters. */
-export const projectPrefix = ({ tenant, project }: Pick<JobFilter, "tenant" | "project">): string =>
-  tenant === undefined || project === undefined ? "" : `${project}\t`;
+/** The names that a tenant gives to groups of its jobs, each with the one index in which a group is a range. */
+const GROUPS = [
+  ["project", KEYS.projects],
+  ["customer", KEYS.customers],
+] as const;
 
-/** A small index that holds every job which the filter matches. */
-export function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
-  if (tenant !== undefined && filter.project !== undefined) return KEYS.projects(tenant);
+/** What stands before a job's ID there. A name has no control characters. */
+export const groupPrefix = (name: string): string => `${name}\t`;
+
+export function writeGroups(commands: Commands, before?: Job, after?: Job): void {
+  for (const [field, keyOf] of GROUPS) {
+    if (before?.[field] === after?.[field]) continue;
+    if (before?.[field]) commands.join("ZREM", keyOf(before.tenant), groupPrefix(before[field]) + before.id);
+    if (after?.[field]) commands.join("ZADD", keyOf(after.tenant), "0", groupPrefix(after[field]) + after.id);
+  }
+}
+
+/** A small range of an index that holds every job which the filter matches. */
+export function rangeFor(filter: JobFilter): { index: string; prefix: string } {
+  const { tenant } = filter;
+  for (const [field, keyOf] of GROUPS)
+    if (tenant !== undefined && filter[field]) return { index: keyOf(tenant), prefix: groupPrefix(filter[field]) };
+  return { index: indexFor(filter), prefix: "" };
+}
+
+function indexFor({ tenant, kind, stage, errorCode, ...filter }: JobFilter): string {
+  if (filter.webhook) return KEYS.index("webhook-failed", tenant);
+  if (filter.isScheduled) return KEYS.index("scheduled");
   if (isHeld(stage)) return KEYS.index(stage);
   if (filter.settling) return KEYS.index("Uncertain", tenant);
   if (filter.outage) return KEYS.index("Failed", tenant);
@@ -62,10 +89,11 @@ export const failedInOutage = (job: Job): boolean =>
 
 /** Checks all but `outage`, which depends on other jobs too. */
 export const matches = ({ job, input }: JobWithInput, filter: JobFilter): boolean =>
-  (["tenant", "status", "stage", "kind", "project"] as const).every(
+  (["tenant", "status", "stage", "kind", "customer", "project", "isScheduled"] as const).every(
     (field) => filter[field] === undefined || filter[field] === job[field],
   ) &&
   (filter.providerNames?.some((name) => job.providers.includes(name)) ?? true) &&
+  (!filter.webhook || job.isWebhookFailing === true) &&
   (!filter.keyId || job.account.keyId === filter.keyId) &&
   (filter.settling === undefined || filter.settling === Boolean(settlesByOf(job))) &&
   (!filter.errorCode || errorOf(job)?.code === filter.errorCode) &&

@@ -2,13 +2,14 @@ import type { Step } from "@onetake/contracts";
 import { Commands, perTick } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { HandOff } from "../hand-off.ts";
-import { capsFor, refusalOf } from "../money/caps.ts";
-import { postingsFor } from "../money/postings.ts";
+import { capsFor, type OwnedBudget, refusalOf } from "../money/caps.ts";
+import { postingsFor, writePostings } from "../money/postings.ts";
 import type { JobInput } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import type { Terms } from "../rules/admission.ts";
 import { SCRIPTS } from "../scripts/index.ts";
-import { type Change, writeChange, writeOpenWork, writePostings } from "./writes.ts";
+import { isDeadline } from "../steps.ts";
+import { type Change, writeChange, writeOpenWork } from "./writes.ts";
 
 /** Redis does nothing else while it runs a script, so a group is closed once it has this many calls. */
 const CALLS_PER_GROUP = 250;
@@ -53,7 +54,7 @@ export class Intake {
     const { tenant } = first.after.job;
     const jobs = group.map(({ after }) => after.job);
     const postings = postingsFor([], jobs);
-    const caps = capsFor(jobs, first.terms, postings);
+    const caps = capsFor(jobs, { ...first.terms, budgets: budgetsOf(group) }, postings);
     const commands = new Commands();
     const requests = KEYS.requests(tenant);
     for (const { requestId, id } of jobs) commands.join("HSET", requests, requestId, id);
@@ -87,12 +88,24 @@ export class Intake {
   }
 }
 
-const stepsFor = (admissions: Admission[]): Step[] => admissions.flatMap(({ steps }) => steps.added);
+const stepsFor = (admissions: Admission[]): Step[] =>
+  admissions.flatMap(({ steps }) => steps.added.filter((step) => !isDeadline(step)));
+
+/** The jobs of a group may be of different customers, so that many customers are admitted as quickly as one. */
+function budgetsOf(group: Admission[]): OwnedBudget[] {
+  const budgets = group.flatMap(({ terms }) => terms.budgets);
+  return [...new Map(budgets.map((each) => [`${each.keyId} ${each.customer ?? ""}`, each])).values()];
+}
+
+const sharedPartOf = (terms: Terms): Terms => ({
+  ...terms,
+  budgets: terms.budgets.filter(({ customer }) => !customer),
+});
 
 /** The terms name the key, and so the tenant. */
 function byTerms(admissions: readonly Admission[]): Admission[][] {
   const names = new Map(
-    [...new Set(admissions.map(({ terms }) => terms))].map((terms) => [terms, JSON.stringify(terms)]),
+    [...new Set(admissions.map(({ terms }) => terms))].map((terms) => [terms, JSON.stringify(sharedPartOf(terms))]),
   );
   const lines = new Map<string | undefined, Admission[]>();
   for (const admission of admissions) {

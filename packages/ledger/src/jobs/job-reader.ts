@@ -14,7 +14,7 @@ import {
 } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { readTombstone } from "../retention/tombstones.ts";
-import { failedInOutage, indexFor, type JobFilter, matches, projectPrefix } from "./indexes.ts";
+import { failedInOutage, type JobFilter, matches, rangeFor } from "./indexes.ts";
 import { createdAtOf, placeOf } from "./job-ids.ts";
 import { unpack } from "./packing.ts";
 import { wordsToFind } from "./search.ts";
@@ -113,8 +113,10 @@ export class JobReader {
   }
 
   /** How many jobs are in an indexed state, and when the oldest of them was submitted. */
-  async countAndOldest(filter: Pick<JobFilter, "status" | "stage">): Promise<{ count: number; oldestAt?: number }> {
-    const index = indexFor(filter);
+  async countAndOldest(
+    filter: Pick<JobFilter, "tenant" | "status" | "stage" | "webhook" | "isScheduled">,
+  ): Promise<{ count: number; oldestAt?: number }> {
+    const { index } = rangeFor(filter);
     const [count, [oldest]] = await Promise.all([this.redis.zcard(index), this.redis.zrange(index, "0", "0")]);
     return { count, oldestAt: oldest ? createdAtOf(oldest) : undefined };
   }
@@ -129,6 +131,11 @@ export class JobReader {
       yield ids.filter((_, at) => ofKind?.[at] !== null && held.every((scores) => scores[at] === null));
       from = `(${ids.at(-1)}`;
     }
+  }
+
+  /** The IDs of some of the jobs that wait for their `runAt`, oldest first. */
+  scheduledIds(skip: number, limit: number): Promise<string[]> {
+    return this.redis.zrange(KEYS.index("scheduled"), `${skip}`, `${skip + limit - 1}`);
   }
 
   async listById(id: string, filter: JobFilter): Promise<Page> {
@@ -153,7 +160,7 @@ export class JobReader {
 
   /** Newest first. */
   async list(filter: JobFilter, page: { cursor?: string; limit: number }): Promise<Page> {
-    const prefix = projectPrefix(filter);
+    const { index, prefix } = rangeFor(filter);
     const oldest = `[${prefix}${filter.since ? placeOf(filter.since) : ""}`;
     const newest = filter.before === undefined ? undefined : placeOf(filter.before);
     const jobs: JobWithInput[] = [];
@@ -162,7 +169,7 @@ export class JobReader {
     const batch = (filter.words ?? filter.metadata) ? JOBS_PER_READ : Math.min(page.limit + 1, JOBS_PER_READ);
     for (let scanned = 0; scanned < MAX_SCANNED_PER_PAGE; scanned += batch) {
       const below = `(${prefix}${cursor ?? "~"}`;
-      const { ids, last } = await this.candidates({ index: indexFor(filter), prefix, below, oldest }, filter, batch);
+      const { ids, last } = await this.candidates({ index, prefix, below, oldest }, filter, batch);
       const read = await Promise.all(ids.map((id) => this.get(id)));
       const matching = new Set(await this.matching(read, filter));
       for (const found of read) {

@@ -6,7 +6,7 @@ import type { StepChanges } from "../due-steps.ts";
 import type { HandOff } from "../hand-off.ts";
 import { wakingSteps } from "../memory/waiters.ts";
 import { type Cap, capsFor, dailyResendCap, refusalOf } from "../money/caps.ts";
-import { type Posting, postingsFor } from "../money/postings.ts";
+import { type Postings, postingsFor, writePostings } from "../money/postings.ts";
 import type { Job, JobWithInput, Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { applyTerms, type Terms } from "../rules/admission.ts";
@@ -20,7 +20,7 @@ import { countChange } from "./counts.ts";
 import { Intake } from "./intake.ts";
 import { JobReader, type Scope } from "./job-reader.ts";
 import { firstSnapshot, type NewJob, newVersion } from "./new-job.ts";
-import { writeChange, writeOpenWork, writePostings, writeRuledResend } from "./writes.ts";
+import { writeChange, writeOpenWork, writeRuledResend } from "./writes.ts";
 
 export type Rule = (edit: JobEdit) => void;
 
@@ -128,7 +128,7 @@ export class JobStore extends JobReader {
   }
 
   private async rehearse(edit: JobEdit, before?: Job, taken = new Map<string, number>()): Promise<Job> {
-    const nameOf = ({ keys, field }: Cap): string => `${field} ${keys.join()}`;
+    const nameOf = ({ keys, fields }: Cap): string => `${fields?.join()} ${keys.join()}`;
     const caps = moneyOf(edit, before).caps.map((cap) => ({ ...cap, room: cap.room - (taken.get(nameOf(cap)) ?? 0) }));
     const broken =
       caps.length > 0 && (await SCRIPTS.checkCaps(this.redis, KEYS.job(edit.job.id), [JSON.stringify(caps)]));
@@ -190,7 +190,7 @@ function stepChanges(before: Snapshot, after: Snapshot): StepChanges {
 function moneyOf(
   { job, allowance, ruledResend, conditions = [] }: JobEdit,
   before?: Job,
-): { postings: Posting[]; caps: Cap[] } {
+): { postings: Postings; caps: Cap[] } {
   const postings = postingsFor(before ? [before] : [], [job]);
   const caps = allowance ? capsFor([job], allowance, postings) : conditions;
   return { postings, caps: ruledResend ? [...caps, dailyResendCap(ruledResend)] : caps };

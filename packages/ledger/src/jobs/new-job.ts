@@ -15,7 +15,10 @@ export type NewJob = Pick<
   | "needsReview"
   | "requestId"
   | "kind"
+  | "customer"
   | "project"
+  | "traceparent"
+  | "runAt"
   | "contentHash"
   | "wordsHash"
   | "refusesDoubt"
@@ -74,7 +77,9 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     tenant: newJob.tenant,
     requestId: newJob.requestId,
     kind: newJob.kind,
+    customer: newJob.customer,
     project: newJob.project,
+    traceparent: newJob.traceparent,
     contentHash: newJob.contentHash,
     wordsHash: newJob.wordsHash,
     refusesDoubt: newJob.refusesDoubt,
@@ -106,11 +111,14 @@ export function firstSnapshot(newJob: NewJob, account: Account, now: number): Sn
     reusedCalls: totals.reusedCalls,
     awaitingCalls: totals.awaitingCalls,
     saved: totals.saved,
+    items: totals.items,
     estimated,
     reserved: estimated,
     account,
     charged: 0,
     createdAt: now,
+    runAt: newJob.runAt,
+    isScheduled: (newJob.runAt ?? 0) > now || undefined,
   };
   return { version: "", job, calls: new Map(calls.entries()), deliveries: [] };
 }

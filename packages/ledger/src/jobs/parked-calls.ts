@@ -17,7 +17,10 @@ const groupPrefix = (group: ParkedGroup): string =>
   prefixOf(group.medium, group.provider, group.target, group.tenant, group.kind);
 
 /** A space sorts before every character of an encoded word, and "!" is the first of those. */
-const rangeOf = (prefix: string): [min: string, max: string] => [`[${prefix} `, `(${prefix}!`];
+function rangeAmong(among: Lane | ParkedGroup): [min: string, max: string] {
+  const prefix = "target" in among ? groupPrefix(among) : prefixOf(among.medium, among.provider);
+  return [`[${prefix} `, `(${prefix}!`];
+}
 
 function nameOf({ id, kind, tenant }: Job, { order, index }: Call): string {
   const { medium, provider } = order;
@@ -58,17 +61,16 @@ export class ParkedCalls {
     return [...backlogs].map(([name, backlog]) => ({ name, backlog }));
   }
 
-  /** Oldest job first. */
-  async callsOf(group: ParkedGroup, { skip = 0, limit }: { skip?: number; limit: number }): Promise<CallRef[]> {
-    const names = await this.redis.zrangebylex(KEYS.parked, ...rangeOf(groupPrefix(group)), "LIMIT", skip, limit);
+  /** Within a group, the oldest job comes first. */
+  async callsOf(among: Lane | ParkedGroup, { skip = 0, limit }: { skip?: number; limit: number }): Promise<CallRef[]> {
+    const names = await this.redis.zrangebylex(KEYS.parked, ...rangeAmong(among), "LIMIT", skip, limit);
     return names.map((name) => {
-      const [jobId = "", index] = name.split(" ").slice(-2);
-      return { target: group.target, tenant: group.tenant, jobId, index: Number(index) };
+      const [, , target = "", tenant = "", , jobId = "", index] = name.split(" ").map(decodeURIComponent);
+      return { target, tenant, jobId, index: Number(index) };
     });
   }
 
   count(among: Lane | ParkedGroup): Promise<number> {
-    const prefix = "target" in among ? groupPrefix(among) : prefixOf(among.medium, among.provider);
-    return this.redis.zlexcount(KEYS.parked, ...rangeOf(prefix));
+    return this.redis.zlexcount(KEYS.parked, ...rangeAmong(among));
   }
 }

@@ -4,12 +4,10 @@ import { type StepChanges, writeDueSteps } from "../due-steps.ts";
 import { writeEntries } from "../memory/entries.ts";
 import { writeLoss } from "../memory/same-jobs.ts";
 import { openWorkOf, type RuledResend } from "../money/caps.ts";
-import type { Posting } from "../money/postings.ts";
-import { writeProject } from "../projects.ts";
 import { isHeld, type Job, type JobInput, type Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { hasWork } from "../steps.ts";
-import { indexesOf } from "./indexes.ts";
+import { indexesOf, writeGroups } from "./indexes.ts";
 import { isPackable } from "./packing.ts";
 import { writeParked } from "./parked-calls.ts";
 import { writeSignature } from "./signatures.ts";
@@ -45,7 +43,7 @@ export function writeChange(commands: Commands, change: Change): void {
   if (job.deletedAt) writeSignature(commands, { job, input: null });
   if (before && (job.parked ?? before.job.parked)) writeParked(commands, before, after);
   writeEntries(commands, before, after);
-  writeProject(commands, before?.job, job);
+  writeGroups(commands, before?.job, job);
   if (before) writeLoss(commands, before.job, job);
 
   const oldIndexes = before ? indexesOf(before.job) : [];
@@ -67,10 +65,6 @@ const isNews = (before: Job, job: Job): boolean =>
   job.tally.done !== before.tally.done ||
   job.tally.failed !== before.tally.failed ||
   job.awaitingCalls !== before.awaitingCalls;
-
-export function writePostings(commands: Commands, tenant: string, postings: Posting[]): void {
-  for (const { day, field, amount } of postings) commands.add("HINCRBY", KEYS.usage(tenant, day), field, `${amount}`);
-}
 
 export function writeOpenWork(commands: Commands, tenant: string, before: Job[], after: Job[]): void {
   const [was, is] = [openWorkOf(before), openWorkOf(after)];

@@ -105,7 +105,7 @@ export function entryStateOf(job: Job, call: Call): EntryState | undefined {
       return call.watch ? "out" : "inDoubt";
     case "unsent":
       if (call.inDoubt) return "out";
-      if (job.needsApproval) return undefined;
+      if (job.needsApproval ?? job.isScheduled) return undefined;
       if (call.awaits) return "waiting";
       // One that is parked may wait for hours, and another job may have a fallback to go to.
       if (call.attempts > 0 && !call.isParked) return "out";
@@ -201,7 +201,7 @@ function jobEntryOf(job: Job, field: "contentHash" | "wordsHash"): Entry | undef
 
 /** What the entries of a job's calls depend on, besides those calls. A rule that changes any of it has loaded them all. */
 const bearingOf = (job: Job): string =>
-  [job.deletedAt, hasLostPieces(job), failedReview(job), job.needsReview, job.needsApproval].join();
+  [job.deletedAt, hasLostPieces(job), failedReview(job), job.needsReview, job.needsApproval, job.isScheduled].join();
 
 export function writeEntries(commands: Commands, before: Snapshot | undefined, after: Snapshot): void {
   const replace = (old?: Entry, entry?: Entry): void => {

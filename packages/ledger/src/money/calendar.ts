@@ -18,13 +18,27 @@ export function calendarFor(timeZone: string): (instant: number) => Day {
 
 export const countDays = (from: Day, to: Day): number => (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
 
-const addDays = (day: Day, count: number): Day => new Date(Date.parse(day) + count * DAY_MS).toISOString().slice(0, 10);
+export const addDays = (day: Day, count: number): Day =>
+  new Date(Date.parse(day) + count * DAY_MS).toISOString().slice(0, 10);
 
-export const daysBetween = (from: Day, to: Day): Day[] =>
-  Array.from({ length: countDays(from, to) }, (_, at) => addDays(from, at));
+/** Each admission asks for the days of its budgets' periods, and formatting them is slow. */
+const spans = new Map<string, readonly Day[]>();
+const SPANS_KEPT = 16;
+
+export function daysBetween(from: Day, to: Day): readonly Day[] {
+  const days = spans.get(from + to) ?? Array.from({ length: countDays(from, to) }, (_, at) => addDays(from, at));
+  if (spans.size >= SPANS_KEPT) spans.clear();
+  spans.set(from + to, days);
+  return days;
+}
 
 /** A week begins on Monday. */
 export function startOf(period: Budget["period"], today: Day): Day {
   if (period === "month") return `${today.slice(0, 8)}01`;
   return period === "week" ? addDays(today, -((new Date(today).getUTCDay() + 6) % 7)) : today;
 }
+
+/** As in 2026-12. */
+export const monthOf = (day: Day): string => day.slice(0, 7);
+
+export const monthsBetween = (from: Day, to: Day): string[] => [...new Set(daysBetween(from, to).map(monthOf))];

@@ -1,12 +1,14 @@
 import { type Budget, formatCount, fromMicros, type Micros, Problem, toMicros } from "@onetake/contracts";
 import type { Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
+import { type AlertMark, alertMarkOf } from "./alerts.ts";
 import { type Day, daysBetween, startOf } from "./calendar.ts";
-import { budgetField, type Posting } from "./postings.ts";
+import { budgetField, counterOf, postingName, type Postings } from "./postings.ts";
 
-/** Without a key, it is the tenant's. */
+/** With neither a key nor a customer, it is the tenant's. */
 export interface OwnedBudget {
   keyId?: string;
+  customer?: string;
   budget: Budget;
 }
 
@@ -14,28 +16,34 @@ export interface OwnedBudget {
 export interface Allowance {
   budgets: OwnedBudget[];
   openLimits?: { jobs: number; calls: number; bytes: number };
+  /** The tenant has a webhook, which is to hear of its budgets. */
+  wantsAlerts?: boolean;
 }
 
 /**
- * A condition that the script which writes a change checks first: `field`, summed over `keys`, is at most `room`.
- * Without a field, it is the keys' members that are counted, or those of them in `range`.
+ * A condition that the script which writes a change checks first: `fields`, summed over `keys`, are at most `room`.
+ * Without fields, it is the keys' members that are counted, or those of them in `range`.
  */
 export interface Cap {
   keys: string[];
-  field?: string;
+  fields?: string[];
   range?: [min: string, max: string];
   room: number;
   /** What the change adds to it. */
   added: number;
+  /** With a sum of `warnFrom` or more, the change takes a budget to the share at which it warns. */
+  alert?: AlertMark & { warnFrom: number };
   refusal: () => Problem;
 }
 
+const WARNING_SHARE = 0.8;
+
 /** The caps that setting these jobs going could break. They share a tenant and an account. */
-export function capsFor(jobs: Job[], { budgets, openLimits }: Allowance, postings: Posting[]): Cap[] {
+export function capsFor(jobs: Job[], { budgets, openLimits, wantsAlerts }: Allowance, postings: Postings): Cap[] {
   const [first] = jobs;
   if (!first) return [];
   const opened = jobs.filter(({ status }) => status === "Pending");
-  const caps = budgets.flatMap((budget) => budgetCaps(first, budget, postings));
+  const caps = budgets.flatMap((budget) => budgetCaps(first, budget, postings, wantsAlerts));
   return opened.length > 0 && openLimits ? [...caps, ...openCaps(first, opened, openLimits)] : caps;
 }
 
@@ -54,7 +62,7 @@ function openCaps({ tenant }: Job, opened: Job[], limits: Required<Allowance>["o
   const work = openWorkOf(opened);
   const cap = (key: string, field: string | undefined, max: number, added: number, limit: () => string): Cap => ({
     keys: [key],
-    field,
+    fields: field ? [field] : undefined,
     room: max - added,
     added,
     refusal: () =>
@@ -71,35 +79,50 @@ function openCaps({ tenant }: Job, opened: Job[], limits: Required<Allowance>["o
   ];
 }
 
+/** Where a budget's use of these days is counted. A key that lacks one of the fields adds nothing for it. */
+export function countersOf(
+  tenant: string,
+  { keyId, customer }: OwnedBudget,
+  measure: "cost" | "slots",
+  days: readonly Day[],
+): Required<Pick<Cap, "keys" | "fields">> {
+  const counters = days.map((day) => counterOf(tenant, { day, customer, field: budgetField(measure, keyId) }));
+  return { keys: [...new Set(counters.map(([key]) => key))], fields: [...new Set(counters.map(([, field]) => field))] };
+}
+
 /** A cap that the change does not add to cannot refuse it, even if that cap is over already. */
-function budgetCaps({ tenant, account, currency }: Job, { keyId, budget }: OwnedBudget, postings: Posting[]): Cap[] {
+function budgetCaps(
+  { tenant, account, currency }: Job,
+  owned: OwnedBudget,
+  postings: Postings,
+  wantsAlerts = false,
+): Cap[] {
+  const { keyId, customer, budget } = owned;
   const { period, maxCost, maxJobs } = budget;
-  const days = daysBetween(startOf(period, account.day), account.day);
+  const owner = keyId ? "key" : customer ? "customer" : "tenant";
+  const start = startOf(period, account.day);
+  const days = daysBetween(start, account.day);
   const limits = [
-    {
-      field: budgetField("cost", keyId),
-      max: maxCost === undefined ? Infinity : toMicros(maxCost),
-      words: `${maxCost} ${currency}`,
-    },
-    {
-      field: budgetField("slots", keyId),
-      max: maxJobs ?? Infinity,
-      words: maxJobs === 1 ? "1 job" : `${maxJobs} jobs`,
-    },
-  ];
-  return limits.flatMap(({ field, max, words }) => {
-    const added = postings.reduce(
-      (sum, each) => sum + (each.field === field && days.includes(each.day) ? each.amount : 0),
+    { measure: "cost", max: maxCost === undefined ? Infinity : toMicros(maxCost), words: `${maxCost} ${currency}` },
+    { measure: "slots", max: maxJobs ?? Infinity, words: maxJobs === 1 ? "1 job" : `${maxJobs} jobs` },
+  ] as const;
+  return limits.flatMap(({ measure, max, words }) => {
+    if (max === Infinity) return [];
+    const field = budgetField(measure, keyId);
+    const added = days.reduce(
+      (sum, day) => sum + (postings.get(postingName(day, field, customer))?.amounts[0] ?? 0),
       0,
     );
-    if (added <= 0 || max === Infinity) return [];
-    const detail = `This would take the ${keyId ? "key" : "tenant"} past its budget of ${words} a ${period}. Wait for the next ${period}, or have the budget raised.`;
+    if (added <= 0) return [];
+    const detail = `This would take the ${owner} past its budget of ${words} a ${period}. Wait for the next ${period}, or have the budget raised.`;
     return {
-      keys: days.map((day) => KEYS.usage(tenant, day)),
-      field,
+      ...countersOf(tenant, owned, measure, days),
       room: max - added,
       added,
-      refusal: () => new Problem("budget_exceeded", detail),
+      alert: wantsAlerts
+        ? { ...alertMarkOf(tenant, owned, start), warnFrom: Math.ceil(WARNING_SHARE * max - 1e-6) - added }
+        : undefined,
+      refusal: () => new Problem("budget_exceeded", detail, { budget: owner }),
     };
   });
 }
@@ -114,7 +137,7 @@ export interface RuledResend {
 
 export const dailyResendCap = ({ provider, day, micros, perDay }: RuledResend): Cap => ({
   keys: [KEYS.ruledResends(day)],
-  field: provider,
+  fields: [provider],
   room: perDay - micros,
   added: micros,
   refusal: () =>

@@ -2,6 +2,8 @@ import { writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { JobReader } from "../jobs/job-reader.ts";
 import { KEYS } from "../redis-keys.ts";
+import { ROW_FIGURES } from "./postings.ts";
+import { rowIn } from "./usage.ts";
 
 const KEYS_AT_ONCE = 5_000;
 
@@ -28,9 +30,11 @@ export class Currency {
     for await (const keys of this.redis.scanStream({ match: `${KEYS.usage("", "*")}*`, count: KEYS_AT_ONCE }))
       for (const key of keys as string[]) {
         const counters = Object.entries(await this.redis.hgetall(key));
+        const isMoney = (at: number): boolean =>
+          ["charged", "reserved", "writtenOff", "saved"].includes(ROW_FIGURES[at] ?? "");
         if (
-          counters.some(
-            ([field, amount]) => / (charged|reserved|writtenOff|saved)$/.test(field) && Number(amount) !== 0,
+          counters.some(([field, value]) =>
+            rowIn(field, value)?.amounts.some((amount, at) => amount !== 0 && isMoney(at)),
           )
         )
           return true;

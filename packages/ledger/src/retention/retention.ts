@@ -2,9 +2,8 @@ import type { Clock, Instant } from "@onetake/contracts";
 import { Commands, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { type Committer, committerFor } from "../jobs/commits.ts";
-import { indexesOf } from "../jobs/indexes.ts";
+import { indexesOf, writeGroups } from "../jobs/indexes.ts";
 import { placeOf } from "../jobs/job-ids.ts";
-import { writeProject } from "../projects.ts";
 import type { Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { SCRIPTS } from "../scripts/index.ts";
@@ -67,7 +66,7 @@ export class Retention {
     commands.join("HDEL", KEYS.signatures, job.id);
     commands.add("DEL", KEYS.job(job.id), KEYS.events(job.id));
     for (const list of [...indexesOf(job), KEYS.toPack, KEYS.retentionLater]) commands.join("ZREM", list, job.id);
-    writeProject(commands, job, undefined);
+    writeGroups(commands, job, undefined);
     commands.add("INCRBY", KEYS.erasures, "1");
     return (
       (await this.commit({ id: job.id, readVersion: version, newVersion: "buried", caps: [], commands })) ===

@@ -42,9 +42,16 @@ export function cancel(edit: JobEdit, by: Actor): void {
   if (edit.job.stage === "awaiting_review") {
     throw new Problem("wrong_state", "This job is made and awaits review, so only the admin's rejection can end it.");
   }
-  if (edit.count("done") === edit.job.callCount) return;
+  // What is paid for is made into its outputs. A job with no calls has paid for nothing.
+  if (edit.job.callCount === 0) edit.job.assembly = undefined;
+  else if (edit.count("done") === edit.job.callCount && !edit.job.isScheduled) return;
   stopSending(edit, { code: "canceled", layer: "request", message: "The job was canceled." });
   edit.record({ type: "canceled", by });
+}
+
+/** Lets a job go whose `runAt` has come. */
+export function start({ job, now }: JobEdit): void {
+  if (now >= (job.runAt ?? 0)) job.isScheduled = undefined;
 }
 
 export const isOverdue = (job: Job, now: number): boolean =>
@@ -144,6 +151,11 @@ export function erase(edit: JobEdit, by: Actor, message = "The job's input and f
   job.metadata = job.webhook = job.recipe = job.publication = job.project = job.contentHash = job.wordsHash = undefined;
 }
 
+/** An erased job keeps its customer, whose bill it is still on, until they are erased themselves. */
+export function forgetCustomer({ job }: JobEdit): void {
+  if (job.deletedAt) job.customer = undefined;
+}
+
 function giveUpOn(edit: JobEdit, call: Call, { charged, writeOff }: LostAttemptBilling): void {
   const { index, take, writtenOff } = call;
   if (writeOff) edit.record({ type: "written_off", call: index + 1, by: ADMIN });
@@ -188,6 +200,7 @@ function reopen(edit: JobEdit, by: Actor, terms: Terms, windfalls: Windfalls): v
   }
   job.failure = undefined;
   job.reopenedAt = now;
+  job.isScheduled = (job.runAt ?? 0) > now || undefined;
   if (by === ADMIN) job.approvedAt = now;
   job.stage = "queued";
   applyTerms(edit, terms);

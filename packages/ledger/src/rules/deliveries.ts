@@ -1,5 +1,5 @@
 /** Webhook events are written in the same commit as the change that they tell of, so none can be missed. */
-import { Problem, type WebhookEvent } from "@onetake/contracts";
+import { type JobWebhookEvent, Problem } from "@onetake/contracts";
 import { toReceipt } from "../receipt.ts";
 import type { WebhookDelivery } from "../records.ts";
 import type { JobEdit } from "./job-edit.ts";
@@ -13,18 +13,18 @@ export interface DeliveryOutcome {
   askedWaitMs?: number;
 }
 
-export function addWebhookEvent(edit: JobEdit, type: WebhookEvent["type"]): void {
+export function addWebhookEvent(edit: JobEdit, type: JobWebhookEvent["type"]): void {
   const { job } = edit;
   if (!job.webhook) return;
   const { input, ...data } = toReceipt({ job, input: null }, job.webhook.baseUrl);
-  const event: WebhookEvent = { type, timestamp: new Date(edit.now).toISOString(), data };
+  const event: JobWebhookEvent = { type, timestamp: new Date(edit.now).toISOString(), data };
   const id = `msg_${job.id.replace("job_", "")}_${job.revision}`;
   const delivery = { id, body: JSON.stringify(event), attempts: 0, pending: true, ticket: 0 };
   edit.deliveries = [...edit.deliveries.filter(({ pending }) => pending), delivery];
 }
 
-export const webhookTypeOf = ({ body }: WebhookDelivery): WebhookEvent["type"] =>
-  (JSON.parse(body) as WebhookEvent).type;
+export const webhookTypeOf = ({ body }: WebhookDelivery): JobWebhookEvent["type"] =>
+  (JSON.parse(body) as JobWebhookEvent).type;
 
 export function recordDelivery(
   edit: JobEdit,
@@ -36,7 +36,12 @@ export function recordDelivery(
   const attempts = delivery.attempts + 1;
   const waitMs = delivered ? undefined : webhookWaitMs(delivery.attempts, outcome.httpStatus, askedWaitMs);
   const notBefore = waitMs === undefined ? undefined : edit.now + waitMs;
-  replace(edit, delivery, { attempts, notBefore, pending: notBefore !== undefined });
+  replace(edit, delivery, {
+    attempts,
+    notBefore,
+    pending: notBefore !== undefined,
+    hasFailed: !delivered || undefined,
+  });
   edit.record({
     type: delivered ? "webhook_delivered" : "webhook_failed",
     webhookId: delivery.id,
@@ -47,6 +52,7 @@ export function recordDelivery(
   });
 }
 
+/** Sends the latest event again, and any that has failed. */
 export function redeliver(edit: JobEdit): void {
   const latest = edit.deliveries.at(-1);
   if (!latest) {
@@ -54,7 +60,8 @@ export function redeliver(edit: JobEdit): void {
     const cause = deletedAt ? "was deleted" : webhook ? "has had no event yet" : "was submitted without a webhookUrl";
     throw new Problem("wrong_state", `This job ${cause}, so there is nothing to deliver again.`);
   }
-  replace(edit, latest, { attempts: 0, notBefore: undefined, pending: true });
+  for (const delivery of edit.deliveries.filter((each) => each === latest || each.hasFailed))
+    replace(edit, delivery, { attempts: 0, notBefore: undefined, pending: true, hasFailed: undefined });
 }
 
 function replace(edit: JobEdit, old: WebhookDelivery, changes: Partial<WebhookDelivery>): void {

@@ -9,7 +9,7 @@ import { endOf } from "./uncertainty.ts";
 const ENDINGS = { Succeeded: "succeeded", Failed: "failed", Uncertain: "uncertain" } as const;
 
 function statusOf(edit: JobEdit): JobStatus {
-  if (edit.count("unsent", "sending", "accepted") > 0 || edit.job.assembly) return "Pending";
+  if (edit.count("unsent", "sending", "accepted") > 0 || edit.job.assembly || edit.job.isScheduled) return "Pending";
   if (edit.count("uncertain") > 0) return "Uncertain";
   const { outputs, failure, needsReview } = edit.job;
   if (!outputs || failure?.code === "rejected") return "Failed";
@@ -59,7 +59,8 @@ const differs = (job: Job, before: Job): boolean =>
 /** Runs after every rule. The status follows from the calls, so no rule sets it and none can set it wrongly. */
 export function deriveStatus(edit: JobEdit): void {
   const { job, before } = edit;
-  if (edit.count("done") === job.callCount && !job.outputs && !job.assembly) {
+  if (job.isScheduled && job.failure) job.isScheduled = undefined;
+  if (edit.count("done") === job.callCount && !job.outputs && !job.assembly && !job.isScheduled) {
     // If every call finished in spite of a cancel or a failure, the job succeeds. A rejection or a failed assembly stands.
     if ((before.job.tally.done ?? 0) !== job.callCount && job.failure?.code !== "rejected") job.failure = undefined;
     if (!job.failure) beginAssembly(edit);
@@ -80,7 +81,7 @@ export function deriveStatus(edit: JobEdit): void {
   } else {
     job.stage = undefined;
   }
-  job.firstInLine = job.stage === "queued" ? firstInLineOf(edit) : undefined;
+  job.firstInLine = job.stage === "queued" && !job.isScheduled ? firstInLineOf(edit) : undefined;
   if (job.revision === 0 || differs(job, before.job)) job.revision += 1;
 
   if (isHeld(job.stage) && job.stage !== before.job.stage) {
@@ -93,4 +94,7 @@ export function deriveStatus(edit: JobEdit): void {
     edit.record({ type: ENDINGS[job.status], code: (job.doubt ?? job.failure)?.code });
     addWebhookEvent(edit, `job.${ENDINGS[job.status]}`);
   }
+  // This comes after the revision, since a delivery changes nothing that a receipt shows.
+  if (job.webhook ?? job.isWebhookFailing)
+    job.isWebhookFailing = edit.deliveries.some(({ hasFailed }) => hasFailed) || undefined;
 }

@@ -1,6 +1,15 @@
 import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
 import type { Allowance, Cap, RuledResend } from "../money/caps.ts";
-import { type Call, type CallState, type Job, publicationOf, type Snapshot, type WebhookDelivery } from "../records.ts";
+import { withItem } from "../money/items.ts";
+import {
+  type Call,
+  type CallState,
+  type Item,
+  type Job,
+  publicationOf,
+  type Snapshot,
+  type WebhookDelivery,
+} from "../records.ts";
 import type { SendChange } from "../sends.ts";
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
@@ -15,10 +24,36 @@ const reservedFor = (call: Call): Micros =>
 
 const savedBy = (call: Call): Micros => (call.origin === undefined ? 0 : estimateOf(call));
 
+/** The units that the provider has billed, for lost takes too. A free call is counted once it is done. */
+function unitsBought(call: Call): number {
+  const bills = Object.values(call.billed ?? {}).filter((micros) => micros > 0);
+  if (bills.length === 0) return call.state === "done" && call.origin === undefined ? call.units : 0;
+  return bills.reduce(
+    (sum, micros) => sum + (micros === estimateOf(call) ? call.units : Math.round(micros / call.unitPrice)),
+    0,
+  );
+}
+
+function itemOf(call: Call): Item {
+  const { order, entryId = "", origin, files } = call;
+  const [units, isSpeech] = [unitsBought(call), order.medium === "tts"];
+  return {
+    provider: order.provider,
+    entryId,
+    charged: call.billed && billedFor(call, "charged"),
+    reserved: reservedFor(call),
+    writtenOff: call.writtenOff && billedFor(call, "writtenOff"),
+    saved: savedBy(call),
+    characters: isSpeech ? units : 0,
+    milliseconds: origin === undefined ? Math.round(1_000 * (files?.[0]?.duration ?? 0)) : 0,
+    pictures: isSpeech ? 0 : units,
+  };
+}
+
 /** What a job's record says of its calls, for calls that nothing has been done with yet. */
 export function totalsOf(
   calls: Call[],
-): Pick<Job, "callCount" | "tally" | "providers" | "reserved" | "saved" | "reusedCalls" | "awaitingCalls"> {
+): Pick<Job, "callCount" | "tally" | "providers" | "reserved" | "saved" | "reusedCalls" | "awaitingCalls" | "items"> {
   const tally: Job["tally"] = {};
   let [reserved, saved, awaitingCalls] = [0, 0, 0];
   for (const call of calls) {
@@ -35,6 +70,7 @@ export function totalsOf(
     saved: saved || undefined,
     reusedCalls: tally.done,
     awaitingCalls: awaitingCalls || undefined,
+    items: calls.reduce((items: Item[], call) => withItem(items, itemOf(call)), []),
   };
 }
 
@@ -113,6 +149,7 @@ export class JobEdit {
     if (call.writtenOff)
       job.writtenOff = (job.writtenOff ?? 0) + billedFor(call, "writtenOff") - billedFor(old, "writtenOff");
     job.reserved += reservedFor(call) - reservedFor(old);
+    job.items &&= withItem(withItem(job.items, itemOf(old), -1), itemOf(call));
     job.checks = recount(job.checks, old.checking, call.checking);
     job.watches = recount(job.watches, old.watch, call.watch);
     job.parked = recount(job.parked, old.isParked, call.isParked);

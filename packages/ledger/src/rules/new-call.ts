@@ -6,6 +6,7 @@ export const newCall = (planned: PlannedCall, index: number): Call => ({
   index,
   state: planned.files ? "done" : planned.isRepeat ? "repeat" : "unsent",
   order: planned.order,
+  entryId: planned.entryId,
   units: planned.units,
   unitPrice: planned.unitPrice,
   turn: planned.turn,

@@ -11,7 +11,7 @@ for at, requestId in ipairs(requestIds) do
   isTaken = isTaken or holders[at]
 end
 if isTaken then return holders end
-local broken = brokenCap(ARGV[2])
+local broken = brokenCap(ARGV[2], #requestIds == 1 and "all" or "warnings")
 if broken then return broken end
 
 apply(ARGV[3])

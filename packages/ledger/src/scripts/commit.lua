@@ -5,7 +5,7 @@ local function commit(key, readVersion, newVersion, caps, commands)
   local version = redis.call("HGET", key, "version")
   if version == newVersion then return "committed" end
   if version ~= readVersion then return "stale" end
-  local broken = caps ~= "[]" and brokenCap(caps)
+  local broken = caps ~= "[]" and brokenCap(caps, "all")
   if broken then return broken end
   apply(commands)
   return "committed"

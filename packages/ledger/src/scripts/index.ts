@@ -1,7 +1,8 @@
 import { APPLY_LUA, EVEN_WHEN_FULL, READ_ONLY, script, UNLESS_FULL } from "@onetake/redis";
+import { KEYS } from "../redis-keys.ts";
 import addUpload from "./add-upload.lua?raw";
 import admit from "./admit.lua?raw";
-import brokenCap from "./broken-cap.lua?raw";
+import brokenCapLua from "./broken-cap.lua?raw";
 import commit from "./commit.lua?raw";
 import hold from "./hold.lua?raw";
 import keepQuote from "./keep-quote.lua?raw";
@@ -15,6 +16,8 @@ import replaceUpload from "./replace-upload.lua?raw";
 import saveEpisode from "./save-episode.lua?raw";
 import sift from "./sift.lua?raw";
 
+const brokenCap = `local ALERTS, ALERTS_DUE = "${KEYS.alerts}", "${KEYS.alertsDue}"\n${brokenCapLua}`;
+
 export type CommitReply = "committed" | "stale" | number;
 
 /** A number in a reply is that of a broken cap. */
@@ -22,6 +25,13 @@ export const SCRIPTS = {
   admit: script<"admitted" | (string | null)[] | number>("admit", UNLESS_FULL, APPLY_LUA, brokenCap, admit),
   commit: script<CommitReply[]>("commit", EVEN_WHEN_FULL, APPLY_LUA, brokenCap, commit),
   checkCaps: script<number | null>("checkCaps", EVEN_WHEN_FULL, brokenCap, "return brokenCap(ARGV[1])"),
+  applyUnlessBroken: script<number | null>(
+    "applyUnlessBroken",
+    EVEN_WHEN_FULL,
+    APPLY_LUA,
+    brokenCap,
+    "return brokenCap(ARGV[1]) or apply(ARGV[2])",
+  ),
   raiseFormat: script<number>("raiseFormat", EVEN_WHEN_FULL, raiseFormat),
   hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),
   addUpload: script<string | null>("addUpload", UNLESS_FULL, addUpload),

@@ -97,7 +97,7 @@ export function chaptersOf(manuscript: Manuscript): { title?: string; chapters: 
     chapter.title = start ?? chapter.title;
     chapter.paragraphs.push(block.text);
     const isOfTitle = start
-      ? block.chapter === undefined || !isSentence(block.text)
+      ? block.chapter === undefined || start.toLowerCase().includes(block.text.toLowerCase())
       : starts.get(blocks[at - 1] as Block)?.endsWith(` ${block.text}`);
     hasBody ||= block.level === undefined && !isOfTitle;
   }

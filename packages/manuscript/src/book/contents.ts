@@ -62,7 +62,9 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
 
   for (const [at, { block, numbered }] of lines.entries()) {
     const hasHeader = HEADER.test(block.text);
-    const isRun = numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined;
+    const isIntroduced = /[:：]$/.test(lines[at - 1]?.block.text ?? "");
+    const isRun =
+      !isIntroduced && numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined;
     const from = hasHeader ? at + 1 : at;
     const end = hasHeader || isRun ? endOfList(from, hasHeader) : from;
     const entries = lines.slice(from, end);
@@ -77,7 +79,7 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
       if (hasKnownWord(numbered) && isSentence(lines[at + 1]?.block.text ?? "")) break;
       continue;
     }
-    manuscript.remove([block, ...entries.map((entry) => entry.block)], "contents");
+    manuscript.remove([...(hasHeader ? [block] : []), ...entries.map((entry) => entry.block)], "contents");
     const named = new Set(entries.flatMap(({ keys }) => keys));
     const isNamed = ({ keys }: Line): boolean => keys.map((key) => named.delete(key)).includes(true);
     return new Set(

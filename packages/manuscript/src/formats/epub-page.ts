@@ -7,10 +7,11 @@ import { readRaised } from "./superscripts.ts";
 const BLOCKS =
   /^(?:p|div|h[1-6]|li|dt|dd|tr|pre|blockquote|section|article|aside|header|footer|figure|figcaption|caption|table|ul|ol|dl|hr|body)$/;
 const BREAK_IN_CHINESE = /(?<=[\p{sc=Han}，。、])\r?\n[ \t]*(?=\p{sc=Han})/gu;
-const NO_TEXT = /^(?:head|script|style|svg)$/;
+const NO_TEXT = /^(?:head|script|style)$/;
 
 /** By an element's name, its `epub:type`, its role or its classes. */
 const UNREAD: [RegExp, Unread["reason"]][] = [
+  [/^svg /, "picture"],
   [/^r[tp] /, "ruby"],
   [/^(?:del|s|strike) /, "struck"],
   [/ (?:doc-)?(?:pagebreak|page-?num(?:ber)?|pageno|page-list|x-ebookmaker-pageno) /, "page number"],

@@ -2,7 +2,7 @@
 import { hasWords, type Manuscript } from "../manuscript.ts";
 
 const START = /^\W*START OF (?:THE|THIS) PROJECT GUTENBERG/i;
-const END = /^\W*END OF (?:(?:THE|THIS) )?PROJECT GUTENBERG/i;
+const END = /^\W*END OF (?:(?:THE|THIS) )?PROJECT GUTENBERG(?:['’]s | E-?(?:BOOK|TEXT))/i;
 const CREDIT = /^(?:Produced by|E-?text prepared by|This e-?(?:book|text) was (?:produced|prepared))/i;
 const PICTURE_OR_NOTE = /\[(Illustration|Footnote|Transcriber['’]s Note|Sidenote)\b[^[\]]*\]/gi;
 

@@ -12,7 +12,7 @@ const SIGNS = [
   /^#{1,6}[ \u00a0\u3000]+\S|^```/m,
   /\]\((?:https?:|[^\s()]{1,300}\.\w{2,4}\))|^\[[^\]\n]{1,100}\]: https?:|!\[\[/m,
   /\[\^\w{1,30}\]|<!--/,
-  /(?<![\w*])\*\*[^\s*][^*\n]{0,200}\*\*(?!\*)|(?<!\S)~~[^\s~][^~\n]{0,200}~~(?!~)/,
+  /(?<![\w*])\*\*[^\s*，。！？,.!?][^*\n]{0,200}\*\*(?!\*)|(?<!\S)~~[^\s~][^~\n]{0,200}~~(?!~)/,
 ];
 
 /** Text that has none of Markdown's signs is taken just as it is typed. */
@@ -33,7 +33,7 @@ const UNREAD: [RegExp, Unread["reason"]][] = [
 ];
 
 const WIKI_LINK_OR_HIGHLIGHT = /\[\[([^[\]\n]*)\]\]|(?<![=\w])==(?=[^\s=])([^=\n]{1,500})(?<=\S)==(?![=\w])/g;
-const ADDRESS = /\bhttps?:\/\/[!-~]*[\w/]/g;
+const ADDRESS = /\bhttps?:\/\/(?:(?!,[a-z]+\s)[!-~])*(?<=[\w/])/g;
 
 /** People leave out the space after a heading's marks, or type a wide one. */
 const TIGHT_HEADING = /^(#{1,6})[\u00a0\u2000-\u200a\u3000]|^(#{2,6}|#(?=第))(?=[^\s#])/gm;

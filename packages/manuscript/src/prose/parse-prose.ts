@@ -35,11 +35,11 @@ export function speechCutter({ quotes, characters = {} }: Cast): (paragraph: str
     let stillSpeaking: string | undefined;
     for (const [at, { from, to }] of spoken.entries()) {
       const [narration, speech] = [paragraph.slice(spoken[at - 1]?.to ?? 0, from), paragraph.slice(from, to)];
-      const [before, after] = [
-        speakers.before(narration),
-        speakers.after(paragraph.slice(to, spoken[at + 1]?.from), speech),
-      ];
-      const name = before === undefined ? (after?.name ?? stillSpeaking) : (before ?? undefined);
+      const following = paragraph.slice(to, spoken[at + 1]?.from);
+      const [before, after] = [speakers.before(narration), speakers.after(following, speech)];
+      // What follows a new sentence of speech may be another person's tag or deed.
+      const goesOn = !isSpeakable(following) || /[,，]\s*$/.test(narration);
+      const name = before === undefined ? (after?.name ?? (goesOn ? stillSpeaking : undefined)) : (before ?? undefined);
       stillSpeaking = after?.goesOn && after.name === name ? name : undefined;
       add(narration);
       add(speech, name ?? (quotes && QUOTES_ROLE));

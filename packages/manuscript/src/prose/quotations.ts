@@ -48,13 +48,16 @@ export function speechIn(paragraph: string): Quotation[] {
     const to = closed ?? paragraph.length;
     const last = found.at(-1)?.to ?? 0;
     const before = paragraph.slice(Math.max(last, from - 100), from);
-    const [words, after] = [paragraph.slice(from + 1, closed ? to - 1 : to), paragraph.slice(to, to + 80)];
+    const words = paragraph.slice(Math.max(from + 1, to - 100), closed ? to - 1 : to);
+    const after = paragraph.slice(to, to + 80);
     const isIntroduced = INTRODUCED.test(before);
     // As in `"Well," said Ann, turning, "go."`
     const goesOn = found.length > 0 && /[,，]\s*$/.test(before) && TAGGED.test(paragraph.slice(last, last + 80));
     const standsApart = AFTER_A_STOP.test(before) || goesOn || /，$/.test(before);
+    const isAnswer = found.length > 0 && AFTER_A_STOP.test(before);
     const isWhole =
-      ENDS_AS_SPEECH.test(words) && (goesOn || !/,$/.test(words) || words.split(" ").length > 3 || TAGGED.test(after));
+      ENDS_AS_SPEECH.test(words) &&
+      (goesOn || isAnswer || !/,$/.test(words) || words.split(" ").length > 3 || TAGGED.test(after));
     const isAlone = from === 0 && to === paragraph.length;
     const isSpeech =
       (isIntroduced && (/[:：,，]\s*$/.test(before) || isWhole)) ||

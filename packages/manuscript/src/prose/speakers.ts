@@ -53,7 +53,7 @@ export function speakersAmong(names: string[]): Speakers {
   const verbFirst = new RegExp(`^[\\s,]*${VERB} ${NAME}${AFTER_NAME}`, "u");
   const nameFirst = new RegExp(`^[\\s,]*${NAME} ${ADVERB}${VERB}${AFTER_VERB}`, "u");
   const introduces = new RegExp(
-    `(?:^|[.!?] |^(?:Then|But|And|So|At last|Presently),? )${NAME} (?:(?:\\p{Ll}+ed|\\p{Ll}+ed up) and )?${ADVERB}${VERB}${AFTER_VERB}[^.!?,;]{0,40}[,:]\\s*$`,
+    `(?:^|[.!?] |^(?:Then|But|And|So|At last|Presently),? )${NAME} (?:(?:\\p{Ll}+ed|\\p{Ll}+ed up) and )?${ADVERB}${VERB}${AFTER_VERB}(?![^.!?]*\\b(?:as|when|while|after|until|and|but|${SPEECH_VERB.english})\\b)[^.!?,;]{0,40}[,:]\\s*$`,
     "u",
   );
   const startsWithName = new RegExp(`^${NAME}(?<rest>.*)$`, "u");
@@ -108,7 +108,8 @@ export function speakersAmong(names: string[]): Speakers {
       if (name === undefined) return undefined;
       const rest = narration.slice(narration.indexOf(name) + name.length);
       const verbs = narration.match(new RegExp(`\\b${VERB}\\b|${SPEECH_VERB.chinese}`, "g")) ?? [];
-      const hasAnother = /[.!?。！？]\s*\S|\b(?:and|but|while|when|till|until) (?:s?he|they|the|\p{Lu})/u.test(rest);
+      const hasAnother =
+        /[.!?。！？]\s*\S|\bwho\b|\b(?:and|but|as|while|when|till|until) (?:s?he|they|the|\p{Lu})/u.test(rest);
       return { name, goesOn: verbs.length === 1 && !hasAnother && !(inChinese && /[，,]./.test(rest.trim())) };
     },
   };

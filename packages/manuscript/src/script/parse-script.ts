@@ -5,7 +5,7 @@ import { castOf } from "./cast.ts";
 import { isManner, isPlainlyDirection, SCENE } from "./directions.ts";
 import { isLikeAName, type Label, leadsIn, ONLY_TIME } from "./labels.ts";
 import { formOf, habitsOf, isLone, isVoiced, type Line, readLines } from "./lines.ts";
-import { isPreamble } from "./preamble.ts";
+import { isPreamble, isSignOff } from "./preamble.ts";
 import { type Reader, readSpeech } from "./speech.ts";
 import { quoted, type Script, Transcript } from "./transcript.ts";
 
@@ -28,7 +28,7 @@ export function parseScript(script: string, mapping: ReadonlyMap<string, string 
         "table_row",
         "is a row of a table; write each turn on a line of its own, as role: words",
       );
-    else if (!reader.transcript.hasSpeaker && isPreamble(line))
+    else if (reader.transcript.hasSpeaker ? number > reader.habits.lastLabelled && isSignOff(line) : isPreamble(line))
       reader.transcript.leaveOut(number, line.text, "preamble");
     else if (!readLabelled(reader, line, lines[at + 1])) readUnlabelled(reader, line, isPastTheEnd);
   }

@@ -9,3 +9,10 @@ const FACT =
 
 export const isPreamble = ({ label, text, shape }: Line): boolean =>
   shape === "text" && !label?.role && ((label?.hasColon === true && FACT.test(label.name)) || OPENING.test(text));
+
+const SIGN_OFF =
+  /^(?:(?:let me know|feel free|would you like|i hope this)\b.*\b(?:chang|adjust|revis|tweak|modif|script)|希望这[个份段].{0,8}(?:脚本|剧本|文稿)|如(?:果|有)?.{0,6}需要?.{0,12}(?:修改|调整))/i;
+
+/** What it writes below the script, to whoever asked. */
+export const isSignOff = ({ label, text, shape }: Line): boolean =>
+  shape === "text" && !label?.role && SIGN_OFF.test(text);

@@ -24,7 +24,7 @@ export function planJob(
   request: JobRequest,
   { catalogue, policy, earlier = () => [], inputs, speechChars = catalogue.speechChars }: Setting,
 ): JobPlan {
-  const { kind, requestId, confirmExecution, webhookUrl, metadata, savedSha256, ...given } = request;
+  const { kind, requestId, confirmExecution, customer, runAt, webhookUrl, metadata, savedSha256, ...given } = request;
   const input = (id: string): InputFile => inputs?.get(id) as InputFile;
   const plan = KINDS[kind].plan(request, { catalogue, policy, speechChars, input, earlier });
   const filledIn = { ...given, ...plan.filledIn };

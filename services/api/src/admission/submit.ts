@@ -1,14 +1,16 @@
-import { isToBuy, type JobRequest, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
+import { DAY_MS, isToBuy, type JobRequest, LIMITS, type PlannedCall, Problem, type Quote } from "@onetake/contracts";
 import { doubtMessage, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
+import { noteInTrace, traced } from "@onetake/queue";
 import { isRedisFull } from "@onetake/redis";
 import type { ApiContext } from "../context.ts";
 import { loadNamedBases } from "./bases.ts";
 import { admitWithCopies, ReadingGone } from "./copies.ts";
 import { contentHashOf, fingerprintOf } from "./fingerprint.ts";
 import { type Inputs, loadInputs, withHashes } from "./inputs.ts";
-import { checkAllowed, limitsOf, type Payer, type PayerLimits } from "./policy.ts";
+import { checkAllowed, checkWebhookUrl, limitsOf, type Payer, type PayerLimits, termsOf } from "./policy.ts";
 import { planPurchase, type PurchasePlan } from "./purchase-plan.ts";
 import { doubtsOf, priceOnce, quoteExisting, quoteNeedless, quoteNew, withSameJob } from "./quotes.ts";
+import { noteRefusal } from "./refusals.ts";
 import { reusesByRule } from "./reuse.ts";
 import { findSameJob } from "./same-job.ts";
 
@@ -44,6 +46,15 @@ export type Submission = { quote: Quote } | Admitted;
 
 /** The one way in for a job, whichever route or tool it came by. */
 export async function submit(context: ApiContext, caller: Caller, request: JobRequest): Promise<Submission> {
+  try {
+    return await quoteOrAdmit(context, caller, request);
+  } catch (error) {
+    noteRefusal(context, caller.key, request, error);
+    throw error;
+  }
+}
+
+async function quoteOrAdmit(context: ApiContext, caller: Caller, request: JobRequest): Promise<Submission> {
   const findExisting = (): Promise<JobWithInput | undefined> =>
     context.ledger.jobs.findByRequestId(caller.key.tenant, request.requestId);
 
@@ -55,7 +66,7 @@ export async function submit(context: ApiContext, caller: Caller, request: JobRe
 
   let admitted: Admitted;
   try {
-    admitted = await admit(context, caller, request);
+    admitted = await traced("admit", caller.key, (traceparent) => admit(context, caller, request, traceparent));
   } catch (error) {
     // A replay is answered even if the request would be refused today. Looking only now keeps it off the usual path.
     const existing = (error instanceof Problem || isRedisFull(error)) && (await findExisting());
@@ -101,13 +112,25 @@ async function newestInProject({ ledger }: ApiContext, tenant: string, { project
   return snapshot ? [snapshot.job] : [];
 }
 
-async function admit(context: ApiContext, caller: Caller, request: JobRequest): Promise<Admitted> {
+async function admit(
+  context: ApiContext,
+  caller: Caller,
+  request: JobRequest,
+  traceparent?: string,
+): Promise<Admitted> {
   for (let plans = 1; ; plans++) {
     const { job, plan, inputs, terms } = await validate(context, caller, request);
     const [doubt] = job.refusesDoubt ? doubtsOf(plan, { evenIfAnew: caller.isAgent }) : [];
     if (doubt) throw new Problem("wrong_state", doubtMessage(doubt.jobId, doubt.turn), { jobId: doubt.jobId });
     try {
-      return await admitWithCopies(context, job, inputs, terms);
+      job.traceparent = traceparent;
+      const admitted = await admitWithCopies(context, job, inputs, terms);
+      noteInTrace({
+        "onetake.job_id": admitted.job.id,
+        "onetake.kind": job.kind,
+        "onetake.is_replay": !admitted.isNew,
+      });
+      return admitted;
     } catch (error) {
       if (!(error instanceof ReadingGone) || plans === MOST_PLANS) throw error;
     }
@@ -124,9 +147,13 @@ interface Validated {
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
 async function validate(context: ApiContext, caller: Caller, request: JobRequest): Promise<Validated> {
   const { key, baseUrl, isAgent = false, limits = await limitsOf(context, key) } = caller;
-  const { catalogue, webhookGuard } = context;
-  const { kind, requestId, webhookUrl, metadata, basedOn, project } = request;
+  const { catalogue } = context;
+  const { kind, requestId, customer, webhookUrl, metadata, basedOn, project } = request;
   const { tenant } = key;
+  const runAt = request.runAt === undefined ? undefined : Date.parse(request.runAt);
+  if (runAt && runAt > context.now() + LIMITS.runAtDays * DAY_MS)
+    throw Problem.ofField("runAt", `must be within ${LIMITS.runAtDays} days from now`);
+  const terms = await termsOf(context, limits, customer);
   const reuses = reusesByRule(request, key, caller.reusesSpeech);
   const contentHash = contentOf(caller, request);
   const named = basedOn ? await loadNamedBases(context, tenant, basedOn) : [];
@@ -147,11 +174,8 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
   const borrowsUnreviewed =
     plan.bases.some(({ job }) => job.needsReview && plan.calls.some(({ holder }) => holder?.jobId === job.id)) ||
     [...inputs.values()].some(({ needsReview }) => needsReview);
-  const refusal = webhookUrl && (await webhookGuard.refusal(new URL(webhookUrl)));
-  if (refusal) {
-    const message = `is refused: ${refusal} Use a public address, or have the operator list this one in ONETAKE_WEBHOOK_ALLOW`;
-    throw Problem.ofField("webhookUrl", message, "webhook_not_allowed");
-  }
+  if (webhookUrl) await checkWebhookUrl(context, webhookUrl);
+  const url = webhookUrl ?? limits.settings.webhookUrl;
   const job = {
     calls: plan.calls,
     channel: plan.channel,
@@ -162,7 +186,10 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     format: plan.format,
     alwaysAssemble: plan.alwaysAssemble,
     tenant,
+    customer,
     project,
+    runAt,
+    traceparent: undefined,
     contentHash,
     wordsHash: plan.wordsHash,
     refusesDoubt: isAgent || project !== undefined || undefined,
@@ -178,9 +205,9 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     secret: newFileSecret(),
     currency: catalogue.currency,
     metadata: Object.keys(metadata).length > 0 ? metadata : undefined,
-    webhook: webhookUrl ? { url: webhookUrl, baseUrl } : undefined,
+    webhook: url ? { url, baseUrl, isTenants: !webhookUrl || undefined } : undefined,
   };
-  return { job, plan, inputs, terms: limits.terms };
+  return { job, plan, inputs, terms };
 }
 
 async function sameRequest<Found extends JobWithInput>(

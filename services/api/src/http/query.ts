@@ -12,8 +12,8 @@ export function fieldsOf(url = ""): object {
   for (const [name, value] of Object.entries(query)) {
     const [isMetadata, dotted, bracketed] = METADATA_FIELD.exec(name) ?? [];
     if (isMetadata) metadata.push([dotted ?? bracketed ?? "", value]);
-    // A paging loop starts with `cursor=`, and a form sends its empty fields. A blank requestId must not match all.
-    else if (value !== "" || name === "requestId") fields.push([name, value]);
+    // A paging loop starts with `cursor=`, and a form sends its empty fields. A blank requestId or customer must not match all.
+    else if (value !== "" || name === "requestId" || name === "customer") fields.push([name, value]);
   }
   // The schema would drop this name, and the filter would then match every job.
   if (metadata.some(([name]) => name === "__proto__"))

@@ -1,12 +1,14 @@
 import { type KeyInfo, LIMITS, parse, Problem } from "@onetake/contracts";
+import { logFactsOf, parseTraceparent } from "@onetake/queue";
 import type { Router } from "express";
 import type { z } from "zod";
+import { parsingJob } from "../admission/refusals.ts";
 import type { ApiContext } from "../context.ts";
 import type { Principal } from "../job-actions.ts";
 import { baseUrlOf } from "./addresses.ts";
 import { authenticate } from "./authenticate.ts";
 import { jsonReader } from "./body.ts";
-import { type Request, type Response, sendJson } from "./messages.ts";
+import { headerOf, type Request, type Response, sendJson } from "./messages.ts";
 import { fieldsOf } from "./query.ts";
 import { noteInLog } from "./request-log.ts";
 
@@ -64,7 +66,9 @@ export async function requireAccess(
   response: Response,
 ): Promise<Principal> {
   const principal = await authenticate(context, request);
-  noteInLog(response, { key: principal === "admin" ? "admin" : principal.hint });
+  const traceparent = parseTraceparent(headerOf(request, "traceparent"));
+  const { hint: key = "admin", tenant } = principal === "admin" ? {} : principal;
+  noteInLog(response, { key, ...logFactsOf({ tenant, traceparent }) });
   if (access === "admin" && principal !== "admin") throw new Problem("forbidden", "This needs the admin key.");
   if (access === "caller" && principal === "admin") {
     throw new Problem(
@@ -72,7 +76,7 @@ export async function requireAccess(
       "The admin key belongs to no tenant. Use a caller key; POST /v1/admin/keys makes one.",
     );
   }
-  return principal;
+  return principal !== "admin" && traceparent ? Object.assign({}, principal, { traceparent }) : principal;
 }
 
 export function mountRoutes(router: Router, context: ApiContext, routes: Route[]): void {
@@ -84,7 +88,10 @@ export function mountRoutes(router: Router, context: ApiContext, routes: Route[]
         const { access } = definition;
         const principal = access === "anyone" ? undefined : await requireAccess(context, access, request, response);
         const query = definition.query && parse(definition.query, fieldsOf(request.url));
-        const body = definition.body && parse(definition.body, await readBody(request, response));
+        const read = definition.body && (await readBody(request, response));
+        const parseBody = (given: unknown): unknown => definition.body && parse(definition.body, given);
+        const isJob = definition.tag === "Submit" && typeof principal === "object";
+        const body = isJob ? parsingJob(context, principal, read, parseBody) : parseBody(read);
         const params = request.params as Record<string, string>;
         const baseUrl = baseUrlOf(context, request);
         const answer = await definition.handle({ context, principal, params, body, query, baseUrl, request, response });

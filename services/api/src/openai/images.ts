@@ -63,7 +63,7 @@ export function draw(
   }
 
   return answerPurchase(http, {
-    fields: { ...formerFields, ...settings },
+    fields: { ...formerFields, ...settings, user: body.user },
     formerFields,
     inputs,
     toJob(requestId) {
@@ -74,6 +74,7 @@ export function draw(
       const model = imageModelNamed(context.catalogue, key, name, settings);
       return {
         kind: "image",
+        customer: body.user,
         prompt,
         model: model.id,
         count,

@@ -18,17 +18,19 @@ async function* asEvents(chunks: AsyncIterable<Buffer>, input: string): AsyncGen
 
 export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> {
   const { context, principal: key, body, response } = http;
-  const { model, input, voice: named, response_format: format, stream_format, instructions, ...delivery } = body;
+  const { model, input, voice: named, response_format: format, stream_format, instructions, user, ...delivery } = body;
   const wantsNew = /\bno-cache\b/i.test(headerOf(http.request, "cache-control") ?? "");
   const reuses = !wantsNew && (key.reuse ?? true);
   return answerPurchase(http, {
     fields: body,
+    formerFields: { ...body, user: undefined },
     reuses,
     toJob() {
       const voice = voiceNamed(context.catalogue, key, typeof named === "string" ? named : named.id, input);
       const isTaken = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
       return {
         kind: "speech",
+        customer: user,
         reuse: reuses,
         text: input,
         voiceId: voice.id,

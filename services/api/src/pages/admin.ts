@@ -1,9 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { createBullBoard } from "@bull-board/api";
-import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
-import { ExpressAdapter } from "@bull-board/express";
-import { Problem, type Step } from "@onetake/contracts";
-import { queueNames } from "@onetake/queue";
+import { Problem } from "@onetake/contracts";
 import express, { type RequestHandler, Router } from "express";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
@@ -11,6 +7,7 @@ import { basePathOf, isForeignOrigin } from "../http/addresses.ts";
 import { presentedKey } from "../http/authenticate.ts";
 import { requireAccess } from "../http/route.ts";
 import { endSession, hasSession, isAdminKey, startSession } from "../http/session.ts";
+import { bullBoard } from "./bull-board.ts";
 import signInPage from "./sign-in.html?raw";
 
 /** Beside the bundle; run from source, in the checkout's dist. */
@@ -74,23 +71,4 @@ export function adminPages(context: ApiContext): Router {
     .get("/", requireSlash)
     .use("/queues", bullBoard(context, base))
     .use(express.static(CONSOLE_FILES));
-}
-
-/** Read-only: a retry or removal here would go round the ledger. */
-function bullBoard({ catalogue, queues }: ApiContext, base: string): RequestHandler {
-  const serverAdapter = new ExpressAdapter().setBasePath(`${base}/queues`);
-  const externalJobUrl = ({ data }: { data: unknown }): { displayText: string; href: string } => {
-    const { jobId } = data as Step;
-    return { displayText: "Open its job · 查看任务", href: `${base}/#/jobs/${jobId}` };
-  };
-  const adapters = (): BullMQAdapter[] =>
-    queueNames(catalogue).map((name) => new BullMQAdapter(queues.get(name), { readOnlyMode: true, externalJobUrl }));
-  const uiConfig = {
-    boardTitle: "Onetake queues",
-    hideDocsLink: true,
-    miscLinks: [{ text: "Console · 控制台", url: `${base}/` }],
-  };
-  const board = createBullBoard({ queues: adapters(), serverAdapter, options: { uiConfig } });
-  catalogue.onChange(() => board.replaceQueues(adapters()));
-  return serverAdapter.getRouter() as RequestHandler;
 }

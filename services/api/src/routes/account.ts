@@ -1,5 +1,6 @@
-import { ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/contracts";
+import { JobCount, ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/contracts";
 import { usageToCsv } from "@onetake/contracts/csv";
+import { redeliverFailed } from "../bulk.ts";
 import { sendDownload } from "../http/messages.ts";
 import { route } from "../http/route.ts";
 import { listModels } from "../models.ts";
@@ -21,7 +22,8 @@ export const accountRoutes = [
     method: "get",
     path: "/v1/usage",
     tag: "Account",
-    summary: "Read jobs and cost by day, kind and key, and how much of each budget is used",
+    summary:
+      "Read jobs and cost by any of day, key, kind, customer, provider and voice, and how much of each budget is used",
     access: "either",
     query: UsageQuery,
     responses: { 200: ["The tenant's usage; for the admin, every tenant's", Usage] },
@@ -40,6 +42,16 @@ export const accountRoutes = [
       const usage = await reportUsage(context, principal, query);
       sendDownload(response, `usage-${usage.from}-${usage.to}.csv`, "text/csv; charset=utf-8", usageToCsv(usage));
     },
+  }),
+  route({
+    id: "redeliver_failed",
+    method: "post",
+    path: "/v1/webhooks/redeliver",
+    tag: "Account",
+    summary: "Send again every job's event that was given up or is failing",
+    access: "either",
+    responses: { 200: ["How many jobs that was, of the tenant or, for the admin, of all", JobCount] },
+    handle: ({ context, principal }) => redeliverFailed(context, principal === "admin" ? undefined : principal.tenant),
   }),
   route({
     id: "get_webhook_secret",

@@ -2,6 +2,7 @@ import { setImmediate as nextTick } from "node:timers/promises";
 import { BatchRequest, BatchResults, LIMITS } from "@onetake/contracts";
 import { parseJob } from "../admission/parse-job.ts";
 import { limitsOf } from "../admission/policy.ts";
+import { parsingJob } from "../admission/refusals.ts";
 import { roundsOf } from "../admission/rounds.ts";
 import { submit } from "../admission/submit.ts";
 import { route } from "../http/route.ts";
@@ -22,7 +23,7 @@ export const batchRoute = route({
     const caller = { key, baseUrl, isBatch: true, priced: new Set<string>(), limits: await limitsOf(context, key) };
     const answer = async (item: unknown): Promise<BatchResults["results"][number]> => {
       try {
-        const submission = await submit(context, caller, parseJob(item));
+        const submission = await submit(context, caller, parsingJob(context, key, item, parseJob));
         return submission.quote ?? (await receiptOf(context, submission, baseUrl));
       } catch (error) {
         const problem = toProblem(error, context.log);

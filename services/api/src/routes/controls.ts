@@ -1,22 +1,9 @@
-import {
-  JobKind,
-  type JobStage,
-  parse,
-  Problem,
-  ProviderList,
-  Summary,
-  Switch,
-  Tenant,
-  TenantList,
-  TenantName,
-  TenantSettings,
-} from "@onetake/contracts";
+import { JobKind, type JobStage, parse, Problem, ProviderList, Summary, Switch } from "@onetake/contracts";
 import { z } from "zod";
 import type { ApiContext } from "../context.ts";
 import { admin, route } from "../http/route.ts";
 import { listProviders, resumeProvider } from "../providers.ts";
 import { roomOf } from "../room.ts";
-import { refuseLookAlike } from "../tenants.ts";
 
 const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
   number,
@@ -43,6 +30,7 @@ export const controlRoutes = [
         awaitingApproval: await count("awaiting_approval"),
         awaitingReview: await count("awaiting_review"),
         waitingDrafts: await drafts.count({ state: "waiting" }),
+        failedWebhooks: (await ledger.jobs.countAndOldest({ webhook: "failed" })).count,
         room: await roomOf(context),
         retention: catalogue.retention,
       };
@@ -96,36 +84,6 @@ export const controlRoutes = [
     async handle({ context, params, body }) {
       await context.access.controls.setSwitch(`kind ${parse(z.object({ kind: JobKind }), params).kind}`, body.enabled);
       return listProviders(context);
-    },
-  }),
-  route({
-    ...admin,
-    id: "list_tenants",
-    method: "get",
-    path: "/v1/admin/tenants",
-    summary: "List tenants",
-    responses: { 200: ["With their budgets", TenantList] },
-    async handle({ context }) {
-      const describe = async (name: string): Promise<Tenant> => ({
-        name,
-        budget: await context.access.controls.tenantBudget(name),
-      });
-      return { tenants: await Promise.all((await context.access.tenants()).map(describe)) };
-    },
-  }),
-  route({
-    ...admin,
-    id: "set_tenant",
-    method: "put",
-    path: "/v1/admin/tenants/{name}",
-    summary: "Set the budget that a tenant's keys share; null removes it",
-    body: TenantSettings,
-    responses: { 200: ["The tenant", Tenant] },
-    async handle({ context, params, body: { budget } }): Promise<Tenant> {
-      const { name } = parse(z.object({ name: TenantName }), params);
-      await refuseLookAlike(context, name, "Use that name, or make a key for this one first");
-      await context.access.controls.setTenantBudget(name, budget);
-      return { name, budget };
     },
   }),
 ];

@@ -23,9 +23,10 @@ export const diagnosisRoute = route({
   summary: "Check Redis's settings, the storage, their room and the workers",
   access: "either",
   responses: { 200: ["What was found, good or bad", Diagnosis] },
-  async handle({ context }): Promise<Diagnosis> {
+  async handle({ context, principal }): Promise<Diagnosis> {
     const { catalogue, ledger, redisHealth, queues, storage } = context;
     const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await redisHealth.durability();
+    const tenant = principal === "admin" ? undefined : principal.tenant;
     const names = queueNames(catalogue);
     return {
       hasPrices: catalogue.hasPrices,
@@ -33,6 +34,7 @@ export const diagnosisRoute = route({
       room: await roomOf(context),
       missingProviders: await ledger.parked.missingProviders(catalogue.providers),
       processes: (await listProcesses(context)).processes.map(({ role, catalogue }) => ({ role, catalogue })),
+      failedWebhooks: (await ledger.jobs.countAndOldest({ tenant, webhook: "failed" })).count,
       storageFault: await storageFault(storage),
       queues: await Promise.all(
         names.map(async (name) => ({ name, workers: (await queues.countWorkers(name)) ?? null })),

@@ -15,6 +15,7 @@ import { keyRoutes } from "./keys.ts";
 import { projectsRoute } from "./projects.ts";
 import { streamRoute } from "./stream.ts";
 import { submitRoutes } from "./submit.ts";
+import { tenantRoutes } from "./tenants.ts";
 import { toolRoutes } from "./tools.ts";
 
 export const ROUTES: Route[] = [
@@ -34,5 +35,6 @@ export const ROUTES: Route[] = [
   ...publishingRoutes,
   ...evidenceRoutes,
   ...controlRoutes,
+  ...tenantRoutes,
   ...catalogueRoutes,
 ];

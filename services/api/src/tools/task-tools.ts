@@ -87,5 +87,5 @@ const getUsage = tool({
   input: z.strictObject({}),
   gives: ["budgets"],
   readOnly: true,
-  run: async ({ context, caller }) => fromUsage(await reportUsage(context, caller.key, {})),
+  run: async ({ context, caller }) => fromUsage(await reportUsage(context, caller.key, { by: [] })),
 });

@@ -21,7 +21,7 @@ export async function agree(
   const { calls, reusedCalls, ...cost } = totalOf(wanted);
   tell(
     ...(wanted.length > 0 ? [...describeTracks(tracks), ...describeUnread(unread)] : []),
-    `Chapters: ${wanted.length} to make, ${tracks.filter(({ job }) => job).length} kept. In those, ${formatCount(calls)} paragraphs to record, ${formatCount(reusedCalls)} kept.`,
+    `Chapters: ${wanted.length} to make, ${tracks.filter(({ job }) => job).length} kept. In those, ${formatCount(calls)} ${calls === 1 ? "paragraph" : "paragraphs"} to record, ${formatCount(reusedCalls)} kept.`,
   );
   const [changed] = tracks.flatMap(({ quote }) => quote?.changedVoices ?? []);
   if (changed && !options.refresh)
@@ -49,7 +49,13 @@ function describeTracks(tracks: QuotedTrack[]): string[] {
     track.title,
   ]);
   const cast = countLines(tracks.flatMap(({ quote }) => quote ?? []));
-  const lines = cast.map(({ role, voiceId, lines }) => `${role} ${formatCount(lines)} (${voiceId})`);
+  const silent = Object.keys(tracks[0]?.content.characters ?? {}).filter(
+    (name) => !cast.some(({ role }) => role === name),
+  );
+  const lines = [
+    ...cast.map(({ role, voiceId, lines }) => `${role} ${formatCount(lines)} (${voiceId})`),
+    ...silent.map((name) => `${name} none`),
+  ];
   const hasCast = tracks.some(({ content }) => content.quotes ?? content.characters);
   return [
     ...table([["NO.", "CHARACTERS", "PRICE", "CHAPTER"], ...rows]),

@@ -29,11 +29,12 @@ export async function doctor({ json, show, ...spending }: Spending & { json?: bo
   const folder = await checkFolder(target);
   report(folder.checks);
   const [service, ...parts] = await checkService(target, folder.catalogue?.digest);
-  report([service, ...parts]);
+  report([service, ...parts.filter(({ layer }) => layer !== "receipt")]);
   report(await checkProviders(target, folder.catalogue));
   report([await checkTools(target, service)]);
   report(await checkJobs(target, checks, spending));
   report(await checkUncertain(target, service));
+  report(parts.filter(({ layer }) => layer === "receipt"));
 
   const faultyLayers = [...new Set(checks.filter(isFault).map(({ layer }) => layer))];
   printResult({ json }, { faultyLayers, checks }, [

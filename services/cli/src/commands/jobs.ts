@@ -159,3 +159,8 @@ const history = (events: JobEvent[]): string[] =>
         .join(", "),
     ]),
   );
+
+export async function redeliver({ admin, json }: Partial<Record<"admin" | "json", boolean>>): Promise<void> {
+  const sent = await connect(admin ? "admin" : "caller").redeliverFailed();
+  printResult({ json }, sent, [`Sending the events of ${sent.jobs} ${sent.jobs === 1 ? "job" : "jobs"} again.`]);
+}

@@ -63,7 +63,9 @@ async function erase(client: Onetake, ids: string[]): Promise<Kept[]> {
 export async function prune(options: ListOptions & Partial<Record<"json" | "yes" | "dryRun", boolean>>): Promise<void> {
   const { json, yes, dryRun, ...filter } = options;
   if (!Object.keys(filter).some((name) => name !== "admin"))
-    throw new SetupError("Say which jobs to erase, as with --before 2026-01-01 or --metadata customer=42.");
+    throw new SetupError("Say which jobs to erase, as with --before 2026-01-01 or --customer 42.");
+  if (filter.admin && filter.customer !== undefined && filter.tenant === undefined)
+    throw new SetupError("Tenants may have customers of the same name, so add --tenant.");
   const client = connect(filter.admin ? "admin" : "caller");
   const { ids, newest, outputBytes, kept } = await survey(client, filter);
 
@@ -75,18 +77,23 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
       `To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs, and any drafts that use them.${rest}`,
     );
   }
-  const isErasing = ids.length > 0 && !dryRun;
+  // With no narrower filter, it is the customer who is to go.
+  const { admin, tenant, customer, ...narrower } = filter;
+  const isOfCustomer = customer !== undefined && Object.keys(narrower).length === 0;
+  if (isOfCustomer) tell("The customer's name will also leave usage, and their own budget will go. Their sums stay.");
+  const isErasing = (ids.length > 0 || isOfCustomer) && !dryRun;
   if (isErasing && !yes) await confirm("Erase them?", "Nothing was erased", "erase these");
   const refused = isErasing ? await erase(client, ids) : [];
   const refusedIds = new Set(refused.map(({ id }) => id));
   const erased = isErasing ? ids.filter((id) => !refusedIds.has(id)) : [];
   const left = [...kept, ...refused];
+  if (isOfCustomer && isErasing && left.length === 0) await client.eraseCustomer(customer, { tenant });
 
   if (json) printJson({ erasable: ids, erased, kept: left });
   tell(...left.slice(0, JOBS_SHOWN).map(({ id, reason }) => `${id} is kept. ${reason}`));
   const outcome = isErasing
     ? `Erased ${countOf(erased)}.`
-    : ids.length > 0
+    : ids.length > 0 || isOfCustomer
       ? "Nothing was erased."
       : "There is no job to erase.";
   tell(`${outcome}${left.length > 0 ? ` ${countOf(left)} that matched cannot be erased now.` : ""}`);

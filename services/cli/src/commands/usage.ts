@@ -12,31 +12,27 @@ export async function usage({ admin, json, csv, ...query }: Options): Promise<vo
   const report = await connect(admin ? "admin" : "caller").usage(query);
   if (json) return printJson(report);
   if (csv) return void process.stdout.write(usageToCsv(report));
-  const { from, to, timeZone, currency, rows, total, budgets } = report;
+  const { from, to, timeZone, currency, by, rows, total, budgets } = report;
   const money = (amount: number): string => formatMoney(amount, currency);
+  const used = (["characters", "seconds", "pictures"] as const).filter((figure) => total[figure] > 0);
   const lines = table([
-    ["DAY", "KEY", "KIND", "JOBS", "CHARGED", "SAVED", "RESERVED", "WRITTEN OFF", "TENANT"],
+    [...by, "jobs", ...used, "charged", "saved", "reserved", "written off", "tenant"].map((name) => name.toUpperCase()),
     ...rows.map((row) => [
-      row.day,
-      row.keyName,
-      row.kind,
-      String(row.jobs),
-      money(row.charged),
-      money(row.saved),
-      money(row.reserved),
-      money(row.writtenOff),
+      ...by.map((group) => row[group === "key" ? "keyName" : group] ?? "-"),
+      ...["jobs" as const, ...used].map((figure) => String(Math.round(row[figure]))),
+      ...[row.charged, row.saved, row.reserved, row.writtenOff].map(money),
       row.tenant,
     ]),
   ]);
   printLines([
     ...lines,
     `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
-    ...budgets.map(({ tenant, keyName, budget: { period, maxCost, maxJobs }, used, left }) => {
+    ...budgets.map(({ tenant, keyName, customer, budget: { period, maxCost, maxJobs }, used, left }) => {
       const parts = [
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)} (${money(left.cost ?? 0)} left)`,
         maxJobs !== undefined && `${used.jobs} of ${maxJobs} jobs (${left.jobs} left)`,
       ];
-      return `Budget of ${keyName ?? `the tenant ${tenant}`} ${period === "day" ? "today" : `this ${period}`}: ${parts.filter(Boolean).join(", ")}.`;
+      return `Budget of ${keyName ?? (customer ? `the customer ${customer}` : `the tenant ${tenant}`)} ${period === "day" ? "today" : `this ${period}`}: ${parts.filter(Boolean).join(", ")}.`;
     }),
   ]);
 }

@@ -1,5 +1,5 @@
 /** The arguments and help of the commands that are clients of a running service. */
-import { DraftStatus, JobKind, JobStatus } from "@onetake/contracts";
+import { DraftStatus, JobKind, JobStatus, UsageGroup } from "@onetake/contracts";
 import { type Command, Option } from "commander";
 import { declareMedia } from "./media.ts";
 import { ADMIN, nonBlank, runs, toMetadata, toNumber, YES } from "./options.ts";
@@ -25,9 +25,15 @@ export function declareClientCommands(program: Command): void {
   runs(
     program
       .command("usage")
-      .description("show jobs and cost by day, key and kind, and how much of each budget is used")
+      .description("show jobs and cost, and how much of each budget is used")
       .option("--from <date>", "by default, the first of the month")
       .option("--to <date>", "by default, today")
+      .option(
+        "--by <groups>",
+        `with commas between: ${UsageGroup.options.join(", ")} (default: day,key,kind)`,
+        nonBlank,
+      )
+      .option("--customer <id>", "only this customer", nonBlank)
       .option("--csv", "print the rows as CSV, for a spreadsheet")
       .option("--tenant <name>", "with --admin, only this tenant", nonBlank)
       .option("--admin", "use the admin key, and show every tenant"),
@@ -57,6 +63,10 @@ function declareJobs(jobs: Command): void {
       .addOption(new Option("--status <status>", "only these").choices(JobStatus.options))
       .addOption(new Option("--kind <kind>", "only these").choices(JobKind.options))
       .option("--request-id <id>", "only the job with this requestId", nonBlank)
+      .option("--customer <id>", "only this customer's jobs", nonBlank)
+      .addOption(
+        new Option("--webhook <state>", "only jobs whose event was given up or is failing").choices(["failed"]),
+      )
       .option("--project <name>", "only this project's jobs", nonBlank)
       .option("--before <date>", "only jobs submitted before this date (UTC) or time", nonBlank)
       .option("--metadata <name=value>", "only jobs with this in their metadata; repeat it for each", toMetadata)
@@ -73,6 +83,13 @@ function declareJobs(jobs: Command): void {
       .option("--dry-run", "only show them")
       .option("-y, --yes", "erase them without being asked"),
     async () => (await import("../commands/prune.ts")).prune,
+  );
+  runs(
+    jobs
+      .command("redeliver")
+      .description("send again every webhook event that was given up or is failing")
+      .addOption(ADMIN),
+    async () => (await load()).redeliver,
   );
   runs(onJob("show", "show a job and its history"), async () => (await load()).show);
   runs(

@@ -9,13 +9,14 @@ const STORAGE = outcomes("capability", "storage");
 const ROOM = outcomes("capability", "room");
 const CATALOGUES = outcomes("capability", "catalogues in use");
 const WORKERS = outcomes("capability", "workers");
+const WEBHOOKS = outcomes("receipt", "webhooks");
 
 /** Whether the service answers, and then what it sees of itself. */
 export async function checkService(target: Target, digestHere?: string): Promise<[service: Check, ...others: Check[]]> {
   const { url, adminKey, callerKey } = target;
   const alone = (service: Check, reason = "Waits for the service."): [Check, ...Check[]] => [
     service,
-    ...[REDIS, STORAGE, ROOM, WORKERS, CATALOGUES].map(({ skipped }) => skipped(reason)),
+    ...[REDIS, STORAGE, ROOM, WORKERS, CATALOGUES, WEBHOOKS].map(({ skipped }) => skipped(reason)),
   ];
   if (!url) return alone(SERVICE.fault("It has not been started here. Run `onetake up`, or set ONETAKE_URL."));
   const key = adminKey ?? callerKey;
@@ -30,6 +31,7 @@ export async function checkService(target: Target, digestHere?: string): Promise
       checkRoom(diagnosis),
       checkWorkers(diagnosis),
       checkCatalogues(diagnosis, digestHere),
+      checkWebhooks(diagnosis, adminKey ? " --admin" : ""),
     ];
   } catch (error) {
     if (!(error instanceof OnetakeError)) throw error;
@@ -104,4 +106,11 @@ function checkCatalogues({ processes }: Diagnosis, digestHere?: string): Check {
   if (digestHere && processes.some(({ catalogue }) => catalogue !== digestHere))
     return CATALOGUES.warning("The file here has changed since the service read it. Run `onetake reload`.");
   return CATALOGUES.ok("Every process has the same one.");
+}
+
+function checkWebhooks({ failedWebhooks: count }: Diagnosis, option: string): Check {
+  if (count === 0) return WEBHOOKS.ok("No event is undelivered.");
+  return WEBHOOKS.warning(
+    `The receiver has not taken the events of ${count} ${count === 1 ? "job" : "jobs"}. \`onetake jobs list --webhook failed${option}\` lists them, and \`onetake jobs redeliver${option}\` sends them again.`,
+  );
 }

@@ -62,7 +62,7 @@ export function follow(client: Onetake, job: Receipt): Promise<Receipt> {
   const { stderr } = process;
   const show = ({ id, stage, progress, queuePosition }: Receipt, { tellOnce }: Waiter): void => {
     if (!stage) return;
-    const line = `${printable(id)} ${stage}: ${progress.done} of ${progress.total} done`;
+    const line = `${printable(id)} ${stage}${progress.total > 0 ? `: ${progress.done} of ${progress.total} done` : ""}`;
     if (stderr.isTTY) stderr.write(ERASE_LINE + line + (queuePosition ? `, behind ${queuePosition} calls` : ""));
     else tellOnce(line);
   };

@@ -1,4 +1,4 @@
-import type { AdminJob } from "@onetake/contracts";
+import { type AdminJob, LIMITS } from "@onetake/contracts";
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import { z } from "zod";
 import type { Query } from "../api.ts";
@@ -16,7 +16,8 @@ const View = z.object({ filter: z.record(z.string(), z.string()).catch({}), curs
 export function JobsPage(): ReactNode {
   const [{ filter, cursors }, show] = useFilters("jobs", View);
   const tenants = useTenants();
-  const query = { ...filter, search: useOnceTyped(filter.search ?? "").trim(), cursor: cursors.at(-1) };
+  const typed = { search: useOnceTyped(filter.search ?? "").trim(), customer: useOnceTyped(filter.customer ?? "") };
+  const query = { ...filter, ...typed, cursor: cursors.at(-1) };
   const choices = [
     { name: "status", label: t.status, names: t.statuses },
     { name: "kind", label: t.kind, names: t.kinds },
@@ -50,6 +51,9 @@ export function JobsPage(): ReactNode {
             <option value="">{t.all}</option>
           </Select>
         ))}
+        <Field label={t.customer}>
+          <input name="customer" maxLength={LIMITS.customerChars} value={filter.customer ?? ""} onChange={change} />
+        </Field>
       </search>
       <JobList
         key={JSON.stringify(query)}

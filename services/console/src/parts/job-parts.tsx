@@ -6,8 +6,14 @@ import { moment, money, orderOf, wordsOf } from "../format.ts";
 import { t } from "../words/index.ts";
 import { errorText, Troubles } from "./messages.tsx";
 
-export function Status({ job: { status, stage } }: { job: Pick<Receipt, "status" | "stage"> }): ReactNode {
-  return <span className={`badge ${status}`}>{stage ? t.stages[stage] : t.statuses[status]}</span>;
+export function Status({ job }: { job: Pick<Receipt, "status" | "stage"> & Partial<Receipt> }): ReactNode {
+  const { status, stage, runAt } = job;
+  const isScheduled = stage === "queued" && Date.parse(runAt ?? "") > Date.now();
+  return (
+    <span className={`badge ${status}`}>
+      {isScheduled ? t.scheduled : stage ? t.stages[stage] : t.statuses[status]}
+    </span>
+  );
 }
 
 /** Players and pictures, beside the consent note of each voice in them. */
@@ -115,6 +121,7 @@ const Description = memo(function Description({ job, isFull }: Pick<RowProps, "j
   const { id, requestId, status, error } = job;
   const facts = [
     job.tenant,
+    job.customer,
     t.kinds[job.kind],
     error && errorText(error),
     status === "Uncertain" && job.isCanceled && t.events.canceled,

@@ -13,12 +13,17 @@ type Parts = Pick<Stores, "ledger" | "access" | "drafts"> & { storage: Storage }
 /** Gives how many things it took back, and a test for the files that went with them. */
 export async function takeBackAgain(parts: Parts): Promise<{ takenBack: number; isErased: (name: string) => boolean }> {
   const others = (await revokeKeys(parts)) + (await eraseEpisodes(parts));
-  const prefixes = await eraseJobs(parts);
+  const customers = await findErasedCustomers(parts);
+  const prefixes = await eraseJobs(parts, customers);
+  for (const [tenant = "", customer = ""] of [...customers].map((name) => name.split("\t"))) {
+    await parts.ledger.customers.forget(tenant, customer);
+    await parts.access.controls.changeCustomer(tenant, customer, { budget: null, enabled: true });
+  }
   const [drafts, uploads] = [await takeBackDrafts(parts), await eraseUploads(parts)];
   const names = new Set([...drafts.flat(), ...uploads]);
   const [{ length } = ""] = prefixes;
   return {
-    takenBack: others + prefixes.size + drafts.length + uploads.length,
+    takenBack: others + customers.size + prefixes.size + drafts.length + uploads.length,
     isErased: (name) => prefixes.has(name.slice(0, length)) || names.has(name),
   };
 }
@@ -45,10 +50,12 @@ async function eraseEpisodes({ ledger: { episodes }, storage }: Parts): Promise<
 }
 
 /** Gives the prefixes of their files. */
-async function eraseJobs({ ledger, storage }: Parts): Promise<Set<string>> {
+async function eraseJobs({ ledger, storage }: Parts, erasedCustomers: Set<string>): Promise<Set<string>> {
   const prefixes = new Set<string>();
   const eraseIfMarked = async (job: Job): Promise<void> => {
-    if (job.deletedAt || !(await isMarked(storage, "job", job.id))) return;
+    if (job.deletedAt) return;
+    if (!erasedCustomers.has(`${job.tenant}\t${job.customer ?? ""}`) && !(await isMarked(storage, "job", job.id)))
+      return;
     await ledger.jobs.change(job.id, "all", endForErasure);
     await ledger.jobs.change(job.id, "all", (edit) => erase(edit, ADMIN));
     await removeAll(storage, filePrefix(job));
@@ -56,6 +63,22 @@ async function eraseJobs({ ledger, storage }: Parts): Promise<Set<string>> {
   };
   for await (const jobs of ledger.jobs.each({})) await pMap(jobs, eraseIfMarked, { concurrency: JOBS_AT_ONCE });
   return prefixes;
+}
+
+/** Gives each as `<tenant>\t<customer>`. One who was erased before the backup may have come back since. */
+async function findErasedCustomers({ access, ledger, storage }: Parts): Promise<Set<string>> {
+  const since = (await ledger.customers.lastErasedAt()) + 1;
+  const erased = new Set<string>();
+  for (const tenant of await access.tenants()) {
+    const refused = (await ledger.refusals.of(tenant)).flatMap(({ customer }) => customer ?? []);
+    const customers = new Set([...(await access.controls.customersWithSettings(tenant)), ...refused]);
+    for await (const page of ledger.usage.customersIn(tenant)) for (const customer of page) customers.add(customer);
+    const look = async (customer: string): Promise<void> => {
+      if (await isMarked(storage, "customer", `${tenant}\t${customer}`, since)) erased.add(`${tenant}\t${customer}`);
+    };
+    await pMap(customers, look, { concurrency: JOBS_AT_ONCE });
+  }
+  return erased;
 }
 
 /** Gives the names of the files that each has lost. The drafts of an erased job go with it, as when it is deleted. */

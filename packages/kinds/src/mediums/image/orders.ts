@@ -54,6 +54,7 @@ export function orderImage(entry: ImageModel, request: ImageRequest & Size): Pri
       seed,
       ...(references.length > 0 && { references, referenceFields }),
     },
+    entryId: id,
     units: count,
     unitPrice: toMicros(entry.pricePerImage),
   };

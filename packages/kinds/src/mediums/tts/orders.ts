@@ -41,6 +41,7 @@ export function orderPieces(voice: Voice, whole: string, { format, delivery, ear
         format,
         template,
       },
+      entryId: voice.id,
       units: (rules.billedChars ?? countChars)(text),
       unitPrice: voice.pricePerMillionChars,
       written: said === written ? undefined : at === 0 ? written : "",

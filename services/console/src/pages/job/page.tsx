@@ -128,10 +128,12 @@ function Details({ job }: { job: AdminJob }): ReactNode {
     [t.progress, `${job.progress.done} / ${job.progress.total}`],
     ...(job.queuePosition ? [[t.queuePosition, `${job.queuePosition}`]] : []),
     [t.tenant, job.tenant],
+    ...(job.customer ? [[t.customer, job.customer]] : []),
     ...(job.project ? [[t.project, job.project]] : []),
     [t.key, keyName(job.keyId)],
     [t.pages.providers, job.providers.join(", ")],
     [t.created, moment(job.createdAt)],
+    ...(job.runAt ? [[t.runAt, moment(job.runAt)]] : []),
     [t.finished, job.finishedAt ? moment(job.finishedAt) : "–"],
     ["ID", job.id],
   ];

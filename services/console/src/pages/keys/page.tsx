@@ -1,20 +1,56 @@
-import { type CreatedKey, KeyInfo, type ModelList, Tenant, TenantList } from "@onetake/contracts";
+import { type CreatedKey, KeyInfo, type ModelList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../../api.ts";
 import { budgetText, money } from "../../format.ts";
 import { useKeys, useModels, useTenants } from "../../live.ts";
-import { Card, Check, Loaded, Page } from "../../parts/basics.tsx";
-import { BudgetFields, budgetIn, changesIn, FormDialog } from "../../parts/forms.tsx";
+import { Card, Check, Field, Loaded, Page } from "../../parts/basics.tsx";
+import { FormDialog } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
 import { KeyDialog } from "./key-dialog.tsx";
-import { mergeBudget } from "./merge.ts";
 import { NewKeyDialog } from "./new-key-dialog.tsx";
+import { TenantRow } from "./tenant-row.tsx";
+
+const ROWS_PER_PAGE = 20;
+
+const fold = (text: string): string => text.normalize("NFKC").toLowerCase();
+
+function Paged<Row>({
+  rows,
+  none,
+  children,
+}: {
+  rows: Row[];
+  none: string;
+  children: (row: Row) => ReactNode;
+}): ReactNode {
+  const [from, setFrom] = useState(0);
+  const to = Math.min(from + ROWS_PER_PAGE, rows.length);
+  return (
+    <ul>
+      {rows.length === 0 && <li className="empty">{none}</li>}
+      {rows.slice(from, to).map(children)}
+      {rows.length > ROWS_PER_PAGE && (
+        <li className="row">
+          <span className="muted grow">{`${from + 1}–${to} / ${rows.length}`}</span>
+          <button disabled={from === 0} onClick={() => setFrom(from - ROWS_PER_PAGE)}>
+            {t.previous}
+          </button>
+          <button disabled={to === rows.length} onClick={() => setFrom(to)}>
+            {t.next}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
 
 export function KeysPage(): ReactNode {
   const keys = useKeys();
   const tenants = useTenants();
   const [isCreating, setCreating] = useState(false);
   const [created, setCreated] = useState<CreatedKey>();
+  const [search, setSearch] = useState("");
+  const isFound = (...texts: string[]): boolean => fold(texts.join(" ")).includes(fold(search).trim());
   return (
     <Page
       title={t.pages.keys}
@@ -27,28 +63,32 @@ export function KeysPage(): ReactNode {
       <Loaded from={useModels()}>
         {(models) => (
           <>
+            <Field label={t.search}>
+              <input
+                type="search"
+                placeholder={t.keySearchHint}
+                value={search}
+                onChange={({ target }) => setSearch(target.value)}
+              />
+            </Field>
             <Loaded from={keys}>
-              {({ keys }) =>
-                keys.length === 0 ? (
-                  <p className="card empty">{t.noKeys}</p>
-                ) : (
-                  <ul className="card">
-                    {keys.map((info) => (
-                      <KeyRow key={info.id} info={info} models={models} />
-                    ))}
-                  </ul>
-                )
-              }
+              {({ keys }) => (
+                <div className="card">
+                  <Paged
+                    key={search}
+                    rows={keys.filter(({ name, tenant, hint, id }) => isFound(name, tenant, hint, id))}
+                    none={search ? t.nothingFound : t.noKeys}
+                  >
+                    {(info) => <KeyRow key={info.id} info={info} models={models} />}
+                  </Paged>
+                </div>
+              )}
             </Loaded>
-            {tenants.length > 0 && (
-              <Card title={t.tenants}>
-                <ul>
-                  {tenants.map((tenant) => (
-                    <TenantRow key={tenant.name} tenant={tenant} currency={models.currency} />
-                  ))}
-                </ul>
-              </Card>
-            )}
+            <Card title={t.tenants}>
+              <Paged key={search} rows={tenants.filter(({ name }) => isFound(name))} none={t.nothingFound}>
+                {(tenant) => <TenantRow key={tenant.name} tenant={tenant} currency={models.currency} />}
+              </Paged>
+            </Card>
             {isCreating && (
               <KeyDialog models={models} tenants={tenants} onCreate={setCreated} onClose={() => setCreating(false)} />
             )}
@@ -118,31 +158,6 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
           onClose={close}
         >
           <Check label={t.keepJobs} name="keepJobs" />
-        </FormDialog>
-      )}
-    </li>
-  );
-}
-
-function TenantRow({ tenant: { name, budget }, currency }: { tenant: Tenant; currency: string }): ReactNode {
-  const [shown, setShown] = useState<Pick<Tenant, "budget">>();
-  async function save(form: FormData): Promise<void> {
-    const { budget: typed } = changesIn({ budget: budgetIn(form) }, shown ?? {});
-    if (typed === undefined) return;
-    const current = (await request("GET", "admin/tenants", TenantList)).tenants.find((each) => each.name === name);
-    const merged = mergeBudget(typed, shown?.budget, current?.budget);
-    await request("PUT", `admin/tenants/${encodeURIComponent(name)}`, Tenant, { budget: merged });
-  }
-  return (
-    <li className="row">
-      <div className="grow">
-        <strong>{name}</strong>
-        <p className="muted">{budget ? budgetText(budget, currency) : t.noLimit}</p>
-      </div>
-      <button onClick={() => setShown({ budget })}>{t.budget}</button>
-      {shown && (
-        <FormDialog title={name} hint={t.amountsIn(currency)} onSubmit={save} onClose={() => setShown(undefined)}>
-          <BudgetFields budget={shown.budget} />
         </FormDialog>
       )}
     </li>

@@ -50,6 +50,7 @@ export function useNeeds(): Needs {
   };
   const others = [
     summary?.waitingDrafts,
+    summary?.failedWebhooks,
     providers?.providers.filter(isWaiting).length,
     providers?.missing.length,
     providers?.kinds.filter(({ waiting }) => waiting).length,

@@ -14,6 +14,7 @@ import { t } from "../../words/index.ts";
 import { Causes } from "./causes.tsx";
 import { type PileName, useNeeds } from "./needs.ts";
 import { Pile, type PileProps } from "./pile.tsx";
+import { Undelivered } from "./undelivered.tsx";
 
 const PILES: Record<PileName, Pick<PileProps, "title" | "hint" | "stage" | "actions">> = {
   approvals: {
@@ -127,6 +128,7 @@ export function NeedsYouPage(): ReactNode {
           </Pile>
         ))}
       </div>
+      {summary && summary.failedWebhooks > 0 && <Undelivered count={summary.failedWebhooks} />}
       {doubts && doubts.settling.jobs > 0 && (
         <p className="muted">
           {t.stillSettling(t.jobCount(doubts.settling.jobs), money(doubts.settling.atStake, doubts.currency))}

@@ -19,10 +19,10 @@ export function Budgets({ usage: { budgets, currency } }: { usage: Usage }): Rea
   return (
     <Card title={t.budgets}>
       <ul>
-        {budgets.map(({ tenant, keyId, keyName, budget: { period, maxCost, maxJobs }, used, left }) => (
-          <li key={keyId ?? tenant} className="row wrapping">
+        {budgets.map(({ tenant, keyId, keyName, customer, budget: { period, maxCost, maxJobs }, used, left }) => (
+          <li key={[tenant, keyId, customer].join()} className="row wrapping">
             <div className="grow">
-              {keyName ? `${tenant} / ${keyName}` : tenant}
+              {[tenant, keyName ?? customer].filter(Boolean).join(" / ")}
               <p className="muted">{t.periods[period]}</p>
             </div>
             <div className="grow">

@@ -6,7 +6,14 @@ import { Field, Select } from "../../parts/basics.tsx";
 import { language, t } from "../../words/index.ts";
 
 export const Filter = z
-  .object({ from: z.string(), to: z.string(), tenant: z.string(), keyId: z.string() })
+  .object({
+    from: z.string(),
+    to: z.string(),
+    tenant: z.string(),
+    keyId: z.string(),
+    customer: z.string(),
+    by: z.string(),
+  })
   .partial()
   .catch({});
 type Filter = z.infer<typeof Filter>;
@@ -74,6 +81,12 @@ export function Filters({ filter, shown, onChange }: Props): ReactNode {
       >
         <option value="">{t.all}</option>
       </Select>
+      <Field label={t.customer}>
+        <input
+          value={filter.customer ?? ""}
+          onChange={({ target }) => onChange({ ...filter, customer: target.value })}
+        />
+      </Field>
     </search>
   );
 }

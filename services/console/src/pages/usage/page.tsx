@@ -1,10 +1,10 @@
-import { Usage } from "@onetake/contracts";
+import { Usage, UsageGroup } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { withQuery } from "../../api.ts";
 import { money } from "../../format.ts";
 import { useLive } from "../../live.ts";
-import { Card, Loaded, Page } from "../../parts/basics.tsx";
-import { useFilters } from "../../view-state.ts";
+import { Card, Check, Loaded, Page } from "../../parts/basics.tsx";
+import { useFilters, useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { Budgets } from "./budgets.tsx";
 import { DayChart } from "./day-chart.tsx";
@@ -13,9 +13,16 @@ import { Totals } from "./totals.tsx";
 
 export function UsagePage(): ReactNode {
   const [filter, setFilter] = useFilters("usage", Filter);
-  const found = useLive("usage", Usage, filter);
+  const { by = "day,key,kind", ...narrowing } = { ...filter, customer: useOnceTyped(filter.customer ?? "") };
+  const found = useLive("usage", Usage, { ...narrowing, by: "day" });
+  const groups = by.split(",");
+  const toggle = (group: string): void =>
+    setFilter({
+      ...filter,
+      by: (groups.includes(group) ? groups.filter((each) => each !== group) : [...groups, group]).join(),
+    });
   const download = (
-    <a href={withQuery("../v1/usage.csv", filter)} download>
+    <a href={withQuery("../v1/usage.csv", { ...narrowing, by })} download>
       {t.downloadCsv}
     </a>
   );
@@ -31,13 +38,19 @@ export function UsagePage(): ReactNode {
               {usage.rows.length > 0 ? <DayChart usage={usage} /> : <p className="empty">{t.noUsage}</p>}
             </Card>
             {usage.rows.length > 0 && (
-              <>
-                <div className="columns">
-                  <Totals title={t.byTenant} usage={usage} by={["tenant"]} />
-                  <Totals title={t.byKey} usage={usage} by={["tenant", "key"]} />
+              <Totals query={{ ...narrowing, by }} news={groups.includes("customer") || usage.total}>
+                <div className="choices padded">
+                  {UsageGroup.options.map((group) => (
+                    <Check
+                      key={group}
+                      label={t[group]}
+                      checked={groups.includes(group)}
+                      disabled={by === group}
+                      onChange={() => toggle(group)}
+                    />
+                  ))}
                 </div>
-                <Totals title={t.byDay} usage={usage} by={["day", "tenant", "key"]} />
-              </>
+              </Totals>
             )}
           </>
         )}

@@ -1,69 +1,83 @@
-import type { Usage } from "@onetake/contracts";
+import { Usage, type UsageGroup } from "@onetake/contracts";
 import type { ReactNode } from "react";
+import useSWR from "swr";
+import { type Query, request, withQuery } from "../../api.ts";
 import { decimalsFor, money, shortDay } from "../../format.ts";
-import { Card } from "../../parts/basics.tsx";
-import { t } from "../../words/index.ts";
+import { Card, Loaded } from "../../parts/basics.tsx";
+import { language, t } from "../../words/index.ts";
 
 type Row = Usage["rows"][number];
 
-/** Two keys may have one name, so rows are told apart by `id`. */
-const HEADINGS: Record<"day" | "tenant" | "key", { id: keyof Row; text: (row: Row) => string }> = {
-  day: { id: "day", text: ({ day }) => shortDay(day) },
-  tenant: { id: "tenant", text: ({ tenant }) => tenant },
-  key: { id: "keyId", text: ({ keyName }) => keyName },
-};
+const ROWS_SHOWN = 200;
 
-interface Props {
-  title: string;
-  usage: Usage;
-  by: (keyof typeof HEADINGS)[];
+function textOf(row: Row, group: UsageGroup): string {
+  if (group === "day") return shortDay(row.day ?? "");
+  return (group === "kind" ? row.kind && t.kinds[row.kind] : row[group === "key" ? "keyName" : group]) ?? "–";
 }
 
-/** The newest day comes first, and within it the most money. */
-export function Totals({ title, usage, by }: Props): ReactNode {
-  const totals = new Map<string, Row>();
-  for (const row of usage.rows) {
-    const id = JSON.stringify(by.map((heading) => row[HEADINGS[heading].id]));
-    const { jobs = 0, charged = 0, saved = 0 } = totals.get(id) ?? {};
-    totals.set(id, { ...row, jobs: jobs + row.jobs, charged: charged + row.charged, saved: saved + row.saved });
-  }
-  const rows = [...totals].sort(
-    ([, a], [, b]) => (by.includes("day") ? b.day.localeCompare(a.day) : 0) || b.charged - a.charged,
-  );
-  const decimals = decimalsFor(rows.flatMap(([, { charged, saved }]) => [charged, saved]));
-  const hasSavings = rows.some(([, { saved }]) => saved > 0);
+/** A bill by customer may be long, so it is read again only when `news` changes. The newest day comes first, and within it the most money. */
+export function Totals({ query, news, children }: { query: Query; news: unknown; children: ReactNode }): ReactNode {
+  const path = withQuery("usage", query);
+  const found = useSWR<Usage, Error>([path, news], () => request("GET", path, Usage), { keepPreviousData: true });
   return (
-    <Card title={title}>
-      <div className="scrolling">
-        <table>
-          <thead>
-            <tr>
-              {by.map((heading) => (
-                <th key={heading} className="name">
-                  {t[heading]}
-                </th>
-              ))}
-              <th>{t.pages.jobs}</th>
-              <th>{t.charged}</th>
-              {hasSavings && <th className="wide-only">{t.saved}</th>}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map(([id, row]) => (
-              <tr key={id}>
-                {by.map((heading) => (
-                  <td key={heading} className={`name ${heading}`}>
-                    {HEADINGS[heading].text(row)}
-                  </td>
-                ))}
-                <td>{row.jobs}</td>
-                <td>{money(row.charged, usage.currency, decimals)}</td>
-                {hasSavings && <td className="wide-only">{money(row.saved, usage.currency, decimals)}</td>}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+    <Card title={t.bill}>
+      {children}
+      <Loaded from={found}>{(usage) => <Table usage={usage} />}</Loaded>
     </Card>
+  );
+}
+
+function Table({ usage: { by, rows: all, total, currency } }: { usage: Usage }): ReactNode {
+  const rows = all.toSorted((a, b) => b.day?.localeCompare(a.day ?? "") || b.charged - a.charged).slice(0, ROWS_SHOWN);
+  const counts = (["characters", "seconds", "pictures"] as const).filter((figure) => total[figure] > 0);
+  const sums = (["charged", "saved", "reserved", "writtenOff"] as const).filter(
+    (figure, at) => at === 0 || total[figure] > 0,
+  );
+  const decimals = decimalsFor(rows.flatMap((row) => sums.map((figure) => row[figure])));
+  const classOf = (figure: string): string | undefined => (figure === "charged" ? undefined : "wide-only");
+  return (
+    <div className="scrolling">
+      <table>
+        <thead>
+          <tr>
+            {["tenant" as const, ...by].map((group) => (
+              <th key={group} className="name">
+                {t[group]}
+              </th>
+            ))}
+            <th>{t.pages.jobs}</th>
+            {[...counts, ...sums].map((figure) => (
+              <th key={figure} className={classOf(figure)}>
+                {t[figure]}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, at) => (
+            <tr key={at}>
+              <td className="name">{row.tenant}</td>
+              {by.map((group) => (
+                <td key={group} className={`name ${group}`}>
+                  {textOf(row, group)}
+                </td>
+              ))}
+              <td>{row.jobs}</td>
+              {counts.map((figure) => (
+                <td key={figure} className="wide-only">
+                  {Math.round(row[figure]).toLocaleString(language)}
+                </td>
+              ))}
+              {sums.map((figure) => (
+                <td key={figure} className={classOf(figure)}>
+                  {money(row[figure], currency, decimals)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {all.length > rows.length && <p className="muted padded">{t.moreInCsv(all.length - rows.length)}</p>}
+    </div>
   );
 }

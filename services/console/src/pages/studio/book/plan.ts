@@ -1,11 +1,11 @@
 import { BookPlan } from "@onetake/contracts";
-import { useCallback, useId, useRef } from "react";
+import { useEffect, useId, useRef } from "react";
 import useSWR from "swr";
 import { type Query, request, withQuery } from "../../../api.ts";
-import { REFRESH_MS } from "../../../live.ts";
 
 /** Reading a long book takes the service a while, so it rests this many times as long before it is asked again. */
 const REST = 5;
+const SHORTEST_REST_MS = 1_000;
 const LONGEST_REST_MS = 15_000;
 
 /** The service keeps nothing of the file, so each question sends it again. */
@@ -18,15 +18,15 @@ export function useBookPlan(file: File, query: Query): { plan?: BookPlan; error?
     tookMs.current = performance.now() - began;
     return plan;
   }
-  // SWR begins its wait anew whenever this function is another.
-  const refreshInterval = useCallback((plan?: BookPlan): number => {
-    const isBusy = [...(plan?.chapters ?? []), plan?.join].some((each) => each?.job?.status === "Pending");
-    return isBusy ? Math.min(Math.max(REFRESH_MS, REST * tookMs.current), LONGEST_REST_MS) : 0;
-  }, []);
-  const { data, error, isLoading } = useSWR<BookPlan, Error>(useId() + path, load, {
-    refreshInterval,
+  const { data, error, isLoading, isValidating, mutate } = useSWR<BookPlan, Error>(useId() + path, load, {
     keepPreviousData: true,
     shouldRetryOnError: false,
   });
+  const isBusy = [...(data?.chapters ?? []), data?.join].some((each) => each?.job?.status === "Pending");
+  useEffect(() => {
+    const restMs = Math.min(Math.max(SHORTEST_REST_MS, REST * tookMs.current), LONGEST_REST_MS);
+    const timer = isBusy && !isValidating ? setInterval(() => void mutate(), restMs) : undefined;
+    return () => clearInterval(timer);
+  }, [isBusy, isValidating, mutate]);
   return { plan: data, error, isFresh: !isLoading && !error };
 }

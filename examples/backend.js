@@ -1,0 +1,68 @@
+// A product that speaks for many customers, with one key, one webhook and one secret. docs/backend.md walks through it.
+// Run it with ONETAKE_URL, ONETAKE_KEY and ONETAKE_ADMIN_KEY set, as `node examples/backend.js`.
+import { once } from "node:events";
+import express from "express";
+import { Onetake, OnetakeError, verifyWebhook } from "onetake/client";
+
+const {
+  ONETAKE_URL: url = "http://127.0.0.1:8787",
+  TENANT = "default",
+  VOICE = "narrator",
+  PORT = "9000",
+} = process.env;
+const onetake = new Onetake({ url, key: process.env.ONETAKE_KEY });
+const admin = new Onetake({ url, key: process.env.ONETAKE_ADMIN_KEY });
+const secret = await onetake.webhookSecret();
+
+/** These stand for your database. */
+const clips = new Map();
+const notices = new Map();
+
+const app = express();
+
+// The clip's own ID is its requestId, so a customer who presses twice gets one job and pays once.
+app.put("/customers/:customer/clips/:clip", express.json(), async ({ params, body, headers }, response) => {
+  const { customer, clip } = params;
+  const request = {
+    kind: "speech",
+    requestId: JSON.stringify([customer, clip]),
+    customer,
+    text: body?.text,
+    voiceId: VOICE,
+  };
+  const { status } = await onetake.submit(request, { traceparent: headers.traceparent });
+  response.status(202).json({ status });
+});
+
+app.get("/customers/:customer/clips/:clip", ({ params: { customer, clip } }, response) => {
+  const { status = "Pending", outputs = [] } = clips.get(JSON.stringify([customer, clip])) ?? {};
+  response.json({ status, url: outputs[0]?.url });
+});
+
+app.get("/customers/:customer/bill", async ({ params: { customer } }, response) => {
+  const { total, budgets } = await onetake.usage({ customer });
+  response.json({ ...total, left: budgets.find((each) => each.customer)?.left, notice: notices.get(customer) });
+});
+
+app.post("/hooks/onetake", express.raw({ type: "application/json" }), ({ body, headers }, response) => {
+  const { type, data } = verifyWebhook(secret, body, headers);
+  if (type.startsWith("budget.")) notices.set(data.customer, type);
+  // An event may come twice, or out of order.
+  else if (data.revision > (clips.get(data.requestId)?.revision ?? 0)) clips.set(data.requestId, data);
+  response.sendStatus(204);
+});
+
+app.use((error, _request, response, next) => {
+  if (!(error instanceof OnetakeError)) return next(error);
+  const { status = error.transient ? 503 : 400, code, budget } = error.problem ?? {};
+  response.status(status).json({ code, budget });
+});
+
+const server = app.listen(Number(PORT), "127.0.0.1");
+await once(server, "listening");
+const address = `http://127.0.0.1:${server.address().port}`;
+await admin.setTenant(TENANT, {
+  webhookUrl: `${address}/hooks/onetake`,
+  customerBudget: { period: "month", maxJobs: 5 },
+});
+console.log(`The backend is at ${address}`);
