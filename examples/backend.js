@@ -1,5 +1,6 @@
 // A product that speaks for many customers, with one key, one webhook and one secret. docs/backend.md walks through it.
 // Run it with ONETAKE_URL, ONETAKE_KEY and ONETAKE_ADMIN_KEY set, as `node examples/backend.js`.
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import express from "express";
 import { Onetake, OnetakeError, verifyWebhook } from "onetake/client";
@@ -18,25 +19,35 @@ const secret = await onetake.webhookSecret();
 const clips = new Map();
 const notices = new Map();
 
+/** An event may come twice, or out of order. */
+function remember(receipt) {
+  if (receipt.revision > (clips.get(receipt.requestId)?.revision ?? 0)) clips.set(receipt.requestId, receipt);
+}
+
+/** A requestId is kept for good, even after its customer is erased, so it must not hold their name. */
+const requestIdOf = (customer, clip) => hash("sha256", JSON.stringify([customer, clip]));
+
 const app = express();
 
-// The clip's own ID is its requestId, so a customer who presses twice gets one job and pays once.
+// A clip always has the same requestId, so a customer who presses twice gets one job and pays once.
 app.put("/customers/:customer/clips/:clip", express.json(), async ({ params, body, headers }, response) => {
   const { customer, clip } = params;
   const request = {
     kind: "speech",
-    requestId: JSON.stringify([customer, clip]),
+    requestId: requestIdOf(customer, clip),
     customer,
     text: body?.text,
     voiceId: VOICE,
   };
-  const { status } = await onetake.submit(request, { traceparent: headers.traceparent });
-  response.status(202).json({ status });
+  const receipt = await onetake.submit(request, { traceparent: headers.traceparent });
+  remember(receipt);
+  response.status(202).json({ status: receipt.status });
 });
 
 app.get("/customers/:customer/clips/:clip", ({ params: { customer, clip } }, response) => {
-  const { status = "Pending", outputs = [] } = clips.get(JSON.stringify([customer, clip])) ?? {};
-  response.json({ status, url: outputs[0]?.url });
+  const receipt = clips.get(requestIdOf(customer, clip));
+  if (receipt) response.json({ status: receipt.status, url: receipt.outputs[0]?.url });
+  else response.sendStatus(404);
 });
 
 app.get("/customers/:customer/bill", async ({ params: { customer } }, response) => {
@@ -47,8 +58,7 @@ app.get("/customers/:customer/bill", async ({ params: { customer } }, response) 
 app.post("/hooks/onetake", express.raw({ type: "application/json" }), ({ body, headers }, response) => {
   const { type, data } = verifyWebhook(secret, body, headers);
   if (type.startsWith("budget.")) notices.set(data.customer, type);
-  // An event may come twice, or out of order.
-  else if (data.revision > (clips.get(data.requestId)?.revision ?? 0)) clips.set(data.requestId, data);
+  else remember(data);
   response.sendStatus(204);
 });
 

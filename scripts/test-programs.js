@@ -15,6 +15,8 @@ export const findChromium = () => process.env.CHROMIUM || onPath("chromium-headl
 const PACKAGES = {
   "chromium-headless-shell": findChromium,
   "festival festvox-kallpc16k": () => onPath("text2wave"),
+  "libimage-exiftool-perl": () => onPath("exiftool"),
+  "tesseract-ocr tesseract-ocr-chi-sim": () => existsSync("/usr/share/tesseract-ocr/5/tessdata/chi_sim.traineddata"),
 };
 
 /** Where there is no apt-get, a test that lacks its program says so. */

@@ -4,6 +4,7 @@ import { Argument, program } from "commander";
 import { markdownTable } from "../support/table.ts";
 import { wholeNumber } from "../support/whole-number.ts";
 import { book } from "./book.ts";
+import { cards } from "./cards.ts";
 import { customers } from "./customers.ts";
 import { distant, distantPaused, idleCloses } from "./distant.ts";
 import type { Row } from "./figures.ts";
@@ -25,6 +26,7 @@ const MEASURES = {
   dialogue,
   retake,
   book,
+  cards,
   "first-audio": firstAudio,
   turns,
   "in-flight": inFlight,

@@ -80,6 +80,7 @@ it("gives a customer their own budget or none, also for a retry, and lists what 
     enabled: false,
   });
   await expect(caller.run("speech", speech("ann"))).rejects.toThrow("403");
+  expect((await caller.request("DELETE", "/v1/customers/ann")).status).toBe(403);
   await admin.setCustomer(tenant, "ann", { enabled: true });
   await caller.run("speech", speech("ann"));
   expect((await usageOf(caller, "customer=ann")).budgets).toMatchObject([{ customer: "ann", left: { jobs: 0 } }]);
@@ -121,10 +122,11 @@ it("erases a customer's name everywhere, keeps the sums, and does so again after
 it("shows undelivered events to the commands and the console, and sends them all to a mended address", async () => {
   const gone = Object.assign(await startReceiver(), { answer: 410 });
   onTestFinished(gone.stop);
-  await admin.setTenant("shop", { webhookUrl: gone.url });
+  await admin.setTenant("shop", { webhookUrl: gone.url, customerBudget: { period: "day", maxJobs: 2 } });
   const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
   await times(2, () => shop.submit("speech", speech("ann"), { traceparent }));
   await expect.poll(async () => (await shop.get("/v1/jobs?webhook=failed")).body.jobs).toHaveLength(2);
+  await expect.poll(async () => (await service.redis.hvals("onetake:alerts")).join()).toContain('"isGivenUp":true');
   const { run } = workspace();
   const [doctor, usage] = await Promise.all([run("doctor"), run("usage --by customer,provider")]);
   expect(doctor.stdout).toMatch("has not taken the events of 2 jobs");
@@ -134,8 +136,8 @@ it("shows undelivered events to the commands and the console, and sends them all
   await page.getByRole("heading", { name: "Undelivered webhooks · 2 jobs" }).waitFor();
   await admin.setTenant("shop", { webhookUrl: `${receiver.url}/mended` });
   await button(page, "Send all again").click();
-  await expect.poll(() => receiver.requests).toHaveLength(2);
-  const [{ body, headers }] = receiver.requests;
+  await expect.poll(() => receiver.requests).toHaveLength(3);
+  const { body, headers } = receiver.requests.find(({ body }) => !body.includes("budget.warning"));
   const { secret } = (await shop.get("/v1/webhooks/secret")).body;
   expect(verifyWebhook(secret, body, headers).data).toMatchObject({ tenant: "shop", customer: "ann" });
   expect(headers.traceparent).toBe(traceparent);
@@ -156,7 +158,7 @@ it("shows undelivered events to the commands and the console, and sends them all
   await button(page, "Refusals").click();
   await page.getByRole("dialog").getByText("403 disabled").waitFor();
 
-  expect((await run("jobs prune --customer ann --yes")).exitCode).toBe(0);
+  expect((await run("jobs prune --admin --tenant shop --customer ann --yes")).exitCode).toBe(0);
   expect((await usageOf(shop, "by=customer")).rows).toMatchObject([{ customer: null, jobs: 2 }]);
 });
 

@@ -127,7 +127,7 @@ it("answers each job of a batch by itself, in order", async () => {
     { dryRun: true },
     { id: results[0].id },
     { problem: { code: "request_id_conflict" } },
-    { problem: { detail: "kind must be one of: speech, dialogue, book, image." } },
+    { problem: { detail: "kind must be one of: speech, dialogue, book, image, cards." } },
     { problem: { code: "invalid_request" } },
   ]);
   expect((await caller.post("/v1/jobs/batch", { jobs: Array(1001).fill(job) })).body.detail).toContain("at most 1000");

@@ -77,7 +77,7 @@ async function checkReceipt(world: World, job: Seen) {
         [],
         `${url} of ${job.id} is dead`,
       );
-    if (job.kind === "publish") continue;
+    if (job.kind === "publish" || (job.kind === "cards" && !job.input.background)) continue;
     if (width)
       assert.equal(world.pictures.get(sha256) ?? job.tenant, job.tenant, `${job.id} has another tenant's picture`);
     if (width) world.pictures.set(sha256, job.tenant);
@@ -195,7 +195,7 @@ export function checkNothingIsPaidTwice(world: World) {
     const earlier = bills.slice(0, number);
     const takes = earlier.filter(({ jobId, call }) => jobId === bill.jobId && call === bill.call);
     assert(takes.length <= job.askedAgain, `Call ${bill.call} of ${job.id} was billed ${takes.length + 1} times`);
-    if (!reusesAll(job) || job.kind === "image") continue;
+    if (!reusesAll(job) || job.kind === "image" || job.kind === "cards") continue;
 
     const twin = earlier.find((other) => {
       const buyer = jobOf(other);

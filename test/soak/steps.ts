@@ -70,7 +70,7 @@ function fail(world: World, provider: string, { fault, times, at }) {
 }
 
 async function submit(world: World, kind: string, { user, basedOn, customer, trouble, runInMs = 0, ...fields }) {
-  if (trouble) fail(world, fields.voiceId ?? fields.voiceMapping?.A ?? fields.model, trouble);
+  if (trouble) fail(world, fields.voiceId ?? fields.voiceMapping?.A ?? "painter", trouble);
   const requestId = `request ${world.log.length}`;
   const base = basedOn === undefined ? undefined : jobAt(world, basedOn, isBaseFor(kind));
   const runAt = runInMs ? new Date(world.service.clock.now() + runInMs).toISOString() : undefined;
@@ -102,7 +102,11 @@ export async function erase(world: World, job: Seen) {
 
 export async function decide(world: World, { id, stage, outputs, kind }, action: string) {
   const wav = outputs.find(({ mediaType }) => mediaType === "audio/wav");
-  if (action === "approve" && stage === "awaiting_review" && kind !== "image") {
+  if (
+    action === "approve" &&
+    stage === "awaiting_review" &&
+    (kind === "speech" || kind === "dialogue" || kind === "book")
+  ) {
     // The pitches of an MP3 are not read, so passing one passes all that its words could be.
     const { input, tenant } = world.jobs.get(id)!;
     const could = world.providers.bills.flatMap(({ text, jobId }, number) =>
@@ -160,6 +164,16 @@ export const STEPS = {
       submit(world, "book", { ...book, user, customer: "ann", basedOn: undefined, trouble: undefined })
     );
   }),
+
+  cards: step(2, { ...common, prompt: maybe(oneOf("A lamp", "A train")) }, (world, { prompt, ...given }) =>
+    submit(world, "cards", {
+      ...given,
+      text: "A card",
+      width: 600,
+      height: 600,
+      background: prompt && { prompt, model: "painter" },
+    }),
+  ),
 
   image: step(3, { ...common, prompt: oneOf("A lamp", "A train"), count: oneOf(1, 1, 2) }, (world, given) =>
     submit(world, "image", { ...given, model: "painter" }),

@@ -31,6 +31,8 @@ export class Catalogue {
   /** The room for one tenant's uploaded files. */
   readonly fileQuotaBytes: number;
   readonly retention: Retention;
+  /** How what a model has made is marked. */
+  readonly label: CatalogueFile["label"];
   readonly providers: ReadonlyMap<string, Provider>;
   readonly voices: ReadonlyMap<string, Voice>;
   readonly imageModels: ReadonlyMap<string, ImageModel>;
@@ -50,6 +52,7 @@ export class Catalogue {
     const folder = resolve(dirname(variables.ONETAKE_CONFIG ?? "."));
     this.fileQuotaBytes = Math.round(file.limits.fileMegabytes * 1024 * 1024);
     this.retention = file.retention;
+    this.label = file.label;
     this.currency = file.currency;
     this.timeZone = file.timeZone;
     this.speechChars = file.limits.speechChars ?? LIMITS.defaultSpeechChars;
@@ -123,6 +126,11 @@ export class Catalogue {
   /** The provider that has this name, or had it before. */
   providerNamed(name: string): Provider | undefined {
     return this.providers.get(this.presentName(name));
+  }
+
+  /** The built-in provider draws its pictures with plain code, or gives a user's own photo back. */
+  drawsWithModel(provider: string): boolean {
+    return this.providerNamed(provider)?.entry.type !== "builtin";
   }
 
   get keyFaults(): string[] {

@@ -121,6 +121,7 @@ export const CatalogueFile = z.strictObject({
   sources: section(z.record(label(100), SourceEntry)),
   channels: section(z.record(ChannelName, ChannelEntry)),
   retention: section(Retention),
+  label: section(z.strictObject({ producer: label(200).optional(), visible: z.boolean().optional() })),
   limits: section(
     z.strictObject({
       speechChars: z.int().min(1).max(LIMITS.maxSpeechChars).optional(),

@@ -39,7 +39,11 @@ export const NewDraft = z.strictObject({
   platform: z.string().describe("The name of one of the tenant's channels"),
   title: DraftTitle,
   content: visibleText(LIMITS.draftChars).describe("Markdown. HTML in it is shown as text"),
-  images: z.array(JobId).max(LIMITS.draftImages).default([]).describe("Image jobs. The first is the cover"),
+  images: z
+    .array(JobId)
+    .max(LIMITS.draftImages)
+    .default([])
+    .describe("Image jobs, or cards jobs, which give all of their cards. The first is the cover"),
   audio: JobId.optional().describe("A speech or dialogue job"),
   replaces: DraftId.optional().describe("The draft of which this is an edit. That one can then no longer be published"),
 });

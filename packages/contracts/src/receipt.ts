@@ -211,6 +211,7 @@ export const Quote = z
       .boolean()
       .optional()
       .describe("The catalogue has changed the voice or the model since `sameJob` was made"),
+    pages: z.int().min(1).optional().describe("How many cards there will be, with the cover"),
     needsApproval: z.boolean(),
     existingJobId: z.string().nullable().describe("The job that this same request has made already"),
     message: z.string(),

@@ -14,7 +14,9 @@ export const RequestId = label(LIMITS.requestIdChars);
 export const ProjectName = label(LIMITS.projectChars);
 
 /** It stands in paths, where a browser or a client would take dots alone for a step up. */
-export const CustomerId = label(LIMITS.customerChars).refine((id) => !/^\.\.?$/.test(id), "must not be only dots");
+export const CustomerId = label(LIMITS.customerChars)
+  .refine((id) => !/^\.\.?$/.test(id), "must not be only dots")
+  .refine((id) => id === id.trim(), "must not start or end with a space");
 
 export const DraftId = z.string().regex(/^draft_[0-9a-f]{24}$/, "must be a draft's ID, such as draft_3f9a…");
 
@@ -219,11 +221,43 @@ export const PublishRequest = z.strictObject({ ...envelope, ...PublishTask.shape
 export type PublishRequest = z.output<typeof PublishRequest>;
 
 /** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */
+export const CardTheme = z.enum(["paper", "night", "mint"]);
+export type CardTheme = z.infer<typeof CardTheme>;
+
+const cardEdge = z.int().min(LIMITS.cardEdge.least).max(LIMITS.cardEdge.most);
+
+export const CardsRequest = z
+  .strictObject({
+    ...envelope,
+    text: visibleText(LIMITS.cardsChars).describe("Markdown. Its title makes the cover, and `---` begins a new page"),
+    width: cardEdge.default(1_080),
+    height: cardEdge.default(1_440),
+    theme: CardTheme.default("paper"),
+    footer: label(LIMITS.titleChars).optional().describe("A short line at the foot of each card"),
+    background: z
+      .strictObject({
+        prompt: visibleText().optional(),
+        model: label(200).optional(),
+        file: z.union([FileId, JobId], "must be the ID of a file or of an image job").optional(),
+      })
+      .refine(
+        ({ prompt, model, file }) => (file ? !(prompt ?? model) : prompt),
+        "must have a prompt, or else only a file",
+      )
+      .optional()
+      .describe(
+        "A prompt's picture is bought once, and then reused unless `reuse` is false. Without one, the cards are free",
+      ),
+  })
+  .refine(isConfirmedOrNot, CONFIRMATION);
+export type CardsRequest = z.output<typeof CardsRequest>;
+
 export const JOB_REQUESTS = {
   speech: SpeechRequest,
   dialogue: DialogueRequest,
   book: BookRequest,
   image: ImageRequest,
+  cards: CardsRequest,
   publish: PublishRequest,
 } as const;
 

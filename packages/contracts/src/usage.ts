@@ -15,8 +15,11 @@ export const UsageQuery = z.strictObject({
   customer: CustomerId.optional().describe("Only this customer's rows, and their budget"),
   by: z
     .string()
-    .transform((names) => names.split(",").map((name) => name.trim()))
-    .pipe(z.array(UsageGroup))
+    .transform((names) => names.split(",").map((name) => name.trim() as UsageGroup))
+    .refine(
+      (names) => names.every((name) => UsageGroup.options.includes(name)),
+      `must be among ${UsageGroup.options.join(", ")}, with commas between`,
+    )
     .prefault("day,key,kind")
     .describe(`What the rows are grouped by, with commas between: any of ${UsageGroup.options.join(", ")}`),
 });

@@ -21,7 +21,10 @@ import type { z } from "zod";
 import type { View } from "./view.ts";
 
 /** A picture or audio that a request names. Its job gets a copy. */
-export type InputFile = Pick<StoredFile, "sha256" | "mediaType" | "duration">;
+export type InputFile = Pick<StoredFile, "sha256" | "mediaType" | "duration"> & {
+  /** It is a picture that a model has made for one of the tenant's jobs. */
+  isGenerated?: boolean;
+};
 
 export interface PlanContext {
   catalogue: Catalogue;
@@ -58,7 +61,7 @@ export interface Plan<Recipe = Record<string, unknown>> {
   quoteNotes?: (calls: PlannedCall[], earlier: PricedOrder[][]) => QuoteNotes;
 }
 
-export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "ignoredDirections" | "changedVoices">;
+export type QuoteNotes = Pick<Quote, "turns" | "unspoken" | "ignoredDirections" | "changedVoices" | "pages">;
 
 /** A call with its result. */
 export type FinishedCall = PricedOrder & { files: StoredFile[] };
@@ -66,6 +69,7 @@ export type FinishedCall = PricedOrder & { files: StoredFile[] };
 /** Where a job's outputs go. */
 export interface OutputPlace {
   storage: Storage;
+  catalogue: Pick<Catalogue, "label" | "drawsWithModel">;
   /** Outputs are named by their content, so that two workers doing this at once cannot overwrite each other's bytes. */
   stemFor: (sha256: string) => string;
   /** The name of the job's copy of an input. */
@@ -100,6 +104,8 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   summary: string;
   /** A kind that buys nothing has none. */
   medium?: Medium;
+  /** It reuses unless the request says otherwise, and needs nothing of its medium to be of use. */
+  buysOnlyOnce?: boolean;
   /** Reads a stored recipe. */
   recipe: z.ZodType<Recipe>;
   /** Pure. Throws a problem for whatever a provider would refuse. */

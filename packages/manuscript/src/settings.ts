@@ -52,6 +52,9 @@ const onlyOurs =
 export const ScriptSettings = z.preprocess(onlyOurs(FrontMatter), FrontMatter);
 
 const name = label(200).optional();
+const OfArticle = z.object({ title: name });
+export const ArticleSettings = z.preprocess(onlyOurs(OfArticle), OfArticle);
+
 const Person = z.union([
   z.string(),
   z.number().transform(String),

@@ -2,6 +2,8 @@ import { createReadStream } from "node:fs";
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import type { Labelling } from "./ai-label/label.ts";
+import { labelled } from "./ai-label/write.ts";
 import { type AudioFormat, inspectAudio, type InspectedAudio, surveyAudio } from "./audio.ts";
 import { BrokenMediaError } from "./broken-media.ts";
 import { convertAudio } from "./convert-audio.ts";
@@ -31,13 +33,19 @@ const BYTE_RATE_OFFSET = 28;
  */
 export async function cleanAudio(bytes: Buffer, format: AudioFormat): Promise<InspectedAudio> {
   const { inspect, toDecode } = surveyAudio(bytes);
-  if (inspect && !toDecode) return inspect();
+  // Mending a file drops what is not its sound, and so may drop its label.
+  if (inspect && !toDecode) return withLabelOf(bytes, inspect());
   return inScratch(async (folder) => {
     const { path } = await decodeToFile(toDecode?.() ?? [], folder);
     const converted = readFile(path).then((wav) => convertAudio(wav, format));
-    return inspectAudio(await converted.catch(asBroken));
+    return withLabelOf(bytes, await inspectAudio(await converted.catch(asBroken)), { isGenerated: true });
   });
 }
+
+const withLabelOf = async (source: Buffer, audio: InspectedAudio, labelling?: Labelling): Promise<InspectedAudio> => ({
+  ...audio,
+  bytes: await labelled(audio.bytes, source, labelling),
+});
 
 export interface WavFile {
   path: string;

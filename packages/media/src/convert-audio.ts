@@ -1,5 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { endsOf, labelFor, type Labelling } from "./ai-label/label.ts";
 import { type AudioFormat, inspectAudio } from "./audio.ts";
 import { ENCODERS, ffmpeg, tempoFilter } from "./ffmpeg.ts";
 import { inScratch } from "./scratch.ts";
@@ -20,9 +21,11 @@ export async function convertAudio(bytes: Buffer, format: AudioFormat, tempo?: n
 }
 
 /** Makes an MP3 beside a WAV that has been checked, at the rate that podcast directories advise, and gives its path. */
-export async function convertWavFile(folder: string, name: string): Promise<string> {
+export async function convertWavFile(folder: string, name: string, labelling?: Labelling): Promise<string> {
+  const { aigc } = await labelFor([await endsOf(join(folder, name))], labelling);
+  const tags = ["-map_metadata", "-1", ...(aigc ? ["-metadata", `AIGC=${aigc}`] : [])];
   await ffmpeg(
-    ["-f", "wav", "-i", name, "-ar", "44100", "-map_metadata", "-1", "-bitexact", ...ENCODERS.mp3, "converted.mp3"],
+    ["-f", "wav", "-i", name, "-ar", "44100", ...tags, "-bitexact", ...ENCODERS.mp3, "converted.mp3"],
     folder,
   );
   return join(folder, "converted.mp3");

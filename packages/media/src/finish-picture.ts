@@ -1,7 +1,9 @@
 /** Our own work on a picture: fitting it to a size, setting its title, and encoding it within a number of bytes. */
 import sharp, { type Sharp } from "sharp";
+import { labelFor, type Labelling } from "./ai-label/label.ts";
+import { labelled, withLabel } from "./ai-label/write.ts";
 import { oneAtATime } from "./picture-threads.ts";
-import { withTitle } from "./title.ts";
+import { noticeFor, withTitle } from "./title.ts";
 
 type Format = "png" | "jpeg" | "webp";
 
@@ -15,6 +17,9 @@ export interface Finishing {
   maxBytes?: number;
   /** From 1 to 100, for a JPEG or a WebP that has no `maxBytes`. */
   quality?: number;
+  labelling?: Labelling;
+  /** Words that say, on the picture, that a model made it. */
+  notice?: string;
 }
 
 /** High enough to leave no fringe around a title's letters. */
@@ -36,24 +41,29 @@ const ENCODERS: Record<Format, (picture: Sharp, quality: number) => Sharp> = {
   webp: (picture, quality) => picture.webp({ quality, effort: 2 }),
 };
 
-/** Takes a picture that has been checked. One that is already as wanted comes back as it is, and waits for no other. */
+/** Takes a picture that has been checked. One that is already as wanted keeps its pixels, and waits for no other. */
 export async function finishPicture(
   image: Buffer,
-  { title, isWhole, maxBytes = Infinity, ...wanted }: Finishing,
+  { title, isWhole, labelling, notice, maxBytes = Infinity, ...wanted }: Finishing,
 ): Promise<Buffer> {
   const source = await sharp(image).metadata();
   const { width = source.autoOrient.width, height = source.autoOrient.height } = wanted;
   const format = wanted.format ?? (maxBytes < Infinity ? "jpeg" : title ? "png" : (source.format as Format));
   const isAsWanted =
     format === source.format && width === source.width && height === source.height && (source.orientation ?? 1) === 1;
-  if (isAsWanted && !title && !wanted.quality && image.length <= maxBytes) return image;
+  const unchanged = isAsWanted && !title && !notice && !wanted.quality && (await labelled(image, image, labelling));
+  if (unchanged && unchanged.length <= maxBytes) return unchanged;
+  const label = await labelFor([image], { ...labelling, isComposite: Boolean(title) });
 
   return oneAtATime.finishing(async () => {
     // Otherwise, what does not fit the new shape is cut equally from both sides.
     const fit = isWhole ? ({ fit: "contain", background: (await sharp(image).stats()).dominant } as const) : {};
     let picture = await rendered(sharp(image, { autoOrient: true }).resize(width, height, fit).toColourspace("srgb"));
     if (title) picture = await rendered(await withTitle(picture, { width, height }, title));
-    return encodeWithin(maxBytes, (quality) => ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer());
+    if (notice) picture = await rendered(picture.composite([await noticeFor(notice, { width, height })]));
+    return encodeWithin(maxBytes, async (quality) =>
+      withLabel(await ENCODERS[format](picture.clone(), wanted.quality ?? quality).toBuffer(), label),
+    );
   });
 }
 

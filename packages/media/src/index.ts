@@ -1,6 +1,9 @@
+export { endsOf, labelFor, type Labelling } from "./ai-label/label.ts";
+export { labelled, labelWavFile, withLabel } from "./ai-label/write.ts";
 export { inspectAudio, isAudio, isHeavyAudio } from "./audio.ts";
 export { withWavHeaderIfBare } from "./bare-samples.ts";
 export { BrokenMediaError } from "./broken-media.ts";
+export { type Card, cardDrawer, type CardLine, type CardRun, type CardShape } from "./card.ts";
 export { cleanAudio } from "./clean-audio.ts";
 export { convertAudio, convertWavFile } from "./convert-audio.ts";
 export { drawCover } from "./cover/draw-cover.ts";
@@ -19,6 +22,7 @@ export { concatenate, encodeSound, needsEncoder, type NextSound, withTempo } fro
 export { hasShape, openLiveSound, openSound, sliced, type Sound } from "./streaming/sound.ts";
 export { type Cue, shiftSubtitles, toSrt, toWebVtt } from "./subtitle-files.ts";
 export { undrawnCharacters } from "./title-coverage.ts";
-export { hasChineseFont } from "./title-font.ts";
+export { hasChineseFont, hasEmojiFont } from "./title-font.ts";
+export { keepChineseWordsWhole, LABEL_END } from "./title-layout.ts";
 export { checkPicture, checkUpload } from "./upload.ts";
 export { withoutMetadata } from "./without-metadata.ts";

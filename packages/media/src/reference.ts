@@ -1,5 +1,6 @@
 /** A picture as every provider takes it for a reference. */
 import sharp from "sharp";
+import { labelled } from "./ai-label/write.ts";
 import { oneAtATime } from "./picture-threads.ts";
 
 /** Four of these are within Microi's limit for all of them, and one as base64 is within everyone's 10 MB. */
@@ -18,7 +19,7 @@ export const isFitForReference = (picture: {
 
 /**
  * Takes a picture that has been checked, and gives an upright PNG or JPEG. One with metadata is always encoded anew, since
- * providers may ignore its rotation, and it may say where the photo was taken.
+ * providers may ignore its rotation, and it may say where the photo was taken. Only a label of a model's work is kept.
  */
 export async function toReference(bytes: Buffer): Promise<Buffer> {
   const { format, autoOrient, exif, xmp, iptc, comments, hasAlpha, space } = await sharp(bytes).metadata();
@@ -33,7 +34,7 @@ export async function toReference(bytes: Buffer): Promise<Buffer> {
     const encoded = await oneAtATime.checking(() =>
       (hasAlpha ? picture.png() : picture.jpeg({ quality: 92 })).toBuffer(),
     );
-    if (encoded.length <= MAX_BYTES) return encoded;
+    if (encoded.length <= MAX_BYTES) return labelled(encoded, bytes);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Sharp } from "sharp";
 import { drawText } from "./title-font.ts";
 
 export interface Size {
@@ -5,16 +6,17 @@ export interface Size {
   readonly height: number;
 }
 
-/** A title's letters: a one-channel mask, and the font size it was set in. */
+/** A title's letters, and the font size it was set in. */
 export interface Lettering extends Size {
-  readonly mask: Buffer;
+  /** Gives its pixels as RGBA. An emoji keeps its own colours. */
+  readonly draw: (ink: string) => Promise<Buffer>;
   readonly sizePx: number;
 }
 
 const WORD_JOINER = "\u2060";
 const MIN_SIZE_PX = 8;
 /** After the colon of "Episode 12: Tides", the best place for a break. */
-const LABEL_END = /(?<=:) |(?<=：) ?(?=.)/u;
+export const LABEL_END = /(?<=:) |(?<=：) ?(?=.)/u;
 const words = new Intl.Segmenter("zh", { granularity: "word" });
 
 /** Sets a title as large as fits in `box`, up to `maxSizePx`, in lines of even length. */
@@ -32,7 +34,7 @@ export async function layOutTitle(title: string, box: Size, maxSizePx: number): 
 
 async function fit(text: string, box: Size, maxSizePx: number): Promise<Lettering> {
   const heightOf = async (sizePx: number, width: number): Promise<number> =>
-    (await drawText(text, sizePx, width).metadata()).height;
+    (await drawText(text, sizePx, { width }).metadata()).height;
 
   // Shrinking is better than splitting a word, up to a point.
   const wordEms = await widestWordEms(text);
@@ -47,12 +49,12 @@ async function fit(text: string, box: Size, maxSizePx: number): Promise<Letterin
   const measure = await bisect(box.width, tooNarrow, async (width) => (await heightOf(sizePx, width)) < heightLimit);
 
   // Stacked accents can overflow at any size: scale them in rather than clip them.
-  const { data, info } = await drawText(text, sizePx, measure)
-    .resize({ ...box, fit: "inside", withoutEnlargement: true })
-    .extractChannel(0)
-    .raw()
-    .toBuffer({ resolveWithObject: true });
-  return { mask: data, width: info.width, height: info.height, sizePx };
+  const drawn = (ink: string): Sharp =>
+    drawText(text, sizePx, { width: measure, ink })
+      .resize({ ...box, fit: "inside", withoutEnlargement: true })
+      .raw();
+  const { width, height } = (await drawn("#000000").toBuffer({ resolveWithObject: true })).info;
+  return { draw: (ink) => drawn(ink).toBuffer(), width, height, sizePx };
 }
 
 /** Keeps the writer's line breaks, without blank lines, runs of spaces or control characters. */
@@ -65,7 +67,7 @@ function tidy(title: string): string {
 }
 
 /** Pango would break between any two Han characters, even in the middle of a word. */
-function keepChineseWordsWhole(text: string): string {
+export function keepChineseWordsWhole(text: string): string {
   return Array.from(words.segment(text), ({ segment }) =>
     segment.replace(/(?<=\p{sc=Han})(?=\p{sc=Han})/gu, WORD_JOINER),
   ).join("");
@@ -74,7 +76,7 @@ function keepChineseWordsWhole(text: string): string {
 /** The width of the longest unbreakable run in font sizes, with room for the side bearings that cropping hides. */
 async function widestWordEms(text: string): Promise<number> {
   const sizePx = 48;
-  const { width } = await drawText(text, sizePx, 1, "word").metadata();
+  const { width } = await drawText(text, sizePx, { width: 1, wrap: "word" }).metadata();
   return (width / sizePx) * 1.03 + 0.6;
 }
 

@@ -1,4 +1,5 @@
 import sharp, { type OverlayOptions, type Region, type Sharp } from "sharp";
+import { drawText } from "./title-font.ts";
 import { LIGHT_INK, readGround, type Rgb } from "./title-ground.ts";
 import { layOutTitle, type Lettering } from "./title-layout.ts";
 
@@ -58,10 +59,34 @@ export async function withTitle(
   ]);
 }
 
-async function inked({ mask, width, height }: Lettering, ink: Rgb, left: number, top: number): Promise<OverlayOptions> {
-  const input = await sharp({ create: { width, height, channels: 3, background: ink } })
-    .joinChannel(mask, { raw: { width, height, channels: 1 } })
-    .raw()
+async function inked(
+  { draw, width, height }: Lettering,
+  { r, g, b }: Rgb,
+  left: number,
+  top: number,
+): Promise<OverlayOptions> {
+  return {
+    input: await draw(`#${Buffer.of(r, g, b).toString("hex")}`),
+    raw: { width, height, channels: 4 },
+    left,
+    top,
+  };
+}
+
+/** A small notice in the top right corner, above where a title may stand. */
+export async function noticeFor(
+  words: string,
+  { width, height }: { width: number; height: number },
+): Promise<OverlayOptions> {
+  const sizePx = Math.max(Math.round(0.026 * Math.min(width, height)), 8);
+  const pad = Math.round(sizePx * 0.35);
+  const letters = await drawText(words, sizePx, { ink: "#ffffff" })
+    .flatten({ background: "#333333" })
+    .extend({ top: pad, bottom: pad, left: pad, right: pad, background: "#333333" })
+    .png()
     .toBuffer();
-  return { input, raw: { width, height, channels: 4 }, left, top };
+  const { data: input, info } = await sharp(letters)
+    .resize({ width, height, fit: "inside", withoutEnlargement: true })
+    .toBuffer({ resolveWithObject: true });
+  return { input, left: Math.max(width - info.width - pad, 0), top: Math.min(pad, height - info.height) };
 }

@@ -76,6 +76,7 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
 
 /** Sends again every event that was given up or is failing, of one tenant or of all. */
 export async function redeliverFailed({ ledger }: ApiContext, tenant?: string): Promise<JobCount> {
+  await ledger.alerts.redeliverFailed(tenant);
   let jobs = 0;
   for await (const page of ledger.jobs.each({ tenant, webhook: "failed" })) {
     // It may have been delivered, or erased, since it was listed.

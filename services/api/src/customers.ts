@@ -14,6 +14,11 @@ export async function eraseCustomer(
   customer: string,
 ): Promise<JobCount> {
   const { ledger, access, storage } = context;
+  if (by !== "admin" && !(await access.controls.customerSettings(tenant, customer)).enabled)
+    throw new Problem(
+      "forbidden",
+      "The admin has switched this customer off, and erasing them would undo that. Ask the admin.",
+    );
   for await (const page of ledger.jobs.each({ tenant, customer })) {
     const open = page.find(({ status }) => status === "Pending" || status === "Uncertain");
     if (!open) continue;

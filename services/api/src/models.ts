@@ -55,7 +55,10 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
 export function kindsFor(catalogue: Catalogue, policy: KeyPolicy): ToolKind[] {
   const models = listModels(catalogue, policy);
   return ToolKind.options.filter((kind) => {
-    const { medium } = KINDS[kind];
-    return policy.kinds?.includes(kind) !== false && medium && MEDIUMS[medium].offeredIn(models).length > 0;
+    const { medium, buysOnlyOnce } = KINDS[kind];
+    return (
+      policy.kinds?.includes(kind) !== false &&
+      (buysOnlyOnce ?? (medium && MEDIUMS[medium].offeredIn(models).length > 0))
+    );
   });
 }

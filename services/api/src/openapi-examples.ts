@@ -16,6 +16,7 @@ export function examplesFor(catalogue?: Catalogue): Record<string, object> {
     submit_dialogue: { ...confirmed("episode-1"), script, voiceMapping: { Ana: voiceId, Ben: other } },
     submit_book: { ...confirmed("book-1"), title: "The Salt Road", chapters: [{ job: SOME_JOB, title: "The Well" }] },
     submit_image: { ...confirmed("cover-1"), prompt, title: "Episode 1", model },
+    submit_cards: { ...confirmed("cards-1"), text: "# Three habits\n\n1. Save first.\n2. Spend the rest." },
     submit_batch: { jobs: [{ kind: "speech", ...confirmed("line-1"), text, voiceId }] },
     openai_speech: { model: "tts-1", voice: voiceId, input: text },
     openai_images: { prompt, model },

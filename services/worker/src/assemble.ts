@@ -92,10 +92,11 @@ export async function removeClipFiles({ storage }: WorkerContext, job: Job): Pro
 export const callsOf = ({ calls }: Snapshot): FinishedCall[] =>
   callsInOrder(calls).map((call) => ({ ...call, files: call.files ?? [] }));
 
-export async function placeFor({ ledger, storage }: WorkerContext, job: Job): Promise<OutputPlace> {
+export async function placeFor({ ledger, storage, catalogue }: WorkerContext, job: Job): Promise<OutputPlace> {
   const lenders = await pMap(job.lenders ?? [], async (id) => (await ledger.jobs.load(id, "none"))?.job ?? []);
   return {
     storage,
+    catalogue,
     stemFor: (sha256) => fileStem(job, "output", sha256),
     inputName: (sha256) => inputName(job, sha256),
     prefixes: [job, ...lenders.flat().filter((lender) => !isEmptied(lender))].map(filePrefix),

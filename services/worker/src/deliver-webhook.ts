@@ -56,12 +56,15 @@ export async function deliverWebhook(
   if (!snapshot?.job.webhook || !delivery) return;
   const { id: jobId, tenant, requestId, webhook } = snapshot.job;
   // Mending a tenant's address mends it for the events that have failed there.
-  const present = webhook.isTenants ? (await access.controls.tenantSettings(tenant)).webhookUrl : undefined;
+  const address = webhook.isTenants ? (await access.controls.tenantSettings(tenant)).webhookUrl : webhook.url;
+  const record = (outcome: DeliveryOutcome): Promise<unknown> =>
+    ledger.jobs.change(snapshot, "none", (edit) => recordDelivery(edit, delivery, outcome));
+  if (!address) return void (await record({ delivered: false, message: "The tenant no longer has a webhook." }));
   return send({ ...context, log: log.child({ jobId, requestId }) }, slots, step, {
     ...delivery,
     tenant,
-    url: new URL(present ?? webhook.url),
-    record: (outcome) => ledger.jobs.change(snapshot, "none", (edit) => recordDelivery(edit, delivery, outcome)),
+    url: new URL(address),
+    record,
   });
 }
 

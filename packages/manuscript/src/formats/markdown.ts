@@ -38,11 +38,18 @@ const ADDRESS = /\bhttps?:\/\/(?:(?!,[a-z]+\s)[!-~])*(?<=[\w/])/g;
 /** People leave out the space after a heading's marks, or type a wide one. */
 const TIGHT_HEADING = /^(#{1,6})[\u00a0\u2000-\u200a\u3000]|^(#{2,6}|#(?=第))(?=[^\s#])/gm;
 
+/** A block of code keeps its lines as they are. */
+export const withSpacedHeadings = (markdown: string): string =>
+  markdown
+    .split(/(^```[^]*?^```)/m)
+    .map((part, at) => (at % 2 ? part : part.replace(TIGHT_HEADING, "$1$2 ")))
+    .join("");
+
 function withoutExtensions(markdown: string, manuscript: Manuscript): string {
   const hide = (text: string, [pattern, reason]: (typeof UNREAD)[number]): string =>
     // The line ends stay, so that each block keeps its line's number.
     text.replace(pattern, (found) => (manuscript.leaveOut(found, reason), found.replace(/[^\r\n]+/g, "")));
-  return UNREAD.reduce(hide, markdown).replace(WIKI_LINK_OR_HIGHLIGHT, "$1$2").replace(TIGHT_HEADING, "$1$2 ");
+  return withSpacedHeadings(UNREAD.reduce(hide, markdown).replace(WIKI_LINK_OR_HIGHLIGHT, "$1$2"));
 }
 
 export function readMarkdown(markdown: string): Manuscript {

@@ -5,6 +5,7 @@ import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import pMap from "p-map";
+import { labelWavFile } from "../ai-label/write.ts";
 import { BrokenMediaError } from "../broken-media.ts";
 import { ffmpeg } from "../ffmpeg.ts";
 import { DELAY_SECONDS, frameOffsets, framesStart } from "./frames.ts";
@@ -105,6 +106,7 @@ async function bindWav(binding: Binding): Promise<BoundBook> {
     [...rawArguments(OUTPUT_RATE), "-i", "book.pcm", "-codec:a", "copy", "-bitexact", "book.wav"],
     binding.folder,
   );
+  if (binding.aigc) await labelWavFile(path, binding.aigc);
   return { path, duration: starts.pop() ?? 0, starts };
 }
 
@@ -128,7 +130,7 @@ async function* framesIn(path: string): AsyncGenerator<Buffer[]> {
 }
 
 async function bindM4b(binding: Binding): Promise<BoundBook> {
-  const { parts, folder, tags, cover } = binding;
+  const { parts, folder, tags, aigc, cover } = binding;
   const encoder = ["-codec:a", "aac", "-aac_coder", "fast", "-b:a", `${AAC.bitRate}`, "-f", "adts"];
   const concurrency = Math.min(availableParallelism(), MOST_ENCODERS);
   const encoded = await pMap(parts.keys(), (at) => convert(binding, at, encoder), { concurrency });
@@ -158,6 +160,7 @@ async function bindM4b(binding: Binding): Promise<BoundBook> {
   const [path, duration] = [join(folder, "book.m4b"), secondsOf(audio.frames)];
   const pieces = m4bOf(audio, {
     tags,
+    aigc,
     cover: cover && (await asCover(cover)),
     chapters: chaptersOf(parts, starts, duration),
   });

@@ -124,14 +124,16 @@ const TEXT_TAGS = {
 const DATA = { text: 1, jpeg: 13, png: 14, integer: 21 };
 const AUDIOBOOK = 2;
 
-function itemList({ tags = {}, cover }: Labels): Piece[] {
+function itemList({ tags = {}, aigc, cover }: Labels): Piece[] {
   const item = (name: string, type: number, value: Buffer): Piece[] => box(name, box("data", u32([type, 0]), value));
   const texts = Object.entries(TEXT_TAGS).flatMap(([tag, names]) => {
     const value = tags[tag as keyof typeof TEXT_TAGS];
     return value ? names.map((name) => item(name, DATA.text, Buffer.from(String(value)))) : [];
   });
   const picture = cover ? item("covr", cover[0] === 0xff ? DATA.jpeg : DATA.png, cover) : [];
-  return box("ilst", ...texts, item("stik", DATA.integer, Buffer.of(AUDIOBOOK)), picture);
+  const named = [box("mean", zeros(4), latin("com.apple.iTunes")), box("name", zeros(4), latin("AIGC"))];
+  const label = aigc ? box("----", ...named, box("data", u32([DATA.text, 0]), Buffer.from(aigc))) : [];
+  return box("ilst", label, ...texts, item("stik", DATA.integer, Buffer.of(AUDIOBOOK)), picture);
 }
 
 /** The index comes first, so that a player can begin before it has the whole file. The cover is a PNG or a JPEG. */

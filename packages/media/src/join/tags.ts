@@ -1,4 +1,5 @@
 /** What a player shows of an MP3, as an ID3 tag. More players read version 2.3 than 2.4. */
+import { id3Frame } from "../ai-label/write.ts";
 import { finishPicture } from "../finish-picture.ts";
 import { imageFormatOf } from "../image.ts";
 import type { Span } from "./sounds.ts";
@@ -20,6 +21,8 @@ const TEXT_FRAMES = {
 export interface Labels {
   tags?: Partial<Record<keyof typeof TEXT_FRAMES | "comment", string | number>>;
   chapters?: Chapter[];
+  /** The label that says that a model made it. */
+  aigc?: string;
   /** A picture. */
   cover?: Buffer;
 }
@@ -70,12 +73,13 @@ async function coverFrame(given: Buffer): Promise<Buffer> {
   );
 }
 
-export async function toId3({ tags = {}, chapters = [], cover }: Labels): Promise<Buffer> {
+export async function toId3({ tags = {}, chapters = [], aigc, cover }: Labels): Promise<Buffer> {
   const texts = Object.entries(TEXT_FRAMES).flatMap(([name, id]) => {
     const value = tags[name as keyof typeof TEXT_FRAMES] ?? "";
     return value === "" ? [] : frame(id, UTF16, wide(value));
   });
   const frames = Buffer.concat([
+    ...(aigc ? [id3Frame(aigc)] : []),
     ...texts,
     ...(tags.comment ? [frame("COMM", UTF16, Buffer.from("eng"), wide(""), wide(tags.comment))] : []),
     ...chapterFrames(chapters),

@@ -3,8 +3,8 @@
 import { buffer } from "node:stream/consumers";
 import { type JobRequest, Problem } from "@onetake/contracts";
 import { type InputFile, KINDS } from "@onetake/kinds";
-import { inputName, isEmptied, type NewJob } from "@onetake/ledger";
-import { isFitForReference, toReference } from "@onetake/media";
+import { inputName, isEmptied, type Job, type NewJob } from "@onetake/ledger";
+import { isFitForReference, type Labelling, toReference } from "@onetake/media";
 import type { Storage } from "@onetake/storage";
 import type { ApiContext } from "../context.ts";
 import { useUpload } from "../uploads.ts";
@@ -23,6 +23,15 @@ export interface Input extends InputFile {
 export type Inputs = ReadonlyMap<string, Input>;
 
 const NONE: Inputs = new Map();
+
+export const isDrawnByModel = ({ catalogue }: ApiContext, { providers, recipe }: Job): boolean =>
+  providers.some((name) => catalogue.drawsWithModel(name)) || recipe?.isOfGenerated === true;
+
+/** How a picture of this job is labelled when it is converted. */
+export const labellingOf = (context: ApiContext, job: Job): Labelling => ({
+  isGenerated: isDrawnByModel(context, job),
+  producer: context.catalogue.label.producer,
+});
 
 /** Another tenant's file looks just like one that does not exist. */
 async function loadInput(context: ApiContext, tenant: string, path: string, id: string): Promise<Input> {
@@ -48,6 +57,7 @@ async function loadInput(context: ApiContext, tenant: string, path: string, id: 
     ...output,
     needsConverting: Boolean(output.width) && !isFitForReference(output),
     needsReview: job.needsReview,
+    isGenerated: Boolean(output.width) && isDrawnByModel(context, job),
   };
 }
 

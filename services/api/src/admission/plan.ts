@@ -28,7 +28,15 @@ export function planJob(
   const input = (id: string): InputFile => inputs?.get(id) as InputFile;
   const plan = KINDS[kind].plan(request, { catalogue, policy, speechChars, input, earlier });
   const filledIn = { ...given, ...plan.filledIn };
-  return { ...plan, input: filledIn, uses: KINDS[kind].uses(filledIn) };
+  // A label that the catalogue asks for is written in the assembly.
+  const { producer, visible } = catalogue.label;
+  const isLabelled = plan.calls.some(({ order }) => producer ?? (visible && order.medium === "image"));
+  return {
+    ...plan,
+    alwaysAssemble: isLabelled || plan.alwaysAssemble,
+    input: filledIn,
+    uses: KINDS[kind].uses(filledIn),
+  };
 }
 
 /** Undefined if there is no fallback, or none that the key may use and that can do this request. */

@@ -19,9 +19,9 @@ import type { JobPlan } from "./plan.ts";
 
 /** `speechDefault` is that of the door by which the request came. */
 export function reusesByRule({ kind, reuse, project }: JobRequest, policy: KeyPolicy, speechDefault = false): boolean {
-  const { medium } = KINDS[kind];
+  const { medium, buysOnlyOnce = false } = KINDS[kind];
   const followsDefault = medium !== undefined && ORDER_FACTS[medium].isInterchangeable === true;
-  return reuse ?? (project !== undefined || (followsDefault && (policy.reuse ?? speechDefault)));
+  return reuse ?? (project !== undefined || buysOnlyOnce || (followsDefault && (policy.reuse ?? speechDefault)));
 }
 
 /** Where readings may come from, in order of precedence. */

@@ -8,7 +8,9 @@ import {
   Problem,
   type StoredFile,
 } from "@onetake/contracts";
+import type { Job } from "@onetake/ledger";
 import { finishPicture } from "@onetake/media";
+import { labellingOf } from "../admission/inputs.ts";
 import { sendJson } from "../http/messages.ts";
 import type { RouteRequest } from "../http/route.ts";
 import type { EditPictures } from "./edits.ts";
@@ -54,12 +56,17 @@ export function draw(
     background: settings.background === "transparent" ? "transparent" : undefined,
   };
 
-  async function entryOf({ name: file }: StoredFile): Promise<object> {
+  async function entryOf({ name: file }: StoredFile, job: Job): Promise<object> {
     const url = hasLink ? `${baseUrl}/files/${file}` : undefined;
     if (response_format === "url") return { url };
     const bytes = await context.storage.read(file);
     if (!bytes) throw new Problem("not_found", "The picture is not in storage. Its job may have been deleted.");
-    return { url, b64_json: (await finishPicture(bytes, { format: output_format, quality })).toString("base64") };
+    return {
+      url,
+      b64_json: (
+        await finishPicture(bytes, { format: output_format, quality, labelling: labellingOf(context, job) })
+      ).toString("base64"),
+    };
   }
 
   return answerPurchase(http, {
@@ -85,7 +92,7 @@ export function draw(
     },
     async deliver(follower) {
       const inTurn = (file: StoredFile): Promise<object> =>
-        context.limits.pictures.run(key.tenant, () => entryOf(file), follower.signal);
+        context.limits.pictures.run(key.tenant, () => entryOf(file, follower.job), follower.signal);
       const data = await Promise.all((await follower.outputs()).map(inTurn));
       sendJson(response, { created: Math.floor(follower.job.createdAt / 1_000), data });
     },

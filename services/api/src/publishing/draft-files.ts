@@ -10,6 +10,7 @@ import { filePrefix, fileStem, isEmptied, type JobWithInput } from "@onetake/led
 import { convertWavFile, finishPicture, inScratch } from "@onetake/media";
 import type { DraftFile, DraftRecord } from "@onetake/publishing";
 import { removeAll } from "@onetake/storage";
+import { labellingOf } from "../admission/inputs.ts";
 import type { ApiContext } from "../context.ts";
 import { voicesOf } from "../receipts.ts";
 
@@ -66,12 +67,12 @@ export async function withDraftFiles(
   );
 
   /** Each draft has names of its own, since a directory ignores an episode whose address it has seen. */
-  const nameFor = ({ job }: Source, extension: string): string =>
-    fileStem(job, "draft", draftId, extension) + extension;
+  const nameFor = ({ job }: Source, extension: string, page = 0): string =>
+    fileStem(job, "draft", draftId, extension, page) + extension;
 
-  async function copy(source: Source, file: Omit<DraftFile, "jobId"> = source.file): Promise<DraftFile> {
+  async function copy(source: Source, file: Omit<DraftFile, "jobId"> = source.file, page = 0): Promise<DraftFile> {
     const { name: from, mediaType, bytes, duration } = file;
-    const name = nameFor(source, extname(from));
+    const name = nameFor(source, extname(from), page);
     await storage.copy(from, name);
     return { jobId: source.job.id, name, mediaType, bytes, duration };
   }
@@ -91,7 +92,10 @@ export async function withDraftFiles(
       );
     return inScratch(async (folder) => {
       await pipeline(await storage.stream(file.name), createWriteStream(join(folder, "input")));
-      const [path, name] = [await convertWavFile(folder, "input"), nameFor(source, ".mp3")];
+      const [path, name] = [
+        await convertWavFile(folder, "input", { isGenerated: true, producer: context.catalogue.label.producer }),
+        nameFor(source, ".mp3"),
+      ];
       const { size: bytes } = await stat(path);
       await storage.putFile(name, path);
       return { jobId: job.id, name, mediaType: "audio/mpeg", bytes, duration: file.duration };
@@ -106,6 +110,7 @@ export async function withDraftFiles(
       height: edge,
       format: "jpeg",
       isWhole: true,
+      labelling: labellingOf(context, source.job),
     });
     const name = nameFor(source, ".jpg");
     await storage.put(name, art);
@@ -117,7 +122,11 @@ export async function withDraftFiles(
     const audio = sound && (await asMp3(sound));
     const transcript = sound && subtitles && (await copy(sound, subtitles));
     const images = [];
-    for (const picture of pictures) images.push(await (isPodcast ? asArt(picture) : copy(picture)));
+    for (const picture of pictures) {
+      const files = picture.job.kind === "cards" && !isPodcast ? (picture.job.outputs ?? []) : [picture.file];
+      for (const [page, file] of files.entries())
+        images.push(await (isPodcast ? asArt(picture) : copy(picture, file, page)));
+    }
     return await store({ audio, transcript, images, voices: sound ? voicesOf(sound) : [] });
   } catch (error) {
     let refusal = error;

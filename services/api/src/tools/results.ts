@@ -34,6 +34,7 @@ export function fromQuote({
   cost,
   existingJobId,
   needsApproval,
+  pages,
   unspoken = [],
   changedVoices,
   sameJob,
@@ -50,6 +51,7 @@ export function fromQuote({
   }
   const left = unspoken.filter(({ reason }) => reason !== "mark").map(({ text }) => text);
   const notes = [
+    pages && ` It makes ${pages} ${pages === 1 ? "card" : "cards"}.`,
     needsApproval && " A person will then have to approve it.",
     changedVoices && " A voice has changed, so its unchanged lines are bought again.",
     pendingJobIds && " Another task is buying some of it, so it should cost less.",

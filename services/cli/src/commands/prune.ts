@@ -79,7 +79,8 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
   }
   // With no narrower filter, it is the customer who is to go.
   const { admin, tenant, customer, ...narrower } = filter;
-  const isOfCustomer = customer !== undefined && Object.keys(narrower).length === 0;
+  const isOnlyCustomer = customer !== undefined && Object.keys(narrower).length === 0;
+  const isOfCustomer = isOnlyCustomer && kept.length === 0;
   if (isOfCustomer) tell("The customer's name will also leave usage, and their own budget will go. Their sums stay.");
   const isErasing = (ids.length > 0 || isOfCustomer) && !dryRun;
   if (isErasing && !yes) await confirm("Erase them?", "Nothing was erased", "erase these");
@@ -88,6 +89,8 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
   const erased = isErasing ? ids.filter((id) => !refusedIds.has(id)) : [];
   const left = [...kept, ...refused];
   if (isOfCustomer && isErasing && left.length === 0) await client.eraseCustomer(customer, { tenant });
+  else if (isOnlyCustomer && left.length > 0)
+    tell("The customer's name and budget stay until all of their jobs are erased.");
 
   if (json) printJson({ erasable: ids, erased, kept: left });
   tell(...left.slice(0, JOBS_SHOWN).map(({ id, reason }) => `${id} is kept. ${reason}`));

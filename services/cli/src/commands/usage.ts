@@ -26,7 +26,7 @@ export async function usage({ admin, json, csv, ...query }: Options): Promise<vo
   ]);
   printLines([
     ...lines,
-    `From ${from} to ${to} (${timeZone}): ${total.jobs} jobs, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
+    `From ${from} to ${to} (${timeZone}): ${total.jobs} ${total.jobs === 1 ? "job" : "jobs"}, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
     ...budgets.map(({ tenant, keyName, customer, budget: { period, maxCost, maxJobs }, used, left }) => {
       const parts = [
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)} (${money(left.cost ?? 0)} left)`,

@@ -1,5 +1,5 @@
 /** The arguments and help of the commands that make audio and pictures. */
-import { AudioFormat, SubtitleFormat } from "@onetake/contracts";
+import { AudioFormat, CardTheme, SubtitleFormat } from "@onetake/contracts";
 import { type Command, Option } from "commander";
 import { collect, nonBlank, runs, toNumber, YES } from "./options.ts";
 
@@ -72,6 +72,26 @@ export function declareMedia(program: Command): void {
       .option("--model <id>", "the image model, if not the default")
       .option("--seed <number>", "for models that take one", toNumber),
     async () => (await import("../commands/draw.ts")).draw,
+  );
+  runs(
+    buying(
+      program.command("cards <article>").description("set a Markdown article as a cover and pages"),
+      "the article's file",
+    )
+      .requiredOption("-o, --out <folder>", "where to save the cards")
+      .addOption(new Option("--theme <name>", "by default paper").choices(CardTheme.options))
+      .option("--size <WxH>", "by default 1080x1440")
+      .option("--footer <text>", "a short line at the foot of each card")
+      .option("--background <prompt>", "have a model draw the background, which is bought once")
+      .option("--model <id>", "the image model, if not the default")
+      .addOption(
+        new Option("--background-file <file>", "a picture of your own, or an earlier job's ID").conflicts([
+          "background",
+          "model",
+        ]),
+      )
+      .addOption(ENCODING),
+    async () => (await import("../commands/cards.ts")).cards,
   );
   runs(
     producing(

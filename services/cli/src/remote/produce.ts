@@ -33,7 +33,10 @@ export interface Made {
 }
 
 export async function produce(client: Onetake, product: Product, options: ProduceOptions): Promise<void> {
-  const { job, files } = await make(client, product, options);
+  report(await make(client, product, options), options);
+}
+
+export function report({ job, files }: Made, options: ProduceOptions): void {
   tell(...notesOn(job), ...adviceOnSuspects([job]), ...trouble(job));
   if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
   printResult(options, { job, files }, files);

@@ -1,4 +1,4 @@
-import { type JobRequestInput, type ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
+import { type CardTheme, type JobRequestInput, type ModelList, Quote, Receipt, UploadedFile } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { newRequestId, request } from "../api.ts";
@@ -22,12 +22,18 @@ async function jobIn(form: FormData): Promise<JobRequestInput> {
   const requestId = newRequestId("try");
   const pictures = form.getAll("references").filter((each) => each instanceof File && each.name);
   const files = await Promise.all(pictures.map((picture) => request("POST", "files", UploadedFile, picture as File)));
+  const [prompt, model] = [textIn(form, "prompt"), textIn(form, "model")];
+  if (form.has("text")) {
+    const background = files[0] ? { file: files[0].id } : prompt.trim() ? { prompt, model } : undefined;
+    const [theme, footer] = [form.get("theme") as CardTheme, textIn(form, "footer") || undefined];
+    return { kind: "cards", requestId, text: textIn(form, "text"), theme, footer, background };
+  }
   return {
     kind: "image",
     references: files.map(({ id }) => id),
     requestId,
-    prompt: textIn(form, "prompt"),
-    model: textIn(form, "model"),
+    prompt,
+    model,
     title: textIn(form, "title") || undefined,
   };
 }
@@ -36,6 +42,7 @@ export function TryItPage(): ReactNode {
   const [, navigate] = useLocation();
   const [offer, setOffer] = useState<{ job: JobRequestInput; quote: Quote }>();
   const { busy, error, run } = useChange();
+  const [kind, setKind] = useState("image");
 
   async function quote(job: JobRequestInput): Promise<void> {
     setOffer({ job, quote: await request("POST", "admin/jobs", Quote, job) });
@@ -61,7 +68,14 @@ export function TryItPage(): ReactNode {
               run(async () => quote(withUnansweredId(await jobIn(form))));
             }}
           >
-            <ImageFields {...models} />
+            <Select
+              label={t.kind}
+              names={{ image: t.kinds.image, cards: t.kinds.cards }}
+              value={kind}
+              onChange={({ target }) => setKind(target.value)}
+            />
+            {kind === "cards" && <CardFields />}
+            <PictureFields {...models} isBackground={kind === "cards"} />
             <Alert error={error} />
             <div className="buttons end">
               <button className="primary" disabled={busy}>
@@ -73,7 +87,7 @@ export function TryItPage(): ReactNode {
       </Loaded>
       {offer && (
         <FormDialog
-          title={t.cover}
+          title={offer.quote.pages ? t.cardCount(offer.quote.pages) : t.cover}
           verb={t.make}
           onSubmit={() => confirm(offer.job)}
           onClose={() => setOffer(undefined)}
@@ -87,25 +101,43 @@ export function TryItPage(): ReactNode {
   );
 }
 
-function ImageFields({ imageModels }: ModelList): ReactNode {
+function CardFields(): ReactNode {
+  return (
+    <>
+      <Field label={t.article}>
+        <textarea name="text" rows={10} required />
+      </Field>
+      <div className="pair">
+        <Select label={t.theme} names={t.themes} name="theme" />
+        <Field label={t.footer}>
+          <input name="footer" />
+        </Field>
+      </div>
+    </>
+  );
+}
+
+function PictureFields({ imageModels, isBackground }: ModelList & { isBackground: boolean }): ReactNode {
   return (
     <>
       <Select
         label={t.model}
         names={described(imageModels)}
         name="model"
-        required
+        required={!isBackground}
         defaultValue={imageModels.find((model) => model.default)?.id}
       />
-      <Field label={t.prompt}>
-        <textarea name="prompt" rows={5} required />
+      <Field label={isBackground ? t.backgroundPrompt : t.prompt}>
+        <textarea name="prompt" rows={isBackground ? 2 : 5} required={!isBackground} />
       </Field>
-      <Field label={t.references}>
-        <input name="references" type="file" accept="image/png,image/jpeg,image/webp" multiple />
+      <Field label={isBackground ? t.backgroundFile : t.references}>
+        <input name="references" type="file" accept="image/png,image/jpeg,image/webp" multiple={!isBackground} />
       </Field>
-      <Field label={t.title}>
-        <input name="title" />
-      </Field>
+      {!isBackground && (
+        <Field label={t.title}>
+          <input name="title" />
+        </Field>
+      )}
     </>
   );
 }

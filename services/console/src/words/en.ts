@@ -243,6 +243,13 @@ export const en = {
     tenant: "the tenant’s budget",
     customer: "the customer’s budget",
   },
+  article: "Article, in Markdown",
+  theme: "Theme",
+  themes: { paper: "Paper", night: "Night", mint: "Mint" },
+  footer: "Footer",
+  backgroundPrompt: "What the background shows, if you want one drawn",
+  backgroundFile: "Or a background of your own",
+  cardCount: (count: number): string => (count === 1 ? "1 card" : `${count} cards`),
   studio,
   book,
   drafts: {

@@ -257,6 +257,13 @@ export const zh: typeof en = {
   tenantWebhookHint: "预算通知，以及没有单独指定 Webhook 的任务通知，都发到这里。",
   noRefusals: "最近一周没有被拒的请求。",
   budgetOwners: { job: "密钥的单个任务上限", key: "密钥预算", tenant: "租户预算", customer: "客户预算" },
+  article: "文章（Markdown）",
+  theme: "主题",
+  themes: { paper: "纸张", night: "夜色", mint: "薄荷" },
+  footer: "页脚",
+  backgroundPrompt: "背景图的描述（可不填）",
+  backgroundFile: "或者上传自己的背景图",
+  cardCount: (count) => `${count} 张卡片`,
   studio,
   book,
   drafts: {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { findProgram, findRedis, SetupError } from "@onetake/config";
-import { hasChineseFont } from "@onetake/media";
+import { hasChineseFont, hasEmojiFont } from "@onetake/media";
 import { execa } from "execa";
 import sharp from "sharp";
 
@@ -19,12 +19,22 @@ const REDIS: Prerequisite = {
   isPresent: () => findRedis() !== undefined,
 };
 
-const CHINESE_FONT: Prerequisite = {
-  name: "a font with Chinese glyphs",
-  packages: { "apt-get": "fonts-wqy-microhei", brew: "font-noto-sans-cjk-sc" },
-  isPresent: hasChineseFont,
-};
-const APT_FONT_FILE = "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc";
+/** `file` is where apt puts it. */
+const FONTS: (Prerequisite & { file: string })[] = [
+  {
+    name: "a font with Chinese glyphs",
+    packages: { "apt-get": "fonts-wqy-microhei", brew: "font-noto-sans-cjk-sc" },
+    isPresent: hasChineseFont,
+    file: "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
+  },
+  {
+    name: "a font with emoji",
+    packages: { "apt-get": "fonts-noto-color-emoji", brew: "font-noto-color-emoji" },
+    // macOS has its own.
+    isPresent: () => process.platform === "darwin" || hasEmojiFont(),
+    file: "/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf",
+  },
+];
 
 const MEDIA_PROGRAMS = ["ffmpeg", "espeak-ng", "flite"].map((name): Prerequisite => ({
   name,
@@ -40,7 +50,7 @@ export interface MissingPrograms {
 
 export async function missingPrograms({ redis }: { redis: boolean }): Promise<MissingPrograms> {
   const absent: Prerequisite[] = [];
-  for (const prerequisite of [...(redis ? [REDIS] : []), ...MEDIA_PROGRAMS, CHINESE_FONT]) {
+  for (const prerequisite of [...(redis ? [REDIS] : []), ...MEDIA_PROGRAMS, ...FONTS]) {
     if (!(await prerequisite.isPresent())) absent.push(prerequisite);
   }
   const manager = (["apt-get", "brew"] as const).find((name) => findProgram(name));
@@ -63,7 +73,7 @@ export async function ensurePrograms({ redis, install }: { redis: boolean; insta
   const { failed } = await execa(command, { shell: true, stdio: ["inherit", 2, 2], reject: false });
   if (failed) throw new SetupError(`${problem} This failed, for the reason above; it may need root:\n\n  ${command}`);
 
-  if (missing.includes(CHINESE_FONT.name)) await loadInstalledFont();
+  for (const { name, file } of FONTS) if (missing.includes(name)) await loadInstalledFont(file);
   const { missing: stillMissing } = await missingPrograms({ redis });
   if (stillMissing.length > 0) {
     throw new SetupError(`Installed, but cannot find ${listed(stillMissing)} yet. Start again, in a new terminal.`);
@@ -79,9 +89,9 @@ function installCommand(manager: PackageManager, prerequisites: Prerequisite[]):
 }
 
 /** A process lists the system's fonts once, and ours did so to find this one missing. Naming a font's file adds it. */
-async function loadInstalledFont(): Promise<void> {
-  if (!existsSync(APT_FONT_FILE)) return;
-  await sharp({ text: { text: "国", fontfile: APT_FONT_FILE } }).metadata();
+async function loadInstalledFont(fontfile: string): Promise<void> {
+  if (!existsSync(fontfile)) return;
+  await sharp({ text: { text: "国", fontfile } }).metadata();
   // libvips still remembers the boxes that the check drew. Turning its cache off and on empties it.
   sharp.cache(false);
   sharp.cache(true);

@@ -11,6 +11,9 @@ import type { BookRecipe } from "./plan.ts";
 /** The chapters, what is made of each, and the book. */
 const SCRATCH_BYTES_PER_SECOND = { m4b: 32_000, mp3: 32_000, wav: 3 * 88_200 };
 
+/** For a provider's label. Later chapters seldom have a voice that these lack. */
+const CHAPTERS_LOOKED_AT = 20;
+
 export const assembleBook = (
   { format, chapters, subtitles, ...recipe }: BookRecipe,
   place: OutputPlace,
@@ -24,7 +27,9 @@ export const assembleBook = (
     const fetch = (sha256: string): Promise<string> => workshop.fetch(place.inputName(sha256));
     const parts = chapters.map(({ title, seconds, audio }) => ({ title, seconds, fetch: () => fetch(audio) }));
     const cover = recipe.cover === undefined ? undefined : await readFile(await fetch(recipe.cover));
-    const { path, duration, starts } = await bindBook(format, { ...recipe, parts, cover, folder }).catch(
+    const sounds = chapters.map(({ audio }) => audio);
+    const aigc = await workshop.labelOf(sounds.slice(0, CHAPTERS_LOOKED_AT).map(place.inputName), sounds.join());
+    const { path, duration, starts } = await bindBook(format, { ...recipe, parts, aigc, cover, folder }).catch(
       (error: unknown) => {
         throw error instanceof BrokenMediaError ? new Problem("invalid_request", error.message) : error;
       },

@@ -1,7 +1,8 @@
-import { formatCount, Problem } from "@onetake/contracts";
+import { factsOf, formatCount, Problem } from "@onetake/contracts";
 import { finishPicture, inspectImage, TooManyBytesError } from "@onetake/media";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
+import { labellingOf } from "../../mediums/image/labelling.ts";
 import { ImageRecipe, planImage, withFallbackModel } from "./plan.ts";
 import { tool } from "./tool.ts";
 import view from "./view.ts";
@@ -16,11 +17,15 @@ export const image: Kind<"image", ImageRecipe> = {
   withFallbacks: withFallbackModel,
   uses: ({ model }) => ({ imageModels: model ? [model] : [] }),
 
-  assemble: async ({ title, output }, calls, place) => ({
-    files: await remakeEach(calls, place, async (bytes) =>
-      inspectImage(await finishPicture(bytes, { ...output, title }).catch(explain)),
-    ),
-  }),
+  async assemble({ title, output, isOfGenerated }, calls, place) {
+    const words = calls.map(({ order }) => factsOf(order).subject(order) + (title ?? "")).join();
+    const finishing = { ...output, title, ...labellingOf(calls, place, { isOfGenerated, words }) };
+    return {
+      files: await remakeEach(calls, place, async (bytes) =>
+        inspectImage(await finishPicture(bytes, finishing).catch(explain)),
+      ),
+    };
+  },
 
   tool,
   view,

@@ -14,7 +14,11 @@ import { z } from "zod";
 import type { Plan, PlanContext } from "../../kind.ts";
 import { orderImage } from "../../mediums/image/orders.ts";
 
-export const ImageRecipe = z.object({ title: z.string().optional(), output: ImageOutput.optional() });
+export const ImageRecipe = z.object({
+  title: z.string().optional(),
+  output: ImageOutput.optional(),
+  isOfGenerated: z.boolean().optional(),
+});
 export type ImageRecipe = z.infer<typeof ImageRecipe>;
 
 const sizeIn = ({ width, height }: Partial<Size> = {}): Size | undefined =>
@@ -48,7 +52,11 @@ export function planImage(
   const finishing = isReference && asked ? { ...asked, ...output } : output;
   return {
     calls: [{ ...planned, order, isFitted: Boolean(fitTo ?? bought) || isReference || undefined }],
-    recipe: { title, output: finishing },
+    recipe: {
+      title,
+      output: finishing,
+      isOfGenerated: request.references.some((id) => input(id).isGenerated) || undefined,
+    },
     alwaysAssemble: title !== undefined || finishing !== undefined || undefined,
     filledIn: { model: model.id, width: order.width, height: order.height },
     defaults: { model: defaultModel, ...(!fitTo && !isReference && model.defaultSize) },

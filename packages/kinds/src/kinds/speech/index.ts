@@ -1,6 +1,6 @@
 import { findVoice } from "@onetake/catalogue";
 import { AudioFormat, lengthObjection, Problem } from "@onetake/contracts";
-import { convertAudio, inspectAudio } from "@onetake/media";
+import { convertAudio, inspectAudio, labelled } from "@onetake/media";
 import { z } from "zod";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
@@ -58,8 +58,9 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   async assemble({ format, lastPause }, calls, place) {
     if (calls.length > 1 || (lastPause ?? calls[0]?.pauseBefore))
       return { files: [(await joinCalls(calls, { format, lastPause, gapSeconds: 0 }, place)).audio] };
+    const labelling = { isGenerated: true, producer: place.catalogue.label.producer };
     const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
-      ...(await inspectAudio(await convertAudio(bytes, format, calls[0]?.tempo))),
+      ...(await inspectAudio(await labelled(await convertAudio(bytes, format, calls[0]?.tempo), bytes, labelling))),
       voiceVersion,
       suspect: suspectsIn(calls, [{ start: 0 }]),
     }));

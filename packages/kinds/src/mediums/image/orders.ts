@@ -12,7 +12,10 @@ import {
 import { undrawnCharacters } from "@onetake/media";
 
 /** The call that an image request needs, with its `references` as hashes. Throws a problem for what the provider would refuse. */
-export function orderImage(entry: ImageModel, request: ImageRequest & Size): PricedOrder & { order: ImageOrder } {
+export function orderImage(
+  entry: ImageModel,
+  request: Pick<ImageRequest, "prompt" | "count" | "seed" | "references" | "title"> & Size,
+): PricedOrder & { order: ImageOrder } {
   const { id, provider, model, options, rules } = entry;
   const { prompt, count, seed, width, height, references } = request;
   const { maxSeed, maxReferences = 0, referenceFields } = rules;

@@ -1,6 +1,23 @@
 import { readFile } from "node:fs/promises";
-import { type AudioFormat, LIMITS, type PlannedCall, Problem, type StoredFile, type Suspect } from "@onetake/contracts";
-import { encodeMix, inScratch, type Labels, type Layout, mixAudio, type PartSpan, requireRoom } from "@onetake/media";
+import {
+  type AudioFormat,
+  LIMITS,
+  type PlannedCall,
+  Problem,
+  type StoredFile,
+  type Suspect,
+  targetOf,
+} from "@onetake/contracts";
+import {
+  encodeMix,
+  inScratch,
+  type Labels,
+  labelWavFile,
+  type Layout,
+  mixAudio,
+  type PartSpan,
+  requireRoom,
+} from "@onetake/media";
 import { measureFile } from "../../files.ts";
 import type { FinishedCall, OutputPlace } from "../../kind.ts";
 import { AUDIO_TYPES } from "./media-types.ts";
@@ -73,15 +90,23 @@ export const prepareJoin = (calls: FinishedCall[], joining: Joining, place: Outp
 type Joined = Omit<SplicedCalls, "clips" | "index"> & Partial<Pick<SplicedCalls, "index">>;
 type Labeller = (times: Pick<Layout, "spans" | "duration">) => Promise<Labels>;
 
-async function joinWav({ lines, ...sources }: Sources, workshop: Workshop, labelsFor?: Labeller): Promise<Joined> {
+async function joinWav({ lines, ...sources }: Sources, workshop: Workshop, labelsFor: Labeller): Promise<Joined> {
   const music = await workshop.fetchMusic(sources);
   const parts = await workshop.fetchLines(lines);
   const mix = await mixAudio({ ...sources, ...music, parts, format: "wav", folder: workshop.folder });
-  // A WAV has no room for labels, but the times are wanted for its subtitles.
-  await labelsFor?.(mix);
+  const { aigc } = await labelsFor(mix);
   const path = await encodeMix(mix);
+  if (aigc) await labelWavFile(path, aigc);
   return { ...mix, path, ...(await measureFile(path)) };
 }
+
+/** A voice labels all of its lines or none. */
+const firstFileOfEachVoice = (calls: FinishedCall[]): string[] =>
+  [
+    ...new Map(
+      calls.toReversed().map(({ order, files }) => [`${order.provider} ${targetOf(order)}`, files[0]?.name ?? ""]),
+    ).values(),
+  ].toReversed();
 
 /** Stores the calls as one file, with a pause between turns, and says where each call lies in it. */
 export function joinCalls(
@@ -106,11 +131,12 @@ export function joinCalls(
     const [sources, workshop] = [sourcesOf(calls, joining), new Workshop(folder, place)];
     const withCover: Labeller = async (times) => ({
       ...(await labelsFor?.(times)),
-      cover: cover ? await readFile(await workshop.fetch(place.inputName(cover))) : undefined,
+      aigc: await workshop.labelOf(firstFileOfEachVoice(calls), calls.map(({ files }) => files[0]?.sha256).join()),
+      cover: cover && format === "mp3" ? await readFile(await workshop.fetch(place.inputName(cover))) : undefined,
     });
     const { path, bytes, sha256, spans, duration, index }: Joined =
       format === "wav"
-        ? await joinWav(sources, workshop, labelsFor)
+        ? await joinWav(sources, workshop, withCover)
         : await spliceCalls(sources, workshop, place, withCover);
     const audio = {
       name: `${place.stemFor(sha256)}.${format}`,

@@ -3,6 +3,7 @@ import { createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { StoredFile } from "@onetake/contracts";
+import { endsOf, labelFor } from "@onetake/media";
 import pMap from "p-map";
 import type { OutputPlace } from "../../kind.ts";
 
@@ -54,6 +55,12 @@ export class Workshop {
       return { ...line, path: await this.fetch(line.file.name) };
     };
     return pMap(lines, fetchLine, { concurrency: FETCHES_AT_ONCE });
+  }
+
+  /** The label for speech that is joined of these files, among others. `id` tells that speech from any other. */
+  async labelOf(names: string[], id: string): Promise<string | undefined> {
+    const ends = await pMap(names, async (name) => endsOf(await this.fetch(name)), { concurrency: FETCHES_AT_ONCE });
+    return (await labelFor(ends, { isGenerated: true, producer: this.place.catalogue.label.producer }, id)).aigc;
   }
 
   async fetchMusic({ intro, outro }: Music): Promise<Music> {

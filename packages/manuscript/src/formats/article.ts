@@ -1,0 +1,132 @@
+/** Reads Markdown that is to be seen, and not heard: it keeps its emphasis, lists, quotations and code, and HTML is only text. */
+import { SetupError } from "@onetake/config";
+import type { Token } from "markdown-it";
+import { isSentence } from "../book/numbers.ts";
+import { splitFrontMatter } from "../front-matter.ts";
+import { markdownParser } from "../markdown/inline.ts";
+import { ArticleSettings } from "../settings.ts";
+import { withSpacedHeadings } from "./markdown.ts";
+import { paragraphsOf, wrappingOf } from "./plain.ts";
+
+export type Style = Partial<Record<"isStrong" | "isEmphasised" | "isStruck" | "isCode", boolean>>;
+export type Run = Style & { text: string };
+
+export interface ArticleBlock {
+  kind: "heading" | "paragraph" | "code" | "rule";
+  line: number;
+  runs: Run[];
+  level?: number;
+  /** The quotations and the items of lists that it lies in, outermost first. Only an item's first block has its marker. */
+  nesting: ("quotation" | { marker?: string })[];
+}
+
+export interface Article {
+  title?: ArticleBlock;
+  blocks: ArticleBlock[];
+}
+
+const parser = markdownParser().set({ html: false });
+
+const STYLES: Record<string, keyof Style> = { strong: "isStrong", em: "isEmphasised", s: "isStruck" };
+
+/** Markdown does not see `**注意：**别忘了` as bold, and editors add `==this==`. */
+const ALSO_STRONG =
+  /\*\*(?=[^\s*，。])([^*\n]{1,500}[：，。！？”）》」]|[“（《「][^*\n]{1,500})\*\*|(?<![=\w])==(?=[^\s=])([^=\n]{1,500})(?<=\S)==(?![=\w])/;
+
+const LONGEST_PLAIN_TITLE = 60;
+
+const refusal = (line: number, words: string): SetupError => new SetupError(`line ${line} ${words}`);
+
+function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
+  const runs: Run[] = [];
+  const depths = { isStrong: 0, isEmphasised: 0, isStruck: 0 };
+  const add = (text = "", own?: Style): void =>
+    void (
+      text &&
+      runs.push({
+        text,
+        isStrong: depths.isStrong > 0,
+        isEmphasised: depths.isEmphasised > 0,
+        isStruck: depths.isStruck > 0,
+        ...own,
+      })
+    );
+  let address = "";
+  for (const [at, token] of (children ?? []).entries()) {
+    const { type, tag, content, nesting } = token;
+    const style = STYLES[tag] as keyof typeof depths | undefined;
+    if (type.endsWith("break")) line += 1;
+    if (style) depths[style] += nesting;
+    else if (type === "image")
+      throw refusal(line, "has a picture, which a card cannot hold; remove it, or make it the background");
+    else if (type === "link_open") address = parser.normalizeLinkText(token.attrGet("href") ?? "");
+    // Nobody can click a picture, so a link shows where it leads.
+    else if (type === "link_close") add(address.endsWith(runs.at(-1)?.text ?? "") ? "" : ` (${address})`);
+    else if (type === "code_inline") add(content, { isCode: true });
+    else if (type === "softbreak" && isWrapped)
+      add(/^[\p{sc=Han}，。]/u.test(children?.[at + 1]?.content ?? "") ? "" : " ");
+    else if (type.endsWith("break")) add("\n");
+    else content.split(ALSO_STRONG).forEach((part, place) => add(part, place % 3 > 0 ? { isStrong: true } : {}));
+  }
+  return runs;
+}
+
+function blocksIn(markdown: string): ArticleBlock[] {
+  const wrapping = wrappingOf(markdown);
+  const tokens = parser.parse(withSpacedHeadings(markdown), {});
+  const blocks: ArticleBlock[] = [];
+  let nesting: ArticleBlock["nesting"] = [];
+  /** The next number of each list that is open. One with bullets has none. */
+  const numbers: number[] = [];
+  let line = 1;
+  function add(kind: ArticleBlock["kind"], runs: Run[], level?: number): void {
+    blocks.push({ kind, line, runs, level, nesting });
+    nesting = nesting.map((each) => (each === "quotation" ? each : {}));
+  }
+  for (const [at, token] of tokens.entries()) {
+    const { type, content } = token;
+    line = token.map ? token.map[0] + 1 : line;
+    if (type === "table_open") throw refusal(line, "begins a table, which a card cannot hold; write it as a list");
+    // The parser passes over whatever lies deeper than it reads.
+    if (nesting.length > 8) throw refusal(line, "is nested too deeply for a card");
+    if (type.endsWith("_list_open"))
+      numbers.push(type.startsWith("ordered") ? Number(token.attrGet("start") ?? 1) : NaN);
+    else if (type.endsWith("_list_close")) numbers.pop();
+    else if (type === "list_item_open") {
+      const number = numbers.pop() ?? NaN;
+      numbers.push(number + 1);
+      nesting = [...nesting, { marker: Number.isNaN(number) ? "•" : `${number}.` }];
+      if (tokens[at + 1]?.type === "list_item_close") add("paragraph", []);
+    } else if (type === "blockquote_open") nesting = [...nesting, "quotation"];
+    else if (type === "list_item_close" || type === "blockquote_close") nesting = nesting.slice(0, -1);
+    else if (type === "hr") add("rule", []);
+    else if (type === "fence") add("code", [{ text: content.replace(/\n$/, ""), isCode: true }]);
+    else if (type === "inline") {
+      const { type: opening = "", tag = "", markup } = tokens[at - 1] ?? {};
+      const runs = runsIn(token, line, wrapping.width !== undefined && paragraphsOf(content, wrapping).length === 1);
+      // A rule right under a paragraph is meant to end the page, and Markdown would make the paragraph a heading.
+      if (opening === "heading_open" && markup !== "-") add("heading", runs, Number(tag.slice(1)));
+      else add("paragraph", runs);
+      if (markup === "-") add("rule", []);
+    }
+  }
+  return blocks;
+}
+
+/** The title is the front matter's, or a first heading above all others, or a first short line that is no sentence. */
+export function readArticle(text: string): Article {
+  const { settings, body } = splitFrontMatter(text, ArticleSettings);
+  const blocks = blocksIn(body);
+  const [first, ...rest] = blocks;
+  const words = first?.runs.map((run) => run.text).join("") ?? "";
+  if (settings.title && settings.title !== words)
+    return { title: { kind: "heading", line: 1, runs: [{ text: settings.title }], nesting: [] }, blocks };
+  const isTitle =
+    first?.kind === "heading"
+      ? first.level === 1 || rest.every(({ level = Infinity }) => level > (first.level ?? 0))
+      : first?.kind === "paragraph" &&
+        words.length <= LONGEST_PLAIN_TITLE &&
+        !/\n|[.。:：]$/.test(words) &&
+        !isSentence(words);
+  return isTitle && first?.nesting.length === 0 ? { title: first, blocks: rest } : { blocks };
+}

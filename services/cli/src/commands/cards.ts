@@ -1,0 +1,37 @@
+import { readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { readTextFile } from "@onetake/config";
+import { type CardTheme, LIMITS } from "@onetake/contracts";
+import { connect } from "../remote/connect.ts";
+import { parseFit } from "../remote/picture-size.ts";
+import { make, type ProduceOptions, report } from "../remote/produce.ts";
+import { projectNamedAfter } from "../remote/run.ts";
+import { idOfFile } from "../remote/upload.ts";
+
+interface CardsOptions
+  extends ProduceOptions, Partial<Record<"size" | "footer" | "background" | "backgroundFile" | "model", string>> {
+  theme?: CardTheme;
+  encoding: string;
+}
+
+const CARD_NAME = /^card-\d\d\.(?:png|jpg)$/;
+
+export async function cards(path: string, options: CardsOptions): Promise<void> {
+  const { out, theme, footer, background: prompt, model, backgroundFile, project = projectNamedAfter(path) } = options;
+  const text = readTextFile(path, options.encoding);
+  const client = connect();
+  const file = backgroundFile && (await idOfFile(client, backgroundFile));
+  const background = (prompt ?? model ?? file) === undefined ? undefined : { prompt, model, file };
+  const content = { kind: "cards", text, theme, footer, background, ...parseFit(options).size } as const;
+  const nameOf = (at: number): string => `card-${String(at + 1).padStart(2, "0")}.${background ? "jpg" : "png"}`;
+  const paths = Array.from({ length: 1 + LIMITS.cardPages }, (_, at) => join(out, nameOf(at)));
+  const made = await make(
+    client,
+    { content, paths, itemize: ({ pages }) => [`Cards: ${pages}.`] },
+    { ...options, project, out: paths[0] as string },
+  );
+  // A page of an earlier, longer version would otherwise be posted with these.
+  for (const name of made.files.length > 0 ? readdirSync(out) : [])
+    if (CARD_NAME.test(name) && !made.files.includes(join(out, name))) rmSync(join(out, name));
+  report(made, options);
+}
