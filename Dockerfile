@@ -5,7 +5,7 @@ RUN npm ci --ignore-scripts && npm pack && mv onetake-*.tgz /onetake.tgz
 
 FROM node:24-bookworm-slim
 RUN apt-get update \
-  && apt-get install -y --no-install-recommends espeak-ng ffmpeg flite fonts-noto-color-emoji fonts-wqy-microhei redis-tools \
+  && apt-get install -y --no-install-recommends espeak-ng ffmpeg flite fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei redis-tools \
   && rm -rf /var/lib/apt/lists/*
 RUN --mount=from=pack,source=/onetake.tgz,target=/tmp/onetake.tgz \
   SCARF_ANALYTICS=false npm install --global /tmp/onetake.tgz && npm cache clean --force

@@ -4,6 +4,9 @@ import { startService } from "../support/service.ts";
 const service = await startService({ idle: true });
 afterAll(() => service.stop());
 
+/** The list of a tenant's refusals is all that a refusal may write. */
+const countKeys = async () => (await service.redis.keys("*")).filter((key) => !key.includes(":refusals:")).length;
+
 const envelope = { requestId: "r", confirmExecution: "r" };
 const speech = { ...envelope, text: "Hello.", voiceId: "narrator" };
 const image = { ...envelope, prompt: "A harbour" };
@@ -28,7 +31,7 @@ it.for([
   ["an unknown field", "speech", { ...speech, pitch: 2 }, "invalid_request", "pitch is not a known field"],
   ["Chinese for an English voice", "speech", { ...speech, text: "你好" }, "invalid_request", "narrator_zh"],
   ["Russian for an English voice", "speech", { ...speech, text: "Привет" }, "invalid_request", "no other voice"],
-  ["an emoji in a title", "image", { ...image, title: "第1集 Café 🎙️" }, "invalid_request", "remove 🎙."],
+  ["Thai in a title", "image", { ...image, title: "第1集 Café 🎙️ ก" }, "invalid_request", "remove ก."],
   ["a wrong confirmation", "speech", { ...speech, confirmExecution: "yes" }, "invalid_request", "must equal requestId"],
   ["a broken character", "speech", { ...speech, requestId: "\ud83d" }, "invalid_request", "surrogate"],
   ["large metadata", "speech", { ...speech, metadata: { a: "字".repeat(700) } }, "invalid_request", "over 2 kB"],
@@ -37,7 +40,7 @@ it.for([
   ["an oversized body", "speech", { ...speech, text: "a".repeat(1_100_000) }, "too_large", "over 1 MB"],
 ] as const)("refuses %s, says what to change, and stores nothing", async ([, kind, body, code, advice]) => {
   const caller = await service.caller();
-  const keys = await service.redis.dbsize();
+  const keys = await countKeys();
   const reply = await caller.post(`/v1/jobs/${kind}`, body);
   expect(reply.headers.get("content-type")).toContain("application/problem+json");
   expect(reply.body).toMatchObject({
@@ -45,20 +48,20 @@ it.for([
     code,
     detail: expect.stringContaining(advice),
   });
-  expect(await service.redis.dbsize()).toBe(keys);
+  expect(await countKeys()).toBe(keys);
   expect(await service.redis.keys("bull:*:wait")).toEqual([]);
 });
 
 it("quotes by default, storing nothing, and counts code points", async () => {
   const caller = await service.caller();
-  const keys = await service.redis.dbsize();
+  const keys = await countKeys();
   const { status, body } = await caller.post("/v1/jobs/speech", {
     ...speech,
     text: "😀a".repeat(1000),
     confirmExecution: undefined,
   });
   expect([status, body]).toMatchObject([200, { dryRun: true, calls: 1, cost: { estimated: 0 }, existingJobId: null }]);
-  expect(await service.redis.dbsize()).toBe(keys);
+  expect(await countKeys()).toBe(keys);
 });
 
 it.for(["123", "a:b", "第一集", "wait", "meta", "__proto__"])(

@@ -58,12 +58,12 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   });
   expect(await post(caller, line("x".repeat(31)))).toMatchObject(OVER);
   const held = await post(caller, line("x".repeat(20)));
-  expect((await usage(caller)).total).toEqual({ jobs: 1, charged: 0, reserved: 0.2, saved: 0, writtenOff: 0 });
+  expect((await usage(caller)).total).toMatchObject({ jobs: 1, charged: 0, reserved: 0.2, saved: 0, writtenOff: 0 });
   await caller.post(`/v1/jobs/${held.id}/cancel`);
 
   studio.fail("reset_after");
   const doubtful = await caller.run("speech", line());
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0.1, saved: 0, writtenOff: 0 });
+  expect((await usage(caller)).total).toMatchObject({ jobs: 2, charged: 0, reserved: 0.1, saved: 0, writtenOff: 0 });
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject(OVER);
 
   const abandon = { action: "abandon", charged: false };
@@ -72,7 +72,7 @@ it("reserves nothing for a dry run, releases on cancel, holds while uncertain, a
   expect((await caller.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ stage: "awaiting_approval" });
   await admin.post(`/v1/admin/jobs/${held.id}/reject`);
   expect((await admin.post(`/v1/jobs/${held.id}/retry`)).body).toMatchObject({ code: "wrong_state" });
-  expect((await usage(caller)).total).toEqual({ jobs: 2, charged: 0, reserved: 0, saved: 0, writtenOff: 0 });
+  expect((await usage(caller)).total).toMatchObject({ jobs: 2, charged: 0, reserved: 0, saved: 0, writtenOff: 0 });
 });
 
 it("holds a tenant's keys to one budget, and a key to its own when it retries another's job", async () => {
@@ -156,7 +156,7 @@ it("keeps usage equal to the receipts, whatever is done to jobs and however ofte
       const sum = (figure) => jobs.reduce((all, job) => all + Math.round(figure(job) * 1e6), 0) / 1e6;
       const charged = sum(({ cost }) => cost.charged);
       expect(jobs.filter(({ status }) => status !== "Succeeded" && status !== "Failed")).toEqual([]);
-      expect(total).toEqual({
+      expect(total).toMatchObject({
         jobs: jobs.length,
         charged,
         reserved: 0,

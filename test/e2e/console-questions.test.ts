@@ -79,13 +79,13 @@ it("shows what each key spent each day and what is left, as a table and as CSV, 
   await (await service.caller({ tenant: "shop", name: "till" })).run("speech", line("a".repeat(10)));
 
   const page = await signIn(url, { path: "/#/usage" });
-  const days = region(page, "By day");
-  await days.getByRole("row", { name: "studio =night agent 1 0.01500 USD" }).waitFor();
-  await days.getByRole("row", { name: "shop till 1 0.00015 USD" }).waitFor();
+  const days = region(page, "The bill");
+  await days.getByRole("row", { name: /^studio .* =night agent Speech 1 1,000 \d+ 0.01500 USD$/ }).waitFor();
+  await days.getByRole("row", { name: /^shop .* till Speech 1 10 \d+ 0.00015 USD$/ }).waitFor();
   await page.getByText("0.985 USD left").waitFor();
   await page.getByRole("combobox", { name: "Tenant" }).selectOption("studio");
   await page.reload();
-  await days.getByRole("row", { name: "1 0.015 USD" }).waitFor();
+  await days.getByRole("row", { name: /^studio .* 0.015 USD$/ }).waitFor();
   const [saved] = await Promise.all([page.waitForEvent("download"), page.getByText("Download CSV").click()]);
   const [, ...rows] = (await readFile(await saved.path(), "utf8")).trim().split("\r\n");
   expect(rows).toEqual([

@@ -147,7 +147,10 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   await page.getByRole("listitem").getByText(prompt, { exact: true }).waitFor();
   expect(await page.locator("main script, #injected").count()).toBe(0);
   await go(page, "Usage");
-  await page.getByRole("region", { name: "By tenant" }).getByRole("row", { name: "console 1 0.04" }).waitFor();
+  await page
+    .getByRole("region", { name: "The bill" })
+    .getByRole("row", { name: /^console .* 1 1 0.04/ })
+    .waitFor();
 });
 
 it("shows a draft with its player and consent note, and approves it", async () => {

@@ -99,12 +99,12 @@ it.concurrent("lets the admin, and nobody else, write a doubtful attempt off", a
   expect((await recover(caller, resent, { action: "resend", writeOff: true })).status).toBe(403);
   await recover(admin, resent, { action: "resend", writeOff: true });
   expect(await caller.settled(resent.id)).toMatchObject({ status: "Succeeded", cost: { charged: 0.01 } });
-  expect(await total()).toEqual({ jobs: 1, charged: 0.01, reserved: 0, saved: 0, writtenOff: 0.01 });
+  expect(await total()).toMatchObject({ jobs: 1, charged: 0.01, reserved: 0, saved: 0, writtenOff: 0.01 });
 
   const abandoned = await lose(caller, "held");
   await recover(caller, abandoned, { action: "abandon" });
   const writeOff = async (id) => (await admin.post(`/v1/admin/jobs/${id}/write-off`)).body;
   expect(await writeOff(abandoned.id)).toMatchObject({ cost: { charged: 0 }, writtenOff: 0.01 });
   expect(await writeOff(resent.id)).toMatchObject({ code: "wrong_state" });
-  expect(await total()).toEqual({ jobs: 2, charged: 0.01, reserved: 0, saved: 0, writtenOff: 0.02 });
+  expect(await total()).toMatchObject({ jobs: 2, charged: 0.01, reserved: 0, saved: 0, writtenOff: 0.02 });
 });

@@ -37,7 +37,7 @@ async function filesOf({ id }: { id: string }, extension = "") {
 }
 const linesRead = () => streamed.mock.calls.filter(([name]) => extname(name) === ".wav").length;
 
-/** Runs a job, and counts the lines that were fetched to be encoded. */
+/** Runs a job, and counts the lines that were fetched: those to be encoded, and the first, for its label. */
 async function record(request: Record<string, unknown>, by = caller) {
   streamed.mockClear();
   const receipt = await by.run("dialogue", request);
@@ -54,7 +54,7 @@ it("encodes only the edit, however the other lines are reused, into a file that 
   const louder = await record(requestFor(lines, { basedOn: base.id, loudness: -14 }));
   const stranger = await record(requestFor(lines, { reuse: true }), await service.caller());
   expect([base, inProject, reusing, edited, louder, stranger].map(({ encoded }) => encoded)).toEqual([
-    6, 1, 1, 1, 6, 6,
+    6, 2, 2, 2, 6, 6,
   ]);
 
   await caller.request("DELETE", `/v1/jobs/${base.id}`);
@@ -123,7 +123,7 @@ it("encodes lines while another is still out, and keeps only an index, until the
   await expect.poll(() => filesOf(job, ".clips")).not.toEqual([]);
   release();
   expect((await caller.settled(job.id)).status).toBe("Succeeded");
-  expect(linesRead()).toBe(18);
+  expect(linesRead()).toBe(19);
   const others = async () => (await filesOf(job)).map((name) => extname(name)).filter((each) => each !== ".wav");
   await expect.poll(async () => (await others()).sort()).toEqual([".clips", ".mp3", ".vtt"]);
 

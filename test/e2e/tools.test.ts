@@ -85,7 +85,7 @@ it.concurrent.for([
     client.onerror = (error) => noise.push(error);
     await client.connect(transport);
     onTestFinished(() => client.close());
-    expect((await client.listTools()).tools).toHaveLength(8);
+    expect((await client.listTools()).tools).toHaveLength(9);
     const say = (more: object) =>
       client.callTool({ name: "synthesize_voice", arguments: { text, voice_id: "studio", ...more } });
     const bills = () => studio.bills.filter((bill) => bill.text === text).length;
@@ -111,7 +111,7 @@ it.concurrent(
     const { tools } = await client.listTools();
     await client.close();
     const listed = JSON.stringify(tools);
-    expect(Buffer.byteLength(listed)).toBeLessThan(10_000);
+    expect(Buffer.byteLength(listed)).toBeLessThan(12_000);
     expect(listed).not.toMatch(/"(oneOf|anyOf|allOf|\$ref|\$schema|const|propertyNames|exclusiveMinimum)"|"type":\[/);
     expect(tools[0].inputSchema.properties).toMatchObject({
       text: { maxLength: 2000 },

@@ -18,6 +18,9 @@ const receipt = {
   id: "job_1",
   requestId: "one",
   kind: "video",
+  tenant: "",
+  customer: null,
+  runAt: null,
   project: null,
   revision: 1,
   status: "Paused",
@@ -86,7 +89,12 @@ it("verifies a webhook of an unknown type", () => {
 });
 
 it("fills in what an older service leaves out", async () => {
-  const client = await clientOf({ ...receipt, project: undefined, cost: { ...receipt.cost, saved: undefined } });
+  const client = await clientOf({
+    ...receipt,
+    tenant: undefined,
+    project: undefined,
+    cost: { ...receipt.cost, saved: undefined },
+  });
   expect(await client.get("job_1")).toEqual(receipt);
 });
 

@@ -124,6 +124,8 @@ interface OrderFacts<Ordered extends Order> {
    * What is said or shown, apart from the voice or the size. It leads an edit to the earlier calls that it may build on.
    */
   subject(order: Ordered): string;
+  /** What a call's `units` count, as usage names it. */
+  unit: "characters" | "pictures";
   /** A retry may take an equal call that was bought since. Two pictures of one prompt are meant to differ. */
   isInterchangeable?: boolean;
   /** The first files of a reply that is too large may then still be whole. */
@@ -138,6 +140,7 @@ export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
     target: ({ voiceVersion, model, voice }) => `${voiceVersion} (${[model, voice].filter(Boolean).join(", ")})`,
     fileCount: () => 1,
     subject: ({ text }) => text,
+    unit: "characters",
     isInterchangeable: true,
     hasSeveralFiles: false,
     timeoutSeconds: 120,
@@ -146,6 +149,7 @@ export const ORDER_FACTS: { [M in Medium]: OrderFacts<OrderOf<M>> } = {
     target: ({ model = "" }) => model,
     fileCount: ({ count }) => count,
     subject: ({ prompt, seed, references = [] }) => [prompt, seed, ...references].join("\n"),
+    unit: "pictures",
     hasSeveralFiles: true,
     timeoutSeconds: 300,
   },

@@ -84,7 +84,7 @@ export const Receipt = z
     id: z.string(),
     requestId: z.string(),
     kind: JobKind,
-    tenant: z.string(),
+    tenant: z.string().default(""),
     customer: z.string().nullable().default(null),
     project: z.string().nullable().default(null),
     revision: z.int().min(0).describe("Rises with every change"),

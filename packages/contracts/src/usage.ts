@@ -41,7 +41,7 @@ export const Usage = z.object({
   timeZone: z.string(),
   from: z.string(),
   to: z.string(),
-  by: z.array(UsageGroup),
+  by: z.array(UsageGroup).default(["day", "key", "kind"]),
   total: z.object(figures),
   rows: z
     .array(

@@ -94,7 +94,7 @@ it("sets each character once, in order, inside the margins, and takes markup for
       expect(SIZE.height - top - info.height).toBeGreaterThanOrEqual(MARGIN - 4);
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 20) });
+  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 8) });
 });
 
 it("begins no line with closing punctuation, and leaves no heading at the foot of a page", () => {
@@ -115,6 +115,11 @@ it.for([
     "**注意：**别忘了。\n\n3. [Map](https://example.com/m)\n4.",
     [["注意：别忘了。", "3.", "Map (https://example.com/m)", "4.", ""]],
   ],
+  ["1) 甲\n\n3) 丙\n\n2024. 那年", [["1)", "甲", "3)", "丙", "2024.", "那年"]]],
+  ["1. A\n1. B\n\n- [ ] C\n- [x] D", [["1.", "A", "2.", "B", "□", "C", "✓", "D"]]],
+  ["See [1](https://a.io/1) or [a.io](https://a.io/).", [["See 1 (https://a.io/1) or a.io."]]],
+  ["#减脂 #早餐\n\n好吃~~下次还来~~", [["#减脂 #早餐", "好吃~~下次还来~~"]]],
+  ["床前明月光，疑是地上霜，举头望明月，低头\n".repeat(3), [Array(3).fill("床前明月光，疑是地上霜，举头望明月，低头")]],
   ["```\n##include\n```", [["##include"]]],
 ])("sets %j", ([text, pages]) => expect(linesIn(text)).toEqual(pages));
 

@@ -12,7 +12,7 @@ it("names each kind's tool differently", () => {
 });
 
 it.for(SubmittedKind.options)("shows an approver every field that changes what a %s job says or shows", (kind) => {
-  const envelope = "requestId confirmExecution webhookUrl metadata basedOn reuse project savedSha256";
+  const envelope = "requestId confirmExecution webhookUrl metadata basedOn reuse project savedSha256 customer runAt";
   const unshown = `${envelope} format gapSeconds loudness subtitles output`.split(" ");
   const { wordsField, orderFields } = VIEWS[kind];
   const fields = Object.keys(JOB_REQUESTS[kind].shape).filter((field) => !unshown.includes(field));

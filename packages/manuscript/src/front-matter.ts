@@ -57,6 +57,8 @@ export function splitFrontMatter<Schema extends z.ZodType>(
       yaml === undefined ? {} : parseYaml(whole.replace(/^[ \t]*(?:---|\.\.\.)[ \t]*$/gm, ""), keepingText);
     return { settings: parseSettings(schema, content ?? {}), body };
   } catch (error) {
-    throw error instanceof SetupError ? new SetupError(`In the front matter: ${error.message}`) : error;
+    if (!(error instanceof SetupError)) throw error;
+    const remedy = error.message.includes("Nested mappings") ? " Put a value that has a colon in quotes." : "";
+    throw new SetupError(`In the front matter: ${error.message}${remedy}`);
   }
 }

@@ -3,7 +3,7 @@ import pMap from "p-map";
 import sharp, { type OverlayOptions } from "sharp";
 import { oneAtATime } from "./picture-threads.ts";
 import { noticeFor } from "./title.ts";
-import { asMarkup, FAMILIES } from "./title-font.ts";
+import { asMarkup, FAMILIES, LATIN_FAMILIES } from "./title-font.ts";
 
 export interface CardRun {
   text: string;
@@ -50,8 +50,7 @@ export interface CardGround {
   notice?: string;
 }
 
-/** The Chinese font's quotation marks are a whole character wide, which would tear an English word apart. */
-const FACES = { code: "WenQuanYi Micro Hei Mono,Menlo,monospace", latin: "DejaVu Sans,Helvetica,sans-serif" };
+const FACES = { code: "WenQuanYi Micro Hei Mono,Menlo,monospace", latin: LATIN_FAMILIES };
 
 /**
  * sharp crops text to its ink, which would lose a line's indent and baseline. So each line is drawn below this character,

@@ -1,4 +1,4 @@
-export { endsOf, labelFor, type Labelling } from "./ai-label/label.ts";
+export { endsOf, labelFor, labelIn, type Labelling } from "./ai-label/label.ts";
 export { labelled, labelWavFile, withLabel } from "./ai-label/write.ts";
 export { inspectAudio, isAudio, isHeavyAudio } from "./audio.ts";
 export { withWavHeaderIfBare } from "./bare-samples.ts";

@@ -5,9 +5,18 @@ export const FAMILIES = "WenQuanYi Micro Hei,PingFang SC,sans-serif";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 
+/** The Chinese font's quotation marks are a whole character wide, which would tear an English word apart. */
+export const LATIN_FAMILIES = "DejaVu Sans,Helvetica,sans-serif";
+
+/** The Chinese font lists these, and draws them blank or in part. */
+const MISDRAWN = /[¼-¾ǎ-ǜ℃℉Ⅰ-Ⅻ]/g;
+
 /** sharp reads its text as Pango markup. */
 export const asMarkup = (text: string): string =>
-  text.replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
+  text
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? character)
+    .replaceAll("〜", "～")
+    .replace(MISDRAWN, `<span face="${LATIN_FAMILIES}">$&</span>`);
 
 /** Draws text cropped to its ink, wrapped at `width` pixels when given. Without an `ink`, it is a greyscale mask. */
 export function drawText(

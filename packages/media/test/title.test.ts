@@ -5,7 +5,8 @@ import { transform } from "esbuild";
 import { execa } from "execa";
 import sharp from "sharp";
 import { expect, it, onTestFinished } from "vitest";
-import { hasChineseFont } from "../src/title-font.ts";
+import { undrawnCharacters } from "../src/title-coverage.ts";
+import { drawText, hasChineseFont } from "../src/title-font.ts";
 import { finishPicture } from "../src/finish-picture.ts";
 
 const typesetTitle = (image, title) => finishPicture(image, { title });
@@ -108,4 +109,12 @@ it.runIf(process.platform === "linux")("notices when the Chinese font is missing
     env: { FONTCONFIG_FILE: join(folder, "fonts.conf") },
   });
   expect(stdout).toBe("false");
+});
+
+it("gives ink to the characters that the Chinese font draws blank, and takes units of measure", async () => {
+  for (const character of "ǎǐǒǔǘǚǜ℃℉ⅤⅩ½㎡㎏〜") {
+    expect(undrawnCharacters(character)).toEqual([]);
+    const pixels = await drawText(character, 30).raw().toBuffer();
+    expect(Math.max(...pixels), character).toBeGreaterThan(128);
+  }
 });

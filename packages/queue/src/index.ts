@@ -1,5 +1,6 @@
 export { consume, type Consumer, type Postponed } from "./consumer.ts";
 export { PRIORITIES_PER_ROUND } from "./fairness/fair-priorities.ts";
+export { type HeldBackWork, shownAsDelayed } from "./held-back.ts";
 export {
   blockingError,
   type Breaker,

@@ -1,12 +1,4 @@
-import {
-  fromMicros,
-  type JobKind,
-  Problem,
-  toMicros,
-  type Usage,
-  UsageGroup,
-  type UsageQuery,
-} from "@onetake/contracts";
+import { fromMicros, JobKind, Problem, toMicros, type Usage, UsageGroup, type UsageQuery } from "@onetake/contracts";
 import { countDays, type Figures, type OwnedBudget, startOf, type UsageRow } from "@onetake/ledger";
 import type { z } from "zod";
 import type { ApiContext } from "./context.ts";
@@ -99,7 +91,14 @@ export async function reportUsage(
         figures,
         tenant,
         keyName,
-        order: [labels.day, tenant, keyName, ...Object.values(labels)].join("\t"),
+        order: [
+          labels.day,
+          tenant,
+          keyName,
+          labels.key,
+          JobKind.options.indexOf(labels.kind as JobKind),
+          ...Object.values(labels),
+        ].join("\t"),
       });
     }
     const { budget, customerBudget } = await access.controls.tenantSettings(tenant);

@@ -1,4 +1,4 @@
-import { type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
+import { factsOf, type Instant, type JobEvent, type Micros, priceOf } from "@onetake/contracts";
 import type { Allowance, Cap, RuledResend } from "../money/caps.ts";
 import { withItem } from "../money/items.ts";
 import {
@@ -36,7 +36,7 @@ function unitsBought(call: Call): number {
 
 function itemOf(call: Call): Item {
   const { order, entryId = "", origin, files } = call;
-  const [units, isSpeech] = [unitsBought(call), order.medium === "tts"];
+  const [units, isSpeech] = [unitsBought(call), factsOf(order).unit === "characters"];
   return {
     provider: order.provider,
     entryId,

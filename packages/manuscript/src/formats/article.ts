@@ -6,7 +6,6 @@ import { splitFrontMatter } from "../front-matter.ts";
 import { markdownParser } from "../markdown/inline.ts";
 import { ArticleSettings } from "../settings.ts";
 import { withSpacedHeadings } from "./markdown.ts";
-import { paragraphsOf, wrappingOf } from "./plain.ts";
 
 export type Style = Partial<Record<"isStrong" | "isEmphasised" | "isStruck" | "isCode", boolean>>;
 export type Run = Style & { text: string };
@@ -35,6 +34,14 @@ const ALSO_STRONG =
 
 const LONGEST_PLAIN_TITLE = 60;
 
+/** An editor has wrapped a paragraph whose long line breaks off between two words in small letters. */
+const WRAPPED = /^.{65,}[a-z,]\n[a-z]/m;
+
+const TASK = /^\[([ xX])\] /;
+
+const textOf = (runs: Run[]): string => runs.map(({ text }) => text).join("");
+const withoutScheme = (address: string): string => address.replace(/^[a-z]+:(?:\/\/)?|\/$/g, "");
+
 const refusal = (line: number, words: string): SetupError => new SetupError(`line ${line} ${words}`);
 
 function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
@@ -51,20 +58,25 @@ function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
         ...own,
       })
     );
-  let address = "";
-  for (const [at, token] of (children ?? []).entries()) {
+  let link = { address: "", from: 0 };
+  let isDrawl = false;
+  for (const token of children ?? []) {
     const { type, tag, content, nesting } = token;
     const style = STYLES[tag] as keyof typeof depths | undefined;
     if (type.endsWith("break")) line += 1;
-    if (style) depths[style] += nesting;
+    // In 好吃~~下次还来~~ the marks are a drawl, and striking the words would say the opposite.
+    if (type === "s_open") isDrawl = /\S$/.test(runs.at(-1)?.text ?? "");
+    if (tag === "s" && isDrawl) add(token.markup);
+    else if (style) depths[style] += nesting;
     else if (type === "image")
       throw refusal(line, "has a picture, which a card cannot hold; remove it, or make it the background");
-    else if (type === "link_open") address = parser.normalizeLinkText(token.attrGet("href") ?? "");
+    else if (type === "link_open")
+      link = { address: parser.normalizeLinkText(token.attrGet("href") ?? ""), from: runs.length };
     // Nobody can click a picture, so a link shows where it leads.
-    else if (type === "link_close") add(address.endsWith(runs.at(-1)?.text ?? "") ? "" : ` (${address})`);
+    else if (type === "link_close")
+      add(withoutScheme(link.address) === withoutScheme(textOf(runs.slice(link.from))) ? "" : ` (${link.address})`);
     else if (type === "code_inline") add(content, { isCode: true });
-    else if (type === "softbreak" && isWrapped)
-      add(/^[\p{sc=Han}，。]/u.test(children?.[at + 1]?.content ?? "") ? "" : " ");
+    else if (type === "softbreak" && isWrapped) add(" ");
     else if (type.endsWith("break")) add("\n");
     else content.split(ALSO_STRONG).forEach((part, place) => add(part, place % 3 > 0 ? { isStrong: true } : {}));
   }
@@ -72,12 +84,11 @@ function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
 }
 
 function blocksIn(markdown: string): ArticleBlock[] {
-  const wrapping = wrappingOf(markdown);
   const tokens = parser.parse(withSpacedHeadings(markdown), {});
   const blocks: ArticleBlock[] = [];
   let nesting: ArticleBlock["nesting"] = [];
-  /** The next number of each list that is open. One with bullets has none. */
-  const numbers: number[] = [];
+  /** The last item of each list that is open. */
+  const items: { typed?: string; number?: number }[] = [];
   let line = 1;
   function add(kind: ArticleBlock["kind"], runs: Run[], level?: number): void {
     blocks.push({ kind, line, runs, level, nesting });
@@ -89,13 +100,18 @@ function blocksIn(markdown: string): ArticleBlock[] {
     if (type === "table_open") throw refusal(line, "begins a table, which a card cannot hold; write it as a list");
     // The parser passes over whatever lies deeper than it reads.
     if (nesting.length > 8) throw refusal(line, "is nested too deeply for a card");
-    if (type.endsWith("_list_open"))
-      numbers.push(type.startsWith("ordered") ? Number(token.attrGet("start") ?? 1) : NaN);
-    else if (type.endsWith("_list_close")) numbers.pop();
+    if (type.endsWith("_list_open")) items.push({});
+    else if (type.endsWith("_list_close")) items.pop();
     else if (type === "list_item_open") {
-      const number = numbers.pop() ?? NaN;
-      numbers.push(number + 1);
-      nesting = [...nesting, { marker: Number.isNaN(number) ? "•" : `${number}.` }];
+      // The numbers are the writer's own, but a list that has one number on every item counts on.
+      const { typed, number: last = 0 } = items.pop() ?? {};
+      const number = token.info === typed ? last + 1 : Number(token.info);
+      items.push({ typed: token.info, number });
+      const words = tokens[at + 2]?.children?.[0];
+      const [box, tick] = (!token.info && words?.type === "text" && TASK.exec(words.content)) || [];
+      if (words && box) words.content = words.content.slice(box.length);
+      const bullet = !box ? "•" : tick === " " ? "□" : "✓";
+      nesting = [...nesting, { marker: token.info ? `${number}${token.markup}` : bullet }];
       if (tokens[at + 1]?.type === "list_item_close") add("paragraph", []);
     } else if (type === "blockquote_open") nesting = [...nesting, "quotation"];
     else if (type === "list_item_close" || type === "blockquote_close") nesting = nesting.slice(0, -1);
@@ -103,7 +119,7 @@ function blocksIn(markdown: string): ArticleBlock[] {
     else if (type === "fence") add("code", [{ text: content.replace(/\n$/, ""), isCode: true }]);
     else if (type === "inline") {
       const { type: opening = "", tag = "", markup } = tokens[at - 1] ?? {};
-      const runs = runsIn(token, line, wrapping.width !== undefined && paragraphsOf(content, wrapping).length === 1);
+      const runs = runsIn(token, line, WRAPPED.test(content));
       // A rule right under a paragraph is meant to end the page, and Markdown would make the paragraph a heading.
       if (opening === "heading_open" && markup !== "-") add("heading", runs, Number(tag.slice(1)));
       else add("paragraph", runs);
@@ -118,7 +134,7 @@ export function readArticle(text: string): Article {
   const { settings, body } = splitFrontMatter(text, ArticleSettings);
   const blocks = blocksIn(body);
   const [first, ...rest] = blocks;
-  const words = first?.runs.map((run) => run.text).join("") ?? "";
+  const words = textOf(first?.runs ?? []);
   if (settings.title && settings.title !== words)
     return { title: { kind: "heading", line: 1, runs: [{ text: settings.title }], nesting: [] }, blocks };
   const isTitle =
@@ -126,7 +142,7 @@ export function readArticle(text: string): Article {
       ? first.level === 1 || rest.every(({ level = Infinity }) => level > (first.level ?? 0))
       : first?.kind === "paragraph" &&
         words.length <= LONGEST_PLAIN_TITLE &&
-        !/\n|[.。:：]$/.test(words) &&
+        !/^#|\n|[.。:：]$/.test(words) &&
         !isSentence(words);
   return isTitle && first?.nesting.length === 0 ? { title: first, blocks: rest } : { blocks };
 }

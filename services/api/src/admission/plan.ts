@@ -1,6 +1,6 @@
 /** Asks a request's kind which calls it needs. This reads nothing, and throws a problem for what would be refused. */
 import type { Catalogue } from "@onetake/catalogue";
-import { type JobRequest, type KeyPolicy, type PricedOrder, Problem, type Uses } from "@onetake/contracts";
+import { factsOf, type JobRequest, type KeyPolicy, type PricedOrder, Problem, type Uses } from "@onetake/contracts";
 import { type InputFile, KINDS, type Plan } from "@onetake/kinds";
 import type { JobInput } from "@onetake/ledger";
 import type { Inputs } from "./inputs.ts";
@@ -30,7 +30,7 @@ export function planJob(
   const filledIn = { ...given, ...plan.filledIn };
   // A label that the catalogue asks for is written in the assembly.
   const { producer, visible } = catalogue.label;
-  const isLabelled = plan.calls.some(({ order }) => producer ?? (visible && order.medium === "image"));
+  const isLabelled = plan.calls.some(({ order }) => producer ?? (visible && factsOf(order).unit === "pictures"));
   return {
     ...plan,
     alwaysAssemble: isLabelled || plan.alwaysAssemble,

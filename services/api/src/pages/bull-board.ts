@@ -2,24 +2,20 @@ import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { ExpressAdapter } from "@bull-board/express";
 import type { Lane, Step } from "@onetake/contracts";
-import { FINISH_QUEUE, laneQueue, queueNames } from "@onetake/queue";
-import { Job, type Queue } from "bullmq";
+import { FINISH_QUEUE, type HeldBackWork, laneQueue, queueNames, type Queues, shownAsDelayed } from "@onetake/queue";
 import type { RequestHandler } from "express";
 import type { ApiContext } from "../context.ts";
 
 /** Work that waits in the ledger, out of its queue. */
 interface HeldBack {
   count: () => Promise<number>;
-  list: (
-    skip: number,
-    limit: number,
-  ) => Promise<{ name: string; jobId: string; call?: number; since: number; until?: number }[]>;
+  list: (skip: number, limit: number) => Promise<HeldBackWork[]>;
 }
 
 /** Shows that work among the queue's delayed tasks, ahead of BullMQ's own. */
 class WholeQueue extends BullMQAdapter {
   constructor(
-    private readonly own: Queue,
+    private readonly own: ReturnType<Queues["get"]>,
     private readonly heldBack: HeldBack,
     options: ConstructorParameters<typeof BullMQAdapter>[1],
   ) {
@@ -31,12 +27,13 @@ class WholeQueue extends BullMQAdapter {
     return { ...counts, delayed: (counts.delayed ?? 0) + held };
   }
 
-  override async getJobs(statuses: Parameters<BullMQAdapter["getJobs"]>[0], start = 0, end = start): Promise<Job[]> {
+  override async getJobs(
+    statuses: Parameters<BullMQAdapter["getJobs"]>[0],
+    start = 0,
+    end = start,
+  ): ReturnType<BullMQAdapter["getJobs"]> {
     if (!statuses.includes("delayed")) return super.getJobs(statuses, start, end);
-    const held = (await this.heldBack.list(start, end - start + 1)).map(({ name, since, until = since, ...data }) => {
-      const id = [data.jobId, data.call ?? []].flat().join(".");
-      return new Job(this.own, name, data, { timestamp: since, delay: until - since }, id);
-    });
+    const held = (await this.heldBack.list(start, end - start + 1)).map((work) => shownAsDelayed(this.own, work));
     const passed = statuses.length > 1 ? 0 : await this.heldBack.count();
     return [...held, ...(end < passed ? [] : await super.getJobs(statuses, Math.max(start - passed, 0), end - passed))];
   }

@@ -23,7 +23,7 @@ const REDIS: Prerequisite = {
 const FONTS: (Prerequisite & { file: string })[] = [
   {
     name: "a font with Chinese glyphs",
-    packages: { "apt-get": "fonts-wqy-microhei", brew: "font-noto-sans-cjk-sc" },
+    packages: { "apt-get": "fonts-wqy-microhei fonts-dejavu-core", brew: "font-noto-sans-cjk-sc" },
     isPresent: hasChineseFont,
     file: "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
   },

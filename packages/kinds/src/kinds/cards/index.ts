@@ -79,7 +79,7 @@ export const cards: Kind<"cards", z.infer<typeof Recipe>> = {
     const name = file ? place.inputName(file) : calls[0]?.files[0]?.name;
     const picture = name === undefined ? undefined : await place.storage.read(name);
     if (name && !picture) throw new Error("The background is not in storage. Do all workers share one storage?");
-    const { labelling, notice } = labellingOf(calls, place, { isOfGenerated, words: text });
+    const { labelling, notice } = await labellingOf(calls, place, { isOfGenerated, words: text, picture });
     const label = await labelFor(picture ? [picture] : [], { ...labelling, isComposite: true });
     const draw = await cardDrawer({ width, height, colour: THEMES[design.theme].ground, picture, notice });
     const files: ReadyFile[] = [];

@@ -16,13 +16,13 @@ const WIDTHS = { emoji: 125, wide: 100, code: 60, alphabetic: 66, singleQuote: 3
 const CHARACTER =
   /\p{RI}{2}|[^](?:[\p{M}\p{Emoji_Modifier}\u{e0020}-\u{e007f}\u2060]|\u200d\p{Extended_Pictographic})*/gu;
 
-/** No line begins with an emoji that follows a word, or holds only a paragraph's last Chinese character. */
-const CLINGING = /(?<=\p{L})\p{Emoji_Presentation}|(?<=\p{sc=Han})\p{sc=Han}\p{P}{0,4}$/gmu;
+/** No line begins with an emoji that follows a word or with a number's unit, or holds only a paragraph's last Chinese character. */
+const CLINGING = /(?<=\p{L})\p{Emoji_Presentation}|(?<=\d)\p{sc=Han}|(?<=\p{sc=Han})\p{sc=Han}\p{P}{0,4}$/gmu;
 
 function widthOf(character: string, face: CardRun["face"]): number {
   if (/\p{Emoji_Presentation}|\ufe0f|\u20e3/u.test(character)) return WIDTHS.emoji;
   if (/^\p{Default_Ignorable_Code_Point}/u.test(character)) return 0;
-  if (face === "latin") return /[‘’]/.test(character) ? WIDTHS.singleQuote : WIDTHS.doubleQuote;
+  if (face === "latin" && character !== "…") return /[‘’]/.test(character) ? WIDTHS.singleQuote : WIDTHS.doubleQuote;
   const code = character.normalize("NFD").charCodeAt(0);
   if (code >= 0x2000 && !OTHER_WIDTHS[character]) return WIDTHS.wide;
   return face === "code" ? WIDTHS.code : (ASCII_WIDTHS[code - 32] ?? OTHER_WIDTHS[character] ?? WIDTHS.alphabetic);

@@ -36,7 +36,7 @@ export function runsOf({ kind, line, runs, nesting }: ArticleBlock, theme: Theme
       `has characters that the cards' fonts lack; remove ${printable(undrawn.join(" "))}`,
     );
   }
-  const quotes = hasChinese(text) ? /((?<=[a-z])’(?=[a-z]))/i : /([‘’“”])/;
+  const quotes = hasChinese(text) ? /((?<=[a-z])’(?=[a-z]))/i : /([‘’“”…])/;
   return runs.flatMap((given) => {
     const plain = given.text
       .normalize("NFC")

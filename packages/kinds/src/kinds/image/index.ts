@@ -19,11 +19,11 @@ export const image: Kind<"image", ImageRecipe> = {
 
   async assemble({ title, output, isOfGenerated }, calls, place) {
     const words = calls.map(({ order }) => factsOf(order).subject(order) + (title ?? "")).join();
-    const finishing = { ...output, title, ...labellingOf(calls, place, { isOfGenerated, words }) };
     return {
-      files: await remakeEach(calls, place, async (bytes) =>
-        inspectImage(await finishPicture(bytes, finishing).catch(explain)),
-      ),
+      files: await remakeEach(calls, place, async (picture) => {
+        const labelling = await labellingOf(calls, place, { isOfGenerated, words, picture });
+        return inspectImage(await finishPicture(picture, { ...output, title, ...labelling }).catch(explain));
+      }),
     };
   },
 
