@@ -113,6 +113,8 @@ it("shows a provider's refusals, clears its warning on Try now, and offers the f
   await refresh(page);
   await go(page, "Needs you");
   await button(page, "Try now").click();
+  await dialog(page).getByText("No call is waiting, so the next job will try it at once.").waitFor();
+  await confirm(page, "Close");
   await region(page, "Waiting providers").waitFor({ state: "detached" });
   await region(page, "Failed at their provider").getByLabel("Select all").check();
   await button(page, "Retry").click();
@@ -175,7 +177,7 @@ it("says what came of checking and of abandoning, and shows only the sum in doub
   const caller = await service.caller();
   account.fail("reset_after", { match: "bbb" });
   const script = `Ana: ${"a".repeat(999)}.\nAna: ${"b".repeat(99)}.`;
-  await caller.run("dialogue", { requestId: "episode-3", script, voiceMapping: { Ana: "studio" } });
+  const { id } = await caller.run("dialogue", { requestId: "episode-3", script, voiceMapping: { Ana: "studio" } });
 
   const page = await signIn(url);
   await page.getByRole("listitem").getByText("In doubt 0.0015 USD").waitFor();
@@ -189,8 +191,14 @@ it("says what came of checking and of abandoning, and shows only the sum in doub
   await page.getByLabel("Select all").check();
   await button(page, "Abandon").click();
   await dialog(page).getByText("This is final.").waitFor();
+  await dialog(page).getByText("The 0.015 USD that was paid for finished work stays charged.").waitFor();
   await button(dialog(page), "Abandon 1 job").click();
   await dialog(page).getByText("Abandoned 1 job for good, and charged 0.0015 USD").waitFor();
+
+  await page.goto(`${url}/admin/#/jobs/${id}`);
+  await button(page, "Write off").click();
+  await dialog(page).getByText("The tenant gets back 0.0015 USD").waitFor();
+  await dialog(page).getByText("0.0015 USD is written off.").waitFor();
 });
 
 it("holds rows still while jobs arrive, keeps ticks, counts truly, and names the jobs in its dialog", async () => {

@@ -245,7 +245,7 @@ it("follows the browser's language until it is switched, and fits a phone", asyn
 
 it("keeps the cookie from scripts, and refuses a POST from another origin", async () => {
   const page = await signIn(direct.url);
-  expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Strict" }]);
+  expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Lax" }]);
 
   // Another port is the same site, so the browser does send the cookie.
   const form = `<form method="post" action="${direct.url}/v1/admin/providers/studio/resume"><button>Send</button></form>`;

@@ -37,6 +37,13 @@ const onetake = (...words) =>
 it.for([
   ["voices: [", "Flow sequence"],
   [stringify({ ...before.catalogue, currency: "CNY" }), "currency needs a restart"],
+  [
+    stringify({
+      providers: { own: { type: "builtin" } },
+      voices: { mei: { provider: "own", voice: "zzq", pricePerMillionChars: 0 } },
+    }),
+    "which eSpeak NG lacks",
+  ],
   // The APIs could use this one, but the workers lack its key.
   [stringify(after.catalogue), `${newcomer.provider.apiKeyEnv} is not set`],
 ])("changes nothing for a bad file, and says why (%#)", async ([yaml, cause]) => {

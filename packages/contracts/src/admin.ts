@@ -11,6 +11,10 @@ import { Rooms } from "./room.ts";
 import { label } from "./text.ts";
 
 export const AdminJob = Receipt.extend({
+  title: z
+    .string()
+    .default("")
+    .describe("Its title, or else its first words without their Markdown. Empty once erased"),
   keyId: z.string(),
   providers: z.array(z.string()),
   consents: z
@@ -125,6 +129,11 @@ export const BulkResults = z.object({
     estimated: z.number().describe("The sum of the next two"),
     newSpending: z.number().describe("What the action sets going"),
     lostAttempts: z.number().describe("What it charges for attempts that gave nothing; negative for a write-off"),
+    writtenOff: z
+      .number()
+      .default(0)
+      .describe("What it writes off, which the provider may bill and the tenant does not pay"),
+    chargedBefore: z.number().default(0).describe("What the jobs had been charged before it"),
   }),
   results: z.array(
     z.object({

@@ -49,6 +49,9 @@ export const NewDraft = z.strictObject({
 });
 export type NewDraft = z.output<typeof NewDraft>;
 
+export const DraftPart = z.enum(["title", "content", "audio", "images"]);
+export type DraftPart = z.infer<typeof DraftPart>;
+
 export const Draft = z
   .object({
     id: z.string(),
@@ -59,6 +62,12 @@ export const Draft = z
     content: z.string(),
     status: DraftStatus,
     isRejected: z.boolean().describe("The admin has rejected or withdrawn it. It can still be edited or approved"),
+    isWithdrawn: z.boolean().default(false).describe("It was published, and the admin has taken it down"),
+    changes: z
+      .object({ parts: z.array(DraftPart), wasApproved: z.boolean() })
+      .nullable()
+      .default(null)
+      .describe("How it differs from the draft that it replaces, and whether that one was approved"),
     isGoingLive: z.boolean().describe("The platform has been told to publish it, and has not said that it did"),
     replacedBy: z.string().nullable(),
     previewUrl: z.string().describe("Needs no key, so treat it as a secret"),

@@ -67,6 +67,10 @@ export const Usage = z.object({
         customer: z.string().optional(),
         budget: Budget,
         used: z.object({ cost: z.number().describe("Charged and reserved"), jobs: z.int().min(0) }),
+        spendable: z
+          .object({ cost: z.number().optional(), jobs: z.int().optional() })
+          .optional()
+          .describe("What is left, or what its tenant has left if that is less"),
         left: z
           .object({ cost: z.number(), jobs: z.int().min(0) })
           .partial()

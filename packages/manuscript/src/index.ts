@@ -16,3 +16,4 @@ export { findRoles } from "./script/roles.ts";
 export { pauseIn, phrasesOf, speedIn } from "./script/timing.ts";
 export { type Heading, quoted, type ScriptTurn } from "./script/transcript.ts";
 export { wordSpans } from "./script/word-spans.ts";
+export { openingOf } from "./opening.ts";

@@ -2,7 +2,7 @@
  * A draft, and the rules by which it changes. An edit makes a new draft with a new ID, so approving an ID approves
  * exactly what its preview showed. Only a title changes in place, and a person has then seen the new one.
  */
-import { type DraftStatus, type Post, Problem, type StoredFile } from "@onetake/contracts";
+import { type Draft, DraftPart, type DraftStatus, type Post, Problem, type StoredFile } from "@onetake/contracts";
 
 /** It lies among its job's files, and so is erased with that job. */
 export type DraftFile = Pick<StoredFile, "name" | "mediaType" | "bytes" | "duration"> & { jobId: string };
@@ -26,7 +26,10 @@ export interface DraftRecord {
   /** How many approvals it has had. Each is good for one publishing job. */
   approvals: number;
   decision?: "approved" | "rejected";
+  /** Its rejection took a post down. */
+  isWithdrawn?: boolean;
   replacedBy?: string;
+  changes?: NonNullable<Draft["changes"]>;
   /** The IDs of the drafts that it has replaced, by one edit after another. */
   earlier?: string[];
   isErased?: boolean;
@@ -65,7 +68,7 @@ export function expectOpen({ replacedBy, post, isGoingLive, isErased }: DraftRec
 export function approve(draft: DraftRecord): DraftRecord {
   if (draft.decision === "approved" && !draft.replacedBy) return draft;
   expectOpen(draft);
-  return { ...draft, decision: "approved", approvals: draft.approvals + 1 };
+  return { ...draft, decision: "approved", isWithdrawn: undefined, approvals: draft.approvals + 1 };
 }
 
 export function reject(draft: DraftRecord): DraftRecord {
@@ -83,12 +86,28 @@ export const withdrawn = (draft: DraftRecord): DraftRecord => ({
   ...draft,
   post: undefined,
   isGoingLive: undefined,
+  isWithdrawn: Boolean(draft.post ?? draft.isGoingLive ?? draft.isWithdrawn),
   decision: "rejected",
 });
 
 export function supersede(draft: DraftRecord, replacedBy: string): DraftRecord {
   expectOpen(draft);
   return { ...emptied(draft), earlier: undefined, replacedBy };
+}
+
+/** The earlier words are erased, so only the names of the parts are kept. They add up until a person has decided. */
+export function changesFrom(old: DraftRecord, edit: DraftRecord): DraftRecord["changes"] {
+  const unseen = old.decision ? undefined : old.changes;
+  const partsOf = ({ title, content, audio, images }: DraftRecord): Record<DraftPart, unknown> => ({
+    ...{ title, content, audio: audio?.jobId },
+    images: images.map(({ jobId }) => jobId).join(),
+  });
+  return {
+    wasApproved: unseen?.wasApproved ?? old.decision === "approved",
+    parts: DraftPart.options.filter(
+      (part) => unseen?.parts.includes(part) || partsOf(old)[part] !== partsOf(edit)[part],
+    ),
+  };
 }
 
 export function erase(draft: DraftRecord): DraftRecord {
@@ -100,7 +119,7 @@ export function erase(draft: DraftRecord): DraftRecord {
 /** Any edit takes the approval away. */
 export function retitle(draft: DraftRecord, title: string): DraftRecord {
   expectOpen(draft);
-  return { ...draft, title, decision: undefined };
+  return { ...draft, title, decision: undefined, isWithdrawn: undefined };
 }
 
 /** Throws unless the approval that a job was made under still stands. */

@@ -13,6 +13,7 @@ export {
   retitle,
   statusOf,
   supersede,
+  changesFrom,
   withdrawn,
 } from "./draft.ts";
 export { DraftStore } from "./draft-store.ts";

@@ -31,16 +31,16 @@ async function addFinding(context: ApiContext, result: BulkResults["results"][nu
 export async function actInBulk(context: ApiContext, request: BulkRequest): Promise<BulkResults> {
   const { ids, confirm, revisions, ...asked } = request;
   const preview = context.ledger.jobs.previewer();
-  const total = { newSpending: 0, lostAttempts: 0 };
+  const total = { newSpending: 0, lostAttempts: 0, writtenOff: 0, chargedBefore: 0 };
   const act = async (id: string): Promise<BulkResults["results"][number]> => {
     try {
       const decision = { ...asked, by: "admin", revision: revisions?.[id], isDryRun: !confirm } as const;
       const found = await findJob(context, "admin", id);
       const { job } = found;
-      if (asked.action === "resend" && isCanceled(job))
+      if (asked.action === "resend" && isCanceled(job) && ids.length > 1)
         throw new Problem(
           "wrong_state",
-          "This job was canceled, so it is not resent with others. Recover it by itself.",
+          "This job was canceled, so it is not resent with others. Resend it by itself.",
         );
       const after = confirm
         ? (await decide(context, found, decision)).job
@@ -48,6 +48,8 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
       const [newSpending, lostAttempts] = [newSpendingOf(job, after), after.charged - job.charged];
       total.newSpending += newSpending;
       total.lostAttempts += lostAttempts;
+      total.writtenOff += (after.writtenOff ?? 0) - (job.writtenOff ?? 0);
+      total.chargedBefore += job.charged;
       const warning = earlyDecisionWarnings(job, asked.action)[0]?.message;
       return {
         id,
@@ -70,6 +72,8 @@ export async function actInBulk(context: ApiContext, request: BulkRequest): Prom
     estimated: fromMicros(total.newSpending + total.lostAttempts),
     newSpending: fromMicros(total.newSpending),
     lostAttempts: fromMicros(total.lostAttempts),
+    writtenOff: fromMicros(total.writtenOff),
+    chargedBefore: fromMicros(total.chargedBefore),
   };
   return { dryRun: !confirm, cost, results };
 }

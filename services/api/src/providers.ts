@@ -53,10 +53,13 @@ async function describeQueue(context: ApiContext, lane: Lane): Promise<Provider[
     context.queues.backlog(laneQueue(lane)),
     context.ledger.parked.count(lane),
   ]);
+  const backlog = queued + parked;
+  // Only a call can try the provider again, so with none the time of the next try may be long past.
+  const isWaiting = wait && (backlog > 0 || wait.until > context.now());
   return {
     medium: lane.medium,
-    backlog: queued + parked,
-    waiting: wait ? { ...wait, until: timeOf(wait.until) } : null,
+    backlog,
+    waiting: isWaiting ? { ...wait, until: timeOf(wait.until) } : null,
   };
 }
 

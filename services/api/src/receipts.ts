@@ -11,6 +11,7 @@ import {
   toReceipt,
 } from "@onetake/ledger";
 import type { ApiContext } from "./context.ts";
+import { titleOf } from "./job-title.ts";
 
 /** For someone who gives up on a job's calls, as it was when they decided, while those may still deliver. */
 export function earlyDecisionWarnings(job: Job, action: BulkAction): Warning[] {
@@ -56,6 +57,7 @@ export async function adminJobOf(context: ApiContext, found: JobWithInput, baseU
   const { job } = found;
   return {
     ...(await receiptOf(context, found, baseUrl)),
+    title: titleOf(found),
     nextAction: nextActionOf(job, { isAdmin: true }),
     outputs: outputsOf(job, baseUrl),
     turnTimes: job.outputs?.[0]?.turnTimes,

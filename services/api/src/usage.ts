@@ -111,9 +111,16 @@ export async function reportUsage(
       ...(budget ? [{ budget }] : []),
       ...keys.flatMap((key) => (key.tenant === tenant && key.budget ? { keyId: key.id, budget: key.budget } : [])),
     ];
-    budgets.push(
-      ...(await Promise.all(owned.map((each) => describeBudget(context, tenant, each, names.get(each.keyId ?? ""))))),
+    const described = await Promise.all(
+      owned.map((each) => describeBudget(context, tenant, each, names.get(each.keyId ?? ""))),
     );
+    const whole = described.find((each) => !each.keyId && !each.customer)?.left;
+    const least = (own?: number, tenants = Infinity): number | undefined => own && Math.min(own, tenants);
+    for (const each of described)
+      budgets.push({
+        ...each,
+        spendable: { cost: least(each.left.cost, whole?.cost), jobs: least(each.left.jobs, whole?.jobs) },
+      });
   }
   const orNull = (label?: string): string | null | undefined => (label === "" ? null : label);
   return {

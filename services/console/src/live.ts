@@ -1,9 +1,19 @@
 /** What the service holds, kept up to date while the page is in view. */
-import { AdminJobPage, KeyList, LIMITS, ModelList, Summary, type Tenant, TenantList } from "@onetake/contracts";
+import {
+  AdminJob,
+  AdminJobPage,
+  KeyList,
+  LIMITS,
+  ModelList,
+  Summary,
+  type Tenant,
+  TenantList,
+} from "@onetake/contracts";
 import { useEffect, useRef, useState } from "react";
 import useSWR, { mutate, type SWRConfiguration } from "swr";
 import type { z } from "zod";
 import { type Query, request, withQuery } from "./api.ts";
+import { shortDay } from "./format.ts";
 import { t } from "./words/index.ts";
 
 export const REFRESH_MS = 3_000;
@@ -65,6 +75,11 @@ export function useJobs(
   };
 }
 
+export function useJobsById(ids: string[]): AdminJob[] {
+  const load = (): Promise<AdminJob[]> => Promise.all(ids.map((id) => request("GET", `admin/jobs/${id}`, AdminJob)));
+  return useSWR(ids.length > 0 && `jobs ${ids.join()}`, load, { ...REFRESHING, keepPreviousData: true }).data ?? [];
+}
+
 export const useKeys = (): Live<z.infer<typeof KeyList>> => useLive("admin/keys", KeyList);
 export const useModels = (): Live<ModelList> => useLive("models", ModelList);
 export const useSummary = (): Live<Summary> => useLive("admin/summary", Summary);
@@ -74,7 +89,11 @@ export const useTenants = (): Tenant[] => useLive("admin/tenants", TenantList).d
 export function useKeyName(): (keyId: string) => string {
   const keys = useKeys().data?.keys;
   const actors: Record<string, string> = t.actors;
-  return (keyId) => keys?.find(({ id }) => id === keyId)?.name ?? actors[keyId] ?? keyId;
+  return (keyId) => {
+    const { name = actors[keyId] ?? keyId, revokedAt } = keys?.find(({ id }) => id === keyId) ?? {};
+    // A key's successor often has the same name.
+    return revokedAt ? `${name} · ${t.revoked} ${shortDay(revokedAt)}` : name;
+  };
 }
 
 interface Change {

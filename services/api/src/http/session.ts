@@ -18,7 +18,8 @@ const tokenFor = ({ adminKey }: ApiContext, expiresAt: number): string =>
 
 const cookieOptions = ({ publicUrl }: ApiContext): CookieOptions => ({
   httpOnly: true,
-  sameSite: "strict",
+  // A link from another site, as in an alert, then finds the admin signed in. No GET changes anything.
+  sameSite: "lax",
   secure: publicUrl?.startsWith("https:"),
   path: publicUrl ? new URL(publicUrl).pathname : "/",
 });

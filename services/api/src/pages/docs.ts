@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import express, { Router } from "express";
+import startScript from "./start-docs.js?raw";
 
 const SWAGGER_UI = dirname(createRequire(import.meta.url).resolve("swagger-ui-dist/package.json"));
 
@@ -17,13 +18,8 @@ export function docsPages(basePath: string): Router {
 <script src="${basePath}/docs/swagger-ui-bundle.js"></script>
 <script src="${basePath}/docs/start.js"></script>
 </html>`;
-  // Without `validatorUrl: null` the page would send our address to swagger.io.
-  const settings = { url: `${basePath}/openapi.json`, dom_id: "#docs", validatorUrl: null };
   return Router()
     .get("/", (_request, response) => void response.type("html").send(page))
-    .get(
-      "/start.js",
-      (_request, response) => void response.type("js").send(`SwaggerUIBundle(${JSON.stringify(settings)});`),
-    )
+    .get("/start.js", (_request, response) => void response.type("js").send(startScript))
     .use(express.static(SWAGGER_UI, { index: false }));
 }

@@ -12,6 +12,7 @@ import {
 } from "@onetake/contracts";
 import type { JobWithInput } from "@onetake/ledger";
 import {
+  changesFrom,
   cleanText,
   cleanTitle,
   type DraftRecord,
@@ -69,6 +70,8 @@ export function describeDraft(context: ApiContext, draft: DraftRecord, baseUrl: 
     ...{ id, revision, tenant, platform: channel, title, content },
     status: statusOf(draft),
     isRejected: draft.decision === "rejected",
+    isWithdrawn: draft.isWithdrawn ?? false,
+    changes: draft.changes ?? null,
     isGoingLive: draft.isGoingLive ?? false,
     replacedBy: draft.replacedBy ?? null,
     previewUrl: `${baseUrl}/previews/${id}/${draft.previewToken}`,
@@ -111,7 +114,7 @@ export async function createDraft(context: ApiContext, key: Payer, wanted: NewDr
         ...files,
       };
       const [stored = made, superseded] = await drafts.changeAll(replaces ? [id, replaces] : [id], ([twin, old]) =>
-        twin ? [twin] : [made, old && supersede(old, id)],
+        twin ? [twin] : [{ ...made, changes: old && changesFrom(old, made) }, old && supersede(old, id)],
       );
       if (replaced && superseded)
         await Promise.all([removeFiles(storage, replaced), eraseJobsOf(context, tenant, [replaced.id])]);

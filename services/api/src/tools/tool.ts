@@ -1,5 +1,6 @@
 import { type KeyInfo, TOOL_WAIT_SECONDS, type ToolResult } from "@onetake/contracts";
 import { hasSettled, isHeld, type Job, type JobWithInput } from "@onetake/ledger";
+import { draftIdOf } from "@onetake/publishing";
 import type { z } from "zod";
 import type { Caller } from "../admission/submit.ts";
 import type { ApiContext } from "../context.ts";
@@ -37,5 +38,8 @@ export const TASK_FIELDS = ["task_id", "request_id", "cost"] as const;
 export async function awaitResult({ context, caller, signal }: ToolCall, found: JobWithInput): Promise<ToolResult> {
   const isReady = (job: Job): boolean => hasSettled(job) || isHeld(job.stage);
   const latest = await context.watcher.wait(found, { isReady, ms: TOOL_WAIT_SECONDS * 1_000, signal });
-  return fromReceipt(await receiptOf(context, latest, caller.baseUrl));
+  const result = fromReceipt(await receiptOf(context, latest, caller.baseUrl));
+  if (!result.published_url || (await context.drafts.get(draftIdOf(latest.job)))?.post) return result;
+  const message = "It was published, and the admin has since withdrawn it, so there is no link.";
+  return { ...result, published_url: undefined, message };
 }

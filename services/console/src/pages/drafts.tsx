@@ -5,24 +5,25 @@ import { Loaded, Page } from "../parts/basics.tsx";
 import { DraftRow } from "../parts/draft-row.tsx";
 import { t } from "../words/index.ts";
 
+/** One more is asked for, to learn whether there is another page. */
 const PAGE_SIZE = 20;
 
 export function DraftsPage(): ReactNode {
   const [offset, setOffset] = useState(0);
   return (
     <Page title={t.pages.drafts} hint={t.drafts.hint}>
-      <Loaded from={useLive("admin/drafts", DraftList, { limit: `${PAGE_SIZE}`, offset: `${offset}` })}>
+      <Loaded from={useLive("admin/drafts", DraftList, { limit: `${PAGE_SIZE + 1}`, offset: `${offset}` })}>
         {({ drafts }) => (
           <>
             <ul className="card">
               {drafts.length === 0 && <li className="empty">{t.drafts.none}</li>}
-              {drafts.map((draft) => (
+              {drafts.slice(0, PAGE_SIZE).map((draft) => (
                 <DraftRow key={draft.id} draft={draft} />
               ))}
             </ul>
             <div className="buttons end">
               {offset > 0 && <button onClick={() => setOffset(offset - PAGE_SIZE)}>{t.newer}</button>}
-              {drafts.length === PAGE_SIZE && <button onClick={() => setOffset(offset + PAGE_SIZE)}>{t.older}</button>}
+              {drafts.length > PAGE_SIZE && <button onClick={() => setOffset(offset + PAGE_SIZE)}>{t.older}</button>}
             </div>
           </>
         )}

@@ -3,10 +3,10 @@ import { type ChangeEvent, type ReactNode, useState } from "react";
 import { z } from "zod";
 import type { Query } from "../api.ts";
 import { decimalsFor } from "../format.ts";
-import { useJobs, useTenants } from "../live.ts";
+import { useJobs, useJobsById, useTenants } from "../live.ts";
 import { Arrivals } from "../parts/arrivals.tsx";
 import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
-import { ActionDialog, type Decision } from "../parts/bulk-actions.tsx";
+import { ActionDialog, type Decision, mayRetry } from "../parts/bulk-actions.tsx";
 import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
 import { useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
@@ -79,14 +79,17 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
   const [decision, setDecision] = useState<Decision>();
   // A search adds its finds at the end, which moves nothing.
   const page = isSearching ? data : still.shown;
-  const live = new Map(data?.jobs.map((job) => [job.id, job]));
+  const matching = new Set(data?.jobs.map(({ id }) => id));
+  // A row that is kept still may no longer match the filter, and must show what is true all the same.
+  const others = useJobsById(page?.jobs.flatMap(({ id }) => (!data || matching.has(id) ? [] : id)) ?? []);
+  const live = new Map([...others, ...(data?.jobs ?? [])].map((job) => [job.id, job]));
   const jobs = page?.jobs.map((job) => live.get(job.id) ?? job) ?? [];
-  const mayRetry = ({ nextAction }: AdminJob): boolean => query.status === "Failed" && nextAction === "retry";
-  const chosen = jobs.filter((job) => mayRetry(job) && ticked.includes(job.id));
+  const mayTick = (job: AdminJob): boolean => query.status === "Failed" && mayRetry(job);
+  const chosen = jobs.filter((job) => mayTick(job) && ticked.includes(job.id));
   const toggle = (id: string): void =>
     setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id]);
   // Somebody decided against a canceled job, so it is picked only by hand.
-  const tickFailed = (): void => setTicked(jobs.flatMap((job) => (mayRetry(job) && !job.isCanceled ? job.id : [])));
+  const tickFailed = (): void => setTicked(jobs.flatMap((job) => (mayTick(job) && !job.isCanceled ? job.id : [])));
   const decimals = decimalsFor(jobs.map(amountOf));
   function finish(): void {
     setTicked([]);
@@ -104,7 +107,7 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
                   key={job.id}
                   job={job}
                   decimals={decimals}
-                  tick={mayRetry(job) ? { isTicked: chosen.includes(job), onToggle: () => toggle(job.id) } : undefined}
+                  tick={mayTick(job) ? { isTicked: chosen.includes(job), onToggle: () => toggle(job.id) } : undefined}
                   badge={<Status job={job} />}
                 />
               ))}
@@ -116,7 +119,7 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
             </p>
           )}
           <div className="buttons end">
-            {jobs.some(mayRetry) && (
+            {jobs.some(mayTick) && (
               <>
                 <button onClick={tickFailed}>{t.selectFailed}</button>
                 <button disabled={chosen.length === 0} onClick={() => setDecision({ action: "retry", jobs: chosen })}>

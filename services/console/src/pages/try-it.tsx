@@ -6,7 +6,7 @@ import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
 import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
 import { FormDialog, textIn } from "../parts/forms.tsx";
-import { Alert } from "../parts/messages.tsx";
+import { FormAlert } from "../parts/form-alert.tsx";
 import { t } from "../words/index.ts";
 
 /** The last job that was confirmed with no answer. It outlasts a reload of the page. */
@@ -76,7 +76,7 @@ export function TryItPage(): ReactNode {
             />
             {kind === "cards" && <CardFields />}
             <PictureFields {...models} isBackground={kind === "cards"} />
-            <Alert error={error} />
+            <FormAlert error={error} />
             <div className="buttons end">
               <button className="primary" disabled={busy}>
                 {t.getQuote}

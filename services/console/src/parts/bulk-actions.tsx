@@ -25,6 +25,10 @@ const REPORTED: BulkAction[] = ["check", "abandon"];
 const send = (body: BulkRequest): Promise<BulkResults> => request("POST", "admin/jobs/bulk", BulkResults, body);
 const allowedIn = ({ results }: BulkResults): Result[] => results.filter(({ problem }) => !problem);
 
+/** A provider may have refused for a fault in the catalogue, such as a wrong address, which the admin has mended since. */
+export const mayRetry = ({ nextAction, error, input, expiredAt }: AdminJob): boolean =>
+  nextAction === "retry" || (error?.code === "provider_rejected" && input !== null && !expiredAt);
+
 interface ButtonsProps extends Omit<Decision, "action"> {
   actions: BulkAction[];
   primary?: BulkAction;
@@ -102,7 +106,7 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
         {(quoted) => (
           <>
             <Results jobs={jobs} of={quoted} isFull={action === "approve"} />
-            <Price of={quoted} />
+            <Price action={action} of={quoted} />
             {allowed.length < jobs.length && (
               <p className="notice" role="alert">
                 {t.leftOut(jobs.length - allowed.length)}
@@ -132,19 +136,31 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
   );
 }
 
-function Price({ of: { cost } }: { of: BulkResults }): ReactNode {
-  const { currency, estimated, newSpending, lostAttempts } = cost;
+function Price({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+  const { currency, estimated, newSpending, lostAttempts } = of.cost;
   return (
     <div>
       <p className="figure" role="status">
-        {t.costOfAction} <strong>{money(estimated, currency)}</strong>
+        {estimated < 0 ? t.givenBack : t.costOfAction} <strong>{money(Math.abs(estimated), currency)}</strong>
       </p>
       {newSpending > 0 && lostAttempts > 0 && (
         <p className="muted">
           {t.newSpending} {money(newSpending, currency)} · {t.lostAttempts} {money(lostAttempts, currency)}
         </p>
       )}
+      <OtherSums action={action} of={of} />
     </div>
+  );
+}
+
+function OtherSums({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+  const { currency, chargedBefore, writtenOff, lostAttempts } = of.cost;
+  const kept = action === "abandon" || action === "write_off" ? chargedBefore + Math.min(lostAttempts, 0) : 0;
+  return (
+    <>
+      {kept > 0 && <p>{t.staysCharged(money(kept, currency))}</p>}
+      {writtenOff > 0 && <p>{t.isWrittenOff(money(writtenOff, currency))}</p>}
+    </>
   );
 }
 
@@ -161,6 +177,7 @@ function Outcome({ action, of }: { action: BulkAction; of: BulkResults }): React
       {action === "abandon" && done.length > 0 && (
         <p>{t.abandoned(t.jobCount(done.length), money(of.cost.lostAttempts, of.cost.currency))}</p>
       )}
+      <OtherSums action={action} of={of} />
       {refused > 0 && (
         <p className="notice">
           {t.partlyDone(done.length, refused)} {t.mayBeDoneAlready}
@@ -192,7 +209,7 @@ function Results({ jobs, of: { results, cost }, noteOn, isFull }: ResultsProps):
             <li key={job.id} className="spread">
               <div className="grow">
                 <strong>{job.requestId}</strong>
-                <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
+                <p className={isFull ? "words" : "clipped"}>{(!isFull && job.title) || wordsOf(job)}</p>
                 {isFull && <Order job={job} />}
                 <div className={result.problem ? "notice" : "muted"}>
                   {result.problem ? <ProblemText problem={result.problem} /> : noteOn?.(result)}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
 import { moment } from "../format.ts";
 import { playOneAtATime } from "../players.ts";
-import { t } from "../words/index.ts";
+import { language, t } from "../words/index.ts";
 import { FormDialog } from "./forms.tsx";
 import { Consents } from "./job-parts.tsx";
 
@@ -14,19 +14,31 @@ function decisionsFor({ status, isRejected, isGoingLive }: Draft): Decision[] {
   return status === "approved" ? ["reject"] : isRejected ? ["erase", "approve"] : ["reject", "approve"];
 }
 
-/** A draft that awaits a decision is open, since what is approved must have been on show. */
-export function DraftRow({
-  draft,
-  isOpen,
-  onDecided,
-}: {
-  draft: Draft;
-  isOpen?: boolean;
-  onDecided?: () => void;
-}): ReactNode {
+/** Makes the frame as tall as the preview, so that nothing lies hidden below its picture. */
+function showWhole(frame: HTMLIFrameElement): void {
+  const page = frame.contentDocument;
+  if (!page) return;
+  playOneAtATime(page);
+  const fit = (): void => void (frame.style.height = `${page.documentElement.offsetHeight + 2}px`);
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(page.documentElement);
+}
+
+function Changes({ parts, wasApproved }: NonNullable<Draft["changes"]>): ReactNode {
+  const names = new Intl.ListFormat(language).format(parts.map((part) => t.drafts.parts[part]));
+  return (
+    <p className="notice">
+      {wasApproved ? t.drafts.replacesApproved : t.drafts.replaces}{" "}
+      {names ? t.drafts.changed(names) : t.drafts.unchanged}
+    </p>
+  );
+}
+
+/** A draft that can be approved is open, since what is approved must have been on show. */
+export function DraftRow({ draft, onDecided }: { draft: Draft; onDecided?: () => void }): ReactNode {
   // The draft is kept as it was when the button was pressed, so that a change since then refuses the decision.
   const [deciding, setDeciding] = useState<{ decision: Decision; seen: Draft }>();
   const { id, revision, title, tenant, platform, status, isRejected, previewUrl, post, consents, updatedAt } = draft;
+  const isOpen = decisionsFor(draft).includes("approve");
   const preview = `..${previewUrl.slice(previewUrl.lastIndexOf("/previews/"))}`;
   return (
     <li className="stack padded draft" aria-label={title}>
@@ -35,7 +47,7 @@ export function DraftRow({
           <p className="words">{title}</p>
           <p className="muted">
             <span className={`badge ${post ? "Succeeded" : ""}`}>
-              {t.drafts.statuses[isRejected ? "rejected" : status]}
+              {t.drafts.statuses[draft.isWithdrawn ? "withdrawn" : isRejected ? "rejected" : status]}
             </span>{" "}
             {[tenant, platform, moment(updatedAt)].join(" · ")} ·{" "}
             <a href={post && /^https?:/.test(post.url) ? post.url : preview} target="_blank">
@@ -55,6 +67,7 @@ export function DraftRow({
           ))}
         </div>
       </div>
+      {isOpen && draft.changes && <Changes {...draft.changes} />}
       {isOpen && (
         <iframe
           key={revision}
@@ -62,7 +75,7 @@ export function DraftRow({
           title={t.drafts.preview}
           sandbox="allow-same-origin"
           loading="lazy"
-          onLoad={({ currentTarget: { contentDocument } }) => contentDocument && playOneAtATime(contentDocument)}
+          onLoad={({ currentTarget }) => showWhole(currentTarget)}
         />
       )}
       {isOpen && <Consents of={consents} />}

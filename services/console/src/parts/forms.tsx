@@ -4,7 +4,7 @@ import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Check, Field, Select } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
-import { Alert } from "./messages.tsx";
+import { FieldError, FormAlert } from "./form-alert.tsx";
 
 export const textIn = (form: FormData, name: string): string => (form.get(name) as string | null) ?? "";
 
@@ -16,7 +16,7 @@ export function numberIn(form: FormData, name: Limit): number | undefined {
   if (typed === "") return undefined;
   const isCount = name === "maxJobs";
   if ((isCount ? /^\d+$/ : /^(\d+\.?\d*|\.\d+)$/).test(typed)) return Number(typed);
-  throw new Error((isCount ? t.notACount : t.notAnAmount)(t[name], typed));
+  throw new FieldError(name, (isCount ? t.notACount : t.notAnAmount)(t[name], typed));
 }
 
 /** The fields that differ from what the form first showed. Someone else may have changed the others meanwhile. */
@@ -70,7 +70,7 @@ export function FormDialog({
         }}
       >
         {children}
-        <Alert error={error} />
+        <FormAlert error={error} />
         <DialogButtons>
           <button className="primary" disabled={busy}>
             {verb}
@@ -98,6 +98,7 @@ export function BudgetFields({ budget }: { budget?: Budget | null }): ReactNode 
   return (
     <div className="pair">
       <Select label={t.budget} names={t.periods} name="period" defaultValue={budget?.period ?? "month"} />
+      <input type="hidden" name="shownPeriod" value={budget?.period ?? "month"} />
       <LimitField name="maxCost" value={budget?.maxCost} />
       <LimitField name="maxJobs" value={budget?.maxJobs} />
     </div>
@@ -106,8 +107,10 @@ export function BudgetFields({ budget }: { budget?: Budget | null }): ReactNode 
 
 export function budgetIn(form: FormData): Budget | null {
   const [maxCost, maxJobs] = [numberIn(form, "maxCost"), numberIn(form, "maxJobs")];
-  if (maxCost === undefined && maxJobs === undefined) return null;
-  return { period: form.get("period") as Budget["period"], maxCost, maxJobs };
+  const period = form.get("period") as Budget["period"];
+  if (maxCost !== undefined || maxJobs !== undefined) return { period, maxCost, maxJobs };
+  if (period === form.get("shownPeriod")) return null;
+  throw new FieldError("maxCost", t.needsAmount(t.periods[period]));
 }
 
 interface AllowListProps {

@@ -128,7 +128,7 @@ const Description = memo(function Description({ job, isFull }: Pick<RowProps, "j
   ];
   return (
     <div className="grow">
-      <p className={isFull ? "words" : "clipped"}>{wordsOf(job)}</p>
+      <p className={isFull ? "words" : "clipped"}>{(!isFull && job.title) || wordsOf(job)}</p>
       {isFull && <Order job={job} />}
       <p className="muted">
         <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}

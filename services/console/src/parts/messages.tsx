@@ -17,6 +17,8 @@ export function Original({ text, isOpen }: { text?: string | null; isOpen?: bool
 
 /** Only the service's own words say which field or line is at fault. */
 export function ProblemText({ problem: { code, detail, errors } }: { problem: ProblemDocument }): ReactNode {
+  // Its own words tell a program to repeat its requestId, which the console does by itself.
+  if (code === "unavailable" && detail.includes("requestId")) return t.tryAgain;
   return (
     <div>
       {t.translated?.problems[code]}

@@ -1,28 +1,31 @@
 import { ProviderList } from "@onetake/contracts";
-import type { ReactNode } from "react";
+import { type ReactNode, useId } from "react";
+import useSWRImmutable from "swr/immutable";
 import { Link } from "wouter";
 import { request } from "../api.ts";
 import { moment } from "../format.ts";
-import { useChange } from "../live.ts";
+import { useLive } from "../live.ts";
 import { t } from "../words/index.ts";
+import { Dialog, DialogButtons } from "./dialog.tsx";
 import { Alert, codeText, Original } from "./messages.tsx";
 
-type Provider = ProviderList["providers"][number];
+export type Provider = ProviderList["providers"][number];
 
-export const isWaiting = ({ queues }: Provider): boolean => queues.some(({ waiting }) => waiting);
+const hasBacklog = ({ queues }: Provider): boolean => queues.some(({ backlog }) => backlog > 0);
+const isInTrouble = ({ queues }: Provider): boolean => queues.some(({ waiting }) => waiting);
+
+export const isWaiting = (provider: Provider): boolean =>
+  provider.enabled ? isInTrouble(provider) : hasBacklog(provider);
 
 interface RowProps {
   provider: Provider;
-  onResumed?: () => void;
+  onTry: (provider: Provider) => void;
   children?: ReactNode;
 }
 
-export function ProviderRow({ provider, onResumed, children }: RowProps): ReactNode {
-  const { name, type, concurrency, requestsPerMinute, queues } = provider;
-  const { busy, error, run } = useChange();
+export function ProviderRow({ provider, onTry, children }: RowProps): ReactNode {
+  const { name, type, enabled, concurrency, requestsPerMinute, queues } = provider;
   const facts = [type !== name && type, t.atOnce(concurrency), requestsPerMinute && t.perMinute(requestsPerMinute)];
-  const resume = (): Promise<unknown> =>
-    request("POST", `admin/providers/${encodeURIComponent(name)}/resume`, ProviderList);
   return (
     <li className={isWaiting(provider) ? "row wrapping" : "row"}>
       <div className="grow">
@@ -42,16 +45,36 @@ export function ProviderRow({ provider, onResumed, children }: RowProps): ReactN
             )}
           </p>
         ))}
+        {!enabled && hasBacklog(provider) && (
+          <p>
+            <Link href="/providers">{t.switchedOff(name)}</Link>
+          </p>
+        )}
         <Failures {...provider} />
-        <Alert error={error} />
       </div>
-      {isWaiting(provider) && (
-        <button disabled={busy} onClick={() => run(resume, onResumed)}>
-          {t.resume}
-        </button>
-      )}
+      {enabled && isInTrouble(provider) && <button onClick={() => onTry(provider)}>{t.resume}</button>}
       {children}
     </li>
+  );
+}
+
+/** Lets the provider's waiting calls try at once, and says how that went. `before` is the provider as it was. */
+export function TryNowDialog({ before, onClose }: { before: Provider; onClose: () => void }): ReactNode {
+  const path = `admin/providers/${encodeURIComponent(before.name)}/resume`;
+  const asked = useSWRImmutable<ProviderList, Error>([useId(), path], () => request("POST", path, ProviderList));
+  const now = useLive("admin/providers", ProviderList).data?.providers.find(({ name }) => name === before.name);
+  const failure = now?.failures[0]?.at === before.failures[0]?.at ? undefined : now?.failures[0];
+  function outcome(): string {
+    if (!asked.data || !now) return t.tried.going;
+    if (failure) return t.labelled(t.tried.failed, t.errors[failure.code]);
+    if (!hasBacklog(before)) return t.tried.idle;
+    return isInTrouble(now) ? t.tried.going : t.tried.works;
+  }
+  return (
+    <Dialog title={before.name} onClose={onClose}>
+      {asked.error ? <Alert error={asked.error} /> : <p role="status">{outcome()}</p>}
+      <DialogButtons dismiss={t.close} />
+    </Dialog>
   );
 }
 

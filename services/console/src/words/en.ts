@@ -56,6 +56,10 @@ export const en = {
   noConsent: "The catalogue has no note for this voice.",
   download: "Download",
   costOfAction: "This will cost",
+  givenBack: "The tenant gets back",
+  staysCharged: (sum: string): string => `The ${sum} that was paid for finished work stays charged.`,
+  isWrittenOff: (sum: string): string =>
+    `${sum} is written off. The provider may bill it, and the tenant does not pay it.`,
   notBilled: "The provider's bill shows that the doubtful attempts were not charged",
   doNotCharge: "Write the doubtful attempts off, so that the tenant does not pay for them",
   evidence: "Paid for, or perhaps paid for",
@@ -110,6 +114,12 @@ export const en = {
   imageModels: "Image models",
   switchHint: "While one is off, new jobs are refused and queued ones wait. The others keep running.",
   resume: "Try now",
+  tried: {
+    going: "Trying a waiting call…",
+    failed: "It still fails",
+    works: "It works again, and the waiting calls are going out.",
+    idle: "No call is waiting, so the next job will try it at once.",
+  },
   processes: "Processes and their catalogues",
   reload: "Reload the catalogue",
   reloadHint: "Every process reads its file again. If one cannot use it, nothing changes.",
@@ -164,6 +174,7 @@ export const en = {
   month: "Month",
   day: "Day",
   left: (amount: string): string => `${amount} left`,
+  tenantHasLess: "Its tenant has less left than this budget has.",
   downloadCsv: "Download CSV",
   copy: "Copy",
   copied: "Copied",
@@ -259,7 +270,18 @@ export const en = {
     waitingHint: "Nothing is published until you approve it. An edit comes back here.",
     preview: "Preview",
     post: "Open the post",
-    statuses: { draft: "Draft", approved: "Approved", published: "Published", rejected: "Rejected" },
+    statuses: {
+      draft: "Draft",
+      approved: "Approved",
+      published: "Published",
+      rejected: "Rejected",
+      withdrawn: "Withdrawn",
+    },
+    replaces: "This replaces an earlier draft.",
+    replacesApproved: "This replaces a draft that you approved.",
+    changed: (parts: string): string => `It changes ${parts}.`,
+    unchanged: "It changes nothing.",
+    parts: { title: "the title", content: "the text", audio: "the audio", images: "the pictures" },
     decisions: { approve: "Approve", reject: "Reject", withdraw: "Withdraw", erase: "Erase" },
     outcomes: {
       approve: "The agent can then publish it once, exactly as the preview shows it.",
@@ -280,6 +302,11 @@ export const en = {
   amountsIn: (currency: string): string => `Amounts are in ${currency}.`,
   notAnAmount: (label: string, typed: string): string =>
     `${label} is “${typed}”. Write it as 1500 or 1.50, with no commas.`,
+  checkField: (label: string): string => `Check “${label}”.`,
+  needsAmount: (period: string): string => `“${period}” needs a cost limit or a job limit.`,
+  likeAnotherTenant:
+    "A tenant has almost this name already. Choose it from the list, or take a name that differs more.",
+  tryAgain: "Onetake cannot do this just now. Try again in a moment; nothing is bought twice.",
   notACount: (label: string, typed: string): string => `${label} is “${typed}”. Write a whole number, with no commas.`,
   settlesBy: (time: string): string =>
     `Onetake is listening or looking for the result until ${time}. Nothing needs doing yet.`,

@@ -1,4 +1,4 @@
-import { execa } from "execa";
+import { execa, execaSync } from "execa";
 import { withEnglishVoice } from "./latin-words.ts";
 
 interface Utterance {
@@ -13,6 +13,19 @@ interface Utterance {
 }
 
 export class NoSuchVoiceError extends Error {}
+
+const NO_SUCH_VOICE = "voice does not exist";
+
+const knownVoices = new Set<string>();
+
+/** A process that has no eSpeak NG, as an API may not, cannot tell, and finds no fault. */
+export function lacksVoice(voice: string): boolean {
+  if (knownVoices.has(voice)) return false;
+  const { stderr = "" } = execaSync("espeak-ng", ["-q", "-v", voice, ""], { reject: false });
+  if (stderr.includes(NO_SUCH_VOICE)) return true;
+  knownVoices.add(voice);
+  return false;
+}
 
 const UTF8_INPUT = ["-b", "1"];
 
@@ -39,7 +52,7 @@ export async function speak({ text, voice, wordsPerMinute, pitch, signal }: Utte
   signal.throwIfAborted();
   if (result.code === "ENOENT") throw new Error("eSpeak NG is not installed. On Debian: apt-get install espeak-ng");
   if (result.isMaxBuffer) throw new Error("The speech is too long for eSpeak NG to make in one piece.");
-  if (Buffer.from(result.stderr).includes("voice does not exist")) {
+  if (Buffer.from(result.stderr).includes(NO_SUCH_VOICE)) {
     throw new NoSuchVoiceError(`eSpeak NG has no voice "${voice}". List its voices with: espeak-ng --voices`);
   }
   throw new Error(`eSpeak NG failed (${result.signal ?? result.code ?? `exit code ${result.exitCode}`}).`);

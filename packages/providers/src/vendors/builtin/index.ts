@@ -1,11 +1,11 @@
-import { parseSettings } from "@onetake/config";
+import { parseSettings, SetupError } from "@onetake/config";
 import { LIMITS, OPENAI_NAMES } from "@onetake/contracts";
 import { drawCover } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";
 import { Nothing } from "../../http/fields.ts";
 import { speedsAround, USUAL_WORDS_PER_MINUTE } from "../../speed.ts";
-import { NoSuchVoiceError, speak } from "./espeak.ts";
+import { lacksVoice, NoSuchVoiceError, speak } from "./espeak.ts";
 import { FLITE_VOICES, isFliteVoice, speakWithFlite } from "./flite.ts";
 import { withoutMarkdown } from "@onetake/manuscript/speech";
 import { scriptObjection } from "./scripts.ts";
@@ -41,6 +41,10 @@ function open(): Adapter {
     tts: {
       rules({ voice, options }, at) {
         if (isFliteVoice(voice)) parseSettings(FliteVoice, { voice, options }, at);
+        else if (lacksVoice(voice))
+          throw new SetupError(
+            `${at}.voice is ${JSON.stringify(voice)}, which eSpeak NG lacks. List its voices with: espeak-ng --voices`,
+          );
         const { wordsPerMinute = USUAL_WORDS_PER_MINUTE } = parseSettings(VoiceOptions, options, `${at}.options`);
         return {
           maxChars: LIMITS.defaultSpeechChars,

@@ -5,7 +5,7 @@ import { extensionOf, fileAddress, request } from "../../api.ts";
 import { moment, money, wordsOf } from "../../format.ts";
 import { useChange, useKeyName, useLive } from "../../live.ts";
 import { Card, Loaded, Page } from "../../parts/basics.tsx";
-import { ActionButtons, ActionDialog, type Decision } from "../../parts/bulk-actions.tsx";
+import { ActionButtons, ActionDialog, type Decision, mayRetry } from "../../parts/bulk-actions.tsx";
 import { LivePlayer, Order, Outputs, Status } from "../../parts/job-parts.tsx";
 import { Alert, Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
@@ -14,15 +14,22 @@ import { EvidenceCard } from "./evidence.tsx";
 import { Timeline } from "./timeline.tsx";
 import { WebhooksCard } from "./webhooks.tsx";
 
-function actionsFor({ status, stage, nextAction, settlesBy, input }: AdminJob, events: JobEvent[]): BulkAction[] {
+function actionsFor(job: AdminJob, events: JobEvent[]): BulkAction[] {
+  const { status, stage, settlesBy, input } = job;
   if (!input) return [];
   if (stage?.startsWith("awaiting_")) return ["reject", "approve"];
   if (status === "Pending") return ["cancel"];
   if (status === "Uncertain") return [...(settlesBy ? (["cancel"] as const) : []), "check", "abandon", "resend"];
   const hasLostAttempt = events.some(({ type }) => type === "resent" || type === "abandoned");
   const actions: BulkAction[] = hasLostAttempt ? ["write_off", "delete"] : ["delete"];
-  return nextAction === "retry" ? [...actions, "retry"] : actions;
+  return mayRetry(job) ? [...actions, "retry"] : actions;
 }
+
+const NAME_CHARS = 40;
+
+/** The console makes up its own jobs' requestIds, which mean nothing to anyone. */
+const nameOf = ({ tenant, title, requestId }: AdminJob): string =>
+  (tenant === "console" && [...title].slice(0, NAME_CHARS).join("").replace(/\s+/g, " ").trim()) || requestId;
 
 export function JobPage({ id }: { id: string }): ReactNode {
   return <Loaded from={useLive(`admin/jobs/${encodeURIComponent(id)}`, AdminJob)}>{(job) => <Job job={job} />}</Loaded>;
@@ -49,7 +56,7 @@ function Job({ job }: { job: AdminJob }): ReactNode {
     </span>
   );
   return (
-    <Page title={job.requestId} tools={buttons}>
+    <Page title={nameOf(job)} tools={buttons}>
       <Troubles job={job} place={troubled && callName(calls, troubled.call)} />
       {job.settlesBy && <p className="notice">{t.settlesBy(moment(job.settlesBy))}</p>}
       <FailedTurns calls={calls} />
@@ -105,10 +112,11 @@ function OpenInStudio({ job }: { job: AdminJob }): ReactNode {
 }
 
 /** Several files of one type are numbered. */
-function Downloads({ job: { requestId, outputs } }: { job: AdminJob }): ReactNode {
+function Downloads({ job }: { job: AdminJob }): ReactNode {
+  const { outputs } = job;
   return outputs.map((output) => {
     const alike = outputs.filter(({ mediaType }) => mediaType === output.mediaType);
-    const name = requestId + (alike.length > 1 ? `-${alike.indexOf(output) + 1}` : "") + extensionOf(output);
+    const name = nameOf(job) + (alike.length > 1 ? `-${alike.indexOf(output) + 1}` : "") + extensionOf(output);
     return (
       <a key={output.url} className="muted" href={fileAddress(output)} download={name}>
         {t.download} · {output.mediaType} · {Math.ceil(output.bytes / 1000)} kB
@@ -136,6 +144,7 @@ function Details({ job }: { job: AdminJob }): ReactNode {
     ...(job.runAt ? [[t.runAt, moment(job.runAt)]] : []),
     [t.finished, job.finishedAt ? moment(job.finishedAt) : "–"],
     ["ID", job.id],
+    ...(nameOf(job) === job.requestId ? [] : [["requestId", job.requestId]]),
   ];
   return (
     <dl className="padded">

@@ -1,6 +1,6 @@
 import { CreatedKey, type KeyChanges, KeyInfo, KeyList, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
-import { isRefusal, randomHex, request } from "../../api.ts";
+import { isRefusal, randomHex, Refusal, request } from "../../api.ts";
 import { t } from "../../words/index.ts";
 import { Check, Field, Select } from "../../parts/basics.tsx";
 import {
@@ -14,6 +14,7 @@ import {
   numberIn,
   textIn,
 } from "../../parts/forms.tsx";
+import { FieldError } from "../../parts/form-alert.tsx";
 import { mergeBudget, mergeList } from "./merge.ts";
 
 /** No tenant's name is a space. */
@@ -26,7 +27,8 @@ async function createKey(settings: KeyChanges & { tenant: string }): Promise<Cre
   sessionStorage.setItem(place, key);
   const created = await request("POST", "admin/keys", CreatedKey, { ...settings, key }).catch((error: unknown) => {
     if (isRefusal(error, "wrong_state")) sessionStorage.removeItem(place);
-    throw error;
+    const isLookAlike = error instanceof Refusal && error.message.includes("newTenant");
+    throw isLookAlike ? new FieldError("tenant", t.likeAnotherTenant) : error;
   });
   sessionStorage.removeItem(place);
   return created;

@@ -1,5 +1,5 @@
 import type { CreatedKey } from "@onetake/contracts";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Dialog, DialogButtons } from "../../parts/dialog.tsx";
 import { t } from "../../words/index.ts";
 
@@ -8,6 +8,15 @@ export function NewKeyDialog({ created, onClose }: { created: CreatedKey; onClos
   const field = useRef<HTMLInputElement>(null);
   const [isCopied, setCopied] = useState(false);
   const [isWarned, setWarned] = useState(false);
+
+  // An entry of its own in the history lets a first Back end here, and bring the warning.
+  useEffect(() => history.pushState(history.state, ""), []);
+  useEffect(() => {
+    const listening = new AbortController();
+    addEventListener("popstate", isCopied || isWarned ? onClose : () => setWarned(true), listening);
+    if (!isCopied) addEventListener("beforeunload", (event) => event.preventDefault(), listening);
+    return () => listening.abort();
+  });
 
   function copy(): void {
     field.current?.select();

@@ -7,7 +7,14 @@ import { Card, Page } from "../../parts/basics.tsx";
 import { ActionDialog, type Decision } from "../../parts/bulk-actions.tsx";
 import { DraftRow } from "../../parts/draft-row.tsx";
 import { Alert } from "../../parts/messages.tsx";
-import { isWaiting, MissingProviderRow, ProviderRow, WaitingJobs } from "../../parts/provider-row.tsx";
+import {
+  isWaiting,
+  MissingProviderRow,
+  type Provider,
+  ProviderRow,
+  TryNowDialog,
+  WaitingJobs,
+} from "../../parts/provider-row.tsx";
 import { RoomWarnings } from "../../parts/room.tsx";
 import { useKept, useStill } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
@@ -64,8 +71,10 @@ export function NeedsYouPage(): ReactNode {
   const hasTicks = PILE_NAMES.some((name) => ticks[name]?.some((id) => !isGone(name, id)));
   const { shown, pointerProps, catchUp } = useStill("needs", live, hasTicks);
   const [deciding, setDeciding] = useState<{ name: PileName; decision: Decision }>();
+  const [tried, setTried] = useState<Provider>();
   const onShow = new Set(idsIn(shown?.piles));
   const waiting = shown?.providers?.providers.filter(isWaiting) ?? [];
+  const moreDrafts = (shown?.summary?.waitingDrafts ?? 0) - (shown?.drafts.length ?? 0);
   const missing = shown?.providers?.missing ?? [];
   function finish(name: PileName): void {
     setTicks({ ...ticks, [name]: [] });
@@ -97,7 +106,7 @@ export function NeedsYouPage(): ReactNode {
               <MissingProviderRow key={each.name} {...each} />
             ))}
             {waiting.map((provider) => (
-              <ProviderRow key={provider.name} provider={provider} onResumed={catchUp} />
+              <ProviderRow key={provider.name} provider={provider} onTry={setTried} />
             ))}
           </ul>
         </Card>
@@ -106,9 +115,10 @@ export function NeedsYouPage(): ReactNode {
         <Card title={t.drafts.waiting} hint={t.drafts.waitingHint}>
           <ul>
             {shown.drafts.map((draft) => (
-              <DraftRow key={draft.id} draft={draft} isOpen onDecided={catchUp} />
+              <DraftRow key={draft.id} draft={draft} onDecided={catchUp} />
             ))}
           </ul>
+          {moreDrafts > 0 && <p className="muted padded">{t.moreWaiting(moreDrafts)}</p>}
         </Card>
       )}
       <div className="stack" {...pointerProps}>
@@ -135,6 +145,7 @@ export function NeedsYouPage(): ReactNode {
         </p>
       )}
       <Arrivals count={idsIn(live?.piles).filter((id) => !onShow.has(id)).length} onShow={catchUp} />
+      {tried && <TryNowDialog before={tried} onClose={() => [setTried(undefined), catchUp()]} />}
       {deciding && (
         <ActionDialog
           decision={deciding.decision}

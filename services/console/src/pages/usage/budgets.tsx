@@ -19,32 +19,46 @@ export function Budgets({ usage: { budgets, currency } }: { usage: Usage }): Rea
   return (
     <Card title={t.budgets}>
       <ul>
-        {budgets.map(({ tenant, keyId, keyName, customer, budget: { period, maxCost, maxJobs }, used, left }) => (
-          <li key={[tenant, keyId, customer].join()} className="row wrapping">
-            <div className="grow">
-              {[tenant, keyName ?? customer].filter(Boolean).join(" / ")}
-              <p className="muted">{t.periods[period]}</p>
-            </div>
-            <div className="grow">
-              {maxCost !== undefined && (
-                <Meter
-                  value={used.cost}
-                  max={maxCost}
-                  used={`${money(used.cost, currency)} / ${money(maxCost, currency)}`}
-                  left={money(left.cost ?? 0, currency)}
-                />
-              )}
-              {maxJobs !== undefined && (
-                <Meter
-                  value={used.jobs}
-                  max={maxJobs}
-                  used={`${used.jobs} / ${t.jobCount(maxJobs)}`}
-                  left={t.jobCount(left.jobs ?? 0)}
-                />
-              )}
-            </div>
-          </li>
-        ))}
+        {budgets.map(
+          ({
+            tenant,
+            keyId,
+            keyName,
+            customer,
+            budget: { period, maxCost, maxJobs },
+            used,
+            left,
+            spendable = left,
+          }) => (
+            <li key={[tenant, keyId, customer].join()} className="row wrapping">
+              <div className="grow">
+                {[tenant, keyName ?? customer].filter(Boolean).join(" / ")}
+                <p className="muted">{t.periods[period]}</p>
+                {(spendable.cost !== left.cost || spendable.jobs !== left.jobs) && (
+                  <p className="muted">{t.tenantHasLess}</p>
+                )}
+              </div>
+              <div className="grow">
+                {maxCost !== undefined && (
+                  <Meter
+                    value={used.cost}
+                    max={maxCost}
+                    used={`${money(used.cost, currency)} / ${money(maxCost, currency)}`}
+                    left={money(spendable.cost ?? 0, currency)}
+                  />
+                )}
+                {maxJobs !== undefined && (
+                  <Meter
+                    value={used.jobs}
+                    max={maxJobs}
+                    used={`${used.jobs} / ${t.jobCount(maxJobs)}`}
+                    left={t.jobCount(spendable.jobs ?? 0)}
+                  />
+                )}
+              </div>
+            </li>
+          ),
+        )}
       </ul>
     </Card>
   );

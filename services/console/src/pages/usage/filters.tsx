@@ -1,7 +1,7 @@
 import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { z } from "zod";
-import { useKeys, useTenants } from "../../live.ts";
+import { useKeyName, useKeys, useTenants } from "../../live.ts";
 import { Field, Select } from "../../parts/basics.tsx";
 import { language, t } from "../../words/index.ts";
 
@@ -36,7 +36,7 @@ interface Props {
 }
 
 export function Filters({ filter, shown, onChange }: Props): ReactNode {
-  const tenants = useTenants();
+  const [tenants, keyName] = [useTenants(), useKeyName()];
   const keys = useKeys().data?.keys.filter(({ tenant }) => tenant === (filter.tenant || tenant)) ?? [];
   const [from = "", to = ""] = [filter.from ?? shown?.from, filter.to ?? shown?.to];
   const today = new Date().toLocaleDateString("en-CA", { timeZone: shown?.timeZone });
@@ -75,7 +75,7 @@ export function Filters({ filter, shown, onChange }: Props): ReactNode {
       </Select>
       <Select
         label={t.key}
-        names={Object.fromEntries(keys.map(({ id, name, tenant }) => [id, `${name} · ${tenant}`]))}
+        names={Object.fromEntries(keys.map(({ id, tenant }) => [id, `${keyName(id)} · ${tenant}`]))}
         value={filter.keyId ?? ""}
         onChange={({ target }) => onChange({ ...filter, keyId: target.value })}
       >

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import useSWR from "swr";
 import { type Query, request, withQuery } from "../../api.ts";
 import { decimalsFor, money, shortDay } from "../../format.ts";
+import { useKeyName } from "../../live.ts";
 import { Card, Loaded } from "../../parts/basics.tsx";
 import { language, t } from "../../words/index.ts";
 
@@ -10,9 +11,10 @@ type Row = Usage["rows"][number];
 
 const ROWS_SHOWN = 200;
 
-function textOf(row: Row, group: UsageGroup): string {
+function textOf(row: Row, group: UsageGroup, keyName: (id: string) => string): string {
+  if (group === "key") return keyName(row.keyId ?? "");
   if (group === "day") return shortDay(row.day ?? "");
-  return (group === "kind" ? row.kind && t.kinds[row.kind] : row[group === "key" ? "keyName" : group]) ?? "–";
+  return (group === "kind" ? row.kind && t.kinds[row.kind] : row[group]) ?? "–";
 }
 
 /** A bill by customer may be long, so it is read again only when `news` changes. The newest day comes first, and within it the most money. */
@@ -28,13 +30,14 @@ export function Totals({ query, news, children }: { query: Query; news: unknown;
 }
 
 function Table({ usage: { by, rows: all, total, currency } }: { usage: Usage }): ReactNode {
+  const keyName = useKeyName();
   const rows = all.toSorted((a, b) => b.day?.localeCompare(a.day ?? "") || b.charged - a.charged).slice(0, ROWS_SHOWN);
   const counts = (["characters", "seconds", "pictures"] as const).filter((figure) => total[figure] > 0);
   const sums = (["charged", "saved", "reserved", "writtenOff"] as const).filter(
     (figure, at) => at === 0 || total[figure] > 0,
   );
   const decimals = decimalsFor(rows.flatMap((row) => sums.map((figure) => row[figure])));
-  const classOf = (figure: string): string | undefined => (figure === "charged" ? undefined : "wide-only");
+  const classOf = (figure: string): string => (figure === "charged" ? "pinned" : "wide-only");
   return (
     <div className="scrolling">
       <table>
@@ -59,7 +62,7 @@ function Table({ usage: { by, rows: all, total, currency } }: { usage: Usage }):
               <td className="name">{row.tenant}</td>
               {by.map((group) => (
                 <td key={group} className={`name ${group}`}>
-                  {textOf(row, group)}
+                  {textOf(row, group, keyName)}
                 </td>
               ))}
               <td>{row.jobs}</td>
