@@ -9,11 +9,9 @@ const PACKAGES = {
   client: ["contracts"],
   config: ["contracts", "net"],
   manuscript: ["config", "contracts"],
-  live: ["redis"],
-  meters: ["redis"],
   access: ["contracts", "redis"],
   queue: ["contracts", "redis"],
-  ledger: ["contracts", "meters", "redis"],
+  ledger: ["contracts", "redis"],
   providers: ["config", "contracts", "manuscript/speech", "media", "net"],
   catalogue: ["config", "contracts", "media", "providers"],
   publishing: ["catalogue", "contracts", "net", "redis", "storage"],
@@ -27,7 +25,7 @@ const SERVICES = {
   worker: packagesBut("client", "config"),
   server: [...packagesBut("client"), "api", "worker"],
   console: ["contracts", "kinds/views"],
-  cli: [...packagesBut("kinds", "ledger", "meters", "publishing", "queue"), "api/mcp-server", "server"],
+  cli: [...packagesBut("kinds", "ledger", "publishing", "queue"), "api/mcp-server", "server"],
 };
 
 const IMPORTS = ":matches(ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration)";
@@ -48,11 +46,13 @@ const namesAKind = {
 
 /** Further rules for some of a workspace's files. */
 const INNER_RULES = {
+  // Each floor of the API imports only those below it: fronts, http, operations, admission, context.
   api: [
-    [
-      "admission/*.ts",
-      bar("^express|/http/", "Admission serves REST, batches and tools alike, so it knows nothing of HTTP."),
-    ],
+    ["fronts/*/*.ts", bar("^[.][.]/[^.]", "No front imports another. What two share goes in http/ or operations/.")],
+    ["http/*.ts", bar("/fronts/", "http/ serves every front, and knows none.")],
+    ["operations/**/*.ts", bar("^express|/(fronts|http)/", "An operation serves every front, so it knows no HTTP.")],
+    ["admission/*.ts", bar("^express|/(fronts|http|operations)/", "Admission knows nothing of the floors above it.")],
+    ["context/*.ts", bar("^[.][.]/", "The context is the lowest floor.")],
   ],
   providers: [
     ["vendors/*/*.ts", bar(NO_SIBLING, "No vendor imports another. What two share goes in http/ or upstreams/.")],

@@ -1,7 +1,7 @@
 /** What kept jobs cost, in memory and in time. */
 import { type Step, stepId } from "@onetake/contracts";
 import { Ledger, succeed } from "@onetake/ledger";
-import { Meters } from "@onetake/meters";
+import { Meters } from "@onetake/redis";
 import { Queues } from "@onetake/queue";
 import { auditOnce } from "@onetake/worker";
 import pMap from "p-map";

@@ -190,5 +190,5 @@ it("runs the example at /docs on a catalogue of one's own", async () => {
   await page.locator('[data-path="/v1/jobs/speech"]').click();
   await button(page, "Try it out").click();
   const [reply] = await Promise.all([page.waitForResponse(/jobs\/speech$/), button(page, "Execute").click()]);
-  expect(reply.status()).toBe(202);
+  expect(await reply.json()).toMatchObject({ id: expect.stringMatching(/^job_/), input: { voiceId: "studio" } });
 });

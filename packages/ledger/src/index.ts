@@ -11,7 +11,7 @@ export { type HeldReading, readingOf, type Recalled } from "./memory/memory.ts";
 export { askerOf } from "./memory/reuser.ts";
 export { recipeOf } from "./migrations.ts";
 export { countDays, startOf } from "./money/calendar.ts";
-export type { OwnedBudget } from "./money/caps.ts";
+export type { OwnedBudget } from "./money/owned-budget.ts";
 export type { Figures, UsageRow } from "./money/usage.ts";
 export { errorOf, hasSettled, isCanceled, nextActionOf, outputsOf, settlesByOf, toReceipt } from "./receipt.ts";
 export {
@@ -51,12 +51,14 @@ export {
   start,
   type Windfalls,
 } from "./rules/decisions.ts";
-export { type DeliveryOutcome, recordDelivery, redeliver, webhookTypeOf } from "./rules/deliveries.ts";
+export { recordDelivery, redeliver, webhookTypeOf } from "./rules/deliveries.ts";
+export type { DeliveryOutcome } from "./records.ts";
 export { AFTER_FAILURE, jobErrorOf } from "./rules/failure-table.ts";
 export { type FailureContext, type FetchFailure, recordFetchFailure, recordSendFailure } from "./rules/failures.ts";
 export { FALLBACK_CAUSES, fallBack, hasFallbackFor } from "./rules/fallback.ts";
 export { estimateOf } from "./rules/job-edit.ts";
-export { adopt, endLook, type LookResult, loseListener, resendByRule, type ResendRule } from "./rules/looks.ts";
+export { adopt, endLook, type LookResult, loseListener, resendByRule } from "./rules/looks.ts";
+export type { ResendRule } from "./rules/retry-policy.ts";
 export { park, renameProviders, unpark } from "./rules/parking.ts";
 export { beginPublication, failPublication, finishPublication } from "./rules/publication.ts";
 export { catchUp, endForErasure, loseFiles } from "./rules/restore.ts";

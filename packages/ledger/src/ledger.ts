@@ -1,5 +1,5 @@
 import type { Clock, Scheduler } from "@onetake/contracts";
-import type { Meters } from "@onetake/meters";
+import type { Meters } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import { Copies } from "./copies.ts";

@@ -17,6 +17,14 @@ import type {
   Warning,
 } from "@onetake/contracts";
 
+export interface DeliveryOutcome {
+  delivered: boolean;
+  httpStatus?: number;
+  message?: string;
+  /** How long the receiver asked us to wait. */
+  askedWaitMs?: number;
+}
+
 /**
  * - `unsent`: waiting for a first or a further attempt.
  * - `sending`: marked by a worker; the provider may have it.

@@ -8,20 +8,13 @@ import type { Commands } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Call, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
-import type { JobEdit } from "./rules/job-edit.ts";
+import type { JobEdit, SendChange } from "./rules/job-edit.ts";
 
 /** Owners are remembered this long. A later search cannot rule the others out, so it only offers what it finds. */
 const KEEP_MS = 7 * DAY_MS;
 
 /** Longer than any call can be out, so that no earlier call's result can be among a later one's. */
 const LONGEST_CALL_MS = 3 * 60 * 60_000;
-
-export interface SendChange {
-  likeness: string;
-  sentAt: Instant;
-  add?: string;
-  remove?: string;
-}
 
 /** What is known of the calls that look like one call. */
 export interface SimilarSends {

@@ -1,5 +1,4 @@
-import { Meters } from "@onetake/meters";
-import { createRedis } from "@onetake/redis";
+import { createRedis, Meters } from "@onetake/redis";
 import { startRedis } from "@onetake/testing/redis";
 import { pino } from "pino";
 import { afterAll, expect, it } from "vitest";

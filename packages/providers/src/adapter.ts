@@ -88,7 +88,7 @@ export interface Attempt {
 }
 
 /** One kind of request that may be billed. */
-export interface Purchase<Ordered extends Order> {
+export interface Generation<Ordered extends Order> {
   /** Makes one generating request, never a second. */
   send: (order: Ordered, attempt: Attempt) => Promise<Replied | Outcome>;
   /** Takes at most `wanted` files. Makes no request, so a stored reply can be read again. Absent where `send` gives no reply. */
@@ -159,7 +159,7 @@ export interface ImageRules {
   givesReferenceBack?: boolean;
 }
 
-export interface Speaking extends Purchase<SpeechOrder> {
+export interface Speaking extends Generation<SpeechOrder> {
   rules: (voice: VoiceEntry, at: string) => VoiceRules;
   /** Takes the audio out of a reply that is still arriving. Absent for a vendor that does not stream. */
   readLive?: (body: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
@@ -173,7 +173,7 @@ export interface Speaking extends Purchase<SpeechOrder> {
  */
 export interface Adapter {
   tts?: Speaking;
-  image?: Purchase<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
+  image?: Generation<ImageOrder> & { rules: (model: ImageModelEntry, at: string) => ImageRules };
   /** Asks after a task that `send` named, and takes at most `wanted` of its files. */
   poll?: (taskId: string, deadline: number, wanted?: number) => Promise<Progress>;
   history?: History;

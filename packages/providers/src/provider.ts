@@ -20,7 +20,7 @@ import type {
   Listing,
   Outcome,
   Progress,
-  Purchase,
+  Generation,
   RawReply,
   Replied,
   Surroundings,
@@ -214,8 +214,8 @@ export class Provider {
   }
 
   /** The adapter has a part for each medium, which takes that medium's orders. */
-  private purchaseOf({ medium }: Order): Purchase<Order> | undefined {
-    return this.adapter[medium] as Purchase<Order> | undefined;
+  private purchaseOf({ medium }: Order): Generation<Order> | undefined {
+    return this.adapter[medium] as Generation<Order> | undefined;
   }
 
   private bareSampleRateOf(order: Order): number | undefined {

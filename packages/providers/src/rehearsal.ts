@@ -1,7 +1,7 @@
 /** Shows what a call would send, by giving its adapter a connection that leads nowhere. */
 import type { Order } from "@onetake/contracts";
 import type { HttpRequest } from "@onetake/net";
-import type { Attempt, Purchase } from "./adapter.ts";
+import type { Attempt, Generation } from "./adapter.ts";
 import type { Template } from "./templates/template.ts";
 
 export const MASK = "***";
@@ -11,7 +11,7 @@ const SECRET_NAME = String.raw`[\w-]*(?:auth|cookie|key|token|secret|pass)[\w-]*
 const SECRET_HEADER = new RegExp(SECRET_NAME);
 const SECRET_FIELD = new RegExp(String.raw`(?<=(?:^|[?&])${SECRET_NAME}=)[^&\s]+|(?<="${SECRET_NAME}":")[^"]+`, "gi");
 
-export async function rehearse({ send, show }: Purchase<Order>, order: Order, template?: Template): Promise<string> {
+export async function rehearse({ send, show }: Generation<Order>, order: Order, template?: Template): Promise<string> {
   let shown = "";
   const attempt: Attempt = {
     deadline: Date.now(),

@@ -5,3 +5,7 @@ export { RedisHealth } from "./health.ts";
 export { oncePerTick, perTick } from "./per-tick.ts";
 export { RollCall } from "./roll-call.ts";
 export { EVEN_WHEN_FULL, READ_ONLY, script, UNLESS_FULL } from "./script.ts";
+export type { Broadcast } from "./live/broadcast.ts";
+export { LiveReplies } from "./live/live-replies.ts";
+export type { LiveReply } from "./live/reception.ts";
+export { ATTEMPT_SECONDS, Meters, type MeterValues } from "./meters.ts";

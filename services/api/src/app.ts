@@ -2,17 +2,17 @@ import type { RequestListener } from "node:http";
 import { Problem } from "@onetake/contracts";
 import { TopicSearch } from "@onetake/publishing";
 import express, { Router } from "express";
-import type { ApiParts } from "./context.ts";
+import { LaneWaits } from "./context/lane-waits.ts";
+import type { ApiParts } from "./context/parts.ts";
+import { tenantLimits } from "./context/tenant-limit.ts";
+import { sendOpenAiProblem } from "./fronts/openai/errors.ts";
+import { OPENAI_PATH } from "./fronts/openai/routes.ts";
+import { pages } from "./fronts/router.ts";
+import { ROUTES } from "./fronts/routes.ts";
 import { basePathOf } from "./http/addresses.ts";
 import { problemHandler } from "./http/problem-handler.ts";
 import { logWhenClosed } from "./http/request-log.ts";
 import { mountRoutes } from "./http/route.ts";
-import { LaneWaits } from "./lane-waits.ts";
-import { sendOpenAiProblem } from "./openai/errors.ts";
-import { OPENAI_PATH } from "./openai/routes.ts";
-import { pages } from "./pages/index.ts";
-import { ROUTES } from "./routes/index.ts";
-import { tenantLimits } from "./tenant-limit.ts";
 
 export function createApp(parts: ApiParts): RequestListener {
   const context = {

@@ -1,2 +1,2 @@
 export { createApp } from "./app.ts";
-export type { ApiParts } from "./context.ts";
+export type { ApiParts } from "./context/parts.ts";

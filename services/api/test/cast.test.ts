@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { otherReaders } from "../src/studio/cast.ts";
+import { otherReaders } from "../src/operations/studio/cast.ts";
 
 it("suggests a voice in the line's language where the line's own cannot read it", () => {
   const voices = [{ id: "narrator" }, { id: "guest" }, { id: "narrator_zh" }];

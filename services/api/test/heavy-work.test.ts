@@ -4,9 +4,9 @@ import { Readable } from "node:stream";
 import type { Storage } from "@onetake/storage";
 import { serveOnLoopback } from "@onetake/testing/loopback";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { TenantLimit } from "../src/context/tenant-limit.ts";
 import { LONGEST_PAUSE_MS } from "../src/http/chunks.ts";
 import { sendFile } from "../src/http/files.ts";
-import { TenantLimit } from "../src/tenant-limit.ts";
 
 it("bounds all tenants' work together, gives them turns, and begins none whose caller has gone", async () => {
   const [limit, gone, begun] = [new TenantLimit(1, 2), new AbortController(), [] as string[]];

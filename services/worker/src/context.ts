@@ -2,12 +2,10 @@ import type { Access } from "@onetake/access";
 import type { Catalogue } from "@onetake/catalogue";
 import type { Clock } from "@onetake/contracts";
 import type { Ledger } from "@onetake/ledger";
-import type { LiveReplies } from "@onetake/live";
-import type { Meters } from "@onetake/meters";
+import type { LiveReplies, Meters, RedisHealth } from "@onetake/redis";
 import type { AddressGuard } from "@onetake/net";
 import type { DraftStore } from "@onetake/publishing";
 import type { Queues } from "@onetake/queue";
-import type { RedisHealth } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Logger } from "pino";
 

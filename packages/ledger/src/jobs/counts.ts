@@ -1,4 +1,4 @@
-import type { Meters } from "@onetake/meters";
+import type { Meters } from "@onetake/redis";
 import { errorOf } from "../receipt.ts";
 import type { JobEdit } from "../rules/job-edit.ts";
 

@@ -1,6 +1,5 @@
 import { type Clock, Problem, type Step, stepId } from "@onetake/contracts";
-import type { Meters } from "@onetake/meters";
-import { Commands, writeEvenWhenFull } from "@onetake/redis";
+import { Commands, type Meters, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { StepChanges } from "../due-steps.ts";
 import type { HandOff } from "../hand-off.ts";

@@ -2,12 +2,12 @@
 import { type BudgetWebhookEvent, type Clock, DAY_MS, type StepOf } from "@onetake/contracts";
 import { writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
+import type { DeliveryOutcome } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import type { DeliveryOutcome } from "../rules/deliveries.ts";
 import { webhookWaitMs } from "../rules/timing.ts";
 import { SCRIPTS } from "../scripts/index.ts";
 import type { Day } from "./calendar.ts";
-import type { OwnedBudget } from "./caps.ts";
+import type { OwnedBudget } from "./owned-budget.ts";
 import { counterOf } from "./postings.ts";
 
 /** A try's step is queued again after this, in case BullMQ has lost it. */

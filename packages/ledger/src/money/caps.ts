@@ -1,16 +1,10 @@
-import { type Budget, formatCount, fromMicros, type Micros, Problem, toMicros } from "@onetake/contracts";
+import { formatCount, fromMicros, type Micros, Problem, toMicros } from "@onetake/contracts";
 import type { Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { type AlertMark, alertMarkOf } from "./alerts.ts";
 import { type Day, daysBetween, startOf } from "./calendar.ts";
+import type { OwnedBudget } from "./owned-budget.ts";
 import { budgetField, counterOf, postingName, type Postings } from "./postings.ts";
-
-/** With neither a key nor a customer, it is the tenant's. */
-export interface OwnedBudget {
-  keyId?: string;
-  customer?: string;
-  budget: Budget;
-}
 
 /** What a tenant's jobs must stay within, together. */
 export interface Allowance {

@@ -2,7 +2,8 @@ import type { Micros, UsageGroup } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { KEYS } from "../redis-keys.ts";
 import { type Day, daysBetween, monthsBetween, startOf } from "./calendar.ts";
-import { countersOf, type OwnedBudget } from "./caps.ts";
+import { countersOf } from "./caps.ts";
+import type { OwnedBudget } from "./owned-budget.ts";
 import { ROW_FIGURES } from "./postings.ts";
 
 /** Other commands wait behind these. */

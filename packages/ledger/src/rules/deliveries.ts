@@ -1,17 +1,9 @@
 /** Webhook events are written in the same commit as the change that they tell of, so none can be missed. */
 import { type JobWebhookEvent, Problem } from "@onetake/contracts";
 import { toReceipt } from "../receipt.ts";
-import type { WebhookDelivery } from "../records.ts";
+import type { DeliveryOutcome, WebhookDelivery } from "../records.ts";
 import type { JobEdit } from "./job-edit.ts";
 import { webhookWaitMs } from "./timing.ts";
-
-export interface DeliveryOutcome {
-  delivered: boolean;
-  httpStatus?: number;
-  message?: string;
-  /** How long the receiver asked us to wait. */
-  askedWaitMs?: number;
-}
 
 export function addWebhookEvent(edit: JobEdit, type: JobWebhookEvent["type"]): void {
   const { job } = edit;

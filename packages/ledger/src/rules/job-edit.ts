@@ -10,7 +10,13 @@ import {
   type Snapshot,
   type WebhookDelivery,
 } from "../records.ts";
-import type { SendChange } from "../sends.ts";
+
+export interface SendChange {
+  likeness: string;
+  sentAt: Instant;
+  add?: string;
+  remove?: string;
+}
 
 export const estimateOf = (call: Call): Micros => priceOf(call.units, call.unitPrice);
 

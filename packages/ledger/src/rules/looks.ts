@@ -1,12 +1,13 @@
 /** What follows a look for an uncertain call's result, and the end of its watch. Each rule needs all of the job's calls. */
 import { type Instant, type JobError, Problem, toMicros } from "@onetake/contracts";
 import type { Offer, Watch } from "../records.ts";
-import { applyTerms, type Terms } from "./admission.ts";
+import { applyTerms } from "./admission.ts";
 import { keepCheckpoint } from "./attempts.ts";
 import { ADMIN } from "./decisions.ts";
 import { failCall, NEXT_TAKE } from "./failures.ts";
 import { callIfCurrent, type Fence } from "./fence.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
+import type { ResendRule } from "./retry-policy.ts";
 import { LISTENER_GRACE_MS, nextLook } from "./uncertainty.ts";
 
 /** A provider that cannot be reached is asked for this long, which is inside the hour that Replicate keeps a result. */
@@ -75,13 +76,6 @@ export function adopt(edit: JobEdit, index: number, id: string): void {
     { ...call, token: undefined },
     { checkpoint: { ...checkpoint, isAdopted: true }, waitMs: 0, traceId },
   );
-}
-
-/** What a provider's `onUncertain` allows for one call, and on whose terms. */
-export interface ResendRule {
-  terms: Terms;
-  maxRetries: number;
-  perDay?: number;
 }
 
 /** Buys a call again if this very change has left it with nobody listening or looking. */

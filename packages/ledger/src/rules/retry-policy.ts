@@ -1,9 +1,16 @@
 /** How often a failed call is tried again, and after how long. `failure-table.ts` says whether it is tried at all. */
 import { type Failure, type RetrySettings, toMicros } from "@onetake/contracts";
 import type { Call } from "../records.ts";
+import type { Terms } from "./admission.ts";
 import type { Billing } from "./failure-table.ts";
 import { estimateOf } from "./job-edit.ts";
-import type { ResendRule } from "./looks.ts";
+
+/** What a provider's `onUncertain` allows for one call, and on whose terms. */
+export interface ResendRule {
+  terms: Terms;
+  maxRetries: number;
+  perDay?: number;
+}
 
 /** Asking a provider that deduplicates is free, and the only way to learn the truth, so it gets more tries. */
 const EXTRA_TRIES_WHEN_DEDUPLICATED = 3;

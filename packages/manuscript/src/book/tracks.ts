@@ -10,7 +10,7 @@ export type ChapterContent = Omit<Extract<JobRequestInput, { kind: "dialogue" }>
 type JoinContent = Omit<Extract<JobRequestInput, { kind: "book" }>, "requestId">;
 
 /** How a book is to be read. */
-export type Reading = Partial<Omit<ChapterContent, "kind" | "script" | "voiceMapping">> & { narrator: string };
+export type Narration = Partial<Omit<ChapterContent, "kind" | "script" | "voiceMapping">> & { narrator: string };
 
 /** A chapter, or one part of a chapter that is too long for one job. */
 export interface Track {
@@ -35,7 +35,7 @@ function partsOf(paragraphs: string[], turnsIn: (paragraph: string) => number): 
   return parts;
 }
 
-export function tracksOf(book: Book, { narrator, ...fields }: Reading): Track[] {
+export function tracksOf(book: Book, { narrator, ...fields }: Narration): Track[] {
   const album = fields.tags?.album ?? fields.tags?.title ?? book.title;
   const cut = speechCutter(fields);
   const parts = book.chapters.flatMap(({ title = album, paragraphs }) =>

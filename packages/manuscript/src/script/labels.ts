@@ -36,7 +36,7 @@ const DASH = /^[-–—|]{1,2}/;
 const NAME_END = new RegExp(String.raw`[:：(（[［【]| [-–—|]|——| ?(?<![\d:：])${CLOCK}`);
 const MOST_DRESSINGS = 4;
 
-class Reading {
+class LabelReader {
   readonly directions: string[] = [];
   readonly marks: string[] = [];
   hasTime = false;
@@ -82,7 +82,7 @@ class Reading {
 
 /** `boldStart` is what the line had in bold at its start. */
 export function readLabel(line: string, cast: Cast, boldStart?: string): Label | undefined {
-  const reading = new Reading(line);
+  const reading = new LabelReader(line);
   let stranger: Label | undefined;
   for (let count = 0; count <= MOST_DRESSINGS; count++) {
     // A role may itself look dressed, as `店主（小声）` or `1. Reader` does.
@@ -106,8 +106,8 @@ export function readLabel(line: string, cast: Cast, boldStart?: string): Label |
 }
 
 /** Reads `[name]` or `【name】`, and leaves `from` where it was. */
-function readTag(from: Reading, cast: Cast): Label | undefined {
-  const reading = new Reading(from.rest);
+function readTag(from: LabelReader, cast: Cast): Label | undefined {
+  const reading = new LabelReader(from.rest);
   const inside = /^[(（]/.test(from.rest) ? undefined : reading.take(BRACKETS)?.slice(1, -1).trim();
   if (inside === undefined) return undefined;
   reading.directions.push(...from.directions);
@@ -120,7 +120,7 @@ function readTag(from: Reading, cast: Cast): Label | undefined {
   if (role && !cast(inside)) reading.directions.push(inside.slice(cut).replace(/^[\s,，:：(（|–—-]+|[)）]$/g, ""));
 
   // Without a colon, what follows the bracket is left to the speech.
-  const dressed = new Reading(reading.rest);
+  const dressed = new LabelReader(reading.rest);
   dressed.takeDressings();
   const hasColon = dressed.take(COLON) !== undefined;
   if (hasColon || (dressed.hasTime && dressed.rest === "")) {
@@ -131,7 +131,7 @@ function readTag(from: Reading, cast: Cast): Label | undefined {
   return reading.label(role?.name ?? inside, role, { isBracketed: true, hasColon });
 }
 
-function readBareName(reading: Reading, cast: Cast, boldStart?: string): Label | undefined {
+function readBareName(reading: LabelReader, cast: Cast, boldStart?: string): Label | undefined {
   const end = reading.rest.search(NAME_END);
   const words = (end < 0 ? reading.rest : reading.rest.slice(0, end)).trim();
   // A name that stands out needs nothing after it.

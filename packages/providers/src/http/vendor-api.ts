@@ -1,7 +1,7 @@
 import { type Failure, type FailureKind, LIMITS, type Order, ORDER_FACTS } from "@onetake/contracts";
 import { decompress, exchange, type HttpReply, type HttpRequest, isCompressed, retryAfterMs } from "@onetake/net";
 import type { z } from "zod";
-import type { Attempt, Outcome, Purchase, RawReply, Replied, Unreachable } from "../adapter.ts";
+import type { Attempt, Outcome, Generation, RawReply, Replied, Unreachable } from "../adapter.ts";
 import { closeCutJson } from "./cut-json.ts";
 import { isEventStream, parseEvents } from "./events.ts";
 import { failure, kindOfStatus, quoting } from "./failure-kinds.ts";
@@ -86,7 +86,7 @@ export class VendorApi {
       ) => Pick<Request, "path" | "body" | "headers"> & Partial<Pick<Request, "method">>;
       outcome: (answer: Answer<T>, wanted: number, order?: Ordered) => Outcome;
     },
-  ): Required<Pick<Purchase<Ordered>, "send" | "read">> {
+  ): Required<Pick<Generation<Ordered>, "send" | "read">> {
     return {
       send: async (order, attempt) => {
         const { deadline, late, clientRequestId, onChunk, connection } = attempt;

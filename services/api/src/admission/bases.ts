@@ -1,7 +1,7 @@
 /** The earlier jobs that a request builds on: those that `basedOn` names, and its project's. */
 import { type PricedOrder, Problem, reuseKeyOf } from "@onetake/contracts";
 import { type Call, callsInOrder, hasLostPieces, type HeldReading, readingOf, type Snapshot } from "@onetake/ledger";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 
 /** Its calls are in order, and name their providers as they are called now. */
 export interface Base extends Pick<Snapshot, "job"> {

@@ -4,7 +4,7 @@ import { filePrefix, type HeldReading, type JobWithInput, type NewJob, type Term
 import { isRedisFull } from "@onetake/redis";
 import { FILES_AT_ONCE, removeAll, StorageError } from "@onetake/storage";
 import pMap from "p-map";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import { copyInputs, type Inputs } from "./inputs.ts";
 import type { ChosenCall } from "./reuse.ts";
 

@@ -6,8 +6,8 @@ import { type InputFile, KINDS } from "@onetake/kinds";
 import { inputName, isEmptied, type Job, type NewJob } from "@onetake/ledger";
 import { isFitForReference, type Labelling, toReference } from "@onetake/media";
 import type { Storage } from "@onetake/storage";
-import type { ApiContext } from "../context.ts";
-import { useUpload } from "../uploads.ts";
+import type { ApiContext } from "../context/index.ts";
+import { useUpload } from "./uploads.ts";
 
 /** Its bytes are in storage under `name`, or else in `content`. */
 export interface Input extends InputFile {

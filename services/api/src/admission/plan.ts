@@ -4,7 +4,7 @@ import { factsOf, type JobRequest, type KeyPolicy, type PricedOrder, Problem, ty
 import { type InputFile, KINDS, type Plan } from "@onetake/kinds";
 import type { JobInput } from "@onetake/ledger";
 import type { Inputs } from "./inputs.ts";
-import { barredUse } from "./policy.ts";
+import { whyForbidden } from "./policy.ts";
 
 /** What a request is planned against. */
 export interface Setting {
@@ -44,7 +44,7 @@ export function planFallback(request: JobRequest, setting: Setting): JobPlan | u
   const moved = KINDS[request.kind].withFallbacks(request, setting.catalogue, setting.policy);
   try {
     const plan = moved && planJob({ ...request, ...moved } as JobRequest, setting);
-    return plan && !barredUse(setting.policy, request.kind, plan.uses) ? plan : undefined;
+    return plan && !whyForbidden(setting.policy, request.kind, plan.uses) ? plan : undefined;
   } catch (error) {
     if (error instanceof Problem) return undefined;
     throw error;

@@ -1,7 +1,7 @@
 import { blockingSwitch, CONSOLE_TENANT, type TenantControls } from "@onetake/access";
 import { type JobKind, type KeyInfo, type KeyPolicy, Problem, type Uses } from "@onetake/contracts";
 import { type Terms, termsFor, withCustomer } from "@onetake/ledger";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 
 /** Whoever a job is charged to: a caller's key, or the console. */
 export type Payer = KeyPolicy &
@@ -40,7 +40,7 @@ export async function termsOf(
 }
 
 /** Why the key may not have this work done, if it may not. */
-export function barredUse(
+export function whyForbidden(
   policy: KeyPolicy,
   kind: JobKind,
   { voices = [], imageModels = [] }: Uses,
@@ -53,8 +53,8 @@ export function barredUse(
     ["image model", imageModels, policy.imageModels],
   ];
   for (const [what, used, allowed] of uses) {
-    const barred = allowed && used.find((name) => !allowed.includes(name));
-    if (barred) return `This key may not use the ${what} ${barred}. It may use ${allowed.join(", ") || "none"}.`;
+    const reason = allowed && used.find((name) => !allowed.includes(name));
+    if (reason) return `This key may not use the ${what} ${reason}. It may use ${allowed.join(", ") || "none"}.`;
   }
 }
 
@@ -68,8 +68,8 @@ export function checkAllowed(
     fallbackProviders,
   }: { kind: JobKind; uses: Uses; providers: string[]; fallbackProviders?: string[] },
 ): void {
-  const barred = barredUse(payer, kind, uses);
-  if (barred) throw new Problem("forbidden", barred);
+  const reason = whyForbidden(payer, kind, uses);
+  if (reason) throw new Problem("forbidden", reason);
   const off = blockingSwitch(switchedOff, kind, providers);
   if (off && (!fallbackProviders || blockingSwitch(switchedOff, kind, fallbackProviders)))
     throw new Problem("disabled", `The admin has switched off the ${off}. Try again once it is on.`);

@@ -8,7 +8,7 @@ import {
   type Uses,
 } from "@onetake/contracts";
 import { askerOf, type NewJob, type Recalled } from "@onetake/ledger";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import { type Base, liveCalls, loadBase } from "./bases.ts";
 import { wordsHashOf } from "./fingerprint.ts";
 import { type JobPlan, planFallback, planJob, type Setting } from "./plan.ts";

@@ -1,6 +1,6 @@
 import { CustomerId, Problem, RequestId } from "@onetake/contracts";
 import { z } from "zod";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import type { Payer } from "./policy.ts";
 
 const FIELDS_KEPT = 5;

@@ -1,7 +1,7 @@
 /** Finds the job that has made, or is making, just what a request would, under another requestId. */
 import { isSuspect, type JobRequest, reuseKeyOf } from "@onetake/contracts";
 import { type JobWithInput, readingOf } from "@onetake/ledger";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import { type Base, loadBase } from "./bases.ts";
 import type { PurchasePlan } from "./purchase-plan.ts";
 

@@ -2,7 +2,7 @@ import { DAY_MS, isToBuy, type JobRequest, LIMITS, type PlannedCall, Problem, ty
 import { doubtMessage, type Job, type JobWithInput, newFileSecret, type NewJob, type Terms } from "@onetake/ledger";
 import { noteInTrace, traced } from "@onetake/queue";
 import { isRedisFull } from "@onetake/redis";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import { loadNamedBases } from "./bases.ts";
 import { admitWithCopies, ReadingGone } from "./copies.ts";
 import { contentHashOf, fingerprintOf } from "./fingerprint.ts";

@@ -2,7 +2,7 @@ import { Problem } from "@onetake/contracts";
 import { askerOf, asReopened, type Call, isEmptied, type Job, looksInMemory, type Windfalls } from "@onetake/ledger";
 import { FILES_AT_ONCE } from "@onetake/storage";
 import pMap from "p-map";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 
 const isToBuyAgain = ({ state, paidAt }: Call): boolean =>
   !paidAt && (state === "failed" || state === "dropped" || state === "uncertain");

@@ -1,4 +1,4 @@
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import type { Request } from "./messages.ts";
 
 /** The path under which a proxy publishes us, or the empty string. */

@@ -1,6 +1,6 @@
 import { Problem } from "@onetake/contracts";
-import type { ApiContext } from "../context.ts";
-import type { Principal } from "../job-actions.ts";
+import type { ApiContext } from "../context/index.ts";
+import type { Principal } from "../operations/jobs/actions.ts";
 import { isForeignOrigin } from "./addresses.ts";
 import { headerOf, type Request } from "./messages.ts";
 import { hasSession, isAdminKey } from "./session.ts";

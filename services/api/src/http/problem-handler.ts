@@ -1,7 +1,7 @@
 import type { ProblemDocument } from "@onetake/contracts";
 import type { ErrorRequestHandler } from "express";
 import type { Logger } from "pino";
-import { toProblem } from "../problems.ts";
+import { toProblem } from "../operations/problems.ts";
 import { breakOff } from "./chunks.ts";
 import { type Response, sendJson } from "./messages.ts";
 import { noteInLog } from "./request-log.ts";

@@ -2,7 +2,7 @@ import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import { SESSION_MS } from "@onetake/access";
 import { parse } from "cookie";
 import type { CookieOptions, Response } from "express";
-import type { ApiContext } from "../context.ts";
+import type { ApiContext } from "../context/index.ts";
 import type { Request } from "./messages.ts";
 
 const COOKIE = "onetake_admin";

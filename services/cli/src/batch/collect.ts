@@ -10,10 +10,10 @@ import { type Waiter, withBar } from "../remote/follow.ts";
 import { hashOfFile, replaceFile } from "../remote/output-file.ts";
 import { REQUESTS_AT_ONCE } from "../remote/run.ts";
 import { EXTENSIONS } from "./file-names.ts";
-import type { Item } from "./items.ts";
 import { writeManifest } from "./manifest.ts";
-import { resultsOf, type RowResult, type SavedFile } from "./results.ts";
+import { resultsOf, type SavedFile } from "./results.ts";
 import type { QuotedRowJob } from "./row-jobs.ts";
+import type { Item, RowResult } from "./row.ts";
 
 export async function collectFiles(client: Onetake, jobs: QuotedRowJob[], folder: string): Promise<RowResult[]> {
   const saved = new Map<Item, SavedFile>();

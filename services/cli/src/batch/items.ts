@@ -4,7 +4,6 @@ import {
   check,
   type ImageFormat,
   ImageRequest,
-  type JobRequestInput,
   type ModelList,
   type Size,
   SpeechRequest,
@@ -17,21 +16,8 @@ import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./ce
 import { foldName, splitName } from "./file-names.ts";
 import { pathsIn, type References } from "./references.ts";
 import { findRepeats } from "./repeats.ts";
+import type { Item, RowProblem } from "./row.ts";
 import type { Column, SheetRow } from "./table.ts";
-
-export interface Item {
-  row: number;
-  /** The file's name without its extension. */
-  stem: string;
-  /** How a picture is to be saved. Changing it buys nothing. */
-  picture?: { extension: string; format: ImageFormat };
-  request: Extract<JobRequestInput, { kind: "speech" | "image" }>;
-}
-
-export interface RowProblem {
-  row: number;
-  message: string;
-}
 
 export interface RowDefaults extends DeliveryOptions {
   voice?: string;

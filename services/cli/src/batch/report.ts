@@ -1,7 +1,6 @@
 import { printLines, tell } from "../remote/report.ts";
-import type { RowProblem } from "./items.ts";
 import { manifestPath } from "./manifest.ts";
-import type { RowResult } from "./results.ts";
+import type { RowProblem, RowResult } from "./row.ts";
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
 

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
 import type { Standing, Work } from "../remote/run.ts";
 import { EXTENSIONS } from "./file-names.ts";
-import type { Item } from "./items.ts";
 import { readEarlierFiles } from "./manifest.ts";
+import type { Item } from "./row.ts";
 
 export interface RowJob extends Work {
   items: Item[];

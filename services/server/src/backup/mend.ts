@@ -2,7 +2,7 @@
 import { Access } from "@onetake/access";
 import type { Clock } from "@onetake/contracts";
 import { catchUp, filePrefix, isEmptied, type Job, Ledger, loseFiles, raiseFormat } from "@onetake/ledger";
-import { Meters } from "@onetake/meters";
+import { Meters } from "@onetake/redis";
 import { DraftStore } from "@onetake/publishing";
 import { isMarker, type Storage } from "@onetake/storage";
 import type { Redis } from "ioredis";

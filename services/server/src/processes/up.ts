@@ -11,8 +11,8 @@ import { serveUntilStopped } from "../wiring/lifetime.ts";
 import { listen } from "../wiring/listen.ts";
 import { createLogger } from "../wiring/logger.ts";
 import { readSettings, requireProviderKeys } from "../wiring/settings.ts";
-import type { Wiring } from "../wiring/state.ts";
 import { welcome } from "../wiring/welcome.ts";
+import type { Wiring } from "../wiring/wiring.ts";
 import { startWorker } from "../wiring/worker.ts";
 
 const LOOPBACK = /^(localhost|127\.[\d.]+|::1)$/;

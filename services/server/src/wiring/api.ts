@@ -2,7 +2,8 @@ import type { Access } from "@onetake/access";
 import { createApp } from "@onetake/api";
 import { VERSION } from "../version.ts";
 import type { Listener } from "./listen.ts";
-import { openState, type Wiring } from "./state.ts";
+import { openState } from "./state.ts";
+import type { Wiring } from "./wiring.ts";
 
 export async function startApi(wiring: Wiring, listener: Listener, adminKey: string): Promise<Access> {
   const { environment, catalogue, webhookGuard, log, onStop } = wiring;

@@ -4,8 +4,8 @@ import { SetupError } from "@onetake/config";
 import type { ProcessQuestion } from "@onetake/contracts";
 import { checkCurrency, checkRedis } from "./redis-checks.ts";
 import { readSettings, requireProviderKeys, type Settings } from "./settings.ts";
-import type { Wiring } from "./state.ts";
 import type { Stores } from "./stores.ts";
+import type { Wiring } from "./wiring.ts";
 
 /** Throws a SetupError if the files, as they now are, would not have let this process start. */
 async function check(wiring: Wiring, { redisHealth, ledger }: Stores): Promise<Settings> {

@@ -6,7 +6,7 @@ import { serveUntilStopped } from "./lifetime.ts";
 import { listen } from "./listen.ts";
 import { createLogger } from "./logger.ts";
 import { readSettings, required } from "./settings.ts";
-import type { Wiring } from "./state.ts";
+import type { Wiring } from "./wiring.ts";
 
 const Port = z.coerce.number().int().min(0).max(65_535);
 

@@ -9,7 +9,7 @@ import { SetupError } from "@onetake/config";
 import type { WorkerRole } from "@onetake/worker";
 import { writeLogLine } from "./logger.ts";
 import type { Sources } from "./settings.ts";
-import type { Wiring } from "./state.ts";
+import type { Wiring } from "./wiring.ts";
 
 const RESTART_PAUSE_MS = 500;
 

@@ -1,25 +1,15 @@
 /** What every role needs: Redis, the ledger, the queues and the storage. */
 import { parseProxy, SetupError } from "@onetake/config";
-import type { ProcessInfo } from "@onetake/contracts";
 import { raiseFormat } from "@onetake/ledger";
-import { type AddressGuard, useProxy } from "@onetake/net";
+import { useProxy } from "@onetake/net";
 import { createRedis, readDurability, type WhenDown } from "@onetake/redis";
 import type { Storage } from "@onetake/storage";
 import type { Redis } from "ioredis";
-import type { Logger } from "pino";
-import type { Lifetime } from "./lifetime.ts";
 import { checkCurrency, checkFormat, checkRedis } from "./redis-checks.ts";
 import { answerReloads } from "./reload.ts";
-import type { Settings } from "./settings.ts";
 import { openStorage } from "./storage.ts";
 import { closeStores, openStores, type Stores } from "./stores.ts";
-
-export interface Wiring extends Settings, Lifetime {
-  role: ProcessInfo["role"];
-  redisUrl: string;
-  webhookGuard: AddressGuard;
-  log: Logger;
-}
+import type { Wiring } from "./wiring.ts";
 
 interface State extends Stores {
   redis: Redis;

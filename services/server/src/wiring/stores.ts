@@ -1,11 +1,9 @@
 import { Access } from "@onetake/access";
 import type { Clock, ProcessAnswer, ProcessQuestion } from "@onetake/contracts";
 import { Ledger } from "@onetake/ledger";
-import { LiveReplies } from "@onetake/live";
-import { Meters } from "@onetake/meters";
+import { LiveReplies, Meters, RedisHealth, RollCall } from "@onetake/redis";
 import { DraftStore } from "@onetake/publishing";
 import { Queues } from "@onetake/queue";
-import { RedisHealth, RollCall } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 

@@ -4,7 +4,8 @@ import { type CallShare, startWorkers, type WorkerRole } from "@onetake/worker";
 import type { Redis } from "ioredis";
 import pRetry from "p-retry";
 import { superviseSender } from "./sender-process.ts";
-import { openState, type Wiring } from "./state.ts";
+import { openState } from "./state.ts";
+import type { Wiring } from "./wiring.ts";
 
 /** Does all of a worker's work but the paid calls, for which it starts a sender unless one runs elsewhere. */
 export async function startWorker(

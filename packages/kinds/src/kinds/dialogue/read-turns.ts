@@ -34,7 +34,7 @@ export interface Turn extends ScriptTurn {
   voiceId: string | null;
 }
 
-interface Reading {
+interface ReadTurns {
   turns: Turn[];
   unspoken: Unspoken[];
   headings: Heading[];
@@ -45,7 +45,7 @@ interface Reading {
 }
 
 /** A script's turns, and the calls that speak them. `earlierPieces` are the texts of the calls that could be reused. */
-export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: () => string[]): Reading {
+export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: () => string[]): ReadTurns {
   const { voices } = catalogue;
   const delivery = new SpeechDelivery(request);
   const { voiceMapping, quotes, characters = {} } = request;
@@ -70,7 +70,7 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
   }));
 
   const spoken: (Turn & Passage & { voice: Voice })[] = [];
-  const ignoredDirections: Reading["ignoredDirections"] = [];
+  const ignoredDirections: ReadTurns["ignoredDirections"] = [];
   let pause = 0;
   for (const turn of turns) {
     const voice = turn.voiceId === null ? undefined : voices.get(turn.voiceId);

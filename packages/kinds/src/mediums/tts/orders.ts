@@ -11,7 +11,7 @@ export function objectionOf({ voices }: Catalogue, voice: Voice, text: string): 
   return `${objection}; ${able.length > 0 ? `for the voice, ${choices(able)}` : "no other voice here can either"}`;
 }
 
-export interface Reading {
+export interface Speaking {
   format: AudioFormat;
   delivery: SpeechDelivery;
   /** The texts of the calls that could be reused. */
@@ -19,7 +19,7 @@ export interface Reading {
 }
 
 /** One call, or several for a text longer than the provider takes. */
-export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Reading): PricedOrder[] {
+export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Speaking): PricedOrder[] {
   const { provider, model, version, rules } = voice;
   const template = rules.template?.digest;
   const split = (text: string): string[] =>

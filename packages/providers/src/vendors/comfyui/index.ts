@@ -4,7 +4,7 @@ import { type ImageModelEntry, parseSettings, type VoiceEntry } from "@onetake/c
 import type { Failure, Medium, Order } from "@onetake/contracts";
 import { withoutMetadata } from "@onetake/media";
 import { z } from "zod";
-import type { Adapter, AdapterSetup, Attempt, Outcome, Purchase, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Attempt, Outcome, Generation, Vendor } from "../../adapter.ts";
 import { failure } from "../../http/failure-kinds.ts";
 import { bearer, decompressReply, json, VendorApi } from "../../http/vendor-api.ts";
 import {
@@ -57,7 +57,7 @@ async function findEarlier(api: VendorApi, { medium }: Order, attempt: Attempt):
   return attempt.isPriced ? failure("ComfyUI", "unknown", evidence, "connection_lost") : undefined;
 }
 
-function purchaseOf(api: VendorApi, apiKey?: string): Purchase<Order> {
+function purchaseOf(api: VendorApi, apiKey?: string): Generation<Order> {
   async function submit(order: Order, attempt: Attempt): Promise<Outcome> {
     const graph = attempt.template?.request;
     const given = withSeed(valuesOf(order, attempt, apiKey), attempt);

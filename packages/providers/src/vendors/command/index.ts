@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { findProgram, parseSettings, SetupError } from "@onetake/config";
 import { type Failure, LIMITS, type Medium, type Order } from "@onetake/contracts";
 import { inScratch, withWavHeaderIfBare } from "@onetake/media";
-import type { Adapter, AdapterSetup, Attempt, Outcome, Purchase, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Attempt, Outcome, Generation, Vendor } from "../../adapter.ts";
 import { Attachment, embeddedIn, fillText, placeholdersIn, type Values } from "../../templates/placeholders.ts";
 import {
   checkTemplate,
@@ -87,7 +87,7 @@ function open(setup: AdapterSetup): Adapter {
     return { kind: "delivered", files: [pcm ? withWavHeaderIfBare(file, pcm) : file] };
   }
 
-  const purchase: Purchase<Order> = {
+  const purchase: Generation<Order> = {
     send: (order, attempt) =>
       inScratch((scratch) => run(order, attempt, scratch)).catch((error: NodeJS.ErrnoException) =>
         failureOf(`The worker's temporary folder cannot be used (${error.code}).`, { hasRun: true }, attempt),

@@ -2,7 +2,7 @@ import { type ImageModelEntry, parseSettings, SetupError } from "@onetake/config
 import { type FailureKind, type ImageOrder, LIMITS } from "@onetake/contracts";
 import { toOpaqueReference } from "@onetake/media";
 import { z } from "zod";
-import type { Accepted, Adapter, Delivered, ImageRules, Progress, Purchase } from "../../adapter.ts";
+import type { Accepted, Adapter, Delivered, ImageRules, Progress, Generation } from "../../adapter.ts";
 import { failure, quoting } from "../../http/failure-kinds.ts";
 import { OptionalText } from "../../http/fields.ts";
 import { dataUrlOf } from "../../http/references.ts";
@@ -74,7 +74,7 @@ function picturesIn(
   if (links.length > 0) return resultOf(links.map(fromLinkField), { wanted, taskId, traceId });
 }
 
-const purchaseFrom = (api: VendorApi): Purchase<ImageOrder> =>
+const purchaseFrom = (api: VendorApi): Generation<ImageOrder> =>
   api.purchase(json(Result), {
     request({ model = "", prompt, width, height, count, seed, options }: ImageOrder, { references = [] }) {
       const content = [...references.map((picture) => ({ image: dataUrlOf(picture) })), { text: prompt }];

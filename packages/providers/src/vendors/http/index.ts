@@ -1,7 +1,7 @@
 /** A server that the catalogue describes: one request for a call, and one reply. */
 import { parseSettings, SetupError } from "@onetake/config";
 import type { Medium, Order } from "@onetake/contracts";
-import type { Adapter, AdapterSetup, Purchase, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Generation, Vendor } from "../../adapter.ts";
 import { VendorApi } from "../../http/vendor-api.ts";
 import { embeddedIn, fillHeaders, fillText, placeholdersIn } from "../../templates/placeholders.ts";
 import {
@@ -57,7 +57,7 @@ function open(setup: AdapterSetup): Adapter {
   }
 
   /** A reply is read by today's `result`, so that one which was kept can be read once that is mended. */
-  const purchaseOf = ({ result = {} }: Request, isOneFile = false): Purchase<Order> =>
+  const purchaseOf = ({ result = {} }: Request, isOneFile = false): Generation<Order> =>
     api.purchase((reply) => filesIn(result, reply, isOneFile), {
       request(order, attempt) {
         const request = attempt.template?.request as Request;

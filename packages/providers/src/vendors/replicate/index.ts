@@ -1,6 +1,6 @@
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
-import type { Adapter, AdapterSetup, Purchase, Vendor } from "../../adapter.ts";
+import type { Adapter, AdapterSetup, Generation, Vendor } from "../../adapter.ts";
 import { blobOf, fileNameOf, referenceInput } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { history } from "./history.ts";
@@ -22,7 +22,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
   const headers = (): Record<string, string> => bearer(apiKey);
   const api = new VendorApi(baseUrl, { name: "Replicate", headers, vendorError });
   /** `urls` are where the order's references have been uploaded to. */
-  const predict = (urls: string[]): Purchase<ImageOrder> =>
+  const predict = (urls: string[]): Generation<ImageOrder> =>
     api.purchase(json(Created), {
       // Without `Prefer: wait`, which would lengthen the time in which the ID can be lost.
       request(order: ImageOrder) {

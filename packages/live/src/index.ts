@@ -1,3 +1,0 @@
-export type { Broadcast } from "./broadcast.ts";
-export { LiveReplies } from "./live-replies.ts";
-export type { LiveReply } from "./reception.ts";

@@ -1,1 +1,0 @@
-export { ATTEMPT_SECONDS, Meters, type Readings } from "./meters.ts";

@@ -1,0 +1,150 @@
+/** Makes a request of the OpenAI front into one job, however often its client sends it. */
+
+import { isUtf8 } from "node:buffer";
+import { hash, randomUUID } from "node:crypto";
+import { canonicalJson, type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
+import { hasSettled, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
+import { z } from "zod";
+import type { Input } from "../../admission/inputs.ts";
+import { parseJob } from "../../admission/parse-job.ts";
+import { checkFingerprint, submit } from "../../admission/submit.ts";
+import { breakOff, overSignal } from "../../http/chunks.ts";
+import { headerOf } from "../../http/messages.ts";
+import { noteInLog } from "../../http/request-log.ts";
+import type { RouteRequest } from "../../http/route.ts";
+import { JobFollower, JobStopped } from "../../operations/streams/job-follower.ts";
+import { refuseStopped } from "./errors.ts";
+
+export interface Purchase {
+  /** What makes two requests the same. */
+  fields: object;
+  /** The fewer that an earlier release went by, which its jobs still hold. */
+  formerFields?: object;
+  /** The job's body, without its requestId. */
+  toJob: (requestId: string) => object | Promise<object>;
+  /** Equal requests get one reading, so a client's retry needs telling from no other request. */
+  reuses?: boolean;
+  /** Files that came with the request. The map is emptied once they are stored. */
+  inputs?: Map<string, Input>;
+  /** Sends the answer. It throws JobStopped if the job gives none. */
+  deliver: (follower: JobFollower) => Promise<void>;
+}
+
+type Http = RouteRequest<KeyInfo>;
+
+/** An app that asks again and again for what awaits review must hear of a rejection, and not buy it anew. */
+const REJECTION_STANDS_MS = 60 * 60_000;
+
+const digestOf = (value: unknown): string => hash("sha256", canonicalJson(value), "base64url").slice(0, 22);
+
+const contentOf = ({ id }: KeyInfo, fields: object): string => digestOf([id, fields]);
+
+/** Node reads a header's bytes as Latin-1, and a key such as 第一集 is sent as UTF-8. */
+function idempotencyKeyOf({ request }: Http): string | undefined {
+  const header = headerOf(request, "idempotency-key");
+  if (!header) return undefined;
+  const bytes = Buffer.from(header, "latin1");
+  return parse(z.object({ requestId: RequestId }), { requestId: isUtf8(bytes) ? bytes.toString() : header }).requestId;
+}
+
+export async function answerPurchase(http: Http, purchase: Purchase): Promise<void> {
+  const over = overSignal(http.response);
+  const requestId = idempotencyKeyOf(http);
+  if (requestId === undefined && !purchase.reuses) return answerOnHold(http, purchase, over);
+  const earlier = await (requestId === undefined
+    ? jobHeldForPerson(http, purchase)
+    : existingJob(http, purchase, requestId));
+  const job = earlier ?? (await newJob(http, purchase, requestId ?? `openai-${randomUUID()}`));
+  await answer(http, purchase, new JobFollower(http.context, job, over), { hasKey: requestId !== undefined });
+}
+
+/** A new job would be put before a person again, so a repeat gets the job that they have, or have decided on. */
+async function jobHeldForPerson({ context, principal: key }: Http, { fields }: Purchase): Promise<Job | undefined> {
+  if (!key.review && typeof key.approveAbove !== "number") return undefined;
+  const id = await context.ledger.jobs.newestWithContent(key.tenant, contentOf(key, fields));
+  const job = id ? (await context.ledger.jobs.load(id, "none"))?.job : undefined;
+  if (job?.failure?.code === "rejected")
+    return context.now() - (job.finishedAt ?? 0) < REJECTION_STANDS_MS ? job : undefined;
+  return job && !job.failure && (job.status === "Succeeded" ? key.review : !hasSettled(job)) ? job : undefined;
+}
+
+/** For a request whose equals are meant to differ, such as one for a picture. */
+async function answerOnHold(http: Http, purchase: Purchase, over: AbortSignal, mayBeRetry = true): Promise<void> {
+  const { context, principal: key, request, response } = http;
+  const isRetry = mayBeRetry && Number(headerOf(request, "x-stainless-retry-count")) > 0;
+  const hold = await context.ledger.takeovers.take(contentOf(key, purchase.fields), { isRetry });
+  if (over.aborted) return hold.end("undelivered");
+  let ifWritten: HoldEnding = "undelivered";
+  // Node also says "finish" of an answer whose connection closed before the last byte was written.
+  response.once("finish", () => request.socket.destroyed || void hold.end(ifWritten));
+  over.addEventListener("abort", () => void hold.end("undelivered"));
+  hold.lost.addEventListener("abort", () => breakOff(response));
+
+  const earlier = hold.isTakenOver ? await existingJob(http, purchase, hold.requestId) : undefined;
+  // A person's rejection is an answer, which the caller has yet to hear.
+  if (earlier && (isEmptied(earlier) || (earlier.status === "Failed" && earlier.failure?.code !== "rejected"))) {
+    await hold.end("void");
+    return answerOnHold(http, purchase, over, false);
+  }
+  let job = earlier;
+  try {
+    job ??= await newJob(http, purchase, hold.requestId);
+    ifWritten = "delivered";
+    await answer(http, purchase, new JobFollower(context, job, over), {
+      hasKey: false,
+      onRefusal: (ending) => (ifWritten = ending),
+    });
+  } catch (error) {
+    // After any fault but a refusal the job may exist, so its requestId is kept for the retry.
+    const status = !job && error instanceof Problem ? error.toDocument().status : 500;
+    ifWritten = status >= 500 ? "undelivered" : status === 429 ? "refused" : "void";
+    throw error;
+  }
+}
+
+async function existingJob(
+  { context, principal }: Http,
+  { fields, formerFields = fields }: Purchase,
+  requestId: string,
+): Promise<Job | undefined> {
+  const job = (await context.ledger.jobs.findByRequestId(principal.tenant, requestId))?.job;
+  if (job && job.fingerprint !== digestOf(formerFields)) checkFingerprint(job, digestOf(fields));
+  return job;
+}
+
+async function newJob(
+  { context, principal: key, baseUrl }: Http,
+  { fields, toJob, inputs }: Purchase,
+  requestId: string,
+): Promise<Job> {
+  const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId });
+  const caller = {
+    key,
+    baseUrl,
+    inputs,
+    speechChars: context.catalogue.openAiSpeechChars,
+    fingerprint: digestOf(fields),
+    contentHash: contentOf(key, fields),
+  };
+  const submission = await submit(context, caller, request);
+  if (submission.quote) throw new Error("A confirmed request was only quoted.");
+  return submission.job;
+}
+
+async function answer(
+  { response }: Http,
+  { deliver, inputs }: Purchase,
+  follower: JobFollower,
+  { hasKey, onRefusal }: { hasKey: boolean; onRefusal?: (ending: HoldEnding) => void },
+): Promise<void> {
+  inputs?.clear();
+  const { id: jobId, requestId } = follower.job;
+  noteInLog(response.setHeader("x-request-id", jobId), { jobId, requestId });
+  try {
+    await deliver(follower);
+  } catch (error) {
+    if (!(error instanceof JobStopped) || response.headersSent) throw error;
+    const ending = refuseStopped(response, error.job, { hasKey });
+    onRefusal?.(ending);
+  }
+}
