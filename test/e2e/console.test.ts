@@ -149,7 +149,7 @@ it("quotes and makes a cover, and shows markup in its prompt as text", async () 
   await go(page, "Usage");
   await page
     .getByRole("region", { name: "The bill" })
-    .getByRole("row", { name: /^console .* 1 1 0.04/ })
+    .getByRole("row", { name: /^console .* Image 1 .*0.04/ })
     .waitFor();
 });
 

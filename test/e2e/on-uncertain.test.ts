@@ -82,7 +82,8 @@ it.concurrent.for([
   expect(await admin.final(id)).toMatchObject({ status: "Uncertain", settlesBy: null });
   expect(bought(name)).toHaveLength(1);
   if (name !== "canceled") return;
-  const { results } = (await admin.post("/v1/admin/jobs/bulk", { action: "resend", ids: [id], confirm: true })).body;
+  const ids = [id, "job_01KDR0000000000000000000AA"];
+  const { results } = (await admin.post("/v1/admin/jobs/bulk", { action: "resend", ids, confirm: true })).body;
   expect([results[0].problem.code, (await caller.job(id)).error.message]).toEqual([
     "wrong_state",
     expect.stringContaining("canceled"),

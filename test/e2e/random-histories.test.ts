@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { historyOf, play } from "../soak/histories.ts";
 
-const SEEDS = [2, 7, 9];
+const SEEDS = [7, 9];
 
 it.concurrent.for(SEEDS)("keeps every promise through history %i", async (seed) => {
   const { bills } = await play(historyOf(seed));

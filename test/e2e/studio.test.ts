@@ -95,6 +95,7 @@ it("buys one line for one edit in another browser, and forgets nothing when a fr
   await first.getByText(project, { exact: true }).waitFor();
   await first.getByText("Saved by reuse").waitFor();
   await button(first, "Open in Studio").click();
+  await first.waitForURL(/#\/studio\//);
   await first.getByRole("heading", { name: "Signals" }).waitFor();
   expect(idOf(first)).toBe(idOf(page));
   expect(await first.locator("details").textContent()).toContain("theme.mp3");

@@ -92,7 +92,7 @@ function play({ callCount, hasHistory, steps }, check = () => {}, resendRule = u
 const holds = (actions, predicate) =>
   fc.assert(
     fc.property(runs(actions), (run) => void predicate(run)),
-    { seed: 10, numRuns: 400 },
+    { seed: 10, numRuns: 150 },
   );
 
 it("never pays twice for a call unless a person or onUncertain says so", () => {

@@ -5,7 +5,7 @@ import { carryOut } from "@onetake/publishing";
 import type { Postponed } from "@onetake/queue";
 import type { WorkerContext } from "./context.ts";
 import type { Slots } from "./slots.ts";
-import { stopIfBarred } from "./stored-results.ts";
+import { stopUnlessBuyable } from "./stored-results.ts";
 
 /** How soon a job notices that its switch is on again, or that the catalogue has its channel. */
 const LOOK_AGAIN_MS = 1_000;
@@ -23,7 +23,7 @@ export async function publish(
   if (!job || !input || publicationOf(job)?.ticket !== ticket || job.needsApproval) return;
   if (!job.tally.unsent)
     return void (await ledger.jobs.change(jobId, "none", (edit) => failPublication(edit, ticket, STOPPED)));
-  if (await stopIfBarred(context, job)) return;
+  if (await stopUnlessBuyable(context, job)) return;
   const task = PublishTask.parse(input);
   const isOff = blockingSwitch(await access.controls.switchedOff(), job.kind, job.providers);
   if (isOff ?? !catalogue.channels.has(task.platform)) return { postponeMs: LOOK_AGAIN_MS };

@@ -12,7 +12,7 @@ import { readGate } from "./lane-gate.ts";
 import { refOf } from "./lane-health.ts";
 import type { Lifecycle } from "./lifecycle.ts";
 import { noteStorageFault, STORAGE_RETRY_MAX_MS } from "./storage-faults.ts";
-import { settleFromStorage, stopIfBarred } from "./stored-results.ts";
+import { settleFromStorage, stopUnlessBuyable } from "./stored-results.ts";
 
 /** How soon a call that waits for a rate limit notices a switch, a breaker or a shutdown. */
 const LOOK_AGAIN_MS = 500;
@@ -62,7 +62,7 @@ export async function sendCall(
   const subject = refOf(seen.job, call);
   const { requestsPerMinute } = provider.entry;
   for (let gate = firstGate; ; gate = await readGate(context, provider, lane)) {
-    if (await stopIfBarred(context, seen.job, gate === firstGate ? halts : undefined)) return;
+    if (await stopUnlessBuyable(context, seen.job, gate === firstGate ? halts : undefined)) return;
     // If the job has moved, this step comes back stale and ends.
     if (seen.job.fallback && (await fallBackIfBlocked(context, seen.job, call, gate)))
       return { postponeMs: FALLBACK_WAIT_MS };

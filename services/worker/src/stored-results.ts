@@ -52,7 +52,7 @@ export async function settleFromStorage(context: WorkerContext, snapshot: Snapsh
  * Stops a job's unsent calls if they may no longer be bought, and gives whether it did. A halt comes first: a job that
  * expired instead could be retried by its caller, with no approval.
  */
-export async function stopIfBarred(context: WorkerContext, job: Job, halts?: KeyHalts): Promise<boolean> {
+export async function stopUnlessBuyable(context: WorkerContext, job: Job, halts?: KeyHalts): Promise<boolean> {
   const { ledger, now } = context;
   const cause = job.tally.unsent && !job.needsApproval ? await ledger.halts.of(job, halts) : undefined;
   if (!cause && !isOverdue(job, now())) return false;

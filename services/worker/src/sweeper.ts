@@ -5,7 +5,7 @@ import pMap from "p-map";
 import type { WorkerContext } from "./context.ts";
 import { fallBackIfParked } from "./fall-back.ts";
 import { followRenames } from "./former-names.ts";
-import { stopIfBarred } from "./stored-results.ts";
+import { stopUnlessBuyable } from "./stored-results.ts";
 
 const STEPS_PER_SWEEP = 200;
 const JOBS_PER_AUDIT = 200;
@@ -39,7 +39,7 @@ export async function auditOnce(context: WorkerContext): Promise<{ callsRead: nu
     if (!snapshot) return;
     const now = context.now();
     callsRead += snapshot.calls.size;
-    if ((await stopIfBarred(context, snapshot.job)) || (await followRenames(context, snapshot))) return;
+    if ((await stopUnlessBuyable(context, snapshot.job)) || (await followRenames(context, snapshot))) return;
     if (await fallBackIfParked(context, snapshot)) return;
     await parkStranded(context, snapshot);
     const due = stepsOf(snapshot).filter(({ notBefore = 0 }) => notBefore <= now);
