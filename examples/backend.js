@@ -38,6 +38,7 @@ app.put("/customers/:customer/clips/:clip", express.json(), async ({ params, bod
     customer,
     text: body?.text,
     voiceId: VOICE,
+    reuse: true,
   };
   const receipt = await onetake.submit(request, { traceparent: headers.traceparent });
   remember(receipt);
@@ -57,6 +58,7 @@ app.get("/customers/:customer/bill", async ({ params: { customer } }, response) 
 
 app.post("/hooks/onetake", express.raw({ type: "application/json" }), ({ body, headers }, response) => {
   const { type, data } = verifyWebhook(secret, body, headers);
+  console.log(`A verified webhook came: ${type}`);
   if (type.startsWith("budget.")) notices.set(data.customer, type);
   else remember(data);
   response.sendStatus(204);

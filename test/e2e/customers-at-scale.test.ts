@@ -160,5 +160,10 @@ it("runs the example of a backend", async () => {
     .toEqual({ status: "Succeeded", url: expect.stringContaining("/files/") });
   await expect
     .poll(async () => (await backend.get("/customers/ann/bill")).body)
-    .toMatchObject({ jobs: 5, charged: 0.03, left: { jobs: 0 }, notice: expect.stringMatching(/^budget/) });
+    .toMatchObject({
+      jobs: 5,
+      saved: expect.closeTo(0.027, 2),
+      left: { jobs: 0 },
+      notice: expect.stringMatching(/^budget/),
+    });
 });

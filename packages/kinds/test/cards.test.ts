@@ -120,6 +120,7 @@ it.for([
   ["See [1](https://a.io/1) or [a.io](https://a.io/).", [["See 1 (https://a.io/1) or a.io."]]],
   ["#减脂 #早餐\n\n好吃~~下次还来~~", [["#减脂 #早餐", "好吃~~下次还来~~"]]],
   ["床前明月光，疑是地上霜，举头望明月，低头\n".repeat(3), [Array(3).fill("床前明月光，疑是地上霜，举头望明月，低头")]],
+  ["# 早起三十天，我学会的三件小事", [["早起三十天，", "我学会的三件", "小事"]]],
   ["```\n##include\n```", [["##include"]]],
 ])("sets %j", ([text, pages]) => expect(linesIn(text)).toEqual(pages));
 

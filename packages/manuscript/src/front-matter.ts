@@ -27,6 +27,10 @@ const keepingText: visitor = {
   },
 };
 
+/** A Chinese keyboard types `voices: { 阿青：guest_zh，老周：narrator_zh }`. */
+const withPlainMarks = (yaml: string): string =>
+  yaml.replace(/^voices: *\{.*/m, (line) => line.replaceAll("：", ": ").replaceAll("，", ", "));
+
 function findBlock(text: string, takesAnyKeys = false): { whole: string; yaml: string } | undefined {
   BLOCK.lastIndex = 0;
   const [whole, yaml] = BLOCK.exec(text) ?? [];
@@ -54,7 +58,9 @@ export function splitFrontMatter<Schema extends z.ZodType>(
   try {
     // The fences become blank lines, so that the library's line numbers are the file's.
     const content =
-      yaml === undefined ? {} : parseYaml(whole.replace(/^[ \t]*(?:---|\.\.\.)[ \t]*$/gm, ""), keepingText);
+      yaml === undefined
+        ? {}
+        : parseYaml(withPlainMarks(whole).replace(/^[ \t]*(?:---|\.\.\.)[ \t]*$/gm, ""), keepingText);
     return { settings: parseSettings(schema, content ?? {}), body };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;

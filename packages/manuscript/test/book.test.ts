@@ -386,3 +386,8 @@ it.for(Object.keys(FORMATS))(
     return fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 150) });
   },
 );
+
+it("takes the short lines before a plain text's first chapter for its title page", async () => {
+  const book = await open("小说.txt", "《渡口》\n作者：阿青\n\n第一章 雾\n\n雾很大。\n\n第二章 天亮\n\n天亮了。");
+  expect([book.title, ...book.chapters.map(({ title }) => title)]).toEqual(["渡口", "第一章 雾", "第二章 天亮"]);
+});

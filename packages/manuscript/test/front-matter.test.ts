@@ -28,3 +28,8 @@ it.for([
 ])("M13: passes over the keys of other programs in %j", (keys) =>
   expect(split(`---\n${keys}\nVoices: { Ana: guest }\n---\nAna: Hi.`).settings).toEqual({ voices: { Ana: "guest" } }),
 );
+
+it("takes the colons and commas of a Chinese keyboard in the line of voices", () => {
+  const { settings } = split("---\nvoices: { 阿青：guest_zh，老周：narrator_zh }\n---\n");
+  expect(settings.voices).toEqual({ 阿青: "guest_zh", 老周: "narrator_zh" });
+});

@@ -11,6 +11,7 @@ export interface Chapter {
 }
 
 const LONGEST_SECOND_LINE = 80;
+const TITLE_PAGE = { lines: 3, chars: 40 };
 
 const isChapter = ({ text }: Block): boolean => isChapterNumber(numberIn(text));
 const highest = (headings: Block[]): number =>
@@ -78,12 +79,27 @@ function startsIn(blocks: Block[], named: Set<Block>, title?: Block): Map<Block,
   return new Map(starts.map((block) => [block, [block.text, secondLines.get(block)?.text ?? []].flat().join(" ")]));
 }
 
+/** A plain text has no headings, but a few short lines right before its first chapter are its title and its author. */
+function titlePageIn(blocks: Block[], starts: Map<Block, string>): Block[] {
+  const front = blocks.slice(
+    0,
+    Math.max(
+      blocks.findIndex((block) => starts.has(block)),
+      0,
+    ),
+  );
+  const isShort = ({ text, level }: Block): boolean =>
+    level === undefined && text.length <= TITLE_PAGE.chars && !isSentence(text) && !/[.。!！?？,，]$/.test(text);
+  return front.length <= TITLE_PAGE.lines && front.every(isShort) ? front : [];
+}
+
 /** Takes a list of contents out of the manuscript, and gives the rest. */
 export function chaptersOf(manuscript: Manuscript): { title?: string; chapters: Chapter[] } {
   const named = leaveOutContents(manuscript);
   const { blocks } = manuscript;
   const title = titleAmong(blocks);
   const starts = startsIn(blocks, named, title);
+  const titlePage = titlePageIn(blocks, starts);
   const chapters: Chapter[] = [];
   let hasBody = false;
   for (const [at, block] of blocks.entries()) {
@@ -99,7 +115,7 @@ export function chaptersOf(manuscript: Manuscript): { title?: string; chapters: 
     const isOfTitle = start
       ? block.chapter === undefined || start.toLowerCase().includes(block.text.toLowerCase())
       : starts.get(blocks[at - 1] as Block)?.endsWith(` ${block.text}`);
-    hasBody ||= block.level === undefined && !isOfTitle;
+    hasBody ||= block.level === undefined && !isOfTitle && !titlePage.includes(block);
   }
-  return { title: title?.text, chapters };
+  return { title: title?.text ?? titlePage[0]?.text.replace(/^《(.*)》$/, "$1"), chapters };
 }

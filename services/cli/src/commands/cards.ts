@@ -2,11 +2,13 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readTextFile } from "@onetake/config";
 import { type CardTheme, LIMITS } from "@onetake/contracts";
+import { listOf } from "../batch/report.ts";
 import { connect } from "../remote/connect.ts";
 import { parseFit } from "../remote/picture-size.ts";
 import { make, type ProduceOptions, report } from "../remote/produce.ts";
 import { projectNamedAfter } from "../remote/run.ts";
 import { idOfFile } from "../remote/upload.ts";
+import { tell } from "../remote/report.ts";
 
 interface CardsOptions
   extends ProduceOptions, Partial<Record<"size" | "footer" | "background" | "backgroundFile" | "model", string>> {
@@ -31,7 +33,10 @@ export async function cards(path: string, options: CardsOptions): Promise<void> 
     { ...options, project, out: paths[0] as string },
   );
   // A page of an earlier, longer version would otherwise be posted with these.
-  for (const name of made.files.length > 0 ? readdirSync(out) : [])
-    if (CARD_NAME.test(name) && !made.files.includes(join(out, name))) rmSync(join(out, name));
+  const outdated = (made.files.length > 0 ? readdirSync(out) : []).filter(
+    (name) => CARD_NAME.test(name) && !made.files.includes(join(out, name)),
+  );
+  for (const name of outdated) rmSync(join(out, name));
+  if (outdated.length > 0) tell(`Removed ${listOf("outdated card", outdated)}.`);
   report(made, options);
 }

@@ -33,7 +33,7 @@ const sheetFrom = (top: number, { width, height, theme }: Setting): CardShape =>
 function coverOf(title: ArticleBlock, setting: Setting, hasFooter: boolean): Card {
   const { width, height, area, theme, hasBackground } = setting;
   const flowing = runsOf({ ...title, kind: "heading" }, theme);
-  const broken = flowing.map((run) => ({ ...run, text: run.text.replace(LABEL_END, "\n") }));
+  const broken = flowing.map((run) => ({ ...run, text: run.text.replace(LABEL_END, "\n").replace(/，(?=.)/, "，\n") }));
   const widest = Math.max(...flowing.flatMap(wordWidthsIn));
   const countAt = (size: number, runs = flowing): number => linesOf(runs, area.width / size).length;
   const fits = (size: number): boolean => countAt(size) * size * TITLE.leading <= TITLE.share * height;

@@ -185,6 +185,6 @@ export function fromUsage({ currency, total, budgets }: Usage): ToolResult {
     cost_left: maxCost === undefined ? undefined : fromMicros(Math.max(0, toMicros(maxCost) - toMicros(used.cost))),
     jobs_left: maxJobs === undefined ? undefined : Math.max(0, maxJobs - used.jobs),
   }));
-  const message = `The tenant has spent ${total.charged} ${currency} this month. ${left.length > 0 ? "The tightest of these budgets binds." : "No budget limits you."}`;
+  const message = `The tenant has spent ${total.charged} ${currency} this month. ${left.length > 0 ? "A job must fit each budget that is listed." : "No budget limits you."}`;
   return { status: "success", budgets: left, message };
 }
