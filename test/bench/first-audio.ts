@@ -24,7 +24,12 @@ const speech = (stage: Stage, url: string, response_format: string) => () =>
   delayOf(stage, () =>
     fetch(`${url}/audio/speech`, {
       method: "POST",
-      headers: { authorization: `Bearer ${stage.caller.key}`, "content-type": "application/json" },
+      // The line would otherwise be reused, and no provider asked.
+      headers: {
+        authorization: `Bearer ${stage.caller.key}`,
+        "content-type": "application/json",
+        "cache-control": "no-cache",
+      },
       body: JSON.stringify({ model: "tts-1", voice: "alloy", input: LINE, response_format }),
     }),
   );

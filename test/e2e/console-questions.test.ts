@@ -110,6 +110,11 @@ it("shows a provider's refusals, clears its warning on Try now, and offers the f
   expect((await service.admin.get("/v1/admin/providers")).body.providers[0].lastError).toMatch(/quota|credit/i);
 
   jobs.push(await caller.run("speech", line("No credit.")));
+  // With no call waiting, the warning lasts only until the next try is due, so that is put off.
+  const putOff = ({ circuits: [circuit] }) => circuit?.open && (circuit.open.probeAt += 60_000);
+  await expect
+    .poll(() => service.queues.lanes.changeBreaker({ provider: "studio", medium: "tts" }, putOff))
+    .toBeTruthy();
   await refresh(page);
   await go(page, "Needs you");
   await button(page, "Try now").click();

@@ -192,7 +192,7 @@ describe("any text arrives exactly, or is refused", () => {
         const outcome = await say(catalogue, text);
         expect(await arrived(last, outcome)).toBe(text);
       }),
-      { seed: 7, numRuns: 25, examples: [["-n"], ["\0"], ["a\nb\r"], ["{{apiKey}}"]] },
+      { seed: 7, numRuns: 60, examples: [["-n"], ["\0"], ["a\nb\r"], ["{{apiKey}}"]] },
     );
     expect([counts.sent > 35, counts.refused > 0]).toEqual([true, mayRefuse]);
   });
