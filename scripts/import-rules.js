@@ -7,13 +7,14 @@ const PACKAGES = {
   redis: [],
   storage: [],
   client: ["contracts"],
-  config: ["contracts", "net"],
-  manuscript: ["config", "contracts"],
+  input: ["contracts"],
+  config: ["contracts", "input", "net"],
+  manuscript: ["contracts", "input"],
   access: ["contracts", "redis"],
   queue: ["contracts", "redis"],
   ledger: ["contracts", "redis"],
-  providers: ["config", "contracts", "manuscript/speech", "media", "net"],
-  catalogue: ["config", "contracts", "media", "providers"],
+  providers: ["config", "contracts", "input", "manuscript/speech", "media", "net"],
+  catalogue: ["config", "contracts", "input", "media", "providers"],
   publishing: ["catalogue", "contracts", "net", "redis", "storage"],
   kinds: ["catalogue", "contracts", "manuscript", "media", "storage"],
 };
@@ -21,8 +22,8 @@ const PACKAGES = {
 const packagesBut = (...barred) => Object.keys(PACKAGES).filter((name) => !barred.includes(name));
 
 const SERVICES = {
-  api: packagesBut("client", "config"),
-  worker: packagesBut("client", "config"),
+  api: packagesBut("client", "config", "input"),
+  worker: packagesBut("client", "config", "input"),
   server: [...packagesBut("client"), "api", "worker"],
   console: ["contracts", "kinds/views"],
   cli: [...packagesBut("kinds", "ledger", "publishing", "queue"), "api/mcp-server", "server"],

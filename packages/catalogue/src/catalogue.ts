@@ -4,12 +4,12 @@ import {
   type CatalogueFile,
   type ImageModelEntry,
   type Retention,
-  SetupError,
   type SourceEntry,
   type Variables,
   type VoiceEntry,
 } from "@onetake/config";
 import { canonicalJson, type Lane, LIMITS, Medium, OPENAI_SPEECH_CHARS, type Size } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { type ImageRules, Provider, type Template, type VoiceRules } from "@onetake/providers";
 import { type Channel, openChannel, passwordFault, switchNameOf } from "./channels.ts";
 import { defaultSize, describeSizes, narrowSizes } from "./sizes.ts";

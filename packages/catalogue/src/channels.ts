@@ -2,7 +2,8 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { type ChannelEntry, type PodcastEntry, SetupError, type Variables, type WordPressEntry } from "@onetake/config";
+import { type ChannelEntry, type PodcastEntry, type Variables, type WordPressEntry } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { imageFormatOf } from "@onetake/media";
 
 /** `artId` changes with the art, so that directories fetch it again. */

@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
+import { parseSettings, parseYaml, unfence } from "@onetake/input";
 import { isScalar, isSeq, type visitor } from "yaml";
 import { CatalogueFile } from "./catalogue-schema.ts";
-import { unfence } from "./code-fence.ts";
 import type { Environment } from "./environment.ts";
-import { parseSettings } from "./setup-error.ts";
-import { parseYaml } from "./yaml.ts";
 
 export const DEFAULT_CATALOGUE_PATH = "onetake.yaml";
 

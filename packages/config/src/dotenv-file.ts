@@ -1,6 +1,5 @@
+import { readTextFile, SetupError } from "@onetake/input";
 import { parse } from "dotenv";
-import { SetupError } from "./setup-error.ts";
-import { readTextFile } from "./text-file.ts";
 
 /** Settings as Windows' shells or a Chinese keyboard write them, which dotenv would pass over without a word. */
 const MISTYPED = /^\s*(?:(?:set\s+|\$env:)(\w+)\s*=|(\w+)\s*[＝：])/i;

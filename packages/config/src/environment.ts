@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { parseSettings } from "@onetake/input";
 import { isAllowEntry } from "@onetake/net/allow-list";
 import { z } from "zod";
 import { baseUrl } from "./base-url.ts";
 import { readDotenvFile } from "./dotenv-file.ts";
 import { parseS3, type S3Settings } from "./s3-settings.ts";
-import { parseSettings } from "./setup-error.ts";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 

@@ -1,7 +1,7 @@
+import { parseSettings } from "@onetake/input";
 import type { ProxySettings } from "@onetake/net";
 import { z } from "zod";
 import type { Variables } from "./environment.ts";
-import { parseSettings } from "./setup-error.ts";
 
 /** As curl does, this takes an address with no scheme for an HTTP proxy. The error never quotes it, since it may hold a password. */
 const ProxyUrl = z

@@ -1,6 +1,6 @@
+import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
 import { baseUrl } from "./base-url.ts";
-import { parseSettings, SetupError } from "./setup-error.ts";
 
 const s3Key = z.string().regex(/^[!-~]+$/, "must be ASCII without spaces");
 

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { afterAll, expect, it } from "vitest";
 import { parseCatalogue } from "../src/catalogue-file.ts";
 import { readVariables } from "../src/environment.ts";
-import { readTextFile } from "../src/text-file.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "onetake-test-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -23,14 +22,6 @@ it("numbers a fenced catalogue's lines as an editor does", () => {
 it("blames a full-width colon only where one follows a key", () => {
   expect(() => parseCatalogue(`currency：USD\n${YAML}`)).toThrow("full-width colon");
   expect(() => parseCatalogue(`# 说明：声音\n${YAML}${YAML}`)).toThrow(/^Map keys must be unique[^.]*\.$/);
-});
-
-it.for([
-  ["script.docx", "PK\x03\x04", "is a Word document"],
-  ["onetake.yaml", "{\\rtf1\\ansi providers:}", "is a rich text (RTF) document"],
-])("says what %s is when it is not text", ([name, content, cause]) => {
-  writeFileSync(join(folder, name), content);
-  expect(() => readTextFile(join(folder, name))).toThrow(cause);
 });
 
 it("reads a fenced .env, and names a line that sets nothing", ({ onTestFinished }) => {

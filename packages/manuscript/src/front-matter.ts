@@ -1,6 +1,6 @@
 /** The YAML between two `---` lines at the top of a script or a book. */
-import { parseSettings, parseYaml, SetupError } from "@onetake/config";
 import { FrontMatter } from "@onetake/contracts";
+import { parseSettings, parseYaml, SetupError } from "@onetake/input";
 import { isScalar, type visitor } from "yaml";
 import type { z } from "zod";
 

@@ -1,4 +1,4 @@
-export { SetupError } from "@onetake/config";
+export { SetupError } from "@onetake/input";
 export { type Book, readBook } from "./book/book.ts";
 export { type ChapterContent, type Narration, type Track, chooseTracks, joinOf, tracksOf } from "./book/tracks.ts";
 export { type Article, type ArticleBlock, readArticle, type Run } from "./formats/article.ts";

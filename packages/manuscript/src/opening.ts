@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { readArticle } from "./formats/article.ts";
 
 /** A list may show a thousand jobs, so only this much of each is read. */

@@ -1,8 +1,8 @@
 /** The one way from a file to its words, for every command and for Studio. */
 import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { decodeText, SetupError } from "@onetake/config";
 import type { FrontMatter, Unread } from "@onetake/contracts";
+import { decodeText, SetupError } from "@onetake/input";
 import { readDocx } from "./formats/docx.ts";
 import { readEpub } from "./formats/epub.ts";
 import { leaveOutGutenberg } from "./formats/gutenberg.ts";

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { parseSettings, ProviderEntry, SetupError } from "@onetake/config";
+import { ProviderEntry } from "@onetake/config";
 import {
   canonicalJson,
   type Checkpoint,
@@ -11,6 +11,7 @@ import {
   ORDER_FACTS,
   type RetrySettings,
 } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { openLiveSound, type Sound, withWavHeaderIfBare } from "@onetake/media";
 import { AddressGuard, download, type Reservation, reserve } from "@onetake/net";
 import { z } from "zod";

@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { VERSION } from "@onetake/server/version";
 import { Command, Option } from "commander";
 import { declareClientCommands } from "./declare/clients.ts";

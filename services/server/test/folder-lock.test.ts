@@ -1,6 +1,6 @@
 import { readdir, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { expect, it, vi } from "vitest";
 import { lockDataFolder } from "../src/local/folder-lock.ts";
 import { AWKWARD_PATH, holdInProcess, scratchFolder } from "./local-support.ts";

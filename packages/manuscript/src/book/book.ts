@@ -1,6 +1,6 @@
 import { basename, extname } from "node:path";
-import { SetupError } from "@onetake/config";
 import { formatCount, LIMITS, type Unread } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import type { Source } from "../manuscript.ts";
 import { readManuscript } from "../read.ts";
 import type { BookSettings } from "../settings.ts";

@@ -1,6 +1,6 @@
 /** The jobs that make a book: a dialogue for each chapter, and then one that joins them. */
-import { SetupError } from "@onetake/config";
 import { type BookFormat, type JobRequestInput, LIMITS } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { speechCutter } from "../prose/parse-prose.ts";
 import { asTag, type Book } from "./book.ts";
 

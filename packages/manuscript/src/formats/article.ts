@@ -1,5 +1,5 @@
 /** Reads Markdown that is to be seen, and not heard: it keeps its emphasis, lists, quotations and code, and HTML is only text. */
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import type { Token } from "markdown-it";
 import { isSentence } from "../book/numbers.ts";
 import { splitFrontMatter } from "../front-matter.ts";

@@ -1,7 +1,7 @@
 /** What an EPUB says of itself: the order of its pages, its contents, its title, its author and its cover. */
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
-import { decodeText, SetupError } from "@onetake/config";
+import { decodeText, SetupError } from "@onetake/input";
 import { DomUtils, parseDocument } from "htmlparser2";
 import type { Archive } from "./archive.ts";
 

@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import type { Manuscript, Source } from "../manuscript.ts";
 import { Archive } from "./archive.ts";
 

@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import { type FrontMatter, Problem } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { splitFrontMatter } from "../front-matter.ts";
 import { proseOf } from "../read.ts";
 import { ScriptSettings } from "../settings.ts";

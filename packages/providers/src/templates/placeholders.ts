@@ -1,5 +1,5 @@
 /** Fills the `{{name}}` placeholders of what a catalogue describes. A value is put in once, and never read again. */
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 
 const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
 const LONE_PLACEHOLDER = /^\{\{\s*([^{}]*?)\s*\}\}$/;

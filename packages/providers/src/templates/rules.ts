@@ -1,6 +1,7 @@
 /** What a described voice or model can do follows from the placeholders that its template has. */
-import { type ImageModelEntry, parseSettings, SetupError, type VoiceEntry } from "@onetake/config";
+import { type ImageModelEntry, type VoiceEntry } from "@onetake/config";
 import { countChars, LIMITS, type Medium, Problem } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
 import type { AdapterSetup, ImageRules, VoiceRules } from "../adapter.ts";
 import { countHanTwice } from "../han-billing.ts";

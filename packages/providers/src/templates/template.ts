@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { SetupError, type VoiceEntry } from "@onetake/config";
+import { type VoiceEntry } from "@onetake/config";
 import { canonicalJson, LIMITS } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { isAudio } from "@onetake/media";
 import { Attachment } from "./placeholders.ts";
 

@@ -1,6 +1,6 @@
 /** A table's filled cells, and the limits that keep a small file from taking all memory. */
-import { SetupError } from "@onetake/config";
 import { formatCount } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 export const SHEET_LIMITS = {
   textMegabytes: 50,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { toCsv } from "@onetake/contracts/csv";
 import { parse } from "csv-parse/sync";
 import { z } from "zod";

@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { CsvError, type InfoRecord, type Options, parse } from "csv-parse/sync";
 import { type Allowance, type Grid, isBlank, SHEET_LIMITS } from "./grid.ts";
 import { type Column, columnOf, findHeader, type Header, HEADER_ROWS, noHeader, type Sheet, sheetOf } from "./table.ts";

@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { z } from "zod";
 import { type Allowance, isBlank, SHEET_LIMITS } from "./grid.ts";
 import { cellsOf, columnOf, namesOf, repeatedColumn, type Sheet, type SheetRow } from "./table.ts";

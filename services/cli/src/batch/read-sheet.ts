@@ -1,6 +1,6 @@
 import { open, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { readTextFile, SetupError, unfence } from "@onetake/config";
+import { readTextFile, SetupError, unfence } from "@onetake/input";
 import { Allowance, SHEET_LIMITS } from "./grid.ts";
 import { hasHeader, readDelimited } from "./read-delimited.ts";
 import { looksLikeJson, readJson } from "./read-json.ts";

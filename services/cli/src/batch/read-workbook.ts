@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import { printable } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { Archive } from "@onetake/manuscript/archive";
 import { type Allowance, type Grid, isBlank, lettersOf, SHEET_LIMITS } from "./grid.ts";
 import { listOf } from "./report.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import pMap from "p-map";
 import { idOfFile } from "../remote/upload.ts";
 import { RowError, textsOf } from "./cells.ts";

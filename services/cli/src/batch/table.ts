@@ -1,6 +1,6 @@
 /** What the readers share: the columns of a sheet, and how its header is found. */
-import { SetupError } from "@onetake/config";
 import { printable } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { type Grid, isBlank, lettersOf } from "./grid.ts";
 
 const HEADINGS = {

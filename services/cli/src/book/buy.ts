@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import { countLines, formatCount, type ProblemDocument, type Unread } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { confirmSpend } from "../remote/confirm.ts";
 import { formatMoney } from "../remote/money.ts";
 import { describeUnread, excerpt, table, tell } from "../remote/report.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { parseProse, type Track } from "@onetake/manuscript";
 import filenamify from "filenamify";
 import { contentId } from "../remote/content-id.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readTextFile } from "@onetake/config";
 import { type CardTheme, LIMITS } from "@onetake/contracts";
+import { readTextFile } from "@onetake/input";
 import { listOf } from "../batch/report.ts";
 import { connect } from "../remote/connect.ts";
 import { parseFit } from "../remote/picture-size.ts";

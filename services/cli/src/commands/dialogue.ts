@@ -1,6 +1,6 @@
 import { OnetakeError } from "@onetake/client";
-import { readBytes, SetupError } from "@onetake/config";
 import type { Quote } from "@onetake/contracts";
+import { readBytes, SetupError } from "@onetake/input";
 import { readScript } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";

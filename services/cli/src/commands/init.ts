@@ -1,7 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { catalogueSchema, SCHEMA_FILE, STARTER_NAMES, starterCatalogue, starterFiles } from "@onetake/catalogue";
-import { DEFAULT_CATALOGUE_PATH, parseCatalogue, parseSettings, readVariables, SetupError } from "@onetake/config";
+import { DEFAULT_CATALOGUE_PATH, parseCatalogue, readVariables } from "@onetake/config";
+import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
 
 export const schemaText = (): string => `${JSON.stringify(catalogueSchema(), null, 2)}\n`;

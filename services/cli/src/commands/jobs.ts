@@ -1,6 +1,6 @@
 import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import { describeSuspect, type Evidence, type JobEvent, type Receipt } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { canAsk, confirm, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";

@@ -2,8 +2,9 @@ import { realpathSync } from "node:fs";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createMcpServer } from "@onetake/api/mcp-server";
 import { OnetakeError } from "@onetake/client";
-import { parseEnvironment, readVariables, SetupError } from "@onetake/config";
+import { parseEnvironment, readVariables } from "@onetake/config";
 import { type ListedTool, TOOL_WAIT_SECONDS, ToolList, ToolResult } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { VERSION } from "@onetake/server/version";
 import { connect } from "../remote/connect.ts";
 

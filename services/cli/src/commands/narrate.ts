@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
-import { readBytes, SetupError } from "@onetake/config";
 import type { AudioFormat } from "@onetake/contracts";
+import { readBytes, SetupError } from "@onetake/input";
 import { type Book, chooseTracks, readBook, tracksOf } from "@onetake/manuscript";
 import { listOf } from "../batch/report.ts";
 import { agree } from "../book/buy.ts";

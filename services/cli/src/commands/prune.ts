@@ -1,7 +1,7 @@
 /** `onetake jobs prune` erases just the jobs that it has shown, so one that arrives meanwhile is safe. */
 import { type Onetake, OnetakeError } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import { formatBytes, formatCount, type Receipt } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import pMap from "p-map";
 import { confirm } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";

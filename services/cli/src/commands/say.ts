@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decodeText, readBytes, SetupError } from "@onetake/config";
 import { printable, type SubtitleFormat, type Unread } from "@onetake/contracts";
+import { decodeText, readBytes, SetupError } from "@onetake/input";
 import { readBook, wordsOf } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";

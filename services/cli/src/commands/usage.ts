@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import type { UsageQuery } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { usageToCsv } from "@onetake/contracts/csv";
 import { connect } from "../remote/connect.ts";
 import { formatMoney } from "../remote/money.ts";

@@ -1,5 +1,5 @@
 import type { Catalogue } from "@onetake/catalogue";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { missingPrograms } from "@onetake/server/local/prerequisites";
 import { readSettings } from "@onetake/server/wiring/settings";
 import { type Check, outcomes, waitsFor } from "./check.ts";

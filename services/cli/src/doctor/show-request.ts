@@ -1,6 +1,6 @@
 import { type Catalogue, choices } from "@onetake/catalogue";
-import { SetupError } from "@onetake/config";
 import type { Order } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { readSettings } from "@onetake/server/wiring/settings";
 
 /** What a call of this voice or image model would send, by this folder's catalogue. The service need not run. */

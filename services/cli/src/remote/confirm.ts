@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { formatMoney } from "./money.ts";
 import { tell } from "./report.ts";
 

@@ -1,5 +1,6 @@
 import { Onetake } from "@onetake/client";
-import { parseEnvironment, readVariables, SetupError } from "@onetake/config";
+import { parseEnvironment, readVariables } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { findService } from "./find-service.ts";
 
 const VARIABLES = { caller: "ONETAKE_KEY", admin: "ONETAKE_ADMIN_KEY" };

@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import type { Delivery } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 export type DeliveryOptions = Partial<Omit<Delivery, "pronunciations">> & { pronounce?: string[] };
 

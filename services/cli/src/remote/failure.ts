@@ -1,5 +1,5 @@
 import { OnetakeError } from "@onetake/client";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { EXIT } from "./exit.ts";
 import { printLines } from "./report.ts";
 

@@ -1,6 +1,6 @@
 import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import { type Delivery, printable } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 /** If no voice takes the text, this gives the first, whose refusal will say why. */
 export async function firstVoiceFor(client: Onetake, words: { text: string } & Partial<Delivery>): Promise<string> {

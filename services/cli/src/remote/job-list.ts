@@ -1,6 +1,6 @@
 import type { JobFilter, Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import type { JobPage, Receipt } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { formatMoney } from "./money.ts";
 import { excerpt, table } from "./report.ts";
 

@@ -12,8 +12,8 @@ import {
 import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Onetake } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import type { Receipt } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 /** The format that a path's extension stands for. */
 export function formatOf<Format>(path: string, formats: Record<`.${string}`, Format>): Format {

@@ -1,5 +1,5 @@
-import { SetupError } from "@onetake/config";
 import { allowsSize, type ImageFormat, type ImageOutput, type ModelList, type Size } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 function parseSize(size: string): Size {
   const match = /^\s*(\d+)\s*[x×*]\s*(\d+)\s*$/i.exec(size.normalize("NFKC"));

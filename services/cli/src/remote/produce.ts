@@ -1,8 +1,8 @@
 /** What `say`, `draw` and `dialogue` share: find or buy the job, wait for it, and save its files. */
 import { existsSync } from "node:fs";
 import { type Onetake, OnetakeError } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import type { JobRequestInput, Quote, Receipt } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { confirmSpend } from "./confirm.ts";
 import { contentId } from "./content-id.ts";
 import { exitCodeFor } from "./exit.ts";

@@ -5,8 +5,8 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Onetake } from "@onetake/client";
-import { readTextFile } from "@onetake/config";
 import type { Receipt } from "@onetake/contracts";
+import { readTextFile } from "@onetake/input";
 import { z } from "zod";
 import { replaceFile } from "./output-file.ts";
 

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
-import { SetupError } from "@onetake/config";
 import { FileId, JobId, LIMITS, printable } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 
 const REASONS: Record<string, string> = {
   ENOENT: "there is no such file",

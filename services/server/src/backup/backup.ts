@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { findProgram, parseEnvironment, readVariables, SetupError } from "@onetake/config";
+import { findProgram, parseEnvironment, readVariables } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { DiskStorage } from "@onetake/storage";
 import { execa } from "execa";
 import { readNote, writeNote } from "../local/data-folder.ts";

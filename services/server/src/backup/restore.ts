@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { copyLedger, holdsJobs } from "@onetake/ledger";
 import { createRedis } from "@onetake/redis";
 import { DiskStorage } from "@onetake/storage";

@@ -1,6 +1,6 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readTextFile } from "@onetake/config";
+import { readTextFile } from "@onetake/input";
 
 /** What `up` leaves in the data folder, a file each, for its next start and for the client commands. */
 export type Note = "admin-key" | "caller-key" | "url";

@@ -5,7 +5,7 @@ import { mkdir, readdir, rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { connectIfListening, reachSocketFolder } from "./unix-socket.ts";
 
 /** Two starts at the same moment see each other and both step back, so each tries again after a random pause. */

@@ -1,7 +1,8 @@
 import { chmod, mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { findRedis, SetupError } from "@onetake/config";
+import { findRedis } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { execa } from "execa";
 import type { Logger } from "pino";
 import { launchRedis, type RedisPlace, type RedisServer } from "./redis-server.ts";

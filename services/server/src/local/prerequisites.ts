@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { findProgram, findRedis, SetupError } from "@onetake/config";
+import { findProgram, findRedis } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { hasChineseFont, hasEmojiFont } from "@onetake/media";
 import { execa } from "execa";
 import sharp from "sharp";

@@ -3,7 +3,7 @@ import { closeSync, fstatSync, openSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { connectIfListening } from "./unix-socket.ts";
 
 const POLL_INTERVAL_MS = 20;

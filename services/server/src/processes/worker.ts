@@ -1,4 +1,4 @@
-import { parseSettings } from "@onetake/config";
+import { parseSettings } from "@onetake/input";
 import { WORKER_ROLES } from "@onetake/worker";
 import { z } from "zod";
 import { ensurePrograms } from "../local/prerequisites.ts";

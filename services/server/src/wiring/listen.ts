@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 
 /** Longer than the 60 s of common proxies, so that they, not we, close an idle connection. */
 const KEEP_ALIVE_MS = 65_000;

@@ -1,4 +1,4 @@
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { FORMAT_VERSION, type Ledger } from "@onetake/ledger";
 import type { Durability } from "@onetake/redis";
 import type { Logger } from "pino";

@@ -1,7 +1,7 @@
 /** This process's part in a reload. All processes check their files first, and only if all can use them do they change. */
 import { hostname } from "node:os";
-import { SetupError } from "@onetake/config";
 import type { ProcessQuestion } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import { checkCurrency, checkRedis } from "./redis-checks.ts";
 import { readSettings, requireProviderKeys, type Settings } from "./settings.ts";
 import type { Stores } from "./stores.ts";

@@ -1,4 +1,4 @@
-import { parseSettings } from "@onetake/config";
+import { parseSettings } from "@onetake/input";
 import { AddressGuard } from "@onetake/net";
 import type { Redis } from "ioredis";
 import { z } from "zod";

@@ -5,7 +5,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import type { WorkerRole } from "@onetake/worker";
 import { writeLogLine } from "./logger.ts";
 import type { Sources } from "./settings.ts";

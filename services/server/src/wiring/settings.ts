@@ -2,14 +2,12 @@ import { BUILTIN_CATALOGUE, Catalogue } from "@onetake/catalogue";
 import {
   type Environment,
   findCatalogue,
-  inFile,
   parseCatalogue,
   parseEnvironment,
-  readTextFile,
   readVariables,
-  SetupError,
   type Variables,
 } from "@onetake/config";
+import { inFile, readTextFile, SetupError } from "@onetake/input";
 
 /** What settings are made from. A sender gets these from its parent, so that a later edit of a file cannot part them. */
 export interface Sources {

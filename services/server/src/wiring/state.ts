@@ -1,5 +1,6 @@
 /** What every role needs: Redis, the ledger, the queues and the storage. */
-import { parseProxy, SetupError } from "@onetake/config";
+import { parseProxy } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { raiseFormat } from "@onetake/ledger";
 import { useProxy } from "@onetake/net";
 import { createRedis, readDurability, type WhenDown } from "@onetake/redis";

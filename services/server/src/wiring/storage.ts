@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Environment, SetupError } from "@onetake/config";
+import { type Environment } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { DiskStorage, type Storage, StorageError, tryOut } from "@onetake/storage";
 
 const ADVICE: Record<string, string> = {

@@ -1,5 +1,5 @@
-import { parseSettings, SetupError } from "@onetake/config";
 import { LIMITS, OPENAI_NAMES } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { drawCover } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, Outcome, Vendor } from "../../adapter.ts";

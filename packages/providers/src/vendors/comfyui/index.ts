@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { extname } from "node:path";
-import { type ImageModelEntry, parseSettings, type VoiceEntry } from "@onetake/config";
+import { type ImageModelEntry, type VoiceEntry } from "@onetake/config";
 import type { Failure, Medium, Order } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { withoutMetadata } from "@onetake/media";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Attempt, Outcome, Generation, Vendor } from "../../adapter.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { readTextFile, SetupError } from "@onetake/config";
 import type { Medium } from "@onetake/contracts";
+import { readTextFile, SetupError } from "@onetake/input";
 import { z } from "zod";
 
 const Graph = z.record(z.string(), z.object({ class_type: z.string(), inputs: z.record(z.string(), z.unknown()) }));

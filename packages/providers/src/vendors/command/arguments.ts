@@ -1,6 +1,6 @@
 /** A program's arguments, in which a caller's text is never an option and never code. */
 import { basename } from "node:path";
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import {
   fillText,
   hasAllValues,

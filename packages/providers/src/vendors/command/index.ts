@@ -1,8 +1,9 @@
 /** A program on the worker's machine, which the catalogue describes. */
 import { readFile, stat, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { findProgram, parseSettings, SetupError } from "@onetake/config";
+import { findProgram } from "@onetake/config";
 import { type Failure, LIMITS, type Medium, type Order } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { inScratch, withWavHeaderIfBare } from "@onetake/media";
 import type { Adapter, AdapterSetup, Attempt, Outcome, Generation, Vendor } from "../../adapter.ts";
 import { Attachment, embeddedIn, fillText, placeholdersIn, type Values } from "../../templates/placeholders.ts";

@@ -1,5 +1,6 @@
-import { type ImageModelEntry, parseSettings, SetupError } from "@onetake/config";
+import { type ImageModelEntry } from "@onetake/config";
 import { type FailureKind, type ImageOrder, LIMITS } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { toOpaqueReference } from "@onetake/media";
 import { z } from "zod";
 import type { Accepted, Adapter, Delivered, ImageRules, Progress, Generation } from "../../adapter.ts";

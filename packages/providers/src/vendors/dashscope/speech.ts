@@ -1,5 +1,6 @@
-import { parseSettings, type VoiceEntry } from "@onetake/config";
+import { type VoiceEntry } from "@onetake/config";
 import type { SpeechOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Speaking, VoiceRules } from "../../adapter.ts";
 import { countHanTwice } from "../../han-billing.ts";

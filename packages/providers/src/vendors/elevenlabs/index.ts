@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import type { SpeechOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { AccountVoice, Count, VOICE_PLACEHOLDER } from "../../http/fields.ts";

@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import type { ImageOrder, SpeechOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { mediaTypeOf } from "../../http/references.ts";

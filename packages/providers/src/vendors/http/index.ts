@@ -1,6 +1,6 @@
 /** A server that the catalogue describes: one request for a call, and one reply. */
-import { parseSettings, SetupError } from "@onetake/config";
 import type { Medium, Order } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import type { Adapter, AdapterSetup, Generation, Vendor } from "../../adapter.ts";
 import { VendorApi } from "../../http/vendor-api.ts";
 import { embeddedIn, fillHeaders, fillText, placeholdersIn } from "../../templates/placeholders.ts";

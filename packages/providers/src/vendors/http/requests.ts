@@ -1,5 +1,5 @@
 /** Makes a described request, in which a caller's text stays text. */
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import Multipart from "form-data";
 import { SaxesParser } from "saxes";
 import { EncodedBody } from "../../http/vendor-api.ts";

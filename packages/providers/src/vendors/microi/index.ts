@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../../adapter.ts";
 import { aspectRatioOf } from "../../aspect-ratio.ts";

@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import type { ImageOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter } from "../../adapter.ts";
 import { failure } from "../../http/failure-kinds.ts";

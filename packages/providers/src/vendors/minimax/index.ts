@@ -1,4 +1,4 @@
-import { parseSettings } from "@onetake/config";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Starter, Vendor } from "../../adapter.ts";
 import { bearer, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";

@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import { countChars, type SpeechOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, VoiceRules } from "../../adapter.ts";
 import { countHanTwice } from "../../han-billing.ts";

@@ -1,6 +1,7 @@
 /** What a compatible server takes beyond OpenAI's own fields. */
-import { type ImageModelEntry, SetupError, type VoiceEntry } from "@onetake/config";
+import { type ImageModelEntry, type VoiceEntry } from "@onetake/config";
 import type { Medium, Order } from "@onetake/contracts";
+import { SetupError } from "@onetake/input";
 import type { AdapterSetup, Attempt } from "../../adapter.ts";
 import { fill, fillHeaders, placeholdersIn } from "../../templates/placeholders.ts";
 import { checkTemplate, checkValues, knownPlaceholders } from "../../templates/rules.ts";

@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup } from "../../adapter.ts";
 import { OptionalText } from "../../http/fields.ts";

@@ -1,5 +1,6 @@
-import { type ImageModelEntry, parseSettings, SetupError } from "@onetake/config";
+import { type ImageModelEntry } from "@onetake/config";
 import { type ImageOrder, LIMITS, type SizeRules } from "@onetake/contracts";
+import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
 import type { ImageRules } from "../../adapter.ts";
 import { statedReferences } from "../../http/references.ts";

@@ -1,5 +1,5 @@
-import { parseSettings } from "@onetake/config";
 import type { FailureKind, SpeechOrder } from "@onetake/contracts";
+import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
 import { kindOfStatus } from "../../http/failure-kinds.ts";

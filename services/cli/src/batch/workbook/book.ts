@@ -1,5 +1,5 @@
 /** What a workbook's worksheets share: their list, their strings and their number formats. */
-import { SetupError } from "@onetake/config";
+import { SetupError } from "@onetake/input";
 import { type Archive, isTrue, type Link } from "@onetake/manuscript/archive";
 import type { Allowance } from "../grid.ts";
 import { builtInFormat } from "./shown.ts";

@@ -3,8 +3,6 @@ import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { kindOfFile } from "./file-kind.ts";
 import { SetupError } from "./setup-error.ts";
 
-export { unfence } from "./code-fence.ts";
-
 /**
  * Reads text as a browser would: a byte order mark wins, else it is in `encoding`, else UTF-8.
  * Only commands with an `--encoding` option pass one, so only their refusal offers that option.
