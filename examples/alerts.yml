@@ -1,4 +1,4 @@
-# Prometheus alerting rules to start from. docs/operations.md lists the metrics.
+# Prometheus alerting rules to start from. GET /metrics describes the metrics.
 groups:
   - name: onetake
     rules:

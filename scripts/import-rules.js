@@ -1,4 +1,4 @@
-// Which way imports may point, as ESLint rules. docs/architecture.md draws the same.
+// Which way imports may point, as ESLint rules.
 
 const PACKAGES = {
   contracts: [],
