@@ -47,11 +47,13 @@ const NO_CODE_FOR_CONTENT = { content_refused: failed("provider_rejected") };
 
 const INTERNAL_ERRORS = ["internal_error once", "internal_error always"];
 const NO_CODE_FOR_FAILURE = each(INTERNAL_ERRORS, uncertain(1));
+/** The vendor does not say that work which failed is free. */
+const FAILURE_MAY_BE_BILLED = each(INTERNAL_ERRORS, uncertain(0));
 const FOUND_IN_HISTORY = each([...LOST_REPLIES, ...INTERNAL_ERRORS, "bad_payload"], succeeded());
 
 const ADAPTERS: Adapter[] = [
-  { name: "minimax speech", type: "minimax", kind: "speech" },
-  { name: "minimax images", type: "minimax", kind: "image" },
+  { name: "minimax speech", type: "minimax", kind: "speech", differs: FAILURE_MAY_BE_BILLED },
+  { name: "minimax images", type: "minimax", kind: "image", differs: FAILURE_MAY_BE_BILLED },
   { name: "openai speech", type: "openai", kind: "speech", differs: NO_CODE_FOR_FAILURE },
   { name: "http", type: "openai", kind: "speech", isDescribed: true, differs: NO_CODE_FOR_FAILURE },
   { name: "openai images", type: "openai", kind: "image", differs: NO_CODE_FOR_FAILURE },
@@ -84,8 +86,7 @@ const ADAPTERS: Adapter[] = [
     type: "dashscope",
     kind: "speech",
     steps: ["download"],
-    // Alibaba does not say that failed speech is free.
-    differs: each(INTERNAL_ERRORS, uncertain(0)),
+    differs: FAILURE_MAY_BE_BILLED,
   },
   { name: "dashscope images", type: "dashscope", kind: "image", steps: ["poll", "download"] },
   { name: "gemini speech", type: "gemini", kind: "speech" },
@@ -99,6 +100,7 @@ const ADAPTERS: Adapter[] = [
     differs: {
       // It deduplicates, so a request whose reply was lost is sent again.
       ...each([...LOST_REPLIES, "reset_before"], succeeded(2)),
+      ...FAILURE_MAY_BE_BILLED,
       task_failed: uncertain(1),
       // Nothing says that a canceled task is free.
       task_aborted: uncertain(0),

@@ -64,7 +64,8 @@ it("Replicate's", async () => {
     await widthOf(await download(url)),
     account.references,
     (await client.predictions.list()).results.length,
-  ]).toEqual([1024, [photo], 1]);
+    (await client.models.get(...account.imageModel.model.split("/"))).visibility,
+  ]).toEqual([1024, [photo], 1, "public"]);
 });
 
 it("Google's", async () => {

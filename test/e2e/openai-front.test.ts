@@ -172,7 +172,7 @@ describe("with a catalogue", async () => {
   });
 
   it("lets the SDK try again after a failure that cost nothing, and not after a refusal", async () => {
-    studio.fail("internal_error");
+    studio.fail("overloaded");
     await (await say("Shaky.")).arrayBuffer();
     const { requests } = studio.stats;
     studio.fail("content_refused");

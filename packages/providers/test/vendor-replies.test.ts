@@ -140,7 +140,7 @@ describe("microi", () => {
     [{ UpstreamHttpStatus: 200 }, "unknown"],
     [{ UpstreamHttpStatus: 503 }, "unknown"],
     [{ UpstreamHttpStatus: 401 }, "provider_auth"],
-    [{ UpstreamCode: 1024 }, "unavailable"],
+    [{ UpstreamCode: 1024 }, "unknown"],
   ])("reads a task that failed with %j as %s", async ([upstream, kind]) => {
     const { poll } = await answering("microi", [{ Code: 0, Data: { Status: "Failed", ...upstream } }]);
     expect(await poll!("t", deadline)).toMatchObject({ failure: { kind } });
@@ -209,6 +209,16 @@ describe("replicate", () => {
   ])("reads a prediction's %j", async ([body, progress]) => {
     const { poll } = await answering("replicate", [{ id: "k", ...body }]);
     expect(await poll!("k", deadline)).toMatchObject(progress!);
+  });
+
+  it.for([
+    ["public", [{ visibility: "public" }], "unavailable"],
+    ["private", [{ visibility: "private" }], "unknown"],
+    ["not to be found", [{ detail: "Not found." }, 404], "unknown"],
+  ])("takes a failed prediction to be free only on a public model: one that is %s", async ([, model, kind]) => {
+    const { poll, requests } = await answering("replicate", [{ id: "k", model: "a/b", status: "failed" }], model);
+    expect(await poll!("k", deadline)).toMatchObject({ failure: { kind } });
+    expect(requests.map(({ url }) => url)).toEqual(["/predictions/k", "/models/a/b"]);
   });
 
   const input = { prompt: "tin", width: 512, height: 512 };

@@ -157,6 +157,11 @@ export const replicate: Protocol = {
         },
         {
           method: "GET",
+          path: /^\/v1\/models\/([^/]+\/[^/]+)$/,
+          answer: ({ param }) => (param === MODEL ? json({ visibility: "public" }) : NOT_FOUND),
+        },
+        {
+          method: "GET",
           path: /^\/v1\/predictions$/,
           step: "poll",
           answer: (call) => list(account, predictions, call),

@@ -5,8 +5,8 @@ import { kindsByCode } from "../http/failure-kinds.ts";
 
 /** By `base_resp.status_code`. A code that is not here may have been billed. */
 export const MINIMAX_FAILURE_KINDS = kindsByCode({
-  unavailable: [1024, 1033],
-  unknown: [1000, 1001],
+  // MiniMax advises a retry after these internal errors, but does not say that they are free.
+  unknown: [1000, 1001, 1024, 1033],
   throttled: [1002, 1039, 1041, 2045],
   provider_auth: [1004, 2038, 2049],
   provider_quota: [1008, 1028, 1030, 2053, 2056, 2061, 2067, 2068],

@@ -1,15 +1,16 @@
-import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { type ImageOrder, type Instant, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Generation, Vendor } from "../../adapter.ts";
 import { blobOf, fileNameOf, referenceInput } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { history } from "./history.ts";
 import { inputOf, rulesOf } from "./model-input.ts";
-import { pollLater, Prediction, progressOf } from "./prediction.ts";
+import { hasFailed, pollLater, Prediction, progressOf } from "./prediction.ts";
 
 /** Nothing else is asked of the reply, so that no surprise in it can lose the ID. */
 const Created = z.object({ id: z.string().min(1) });
 const Uploaded = z.object({ urls: z.object({ get: z.url() }) });
+const Model = z.object({ visibility: z.string() });
 const ErrorBody = z.object({ detail: z.string(), retry_after: z.number().min(0).optional().catch(undefined) });
 
 function vendorError({ status, json }: Reply): VendorError | undefined {
@@ -35,6 +36,11 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
       },
       outcome: ({ data }) => pollLater(data.id),
     });
+  async function isPublic(model: string | undefined, deadline: Instant): Promise<boolean> {
+    if (!model) return false;
+    const reply = await api.look({ method: "GET", path: `/models/${model}`, deadline, read: json(Model) });
+    return reply.kind === "answered" && reply.data.visibility === "public";
+  }
   return {
     image: {
       rules: rulesOf,
@@ -61,7 +67,8 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
     async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const path = `/predictions/${encodeURIComponent(taskId)}`;
       const reply = await api.look({ method: "GET", path, deadline, read: json(Prediction) });
-      return reply.kind === "answered" ? progressOf(reply.data, wanted) : reply;
+      if (reply.kind !== "answered") return reply;
+      return progressOf(reply.data, wanted, hasFailed(reply.data) && (await isPublic(reply.data.model, deadline)));
     },
     history: history(api),
     ping: (deadline) => api.ping("/predictions", deadline),

@@ -12,11 +12,19 @@ const Links = z.union([Link.transform((link) => [link]), z.array(Link).min(1)]);
 
 export const Prediction = z.object({
   id: z.string(),
+  model: z
+    .string()
+    .regex(/^\w[\w.-]*\/\w[\w.-]*$/)
+    .optional()
+    .catch(undefined),
   status: z.enum(["starting", "processing", "succeeded", "failed", "canceled", "aborted"]),
   output: Links.optional().catch(undefined),
   error: z.string().optional().catch(undefined),
   data_removed: z.boolean().nullish(),
 });
+type Prediction = z.output<typeof Prediction>;
+
+export const hasFailed = ({ status }: Prediction): boolean => status === "failed" || status === "aborted";
 
 export const pollLater = (id: string): Accepted => ({
   kind: "accepted",
@@ -25,9 +33,11 @@ export const pollLater = (id: string): Accepted => ({
   traceId: id,
 });
 
+/** A failed prediction is free only on a public model. On a private one, trying again would pay for it again. */
 export function progressOf(
-  { id, status, output, error, data_removed }: z.output<typeof Prediction>,
+  { id, status, output, error, data_removed }: Prediction,
   wanted: number,
+  isModelPublic: boolean,
 ): Progress {
   const ended = (kind: FailureKind): Progress => {
     const evidence = quoting(`The prediction ended as ${status}`, { message: error });
@@ -39,7 +49,8 @@ export function progressOf(
       return pollLater(id);
     case "failed":
     case "aborted":
-      return ended(SAFETY_ERROR.test(error ?? "") ? "content_refused" : "unavailable");
+      if (SAFETY_ERROR.test(error ?? "")) return ended("content_refused");
+      return ended(isModelPublic ? "unavailable" : "unknown");
     case "canceled":
       return ended("unknown");
     case "succeeded": {
