@@ -59,3 +59,6 @@ export function orderOf({ kind, input }: Receipt): string[] {
 /** Voices or models as the choices of a list. */
 export const described = (entries: { id: string; description?: string }[]): Record<string, string> =>
   Object.fromEntries(entries.map(({ id, description }) => [id, description ? `${id} · ${description}` : id]));
+
+export const named = (entries: { name: string }[]): Record<string, string> =>
+  Object.fromEntries(entries.map(({ name }) => [name, name]));

@@ -2,16 +2,31 @@
 import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
 import { useHistoryState } from "wouter/use-browser-location";
-import type { z } from "zod";
+import { z } from "zod";
+import type { Query } from "./api.ts";
+
+const StoredFilter = z.record(z.string(), z.string()).catch({});
+
+export interface Filters {
+  filter: Query;
+  change: (to: Query) => void;
+  /** Ties a control to one field. Changing it also sets those `alongside`. */
+  bind: (field: string, alongside?: Query) => { value: string; onValue: (value: string) => void };
+}
 
 /**
  * Kept in the history entry, so that it outlasts a reload, and coming back from a job. On Back, a page sees the entry
  * of the one before it for a moment, so each keeps its filters under its own name.
  */
-export function useFilters<Filters>(name: string, schema: z.ZodType<Filters>): [Filters, (filters: Filters) => void] {
+export function useFilters(name: string): Filters {
   const [location, navigate] = useLocation();
-  const filters = schema.parse(useHistoryState<Record<string, unknown> | null>()?.[name] ?? {});
-  return [filters, (next) => navigate(location, { state: { [name]: next }, replace: true })];
+  const filter = StoredFilter.parse(useHistoryState<Record<string, unknown> | null>()?.[name]);
+  const change = (to: Query): void => navigate(location, { state: { [name]: { ...filter, ...to } }, replace: true });
+  const bind: Filters["bind"] = (field, alongside) => ({
+    value: filter[field] ?? "",
+    onValue: (value) => change({ ...alongside, [field]: value }),
+  });
+  return { filter, change, bind };
 }
 
 const kept = new Map<string, unknown>();
@@ -51,6 +66,9 @@ export function useStill<Rows>(name: string, live: Rows | undefined, hasTicks: b
   const pointerProps = { onPointerMove: () => setPointedAt(true), onPointerLeave: () => setPointedAt(false) };
   return { shown, pointerProps, catchUp };
 }
+
+export const toggled = (chosen: string[], one: string): string[] =>
+  chosen.includes(one) ? chosen.filter((other) => other !== one) : [...chosen, one];
 
 export const TYPING_PAUSE_MS = 400;
 

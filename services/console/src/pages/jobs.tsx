@@ -1,64 +1,43 @@
 import { type AdminJob, LIMITS } from "@onetake/contracts";
-import { type ChangeEvent, type ReactNode, useState } from "react";
-import { z } from "zod";
+import { type ReactNode, useState } from "react";
 import type { Query } from "../api.ts";
-import { decimalsFor } from "../format.ts";
+import { decimalsFor, named } from "../format.ts";
 import { useJobs, useJobsById, useTenants } from "../live.ts";
 import { Arrivals } from "../parts/arrivals.tsx";
-import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
+import { Loaded, Page } from "../parts/basics.tsx";
 import { ActionDialog, type Decision, mayRetry } from "../parts/bulk-actions.tsx";
+import { Input, Select } from "../parts/fields.tsx";
 import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
-import { useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
+import { type Filters, useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
 
-const View = z.object({ filter: z.record(z.string(), z.string()).catch({}), cursors: z.array(z.string()).catch([]) });
-
 export function JobsPage(): ReactNode {
-  const [{ filter, cursors }, show] = useFilters("jobs", View);
-  const tenants = useTenants();
-  const typed = { search: useOnceTyped(filter.search ?? "").trim(), customer: useOnceTyped(filter.customer ?? "") };
-  const query = { ...filter, ...typed, cursor: cursors.at(-1) };
-  const choices = [
-    { name: "status", label: t.status, names: t.statuses },
-    { name: "kind", label: t.kind, names: t.kinds },
-    { name: "tenant", label: t.tenant, names: Object.fromEntries(tenants.map(({ name }) => [name, name])) },
-  ];
-
-  function change({ target }: ChangeEvent<HTMLInputElement | HTMLSelectElement>): void {
-    show({ filter: { ...filter, [target.name]: target.value }, cursors: [] });
-  }
+  const { filter, change, bind } = useFilters("jobs");
+  // The cursors that led to this page, each after a space.
+  const { trail = "", search = "", customer = "", ...chosen } = filter;
+  const cursors = trail.split(" ");
+  const typed = { search: useOnceTyped(search).trim(), customer: useOnceTyped(customer) };
+  const query = { ...chosen, ...typed, cursor: cursors.at(-1) || undefined };
+  const field: Filters["bind"] = (name) => bind(name, { trail: "" });
 
   function turnTo(cursors: string[]): void {
-    show({ filter, cursors });
+    change({ trail: cursors.join(" ") });
     scrollTo(0, 0);
   }
 
   return (
     <Page title={t.pages.jobs}>
       <search className="filters">
-        <Field label={t.search}>
-          <input
-            type="search"
-            name="search"
-            maxLength={200}
-            placeholder={t.searchHint}
-            value={filter.search ?? ""}
-            onChange={change}
-          />
-        </Field>
-        {choices.map(({ name, label, names }) => (
-          <Select key={name} label={label} names={names} name={name} value={filter[name] ?? ""} onChange={change}>
-            <option value="">{t.all}</option>
-          </Select>
-        ))}
-        <Field label={t.customer}>
-          <input name="customer" maxLength={LIMITS.customerChars} value={filter.customer ?? ""} onChange={change} />
-        </Field>
+        <Input label={t.search} type="search" maxLength={200} placeholder={t.searchHint} {...field("search")} />
+        <Select label={t.status} names={t.statuses} blank={t.all} {...field("status")} />
+        <Select label={t.kind} names={t.kinds} blank={t.all} {...field("kind")} />
+        <Select label={t.tenant} names={named(useTenants())} blank={t.all} {...field("tenant")} />
+        <Input label={t.customer} maxLength={LIMITS.customerChars} {...field("customer")} />
       </search>
       <JobList
         key={JSON.stringify(query)}
         query={query}
-        onNewer={cursors.length > 0 ? () => turnTo(cursors.slice(0, -1)) : undefined}
+        onNewer={trail ? () => turnTo(cursors.slice(0, -1)) : undefined}
         onOlder={(cursor) => turnTo([...cursors, cursor])}
       />
     </Page>

@@ -4,9 +4,10 @@ import { useLocation } from "wouter";
 import { newRequestId, request } from "../api.ts";
 import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
-import { Field, Loaded, Page, Select } from "../parts/basics.tsx";
-import { FormDialog, textIn } from "../parts/forms.tsx";
+import { Loaded, Page } from "../parts/basics.tsx";
+import { Input, Select, TextArea } from "../parts/fields.tsx";
 import { FormAlert } from "../parts/form-alert.tsx";
+import { FormDialog, textIn } from "../parts/forms.tsx";
 import { t } from "../words/index.ts";
 
 /** The last job that was confirmed with no answer. It outlasts a reload of the page. */
@@ -72,7 +73,7 @@ export function TryItPage(): ReactNode {
               label={t.kind}
               names={{ image: t.kinds.image, cards: t.kinds.cards }}
               value={kind}
-              onChange={({ target }) => setKind(target.value)}
+              onValue={setKind}
             />
             {kind === "cards" && <CardFields />}
             <PictureFields {...models} isBackground={kind === "cards"} />
@@ -104,14 +105,10 @@ export function TryItPage(): ReactNode {
 function CardFields(): ReactNode {
   return (
     <>
-      <Field label={t.article}>
-        <textarea name="text" rows={10} required />
-      </Field>
+      <TextArea label={t.article} name="text" rows={10} required />
       <div className="pair">
         <Select label={t.theme} names={t.themes} name="theme" />
-        <Field label={t.footer}>
-          <input name="footer" />
-        </Field>
+        <Input label={t.footer} name="footer" />
       </div>
     </>
   );
@@ -127,17 +124,20 @@ function PictureFields({ imageModels, isBackground }: ModelList & { isBackground
         required={!isBackground}
         defaultValue={imageModels.find((model) => model.default)?.id}
       />
-      <Field label={isBackground ? t.backgroundPrompt : t.prompt}>
-        <textarea name="prompt" rows={isBackground ? 2 : 5} required={!isBackground} />
-      </Field>
-      <Field label={isBackground ? t.backgroundFile : t.references}>
-        <input name="references" type="file" accept="image/png,image/jpeg,image/webp" multiple={!isBackground} />
-      </Field>
-      {!isBackground && (
-        <Field label={t.title}>
-          <input name="title" />
-        </Field>
-      )}
+      <TextArea
+        label={isBackground ? t.backgroundPrompt : t.prompt}
+        name="prompt"
+        rows={isBackground ? 2 : 5}
+        required={!isBackground}
+      />
+      <Input
+        label={isBackground ? t.backgroundFile : t.references}
+        name="references"
+        type="file"
+        accept="image/png,image/jpeg,image/webp"
+        multiple={!isBackground}
+      />
+      {!isBackground && <Input label={t.title} name="title" />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useEffect, useId } from "react";
+import { type ReactNode, useEffect, useId } from "react";
 import type { Live } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Alert } from "./messages.tsx";
@@ -52,48 +52,5 @@ export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: 
       <Alert error={error} />
       {data ? children(data) : !error && <p className="empty">{t.loading}</p>}
     </>
-  );
-}
-
-export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  return (
-    <label className="field">
-      <span>{label}</span>
-      {children}
-    </label>
-  );
-}
-
-/** `names` gives each value its words. */
-export function Select({
-  label,
-  names,
-  children,
-  ...select
-}: { label: string; names: Record<string, string> } & ComponentProps<"select">): ReactNode {
-  return (
-    <Field label={label}>
-      <select {...select}>
-        {children}
-        {Object.entries(names).map(([value, name]) => (
-          <option key={value} value={value}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </Field>
-  );
-}
-
-export function Check({
-  label,
-  isMuted,
-  ...input
-}: { label: string; isMuted?: boolean } & ComponentProps<"input">): ReactNode {
-  return (
-    <label className={isMuted ? "check muted" : "check"}>
-      <input type="checkbox" {...input} />
-      {label}
-    </label>
   );
 }

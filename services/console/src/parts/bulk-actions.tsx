@@ -5,8 +5,9 @@ import { request } from "../api.ts";
 import { decimalsFor, money, wordsOf } from "../format.ts";
 import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Check, Loaded } from "./basics.tsx";
+import { Loaded } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Check } from "./fields.tsx";
 import { Order } from "./job-parts.tsx";
 import { Alert, ProblemText } from "./messages.tsx";
 
@@ -122,8 +123,8 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
       </Loaded>
       {(action === "resend" || action === "abandon") && (
         <>
-          <Check label={t.notBilled} checked={notBilled} onChange={({ target }) => setNotBilled(target.checked)} />
-          <Check label={t.doNotCharge} checked={writeOff} onChange={({ target }) => setWriteOff(target.checked)} />
+          <Check label={t.notBilled} checked={notBilled} onValue={setNotBilled} />
+          <Check label={t.doNotCharge} checked={writeOff} onValue={setWriteOff} />
         </>
       )}
       <Alert error={error} />

@@ -2,8 +2,8 @@ import type { Budget } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { useChange } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Check, Field, Select } from "./basics.tsx";
 import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Check, Input, Select } from "./fields.tsx";
 import { FieldError, FormAlert } from "./form-alert.tsx";
 
 export const textIn = (form: FormData, name: string): string => (form.get(name) as string | null) ?? "";
@@ -83,14 +83,13 @@ export function FormDialog({
 
 export function LimitField({ name, value }: { name: Limit; value?: number | null }): ReactNode {
   return (
-    <Field label={t[name]}>
-      <input
-        name={name}
-        inputMode={name === "maxJobs" ? "numeric" : "decimal"}
-        placeholder={t.noLimit}
-        defaultValue={value ?? ""}
-      />
-    </Field>
+    <Input
+      label={t[name]}
+      name={name}
+      inputMode={name === "maxJobs" ? "numeric" : "decimal"}
+      placeholder={t.noLimit}
+      defaultValue={value ?? ""}
+    />
   );
 }
 
@@ -128,13 +127,7 @@ export function AllowList({ name, label, choices, names, allowed }: AllowListPro
     <fieldset aria-label={label}>
       <div className="spread">
         {label}
-        <Check
-          label={t.onlySome}
-          isMuted
-          name={`${name}.limited`}
-          checked={isLimited}
-          onChange={({ target }) => setLimited(target.checked)}
-        />
+        <Check label={t.onlySome} className="muted" name={`${name}.limited`} checked={isLimited} onValue={setLimited} />
       </div>
       {isLimited && (
         <div className="choices">

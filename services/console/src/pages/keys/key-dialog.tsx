@@ -1,8 +1,9 @@
 import { CreatedKey, type KeyChanges, KeyInfo, KeyList, type ModelList, type Tenant } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { isRefusal, randomHex, Refusal, request } from "../../api.ts";
-import { t } from "../../words/index.ts";
-import { Check, Field, Select } from "../../parts/basics.tsx";
+import { named } from "../../format.ts";
+import { Check, Input, Select } from "../../parts/fields.tsx";
+import { FieldError } from "../../parts/form-alert.tsx";
 import {
   AllowList,
   allowListIn,
@@ -14,7 +15,7 @@ import {
   numberIn,
   textIn,
 } from "../../parts/forms.tsx";
-import { FieldError } from "../../parts/form-alert.tsx";
+import { t } from "../../words/index.ts";
 import { mergeBudget, mergeList } from "./merge.ts";
 
 /** No tenant's name is a space. */
@@ -87,35 +88,21 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
       onClose={onClose}
     >
       <div className="pair">
-        <Field label={t.name}>
-          <input name="name" required defaultValue={existing?.name} />
-        </Field>
-        <Field label={t.tenant}>
-          {existing ? (
-            <input disabled value={existing.tenant} />
-          ) : (
-            <select
-              name={isNewTenant ? undefined : "tenant"}
-              required
-              defaultValue=""
-              onChange={({ target }) => setNewTenant(target.value === NEW_TENANT)}
-            >
-              <option value="" />
-              {tenants.map(({ name }) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-              <option value={NEW_TENANT}>{t.newTenant}</option>
-            </select>
-          )}
-        </Field>
+        <Input label={t.name} name="name" required defaultValue={existing?.name} />
+        {existing ? (
+          <Input label={t.tenant} disabled value={existing.tenant} />
+        ) : (
+          <Select
+            label={t.tenant}
+            names={{ ...named(tenants), [NEW_TENANT]: t.newTenant }}
+            blank=""
+            name={isNewTenant ? undefined : "tenant"}
+            required
+            onValue={(tenant) => setNewTenant(tenant === NEW_TENANT)}
+          />
+        )}
       </div>
-      {isNewTenant && (
-        <Field label={t.newTenantName}>
-          <input name="tenant" required />
-        </Field>
-      )}
+      {isNewTenant && <Input label={t.newTenantName} name="tenant" required />}
       <BudgetFields budget={existing?.budget} />
       <div className="pair">
         <LimitField name="maxCostPerJob" value={existing?.maxCostPerJob} />

@@ -3,7 +3,8 @@ import { type ReactNode, useState } from "react";
 import { request } from "../../api.ts";
 import { budgetText, money } from "../../format.ts";
 import { useKeys, useModels, useTenants } from "../../live.ts";
-import { Card, Check, Field, Loaded, Page } from "../../parts/basics.tsx";
+import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Check, Input } from "../../parts/fields.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
 import { KeyDialog } from "./key-dialog.tsx";
@@ -63,14 +64,7 @@ export function KeysPage(): ReactNode {
       <Loaded from={useModels()}>
         {(models) => (
           <>
-            <Field label={t.search}>
-              <input
-                type="search"
-                placeholder={t.keySearchHint}
-                value={search}
-                onChange={({ target }) => setSearch(target.value)}
-              />
-            </Field>
+            <Input label={t.search} type="search" placeholder={t.keySearchHint} value={search} onValue={setSearch} />
             <Loaded from={keys}>
               {({ keys }) => (
                 <div className="card">

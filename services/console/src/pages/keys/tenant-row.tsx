@@ -4,8 +4,9 @@ import useSWR from "swr";
 import { request } from "../../api.ts";
 import { budgetText, moment } from "../../format.ts";
 import { useKeyName, useLive } from "../../live.ts";
-import { Check, Field, Loaded } from "../../parts/basics.tsx";
+import { Loaded } from "../../parts/basics.tsx";
 import { Dialog, DialogButtons } from "../../parts/dialog.tsx";
+import { Check, Input } from "../../parts/fields.tsx";
 import { BudgetFields, budgetIn, changesIn, FormDialog, textIn } from "../../parts/forms.tsx";
 import { useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
@@ -61,9 +62,7 @@ function CustomerDialog({ tenant, currency, onClose }: Props): ReactNode {
       onSubmit={async (form) => await save(form)}
       onClose={onClose}
     >
-      <Field label={t.customer}>
-        <input required value={id} onChange={({ target }) => setId(target.value)} />
-      </Field>
+      <Input label={t.customer} required value={id} onValue={setId} />
       {shown && (
         <div key={id} className="stack">
           <BudgetFields budget={shown.budget} />
@@ -84,9 +83,7 @@ function WebhookDialog({ tenant, onClose }: Props): ReactNode {
       onSubmit={save}
       onClose={onClose}
     >
-      <Field label="URL">
-        <input type="url" name="url" defaultValue={tenant.webhookUrl ?? ""} />
-      </Field>
+      <Input label="URL" type="url" name="url" defaultValue={tenant.webhookUrl ?? ""} />
     </FormDialog>
   );
 }

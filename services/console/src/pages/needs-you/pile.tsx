@@ -1,8 +1,9 @@
 import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { decimalsFor } from "../../format.ts";
-import { Card, Check } from "../../parts/basics.tsx";
+import { Card } from "../../parts/basics.tsx";
 import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
+import { Check } from "../../parts/fields.tsx";
 import { amountOf, JobRow } from "../../parts/job-parts.tsx";
 import { t } from "../../words/index.ts";
 

@@ -4,7 +4,8 @@ import useSWR from "swr";
 import { Link } from "wouter";
 import { request } from "../../api.ts";
 import { REFRESHING, useJobs, useModels } from "../../live.ts";
-import { Check, Loaded, Page } from "../../parts/basics.tsx";
+import { Loaded, Page } from "../../parts/basics.tsx";
+import { Check } from "../../parts/fields.tsx";
 import { t } from "../../words/index.ts";
 import { useAutosave } from "./autosave.ts";
 import { pathOf } from "./episodes.ts";
@@ -47,9 +48,9 @@ function Editor({ saved, models }: { saved: Episode; models: ModelList }): React
         {plan && <CastFields plan={plan} episode={episode} models={models} change={change} />}
         <Check
           label={t.studio.prose}
-          isMuted
+          className="muted"
           checked={episode.isProse}
-          onChange={({ target }) => change({ isProse: target.checked })}
+          onValue={(isProse) => change({ isProse })}
         />
         <Extras episode={episode} change={change} named={plan?.settings} />
       </div>

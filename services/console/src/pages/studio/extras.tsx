@@ -2,7 +2,7 @@ import { EPISODE_FILES, type EpisodeContent, type FrontMatter, LIMITS, UploadedF
 import type { ReactNode } from "react";
 import { request } from "../../api.ts";
 import { useChange } from "../../live.ts";
-import { Field } from "../../parts/basics.tsx";
+import { Input } from "../../parts/fields.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
@@ -35,14 +35,13 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
       <div className="stack">
         {missing.length > 0 && <p className="muted">{t.studio.chooseFiles(missing.join(", "))}</p>}
         <div className="cast">
-          <Field label={t.studio.title}>
-            <input
-              value={title}
-              maxLength={LIMITS.tagChars}
-              placeholder={named?.tags?.title}
-              onChange={({ target }) => change({ title: target.value })}
-            />
-          </Field>
+          <Input
+            label={t.studio.title}
+            value={title}
+            maxLength={LIMITS.tagChars}
+            placeholder={named?.tags?.title}
+            onValue={(title) => change({ title })}
+          />
           {EPISODE_FILES.map((field) =>
             files[field] ? (
               <div key={field} className="spread">
@@ -52,14 +51,14 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
                 <button onClick={() => change({ files: { ...files, [field]: undefined } })}>{t.studio.remove}</button>
               </div>
             ) : (
-              <Field key={field} label={t.studio[field]}>
-                <input
-                  type="file"
-                  disabled={busy}
-                  accept={field === "cover" ? "image/png,image/jpeg,image/webp" : "audio/*"}
-                  onChange={({ target }) => upload(field, target.files?.[0])}
-                />
-              </Field>
+              <Input
+                key={field}
+                label={t.studio[field]}
+                type="file"
+                disabled={busy}
+                accept={field === "cover" ? "image/png,image/jpeg,image/webp" : "audio/*"}
+                onChange={({ target }) => upload(field, target.files?.[0])}
+              />
             ),
           )}
         </div>

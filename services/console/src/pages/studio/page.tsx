@@ -4,7 +4,8 @@ import { Link, useLocation } from "wouter";
 import { request } from "../../api.ts";
 import { moment } from "../../format.ts";
 import { useChange, useLive } from "../../live.ts";
-import { Field, Loaded, Page } from "../../parts/basics.tsx";
+import { Loaded, Page } from "../../parts/basics.tsx";
+import { Input } from "../../parts/fields.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { useKept } from "../../view-state.ts";
@@ -60,13 +61,12 @@ function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
         )}
       </Loaded>
       <div className="card padded">
-        <Field label={t.book.open}>
-          <input
-            type="file"
-            accept=".txt,.md,.markdown,.docx,.epub"
-            onChange={({ target }) => onFile(target.files?.[0])}
-          />
-        </Field>
+        <Input
+          label={t.book.open}
+          type="file"
+          accept=".txt,.md,.markdown,.docx,.epub"
+          onChange={({ target }) => onFile(target.files?.[0])}
+        />
       </div>
       {doomed && (
         <FormDialog

@@ -1,7 +1,7 @@
 import type { EpisodeContent, EpisodePlan, ModelList } from "@onetake/contracts";
 import { type ReactNode, type RefObject, useLayoutEffect } from "react";
 import { described } from "../../format.ts";
-import { Field, Select } from "../../parts/basics.tsx";
+import { Select, TextArea } from "../../parts/fields.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
 import { changeBetween } from "./merge.ts";
@@ -20,14 +20,13 @@ export function ScriptBox({ box, script, change }: BoxProps): ReactNode {
     box.current.setRangeText(put.join(""), from, to, "preserve");
   }, [box, script]);
   return (
-    <Field label={t.studio.script}>
-      <textarea
-        ref={box}
-        rows={9}
-        placeholder={t.studio.example}
-        onInput={({ currentTarget }) => change({ script: currentTarget.value })}
-      />
-    </Field>
+    <TextArea
+      label={t.studio.script}
+      ref={box}
+      rows={9}
+      placeholder={t.studio.example}
+      onInput={({ currentTarget }) => change({ script: currentTarget.value })}
+    />
   );
 }
 
@@ -67,7 +66,7 @@ export function CastFields({ plan: { cast, hasRoles, fittingVoices }, episode, m
             label={hasRoles ? t.studio.voiceOf(role) : t.voice}
             names={{ ...voices, [id]: voices[id] ?? id, "": t.studio.leaveOut }}
             value={id}
-            onChange={({ target }) => change({ voices: { ...episode.voices, [role]: target.value } })}
+            onValue={(chosen) => change({ voices: { ...episode.voices, [role]: chosen } })}
           />
         );
       })}

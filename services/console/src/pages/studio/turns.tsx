@@ -1,7 +1,8 @@
 import type { AdminJob, EpisodeContent, EpisodeLine, EpisodePlan } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { Card, Field } from "../../parts/basics.tsx";
+import { Card } from "../../parts/basics.tsx";
+import { TextArea } from "../../parts/fields.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { errorText } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
@@ -90,9 +91,13 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
           onSubmit={(form) => mend(mending.script, mending.span, form)}
           onClose={() => setMending(undefined)}
         >
-          <Field label={t.text}>
-            <textarea name="words" rows={5} required defaultValue={mending.script.slice(...mending.span)} />
-          </Field>
+          <TextArea
+            label={t.text}
+            name="words"
+            rows={5}
+            required
+            defaultValue={mending.script.slice(...mending.span)}
+          />
         </FormDialog>
       )}
     </Card>

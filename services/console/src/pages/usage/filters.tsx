@@ -1,22 +1,10 @@
 import type { Usage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { z } from "zod";
+import { named } from "../../format.ts";
 import { useKeyName, useKeys, useTenants } from "../../live.ts";
-import { Field, Select } from "../../parts/basics.tsx";
+import { Input, Select } from "../../parts/fields.tsx";
+import type { Filters } from "../../view-state.ts";
 import { language, t } from "../../words/index.ts";
-
-export const Filter = z
-  .object({
-    from: z.string(),
-    to: z.string(),
-    tenant: z.string(),
-    keyId: z.string(),
-    customer: z.string(),
-    by: z.string(),
-  })
-  .partial()
-  .catch({});
-type Filter = z.infer<typeof Filter>;
 
 const MONTHS_OFFERED = 36;
 
@@ -29,13 +17,7 @@ function monthOf(month: string, after = 0): { id: string; name: string; from: st
   return { id: from.slice(0, 7), name, from, to };
 }
 
-interface Props {
-  filter: Filter;
-  shown?: Usage;
-  onChange: (filter: Filter) => void;
-}
-
-export function Filters({ filter, shown, onChange }: Props): ReactNode {
+export function UsageFilters({ filter, change, bind, shown }: Filters & { shown?: Usage }): ReactNode {
   const [tenants, keyName] = [useTenants(), useKeyName()];
   const keys = useKeys().data?.keys.filter(({ tenant }) => tenant === (filter.tenant || tenant)) ?? [];
   const [from = "", to = ""] = [filter.from ?? shown?.from, filter.to ?? shown?.to];
@@ -44,49 +26,22 @@ export function Filters({ filter, shown, onChange }: Props): ReactNode {
   const chosen = months.find(
     (month) => month.from === from && (month.to === to || (to === today && to.startsWith(month.id))),
   );
+  const monthNames = Object.fromEntries(months.map(({ id, name }) => [id, name]));
+  const keyNames = Object.fromEntries(keys.map(({ id, tenant }) => [id, `${keyName(id)} · ${tenant}`]));
   return (
     <search className="filters even">
       <Select
         label={t.month}
-        names={Object.fromEntries(months.map(({ id, name }) => [id, name]))}
+        names={monthNames}
+        blank={chosen ? undefined : ""}
         value={chosen?.id ?? ""}
-        onChange={({ target }) =>
-          onChange({ ...filter, from: monthOf(target.value).from, to: monthOf(target.value).to })
-        }
-      >
-        {!chosen && <option value="" />}
-      </Select>
-      {(["from", "to"] as const).map((end) => (
-        <Field key={end} label={t[end]}>
-          <input
-            type="date"
-            value={{ from, to }[end]}
-            onChange={({ target }) => onChange({ ...filter, [end]: target.value })}
-          />
-        </Field>
-      ))}
-      <Select
-        label={t.tenant}
-        names={Object.fromEntries(tenants.map(({ name }) => [name, name]))}
-        value={filter.tenant ?? ""}
-        onChange={({ target }) => onChange({ ...filter, tenant: target.value, keyId: "" })}
-      >
-        <option value="">{t.all}</option>
-      </Select>
-      <Select
-        label={t.key}
-        names={Object.fromEntries(keys.map(({ id, tenant }) => [id, `${keyName(id)} · ${tenant}`]))}
-        value={filter.keyId ?? ""}
-        onChange={({ target }) => onChange({ ...filter, keyId: target.value })}
-      >
-        <option value="">{t.all}</option>
-      </Select>
-      <Field label={t.customer}>
-        <input
-          value={filter.customer ?? ""}
-          onChange={({ target }) => onChange({ ...filter, customer: target.value })}
-        />
-      </Field>
+        onValue={(id) => change({ from: monthOf(id).from, to: monthOf(id).to })}
+      />
+      <Input label={t.from} type="date" {...bind("from")} value={from} />
+      <Input label={t.to} type="date" {...bind("to")} value={to} />
+      <Select label={t.tenant} names={named(tenants)} blank={t.all} {...bind("tenant", { keyId: "" })} />
+      <Select label={t.key} names={keyNames} blank={t.all} {...bind("keyId")} />
+      <Input label={t.customer} {...bind("customer")} />
     </search>
   );
 }

@@ -3,24 +3,22 @@ import type { ReactNode } from "react";
 import { withQuery } from "../../api.ts";
 import { money } from "../../format.ts";
 import { useLive } from "../../live.ts";
-import { Card, Check, Loaded, Page } from "../../parts/basics.tsx";
-import { useFilters, useOnceTyped } from "../../view-state.ts";
+import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Check } from "../../parts/fields.tsx";
+import { toggled, useFilters, useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { Budgets } from "./budgets.tsx";
 import { DayChart } from "./day-chart.tsx";
-import { Filter, Filters } from "./filters.tsx";
+import { UsageFilters } from "./filters.tsx";
 import { Totals } from "./totals.tsx";
 
 export function UsagePage(): ReactNode {
-  const [filter, setFilter] = useFilters("usage", Filter);
-  const { by = "day,key,kind", ...narrowing } = { ...filter, customer: useOnceTyped(filter.customer ?? "") };
+  const filters = useFilters("usage");
+  const { by = "day,key,kind", customer = "", ...chosen } = filters.filter;
+  const narrowing = { ...chosen, customer: useOnceTyped(customer) };
   const found = useLive("usage", Usage, { ...narrowing, by: "day" });
   const groups = by.split(",");
-  const toggle = (group: string): void =>
-    setFilter({
-      ...filter,
-      by: (groups.includes(group) ? groups.filter((each) => each !== group) : [...groups, group]).join(),
-    });
+  const toggle = (group: string): void => filters.change({ by: toggled(groups, group).join() });
   const download = (
     <a href={withQuery("../v1/usage.csv", { ...narrowing, by })} download>
       {t.downloadCsv}
@@ -28,7 +26,7 @@ export function UsagePage(): ReactNode {
   );
   return (
     <Page title={t.pages.usage} tools={download}>
-      <Filters filter={filter} shown={found.data} onChange={setFilter} />
+      <UsageFilters {...filters} shown={found.data} />
       <Loaded from={found}>
         {(usage) => (
           <>

@@ -1,15 +1,15 @@
 import type { BookPlan, ProseCast } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { described } from "../../../format.ts";
 import { useModels } from "../../../live.ts";
-import { Field, Select } from "../../../parts/basics.tsx";
+import { Input, Select } from "../../../parts/fields.tsx";
+import { textIn } from "../../../parts/forms.tsx";
 import { t } from "../../../words/index.ts";
 
 export type Cast = ProseCast & { voice?: string };
 
 export function BookCast({ plan, onChange }: { plan: BookPlan; onChange: (cast: Cast) => void }): ReactNode {
   const voices = described(useModels().data?.voices ?? []);
-  const [name, setName] = useState("");
   const { voice, quotes, characters = {} } = plan;
   const label = (words: string, role: string): string =>
     `${words} · ${t.book.lineCount(plan.cast.find((each) => each.role === role)?.lines ?? 0)}`;
@@ -17,19 +17,20 @@ export function BookCast({ plan, onChange }: { plan: BookPlan; onChange: (cast: 
     const others = Object.entries({ ...characters, [character]: id }).filter(([, each]) => each);
     onChange({ characters: Object.fromEntries(others) });
   }
+  const freeVoice = Object.keys(voices).find((id) => id !== voice && id !== quotes) ?? voice;
   return (
     <div className="cast">
       <Select
         label={label(t.book.narrator, "narrator")}
         names={voices}
         value={voice}
-        onChange={({ target }) => onChange({ voice: target.value })}
+        onValue={(voice) => onChange({ voice })}
       />
       <Select
         label={quotes ? label(t.book.quotes, "quotes") : t.book.quotes}
         names={{ "": t.book.asNarrator, ...voices }}
         value={quotes ?? ""}
-        onChange={({ target }) => onChange({ quotes: target.value })}
+        onValue={(quotes) => onChange({ quotes })}
       />
       {Object.entries(characters).map(([character, id]) => (
         <Select
@@ -37,21 +38,12 @@ export function BookCast({ plan, onChange }: { plan: BookPlan; onChange: (cast: 
           label={label(character, character)}
           names={{ ...voices, "": t.studio.remove }}
           value={id}
-          onChange={({ target }) => give(character, target.value)}
+          onValue={(chosen) => give(character, chosen)}
         />
       ))}
-      <form
-        className="pair"
-        onSubmit={(event) => {
-          event.preventDefault();
-          give(name.trim(), Object.keys(voices).find((id) => id !== voice && id !== quotes) ?? voice);
-          setName("");
-        }}
-      >
-        <Field label={t.book.character}>
-          <input value={name} onChange={({ target }) => setName(target.value)} />
-        </Field>
-        <button disabled={!name.trim()}>{t.book.addCharacter}</button>
+      <form className="pair" action={(form) => give(textIn(form, "name").trim(), freeVoice)}>
+        <Input label={t.book.character} name="name" required pattern=".*\S.*" />
+        <button>{t.book.addCharacter}</button>
       </form>
     </div>
   );

@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { request } from "../../../api.ts";
 import { useChange } from "../../../live.ts";
-import { Field, Page, Select } from "../../../parts/basics.tsx";
+import { Page } from "../../../parts/basics.tsx";
+import { Input, Select } from "../../../parts/fields.tsx";
 import { Alert } from "../../../parts/messages.tsx";
 import { useKept, useOnceTyped } from "../../../view-state.ts";
 import { t } from "../../../words/index.ts";
@@ -48,21 +49,24 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
       <div className="card stack padded">
         {plan && <BookCast plan={plan} onChange={choose} />}
         <div className="cast">
-          <Field label={t.book.onlyChapters}>
-            <input value={chapters} placeholder="1-3,7" onChange={({ target }) => choose({ chapters: target.value })} />
-          </Field>
+          <Input
+            label={t.book.onlyChapters}
+            value={chapters}
+            placeholder="1-3,7"
+            onValue={(chapters) => choose({ chapters })}
+          />
           <Select
             label={t.book.format}
             names={t.book.formats}
             value={choices.format}
-            onChange={({ target }) => choose({ format: target.value })}
+            onValue={(format) => choose({ format })}
           />
           {!/\.(?:docx|epub)$/i.test(file.name) && (
             <Select
               label={t.book.encoding}
               names={ENCODINGS}
               value={choices.encoding}
-              onChange={({ target }) => choose({ encoding: target.value })}
+              onValue={(encoding) => choose({ encoding })}
             />
           )}
         </div>
