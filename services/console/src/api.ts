@@ -1,5 +1,5 @@
 /** Every address is relative to /admin/, so the console works under any sub-path. */
-import { type Output, type ProblemCode, ProblemDocument } from "@onetake/contracts";
+import { type Output, type ProblemCode, ProblemDocument, Receipt } from "@onetake/contracts";
 import type { z } from "zod";
 import { t } from "./words/index.ts";
 
@@ -58,10 +58,14 @@ export const withQuery = (path: string, parameters: Query): string =>
 /** The public URL may name another host than the one in the address bar, and the page loads nothing from elsewhere. */
 export const fileAddress = ({ url }: Output): string => `..${url.slice(url.lastIndexOf("/files/"))}`;
 
+export const PICTURE_TYPES = "image/png,image/jpeg,image/webp";
+
 export const extensionOf = ({ url }: Output): string => url.slice(url.lastIndexOf("."));
 
 /** `randomUUID` is missing from pages served over plain HTTP. */
 export const randomHex = (bytes: number): string =>
   Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 
-export const newRequestId = (prefix: string): string => `${prefix}-${randomHex(8)}`;
+/** Buys just what was quoted. The job keeps its requestId, so confirming again after a lost reply cannot buy twice. */
+export const confirmJob = (job: { requestId: string }): Promise<Receipt> =>
+  request("POST", "admin/jobs", Receipt, { ...job, confirmExecution: job.requestId });

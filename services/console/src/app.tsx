@@ -1,16 +1,17 @@
 import { type ReactNode, useEffect } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
-import { useNeeds } from "./pages/needs-you/needs.ts";
-import { NeedsYouPage } from "./pages/needs-you/page.tsx";
 import { DraftsPage } from "./pages/drafts.tsx";
 import { JobPage } from "./pages/job/page.tsx";
 import { JobsPage } from "./pages/jobs.tsx";
 import { KeysPage } from "./pages/keys/page.tsx";
+import { useNeeds } from "./pages/needs-you/needs.ts";
+import { NeedsYouPage } from "./pages/needs-you/page.tsx";
 import { ProvidersPage } from "./pages/providers.tsx";
-import { TryItPage } from "./pages/try-it.tsx";
-import { UsagePage } from "./pages/usage/page.tsx";
 import { EpisodePage } from "./pages/studio/episode-page.tsx";
 import { StudioPage } from "./pages/studio/page.tsx";
+import { TryItPage } from "./pages/try-it.tsx";
+import { UsagePage } from "./pages/usage/page.tsx";
+import { DialogHost } from "./parts/dialog.tsx";
 import { otherLanguage, switchLanguage, t } from "./words/index.ts";
 
 const PAGES = [
@@ -61,6 +62,7 @@ export function App(): ReactNode {
           <Route path="/studio/:id">{({ id }) => <EpisodePage key={id} id={id} />}</Route>
           <Redirect to="/" replace />
         </Switch>
+        <DialogHost key={location} />
       </main>
     </div>
   );

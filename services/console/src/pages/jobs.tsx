@@ -1,11 +1,12 @@
 import { type AdminJob, LIMITS } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Query } from "../api.ts";
 import { decimalsFor, named } from "../format.ts";
 import { useJobs, useJobsById, useTenants } from "../live.ts";
 import { Arrivals } from "../parts/arrivals.tsx";
 import { Loaded, Page } from "../parts/basics.tsx";
-import { ActionDialog, type Decision, mayRetry } from "../parts/bulk-actions.tsx";
+import { ActionDialog, mayRetry } from "../parts/bulk-actions.tsx";
+import { openDialog } from "../parts/dialog.tsx";
 import { Input, Select } from "../parts/fields.tsx";
 import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
 import { type Filters, useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
@@ -55,7 +56,6 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
   const { data, error, isSearching, searchAgain } = useJobs(query);
   const [ticked, setTicked] = useKept<string[]>(`ticks ${name}`, []);
   const still = useStill(name, data, ticked.length > 0);
-  const [decision, setDecision] = useState<Decision>();
   // A search adds its finds at the end, which moves nothing.
   const page = isSearching ? data : still.shown;
   const matching = new Set(data?.jobs.map(({ id }) => id));
@@ -70,6 +70,7 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
   // Somebody decided against a canceled job, so it is picked only by hand.
   const tickFailed = (): void => setTicked(jobs.flatMap((job) => (mayTick(job) && !job.isCanceled ? job.id : [])));
   const decimals = decimalsFor(jobs.map(amountOf));
+  const retry = (): void => openDialog(<ActionDialog action="retry" jobs={chosen} onDone={finish} />);
   function finish(): void {
     setTicked([]);
     still.catchUp();
@@ -101,7 +102,7 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
             {jobs.some(mayTick) && (
               <>
                 <button onClick={tickFailed}>{t.selectFailed}</button>
-                <button disabled={chosen.length === 0} onClick={() => setDecision({ action: "retry", jobs: chosen })}>
+                <button disabled={chosen.length === 0} onClick={retry}>
                   {t.actions.retry} {t.jobCount(chosen.length)}
                 </button>
               </>
@@ -111,7 +112,6 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
             {nextCursor && !isSearching && <button onClick={() => onOlder(nextCursor)}>{t.older}</button>}
           </div>
           <Arrivals count={data?.jobs.filter((job) => !jobs.includes(job)).length ?? 0} onShow={still.catchUp} />
-          {decision && <ActionDialog decision={decision} onDone={finish} onClose={() => setDecision(undefined)} />}
         </>
       )}
     </Loaded>

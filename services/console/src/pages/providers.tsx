@@ -1,17 +1,16 @@
 import { ProviderList } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { request } from "../api.ts";
 import { useChange, useLive, useSummary } from "../live.ts";
 import { Card, Loaded, Page } from "../parts/basics.tsx";
 import { Alert } from "../parts/messages.tsx";
 import { ProcessesCard } from "../parts/processes.tsx";
-import { MissingProviderRow, type Provider, ProviderRow, TryNowDialog, WaitingJobs } from "../parts/provider-row.tsx";
+import { MissingProviderRow, ProviderRow, WaitingJobs } from "../parts/provider-row.tsx";
 import { RoomCard } from "../parts/room.tsx";
 import { t } from "../words/index.ts";
 
 export function ProvidersPage(): ReactNode {
   const { error, run } = useChange();
-  const [tried, setTried] = useState<Provider>();
   const summary = useSummary().data;
   const toggle = (label: string, path: string, enabled: boolean): ReactNode => (
     <button
@@ -32,7 +31,7 @@ export function ProvidersPage(): ReactNode {
                 <MissingProviderRow key={each.name} {...each} />
               ))}
               {providers.map((provider) => (
-                <ProviderRow key={provider.name} provider={provider} onTry={setTried}>
+                <ProviderRow key={provider.name} provider={provider}>
                   {toggle(provider.name, `admin/providers/${encodeURIComponent(provider.name)}`, provider.enabled)}
                 </ProviderRow>
               ))}
@@ -59,7 +58,6 @@ export function ProvidersPage(): ReactNode {
       </Loaded>
       {summary && <RoomCard summary={summary} />}
       <ProcessesCard />
-      {tried && <TryNowDialog before={tried} onClose={() => setTried(undefined)} />}
     </Page>
   );
 }

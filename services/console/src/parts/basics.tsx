@@ -10,35 +10,39 @@ export interface Titled {
   children?: ReactNode;
 }
 
-export function Page({ title, hint, tools, children }: Titled): ReactNode {
+export function Heading({ hint, tools, children }: Omit<Titled, "title">): ReactNode {
+  return (
+    <div className="heading">
+      <div>
+        {children}
+        {hint && <p className="muted">{hint}</p>}
+      </div>
+      {tools}
+    </div>
+  );
+}
+
+export function Page({ title, children, ...heading }: Titled): ReactNode {
   useEffect(() => {
     document.title = `${title} · Onetake`;
   }, [title]);
   return (
     <>
-      <div className="heading">
-        <div>
-          <h1 tabIndex={-1}>{title}</h1>
-          {hint && <p className="muted">{hint}</p>}
-        </div>
-        {tools}
-      </div>
+      <Heading {...heading}>
+        <h1 tabIndex={-1}>{title}</h1>
+      </Heading>
       {children}
     </>
   );
 }
 
-export function Card({ title, hint, tools, children }: Titled): ReactNode {
+export function Card({ title, children, ...heading }: Titled): ReactNode {
   const id = useId();
   return (
     <section className="card" aria-labelledby={id}>
-      <div className="heading">
-        <div>
-          <h2 id={id}>{title}</h2>
-          {hint && <p className="muted">{hint}</p>}
-        </div>
-        {tools}
-      </div>
+      <Heading {...heading}>
+        <h2 id={id}>{title}</h2>
+      </Heading>
       {children}
     </section>
   );
@@ -52,5 +56,17 @@ export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: 
       <Alert error={error} />
       {data ? children(data) : !error && <p className="empty">{t.loading}</p>}
     </>
+  );
+}
+
+export function Badges({ of }: { of: string[] }): ReactNode {
+  return (
+    <p className="badges">
+      {of.map((text) => (
+        <span key={text} className="badge">
+          {text}
+        </span>
+      ))}
+    </p>
   );
 }

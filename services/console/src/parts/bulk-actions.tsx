@@ -2,20 +2,22 @@ import { type AdminJob, type BulkAction, type BulkRequest, BulkResults, type Job
 import { type ReactNode, useId, useState } from "react";
 import useSWRImmutable from "swr/immutable";
 import { request } from "../api.ts";
-import { decimalsFor, money, wordsOf } from "../format.ts";
-import { useChange } from "../live.ts";
+import { decimalsFor, money } from "../format.ts";
 import { t } from "../words/index.ts";
-import { Loaded } from "./basics.tsx";
-import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Action } from "./action.tsx";
+import { Loaded, type Titled } from "./basics.tsx";
+import { Dialog, openDialog, useClose } from "./dialog.tsx";
 import { Check } from "./fields.tsx";
-import { Order } from "./job-parts.tsx";
-import { Alert, ProblemText } from "./messages.tsx";
+import { Words } from "./job-parts.tsx";
+import { Caution, ProblemText } from "./messages.tsx";
 
 /** An action on jobs as they were seen. */
-export interface Decision {
+interface Decision {
   action: BulkAction;
   jobs: AdminJob[];
   stage?: JobStage;
+  /** Is called once the action has been taken, and the page's data reloaded. */
+  onDone?: () => void;
 }
 
 type Result = BulkResults["results"][number];
@@ -33,18 +35,17 @@ export const mayRetry = ({ nextAction, error, input, expiredAt }: AdminJob): boo
 interface ButtonsProps extends Omit<Decision, "action"> {
   actions: BulkAction[];
   primary?: BulkAction;
-  onChoose: (decision: Decision) => void;
 }
 
-export function ActionButtons({ actions, primary, jobs, stage, onChoose }: ButtonsProps): ReactNode {
+export function ActionButtons({ actions, primary, ...decision }: ButtonsProps): ReactNode {
   return (
     <div className="buttons">
       {actions.map((action) => (
         <button
           key={action}
           className={action === primary ? "primary" : undefined}
-          disabled={jobs.length === 0}
-          onClick={() => onChoose({ action, jobs, stage })}
+          disabled={decision.jobs.length === 0}
+          onClick={() => openDialog(<ActionDialog action={action} {...decision} />)}
         >
           {t.actions[action]}
         </button>
@@ -53,19 +54,11 @@ export function ActionButtons({ actions, primary, jobs, stage, onChoose }: Butto
   );
 }
 
-interface DialogProps {
-  decision: Decision;
-  /** Is called once the action has been taken, and the page's data reloaded. */
-  onDone?: () => void;
-  onClose: () => void;
-}
-
 /** Quotes an action, and on confirmation does it to just the jobs that the quote covered. */
-export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClose }: DialogProps): ReactNode {
+export function ActionDialog({ action, jobs, stage, onDone }: Decision): ReactNode {
   const [notBilled, setNotBilled] = useState(false);
   const [writeOff, setWriteOff] = useState(false);
-  const [outcome, setOutcome] = useState<BulkResults>();
-  const { busy, error, run } = useChange();
+  const close = useClose();
   const terms = {
     action,
     stage,
@@ -88,36 +81,24 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
 
   function conclude(done: BulkResults): void {
     onDone?.();
-    if (allowedIn(done).length === allowed.length && !REPORTED.includes(action)) onClose();
-    else setOutcome(done);
+    if (allowedIn(done).length === allowed.length && !REPORTED.includes(action)) close();
+    else openDialog(<OutcomeDialog title={title} action={action} jobs={jobs} of={done} />);
   }
 
-  if (outcome) {
-    return (
-      <Dialog title={title} onClose={onClose}>
-        <Outcome action={action} of={outcome} />
-        <Results jobs={jobs} of={outcome} noteOn={(result) => action === "check" && t.findings[findingOf(result)]} />
-        <DialogButtons dismiss={t.close} />
-      </Dialog>
-    );
-  }
+  const button = (
+    <Action className="primary" disabled={allowed.length === 0} work={confirm} onDone={conclude}>
+      {t.actions[action]} {quote.data && t.jobCount(allowed.length)}
+    </Action>
+  );
   return (
-    <Dialog title={title} hint={t.consequences[action]} onClose={onClose}>
+    <Dialog title={title} hint={t.consequences[action]} tools={button}>
       <Loaded from={quote}>
         {(quoted) => (
           <>
-            <Results jobs={jobs} of={quoted} isFull={action === "approve"} />
-            <Price action={action} of={quoted} />
-            {allowed.length < jobs.length && (
-              <p className="notice" role="alert">
-                {t.leftOut(jobs.length - allowed.length)}
-              </p>
-            )}
-            {hasty > 0 && (
-              <p className="notice" role="alert">
-                {t.mayStillCome(t.jobCount(hasty))}
-              </p>
-            )}
+            <Results action={action} jobs={jobs} of={quoted} />
+            <Price action={action} jobs={jobs} of={quoted} />
+            {allowed.length < jobs.length && <Caution>{t.leftOut(jobs.length - allowed.length)}</Caution>}
+            {hasty > 0 && <Caution>{t.mayStillCome(t.jobCount(hasty))}</Caution>}
           </>
         )}
       </Loaded>
@@ -127,17 +108,14 @@ export function ActionDialog({ decision: { action, jobs, stage }, onDone, onClos
           <Check label={t.doNotCharge} checked={writeOff} onValue={setWriteOff} />
         </>
       )}
-      <Alert error={error} />
-      <DialogButtons>
-        <button className="primary" disabled={busy || allowed.length === 0} onClick={() => run(confirm, conclude)}>
-          {t.actions[action]} {quote.data && t.jobCount(allowed.length)}
-        </button>
-      </DialogButtons>
     </Dialog>
   );
 }
 
-function Price({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+/** What an action would come to, or has come to. */
+type Answer = Decision & { of: BulkResults };
+
+function Price({ action, of }: Answer): ReactNode {
   const { currency, estimated, newSpending, lostAttempts } = of.cost;
   return (
     <div>
@@ -154,7 +132,7 @@ function Price({ action, of }: { action: BulkAction; of: BulkResults }): ReactNo
   );
 }
 
-function OtherSums({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+function OtherSums({ action, of }: Omit<Answer, "jobs">): ReactNode {
   const { currency, chargedBefore, writtenOff, lostAttempts } = of.cost;
   const kept = action === "abandon" || action === "write_off" ? chargedBefore + Math.min(lostAttempts, 0) : 0;
   return (
@@ -168,60 +146,49 @@ function OtherSums({ action, of }: { action: BulkAction; of: BulkResults }): Rea
 const findingOf = ({ status, isChecking }: Result): keyof typeof t.findings =>
   isChecking ? "unanswered" : status === "Uncertain" ? "missing" : status === "Failed" ? "failed" : "found";
 
-function Outcome({ action, of }: { action: BulkAction; of: BulkResults }): ReactNode {
+function OutcomeDialog({ title, action, jobs, of }: Answer & Titled): ReactNode {
   const done = allowedIn(of);
   const refused = of.results.length - done.length;
   const found = done.filter((result) => findingOf(result) === "found").length;
+  const lost = money(of.cost.lostAttempts, of.cost.currency);
   return (
-    <div role="status">
-      {action === "check" && done.length > 0 && <p>{t.checked(found, t.jobCount(done.length))}</p>}
-      {action === "abandon" && done.length > 0 && (
-        <p>{t.abandoned(t.jobCount(done.length), money(of.cost.lostAttempts, of.cost.currency))}</p>
-      )}
-      <OtherSums action={action} of={of} />
-      {refused > 0 && (
-        <p className="notice">
-          {t.partlyDone(done.length, refused)} {t.mayBeDoneAlready}
-        </p>
-      )}
-    </div>
+    <Dialog title={title}>
+      <div role="status">
+        {action === "check" && done.length > 0 && <p>{t.checked(found, t.jobCount(done.length))}</p>}
+        {action === "abandon" && done.length > 0 && <p>{t.abandoned(t.jobCount(done.length), lost)}</p>}
+        <OtherSums action={action} of={of} />
+        {refused > 0 && <Caution>{`${t.partlyDone(done.length, refused)} ${t.mayBeDoneAlready}`}</Caution>}
+      </div>
+      <Results action={action} jobs={jobs} of={of} />
+    </Dialog>
   );
 }
 
-interface ResultsProps {
-  jobs: AdminJob[];
-  of: BulkResults;
-  noteOn?: (result: Result) => string | false;
-  /** Shows all that each job will send. */
-  isFull?: boolean;
-}
-
-/** Names each job, with the refused ones first. */
-function Results({ jobs, of: { results, cost }, noteOn, isFull }: ResultsProps): ReactNode {
+/** Names each job, with the refused ones first. Before an approval, it shows all that each will send. */
+function Results({ action, jobs, of: { results, cost, dryRun } }: Answer): ReactNode {
   const byId = new Map(jobs.map((job) => [job.id, job]));
   const decimals = decimalsFor(results.map((result) => result.cost));
+  const refusedFirst = results.toSorted((a, b) => Number(!a.problem) - Number(!b.problem));
   return (
     <ul className="named" tabIndex={0} aria-label={t.pages.jobs}>
-      {results
-        .toSorted((a, b) => Number(!a.problem) - Number(!b.problem))
-        .map((result) => {
-          const job = byId.get(result.id) as AdminJob;
-          return (
-            <li key={job.id} className="spread">
-              <div className="grow">
-                <strong>{job.requestId}</strong>
-                <p className={isFull ? "words" : "clipped"}>{(!isFull && job.title) || wordsOf(job)}</p>
-                {isFull && <Order job={job} />}
-                <div className={result.problem ? "notice" : "muted"}>
-                  {result.problem ? <ProblemText problem={result.problem} /> : noteOn?.(result)}
-                </div>
+      {refusedFirst.map((result) => {
+        const job = byId.get(result.id) as AdminJob;
+        const finding = action === "check" && !dryRun && t.findings[findingOf(result)];
+        return (
+          <li key={job.id} className="spread">
+            <div className="grow">
+              <strong>{job.requestId}</strong>
+              <Words job={job} isFull={action === "approve" && dryRun} />
+              <div className={result.problem ? "notice" : "muted"}>
+                {result.problem ? <ProblemText problem={result.problem} /> : finding}
               </div>
-              {results.length > 1 && result.cost !== 0 && (
-                <span className="amount">{money(result.cost, cost.currency, decimals)}</span>
-              )}
-            </li>
-          );
-        })}
+            </div>
+            {results.length > 1 && result.cost !== 0 && (
+              <span className="amount">{money(result.cost, cost.currency, decimals)}</span>
+            )}
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -1,6 +1,24 @@
-import { type ReactNode, useEffect, useId, useRef } from "react";
+import { Fragment, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { t } from "../words/index.ts";
-import type { Titled } from "./basics.tsx";
+import { Heading, type Titled } from "./basics.tsx";
+
+let show: (dialog: ReactNode) => void;
+let dialogsOpened = 0;
+
+/** A dialog keeps what it was given when it opened, however the page behind it refreshes. It replaces any other. */
+export const openDialog = (dialog: ReactNode): void => show(<Fragment key={++dialogsOpened}>{dialog}</Fragment>);
+
+/** Closes the dialog that calls this hook. An answer that comes late must not close the next one. */
+export function useClose(): () => void {
+  const [number] = useState(dialogsOpened);
+  return () => void (number === dialogsOpened && show(undefined));
+}
+
+export function DialogHost(): ReactNode {
+  const [dialog, setDialog] = useState<ReactNode>();
+  useEffect(() => void (show = setDialog), []);
+  return dialog;
+}
 
 /** One dialog may follow another, and the focus then goes back to what opened the first. */
 let opener: HTMLElement | undefined;
@@ -13,34 +31,26 @@ function giveFocusBack(): void {
   opener = undefined;
 }
 
-export function Dialog({ title, hint, onClose, children }: Titled & { onClose: () => void }): ReactNode {
+/** `tools` is the button that confirms it, if there is something to confirm. */
+export function Dialog({ title, hint, tools, onClose, children }: Titled & { onClose?: () => void }): ReactNode {
   const id = useId();
   const dialog = useRef<HTMLDialogElement>(null);
+  const close = useClose();
   useEffect(() => {
     if (document.activeElement !== document.body) opener ??= document.activeElement as HTMLElement;
     dialog.current?.showModal();
     return () => queueMicrotask(giveFocusBack);
   }, []);
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
-      <div className="stack">
-        <div>
-          <h2 id={id}>{title}</h2>
-          {hint && <p className="muted">{hint}</p>}
-        </div>
-        {children}
+    <dialog ref={dialog} className="stack" aria-labelledby={id} onClose={() => [close(), onClose?.()]}>
+      <Heading hint={hint}>
+        <h2 id={id}>{title}</h2>
+      </Heading>
+      {children}
+      <div className="buttons end">
+        <button onClick={() => dialog.current?.close()}>{tools ? t.back : t.close}</button>
+        {tools}
       </div>
     </dialog>
-  );
-}
-
-export function DialogButtons({ dismiss = t.back, children }: { dismiss?: string; children?: ReactNode }): ReactNode {
-  return (
-    <div className="buttons end">
-      <button type="button" onClick={({ currentTarget }) => currentTarget.closest("dialog")?.close()}>
-        {dismiss}
-      </button>
-      {children}
-    </div>
   );
 }

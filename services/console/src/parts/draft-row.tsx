@@ -1,9 +1,10 @@
 import { Draft } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { request } from "../api.ts";
 import { moment } from "../format.ts";
 import { playOneAtATime } from "../players.ts";
 import { language, t } from "../words/index.ts";
+import { openDialog } from "./dialog.tsx";
 import { FormDialog } from "./forms.tsx";
 import { Consents } from "./job-parts.tsx";
 
@@ -35,11 +36,20 @@ function Changes({ parts, wasApproved }: NonNullable<Draft["changes"]>): ReactNo
 
 /** A draft that can be approved is open, since what is approved must have been on show. */
 export function DraftRow({ draft, onDecided }: { draft: Draft; onDecided?: () => void }): ReactNode {
-  // The draft is kept as it was when the button was pressed, so that a change since then refuses the decision.
-  const [deciding, setDeciding] = useState<{ decision: Decision; seen: Draft }>();
   const { id, revision, title, tenant, platform, status, isRejected, previewUrl, post, consents, updatedAt } = draft;
   const isOpen = decisionsFor(draft).includes("approve");
   const preview = `..${previewUrl.slice(previewUrl.lastIndexOf("/previews/"))}`;
+  // The dialog keeps the revision that was on show, so that a change since then refuses the decision.
+  const decide = (decision: Decision): void =>
+    openDialog(
+      <FormDialog
+        title={title}
+        hint={t.drafts.outcomes[decision]}
+        verb={t.drafts.decisions[decision]}
+        onSubmit={() => request("POST", `admin/drafts/${id}/${decision}`, Draft, { revision })}
+        onSaved={onDecided}
+      />,
+    );
   return (
     <li className="stack padded draft" aria-label={title}>
       <div className="spread wrapping">
@@ -57,11 +67,7 @@ export function DraftRow({ draft, onDecided }: { draft: Draft; onDecided?: () =>
         </div>
         <div className="buttons">
           {decisionsFor(draft).map((decision) => (
-            <button
-              key={decision}
-              className={decision === "approve" ? "primary" : undefined}
-              onClick={() => setDeciding({ decision, seen: draft })}
-            >
+            <button key={decision} className={decision === "approve" ? "primary" : ""} onClick={() => decide(decision)}>
               {t.drafts.decisions[decision]}
             </button>
           ))}
@@ -79,18 +85,6 @@ export function DraftRow({ draft, onDecided }: { draft: Draft; onDecided?: () =>
         />
       )}
       {isOpen && <Consents of={consents} />}
-      {deciding && (
-        <FormDialog
-          title={deciding.seen.title}
-          hint={t.drafts.outcomes[deciding.decision]}
-          verb={t.drafts.decisions[deciding.decision]}
-          onSubmit={() =>
-            request("POST", `admin/drafts/${id}/${deciding.decision}`, Draft, { revision: deciding.seen.revision })
-          }
-          onSaved={() => [setDeciding(undefined), onDecided?.()]}
-          onClose={() => setDeciding(undefined)}
-        />
-      )}
     </li>
   );
 }

@@ -4,6 +4,7 @@ import { Link } from "wouter";
 import { fileAddress } from "../api.ts";
 import { moment, money, orderOf, wordsOf } from "../format.ts";
 import { t } from "../words/index.ts";
+import { Badges } from "./basics.tsx";
 import { errorText, Troubles } from "./messages.tsx";
 
 export function Status({ job }: { job: Pick<Receipt, "status" | "stage"> & Partial<Receipt> }): ReactNode {
@@ -16,6 +17,14 @@ export function Status({ job }: { job: Pick<Receipt, "status" | "stage"> & Parti
   );
 }
 
+function Picture({ src, alt }: { src: string; alt: string }): ReactNode {
+  return (
+    <a href={src} target="_blank">
+      <img src={src} alt={alt} loading="lazy" />
+    </a>
+  );
+}
+
 /** Players and pictures, beside the consent note of each voice in them. */
 export function Outputs({ job }: { job: AdminJob }): ReactNode {
   // A dialogue also has subtitles, which no player can play.
@@ -23,16 +32,13 @@ export function Outputs({ job }: { job: AdminJob }): ReactNode {
   if (media.length === 0) return null;
   return (
     <div className="outputs">
-      {media.map((output) => {
-        const address = fileAddress(output);
-        return output.mediaType.startsWith("image/") ? (
-          <a key={address} href={address} target="_blank">
-            <img src={address} alt={wordsOf(job)} loading="lazy" />
-          </a>
+      {media.map((output, at) =>
+        output.mediaType.startsWith("image/") ? (
+          <Picture key={at} src={fileAddress(output)} alt={wordsOf(job)} />
         ) : (
-          <audio key={address} src={address} controls preload="metadata" aria-label={job.requestId} />
-        );
-      })}
+          <audio key={at} src={fileAddress(output)} controls preload="metadata" aria-label={job.requestId} />
+        ),
+      )}
       <Consents of={job.consents} />
     </div>
   );
@@ -78,27 +84,18 @@ export function LivePlayer({ job: { id, stage, streamUrl } }: { job: Receipt }):
 export const amountOf = ({ status, inDoubt, cost }: AdminJob): number =>
   status === "Uncertain" ? inDoubt : status === "Pending" ? cost.estimated : cost.charged;
 
-/** All that a job sends besides its words. Until there are files to show them by, the consent notes are here. */
-export function Order({ job }: { job: AdminJob }): ReactNode {
+/** A job's title, or in full all that it sends. Until there are files to show them by, the consent notes are here. */
+export function Words({ job, isFull }: { job: AdminJob; isFull?: boolean }): ReactNode {
+  if (!isFull) return <p className="clipped">{job.title || wordsOf(job)}</p>;
   const references = job.expiredAt || !Array.isArray(job.input?.references) ? [] : job.input.references;
   return (
     <>
-      <p className="badges">
-        {orderOf(job).map((fact) => (
-          <span key={fact} className="badge">
-            {fact}
-          </span>
+      <p className="words">{wordsOf(job)}</p>
+      <Badges of={orderOf(job)} />
+      <div className="badges references">
+        {references.map((id, at) => (
+          <Picture key={at} src={`../v1/admin/jobs/${job.id}/references/${at + 1}`} alt={String(id)} />
         ))}
-      </p>
-      <div className="badges">
-        {references.map((id, at) => {
-          const address = `../v1/admin/jobs/${job.id}/references/${at + 1}`;
-          return (
-            <a key={address} href={address} target="_blank">
-              <img className="reference" src={address} alt={String(id)} loading="lazy" />
-            </a>
-          );
-        })}
       </div>
       {job.outputs.length === 0 && <Consents of={job.consents} />}
     </>
@@ -128,8 +125,7 @@ const Description = memo(function Description({ job, isFull }: Pick<RowProps, "j
   ];
   return (
     <div className="grow">
-      <p className={isFull ? "words" : "clipped"}>{(!isFull && job.title) || wordsOf(job)}</p>
-      {isFull && <Order job={job} />}
+      <Words job={job} isFull={isFull} />
       <p className="muted">
         <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}
         <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>

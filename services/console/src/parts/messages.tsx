@@ -37,6 +37,14 @@ export function Alert({ error }: { error: Error | undefined }): ReactNode {
   );
 }
 
+export function Caution({ children }: { children: string }): ReactNode {
+  return (
+    <p role="alert" className="notice">
+      {children}
+    </p>
+  );
+}
+
 /** Puts an error's code, a stage or a wait's reason into words. A code from a newer service is shown as it is. */
 export function codeText(code: string): string {
   const words: Record<string, string> = { ...t.waits, ...t.stages, ...t.errors };

@@ -1,31 +1,28 @@
 import { cataloguesDiffer, ProcessList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
-import { useChange, useLive } from "../live.ts";
+import { useLive } from "../live.ts";
 import { t } from "../words/index.ts";
+import { Action } from "./action.tsx";
 import { Card } from "./basics.tsx";
-import { Alert } from "./messages.tsx";
 
 export function ProcessesCard(): ReactNode {
   const { processes = [], unanswered = 0 } = useLive("admin/processes", ProcessList).data ?? {};
-  const { busy, error, run } = useChange();
   const [isDone, setIsDone] = useState(false);
   async function reload(): Promise<void> {
     setIsDone(false);
     await request("POST", "admin/catalogue/reload", ProcessList);
     setIsDone(true);
   }
-  const button = (
-    <button disabled={busy} onClick={() => run(reload)}>
-      {t.reload}
-    </button>
-  );
   return (
     <>
-      <Alert error={error} />
       {cataloguesDiffer(processes) && <p className="notice bad">{t.cataloguesDiffer}</p>}
       {unanswered > 0 && <p className="notice">{t.unanswered(unanswered)}</p>}
-      <Card title={t.processes} hint={isDone ? t.reloaded : t.reloadHint} tools={button}>
+      <Card
+        title={t.processes}
+        hint={isDone ? t.reloaded : t.reloadHint}
+        tools={<Action work={reload}>{t.reload}</Action>}
+      >
         <ul>
           {processes.map(({ role, host, pid, catalogue }) => (
             <li key={`${host} ${pid}`} className="row">

@@ -6,7 +6,7 @@ import { request } from "../api.ts";
 import { moment } from "../format.ts";
 import { useLive } from "../live.ts";
 import { t } from "../words/index.ts";
-import { Dialog, DialogButtons } from "./dialog.tsx";
+import { Dialog, openDialog } from "./dialog.tsx";
 import { Alert, codeText, Original } from "./messages.tsx";
 
 export type Provider = ProviderList["providers"][number];
@@ -19,13 +19,14 @@ export const isWaiting = (provider: Provider): boolean =>
 
 interface RowProps {
   provider: Provider;
-  onTry: (provider: Provider) => void;
+  onTried?: () => void;
   children?: ReactNode;
 }
 
-export function ProviderRow({ provider, onTry, children }: RowProps): ReactNode {
+export function ProviderRow({ provider, onTried, children }: RowProps): ReactNode {
   const { name, type, enabled, concurrency, requestsPerMinute, queues } = provider;
   const facts = [type !== name && type, t.atOnce(concurrency), requestsPerMinute && t.perMinute(requestsPerMinute)];
+  const tryNow = (): void => openDialog(<TryNowDialog before={provider} onClose={onTried} />);
   return (
     <li className={isWaiting(provider) ? "row wrapping" : "row"}>
       <div className="grow">
@@ -52,14 +53,14 @@ export function ProviderRow({ provider, onTry, children }: RowProps): ReactNode 
         )}
         <Failures {...provider} />
       </div>
-      {enabled && isInTrouble(provider) && <button onClick={() => onTry(provider)}>{t.resume}</button>}
+      {enabled && isInTrouble(provider) && <button onClick={tryNow}>{t.resume}</button>}
       {children}
     </li>
   );
 }
 
 /** Lets the provider's waiting calls try at once, and says how that went. `before` is the provider as it was. */
-export function TryNowDialog({ before, onClose }: { before: Provider; onClose: () => void }): ReactNode {
+function TryNowDialog({ before, onClose }: { before: Provider; onClose?: () => void }): ReactNode {
   const path = `admin/providers/${encodeURIComponent(before.name)}/resume`;
   const asked = useSWRImmutable<ProviderList, Error>([useId(), path], () => request("POST", path, ProviderList));
   const now = useLive("admin/providers", ProviderList).data?.providers.find(({ name }) => name === before.name);
@@ -73,7 +74,6 @@ export function TryNowDialog({ before, onClose }: { before: Provider; onClose: (
   return (
     <Dialog title={before.name} onClose={onClose}>
       {asked.error ? <Alert error={asked.error} /> : <p role="status">{outcome()}</p>}
-      <DialogButtons dismiss={t.close} />
     </Dialog>
   );
 }

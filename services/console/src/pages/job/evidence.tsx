@@ -2,9 +2,10 @@ import { AdminJob, Evidence } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../../api.ts";
 import { moment, money } from "../../format.ts";
-import { useChange, useLive } from "../../live.ts";
+import { useLive } from "../../live.ts";
+import { Action } from "../../parts/action.tsx";
 import { Card } from "../../parts/basics.tsx";
-import { Alert, Original } from "../../parts/messages.tsx";
+import { Original } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import { callName, type Calls } from "./calls.tsx";
 
@@ -12,7 +13,6 @@ import { callName, type Calls } from "./calls.tsx";
 export function EvidenceCard({ job, calls }: { job: AdminJob; calls: Calls }): ReactNode {
   const path = `admin/jobs/${job.id}`;
   const doubtful = useLive(`${path}/evidence`, Evidence).data?.calls ?? [];
-  const { busy, error, run } = useChange();
   if (doubtful.length === 0) return null;
   return (
     <Card title={t.evidence}>
@@ -32,12 +32,9 @@ export function EvidenceCard({ job, calls }: { job: AdminJob; calls: Calls }): R
                     <code>{candidate}</code> · {moment(madeAt)} · {t.adoptHint}
                   </p>
                   <Original text={reason} />
-                  <button
-                    disabled={busy}
-                    onClick={() => run(() => request("POST", `${path}/adopt`, AdminJob, { call, candidate }))}
-                  >
+                  <Action work={() => request("POST", `${path}/adopt`, AdminJob, { call, candidate })}>
                     {t.adopt}
-                  </button>
+                  </Action>
                 </div>
               ))}
             </div>
@@ -45,7 +42,6 @@ export function EvidenceCard({ job, calls }: { job: AdminJob; calls: Calls }): R
           </li>
         ))}
       </ul>
-      <Alert error={error} />
     </Card>
   );
 }

@@ -1,14 +1,15 @@
-import { AdminJob, type BulkAction, Episode, type JobEvent, JobHistory } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
-import { extensionOf, fileAddress, request } from "../../api.ts";
-import { moment, money, wordsOf } from "../../format.ts";
-import { useChange, useKeyName, useLive } from "../../live.ts";
+import { AdminJob, type BulkAction, type JobEvent, JobHistory } from "@onetake/contracts";
+import type { ReactNode } from "react";
+import { extensionOf, fileAddress } from "../../api.ts";
+import { moment, money } from "../../format.ts";
+import { useKeyName, useLive } from "../../live.ts";
+import { Action } from "../../parts/action.tsx";
 import { Card, Loaded, Page } from "../../parts/basics.tsx";
-import { ActionButtons, ActionDialog, type Decision, mayRetry } from "../../parts/bulk-actions.tsx";
-import { LivePlayer, Order, Outputs, Status } from "../../parts/job-parts.tsx";
-import { Alert, Troubles } from "../../parts/messages.tsx";
+import { ActionButtons, mayRetry } from "../../parts/bulk-actions.tsx";
+import { LivePlayer, Outputs, Status, Words } from "../../parts/job-parts.tsx";
+import { Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
+import { openEpisode } from "../studio/episodes.ts";
 import { callName, FailedTurns, useCalls } from "./calls.tsx";
 import { EvidenceCard } from "./evidence.tsx";
 import { Timeline } from "./timeline.tsx";
@@ -39,17 +40,9 @@ function Job({ job }: { job: AdminJob }): ReactNode {
   const { id, stage, error } = job;
   const events = useLive(`jobs/${id}/events`, JobHistory).data?.events ?? [];
   const calls = useCalls(job);
-  const [decision, setDecision] = useState<Decision>();
   const troubled = calls.find(({ turn }) => turn !== undefined && turn === error?.turn);
-  const buttons = (
-    <ActionButtons
-      actions={actionsFor(job, events)}
-      primary="approve"
-      jobs={[job]}
-      stage={stage?.startsWith("awaiting_") ? stage : undefined}
-      onChoose={setDecision}
-    />
-  );
+  const heldAt = stage?.startsWith("awaiting_") ? stage : undefined;
+  const buttons = <ActionButtons actions={actionsFor(job, events)} primary="approve" jobs={[job]} stage={heldAt} />;
   const status = (
     <span role="status">
       <Status job={job} />
@@ -62,12 +55,15 @@ function Job({ job }: { job: AdminJob }): ReactNode {
       <FailedTurns calls={calls} />
       <Card title={t.kinds[job.kind]} tools={status}>
         <div className="stack padded">
-          <p className="words">{wordsOf(job)}</p>
-          <Order job={job} />
+          <Words job={job} isFull />
           <LivePlayer job={job} />
           <Outputs job={job} />
           <Downloads job={job} />
-          {job.kind === "dialogue" && job.input && <OpenInStudio job={job} />}
+          <div className="buttons">
+            {job.kind === "dialogue" && job.input && (
+              <Action work={() => openEpisode({ jobId: id })}>{t.studio.open}</Action>
+            )}
+          </div>
           {job.input && (
             <details>
               <summary>{t.request}</summary>
@@ -85,29 +81,8 @@ function Job({ job }: { job: AdminJob }): ReactNode {
           <Timeline events={events.filter(({ webhookId }) => !webhookId)} calls={calls} />
         </Card>
       </div>
-      {job.webhookHost && <WebhooksCard job={job} events={events} onChoose={setDecision} />}
-      {decision && <ActionDialog decision={decision} onClose={() => setDecision(undefined)} />}
+      {job.webhookHost && <WebhooksCard job={job} events={events} />}
     </Page>
-  );
-}
-
-function OpenInStudio({ job }: { job: AdminJob }): ReactNode {
-  const [, navigate] = useLocation();
-  const { busy, error, run } = useChange();
-  const open = (): void =>
-    run(
-      () => request("POST", "admin/episodes", Episode, { jobId: job.id }),
-      ({ id }) => navigate(`/studio/${id}`),
-    );
-  return (
-    <>
-      <div className="buttons">
-        <button disabled={busy} onClick={open}>
-          {t.studio.open}
-        </button>
-      </div>
-      <Alert error={error} />
-    </>
   );
 }
 

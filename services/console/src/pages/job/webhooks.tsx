@@ -2,21 +2,15 @@ import { type AdminJob, type JobEvent, JobWebhooks } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { useLive } from "../../live.ts";
 import { Card } from "../../parts/basics.tsx";
-import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
+import { ActionButtons } from "../../parts/bulk-actions.tsx";
 import { t } from "../../words/index.ts";
 import { Timeline } from "./timeline.tsx";
 
 const TONES = { pending: "Pending", delivered: "Succeeded", given_up: "Failed" };
 
-interface Props {
-  job: AdminJob;
-  events: JobEvent[];
-  onChoose: (decision: Decision) => void;
-}
-
-export function WebhooksCard({ job, events, onChoose }: Props): ReactNode {
+export function WebhooksCard({ job, events }: { job: AdminJob; events: JobEvent[] }): ReactNode {
   const webhooks = useLive(`admin/jobs/${job.id}/webhooks`, JobWebhooks).data?.webhooks ?? [];
-  const button = webhooks.length > 0 && <ActionButtons actions={["redeliver"]} jobs={[job]} onChoose={onChoose} />;
+  const button = webhooks.length > 0 && <ActionButtons actions={["redeliver"]} jobs={[job]} />;
   return (
     <Card title={t.webhooks} hint={job.webhookHost ?? undefined} tools={button}>
       {webhooks.length === 0 && <p className="empty">{t.noDeliveries}</p>}

@@ -1,22 +1,17 @@
-import { CreatedKey, type KeyChanges, KeyInfo, KeyList, type ModelList, type Tenant } from "@onetake/contracts";
+import { CreatedKey, type KeyChanges, KeyInfo, KeyList, type ModelList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { isRefusal, randomHex, Refusal, request } from "../../api.ts";
 import { named } from "../../format.ts";
+import { useTenants } from "../../live.ts";
+import { openDialog } from "../../parts/dialog.tsx";
 import { Check, Input, Select } from "../../parts/fields.tsx";
 import { FieldError } from "../../parts/form-alert.tsx";
-import {
-  AllowList,
-  allowListIn,
-  BudgetFields,
-  budgetIn,
-  changesIn,
-  FormDialog,
-  LimitField,
-  numberIn,
-  textIn,
-} from "../../parts/forms.tsx";
+import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
-import { mergeBudget, mergeList } from "./merge.ts";
+import { AllowList, allowListIn } from "./allow-list.tsx";
+import { BudgetFields, budgetIn, LimitField, numberIn } from "./limits.tsx";
+import { changesIn, mergeBudget, mergeList } from "./merge.ts";
+import { NewKeyDialog } from "./new-key-dialog.tsx";
 
 /** No tenant's name is a space. */
 const NEW_TENANT = " ";
@@ -47,22 +42,14 @@ async function changeKey(shown: KeyInfo, changes: KeyChanges): Promise<void> {
   });
 }
 
-const reuseChoiceOf = (key?: KeyInfo): string => (key?.reuse ? "on" : key?.reuse === false ? "off" : "default");
+const REUSE: Record<string, boolean | null> = { default: null, on: true, off: false };
 
-interface Props {
-  existing?: KeyInfo;
-  models: ModelList;
-  tenants?: Tenant[];
-  onCreate?: (key: CreatedKey) => void;
-  onClose: () => void;
-}
-
-export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: Props): ReactNode {
-  // The list goes on refreshing behind the dialog.
-  const [existing] = useState(live.existing);
+export function KeyDialog({ existing, models }: { existing?: KeyInfo; models: ModelList }): ReactNode {
+  const tenants = useTenants();
+  const reuse = Object.keys(REUSE).find((choice) => REUSE[choice] === existing?.reuse);
   const [isNewTenant, setNewTenant] = useState(false);
 
-  async function save(form: FormData): Promise<void> {
+  function save(form: FormData): Promise<CreatedKey | void> {
     const settings: KeyChanges = {
       name: textIn(form, "name"),
       kinds: allowListIn(form, "kinds"),
@@ -72,20 +59,19 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
       approveAbove: numberIn(form, "approveAbove") ?? null,
       budget: budgetIn(form),
       review: form.has("review"),
+      reuse: REUSE[textIn(form, "reuse")],
     };
-    // To `changesIn`, false is the same as unset, and for this setting it is not.
-    const choice = textIn(form, "reuse");
-    const reuse = choice === reuseChoiceOf(existing) ? undefined : choice === "default" ? null : choice === "on";
-    if (existing) await changeKey(existing, { ...changesIn(settings, existing), reuse });
-    else onCreate?.(await createKey({ ...settings, reuse, tenant: textIn(form, "tenant").trim() }));
+    if (!existing) return createKey({ ...settings, tenant: textIn(form, "tenant").trim() });
+    return changeKey(existing, changesIn(settings, { ...existing, review: existing.review ?? false }));
   }
 
+  const showOnce = (created: CreatedKey | void): void => created && openDialog(<NewKeyDialog created={created} />);
   return (
     <FormDialog
       title={existing?.name ?? t.newKey}
       hint={t.amountsIn(models.currency)}
       onSubmit={save}
-      onClose={onClose}
+      onSaved={showOnce}
     >
       <div className="pair">
         <Input label={t.name} name="name" required defaultValue={existing?.name} />
@@ -108,27 +94,11 @@ export function KeyDialog({ models, tenants = [], onCreate, onClose, ...live }: 
         <LimitField name="maxCostPerJob" value={existing?.maxCostPerJob} />
         <LimitField name="approveAbove" value={existing?.approveAbove} />
       </div>
-      <Select label={t.reuse} names={t.reuseChoices} name="reuse" defaultValue={reuseChoiceOf(existing)} />
+      <Select label={t.reuse} names={t.reuseChoices} name="reuse" defaultValue={reuse} />
       <Check label={t.review} name="review" defaultChecked={existing?.review ?? false} />
-      <AllowList
-        name="kinds"
-        label={t.jobKinds}
-        choices={Object.keys(t.kinds)}
-        names={t.kinds}
-        allowed={existing?.kinds}
-      />
-      <AllowList
-        name="voices"
-        label={t.voices}
-        choices={models.voices.map(({ id }) => id)}
-        allowed={existing?.voices}
-      />
-      <AllowList
-        name="imageModels"
-        label={t.imageModels}
-        choices={models.imageModels.map(({ id }) => id)}
-        allowed={existing?.imageModels}
-      />
+      <AllowList name="kinds" of={existing} models={models} />
+      <AllowList name="voices" of={existing} models={models} />
+      <AllowList name="imageModels" of={existing} models={models} />
     </FormDialog>
   );
 }

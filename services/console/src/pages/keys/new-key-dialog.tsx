@@ -1,19 +1,21 @@
 import type { CreatedKey } from "@onetake/contracts";
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { Dialog, DialogButtons } from "../../parts/dialog.tsx";
+import { Dialog, openDialog, useClose } from "../../parts/dialog.tsx";
+import { Caution } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 
-/** Shows a key for the only time. A first try to leave without having copied it brings a warning. */
-export function NewKeyDialog({ created, onClose }: { created: CreatedKey; onClose: () => void }): ReactNode {
+/** Shows a key for the only time. A first try to leave without having copied it opens it anew, with a warning. */
+export function NewKeyDialog({ created, isWarned }: { created: CreatedKey; isWarned?: boolean }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   const [isCopied, setCopied] = useState(false);
-  const [isWarned, setWarned] = useState(false);
+  const close = useClose();
+  const leave = (): void => (isCopied || isWarned ? close() : openDialog(<NewKeyDialog created={created} isWarned />));
 
   // An entry of its own in the history lets a first Back end here, and bring the warning.
-  useEffect(() => history.pushState(history.state, ""), []);
+  useEffect(() => void (isWarned || history.pushState(history.state, "")), [isWarned]);
   useEffect(() => {
     const listening = new AbortController();
-    addEventListener("popstate", isCopied || isWarned ? onClose : () => setWarned(true), listening);
+    addEventListener("popstate", leave, listening);
     if (!isCopied) addEventListener("beforeunload", (event) => event.preventDefault(), listening);
     return () => listening.abort();
   });
@@ -24,33 +26,15 @@ export function NewKeyDialog({ created, onClose }: { created: CreatedKey; onClos
     document.execCommand("copy");
   }
 
-  // A dialog that has closed cannot be kept open, so it is opened anew under another key.
   return (
-    <Dialog
-      key={`${isWarned}`}
-      title={created.name}
-      hint={t.shownOnce}
-      onClose={isCopied || isWarned ? onClose : () => setWarned(true)}
-    >
-      <div className="spread">
-        <input
-          ref={field}
-          readOnly
-          aria-label={t.key}
-          value={created.key}
-          onFocus={({ target }) => target.select()}
-          onCopy={() => setCopied(true)}
-        />
+    <Dialog title={created.name} hint={t.shownOnce} onClose={leave}>
+      <div className="spread" onCopy={() => setCopied(true)}>
+        <input ref={field} readOnly aria-label={t.key} value={created.key} onFocus={({ target }) => target.select()} />
         <button className="primary" onClick={copy}>
           {isCopied ? t.copied : t.copy}
         </button>
       </div>
-      {isWarned && !isCopied && (
-        <p className="notice" role="alert">
-          {t.notCopied}
-        </p>
-      )}
-      <DialogButtons dismiss={t.close} />
+      {isWarned && !isCopied && <Caution>{t.notCopied}</Caution>}
     </Dialog>
   );
 }

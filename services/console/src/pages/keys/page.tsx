@@ -1,14 +1,15 @@
-import { type CreatedKey, KeyInfo, type ModelList } from "@onetake/contracts";
+import { KeyInfo, type ModelList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../../api.ts";
 import { budgetText, money } from "../../format.ts";
 import { useKeys, useModels, useTenants } from "../../live.ts";
-import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Badges, Card, Loaded, Page } from "../../parts/basics.tsx";
+import { openDialog } from "../../parts/dialog.tsx";
 import { Check, Input } from "../../parts/fields.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { t } from "../../words/index.ts";
+import { choiceName, LIST_LABELS } from "./allow-list.tsx";
 import { KeyDialog } from "./key-dialog.tsx";
-import { NewKeyDialog } from "./new-key-dialog.tsx";
 import { TenantRow } from "./tenant-row.tsx";
 
 const ROWS_PER_PAGE = 20;
@@ -48,20 +49,21 @@ function Paged<Row>({
 export function KeysPage(): ReactNode {
   const keys = useKeys();
   const tenants = useTenants();
-  const [isCreating, setCreating] = useState(false);
-  const [created, setCreated] = useState<CreatedKey>();
+  const models = useModels();
   const [search, setSearch] = useState("");
   const isFound = (...texts: string[]): boolean => fold(texts.join(" ")).includes(fold(search).trim());
-  return (
-    <Page
-      title={t.pages.keys}
-      tools={
-        <button className="primary" onClick={() => setCreating(true)}>
-          {t.newKey}
-        </button>
-      }
+  const create = (
+    <button
+      className="primary"
+      disabled={!models.data}
+      onClick={() => models.data && openDialog(<KeyDialog models={models.data} />)}
     >
-      <Loaded from={useModels()}>
+      {t.newKey}
+    </button>
+  );
+  return (
+    <Page title={t.pages.keys} tools={create}>
+      <Loaded from={models}>
         {(models) => (
           <>
             <Input label={t.search} type="search" placeholder={t.keySearchHint} value={search} onValue={setSearch} />
@@ -83,40 +85,29 @@ export function KeysPage(): ReactNode {
                 {(tenant) => <TenantRow key={tenant.name} tenant={tenant} currency={models.currency} />}
               </Paged>
             </Card>
-            {isCreating && (
-              <KeyDialog models={models} tenants={tenants} onCreate={setCreated} onClose={() => setCreating(false)} />
-            )}
           </>
         )}
       </Loaded>
-      {created && !isCreating && <NewKeyDialog created={created} onClose={() => setCreated(undefined)} />}
     </Page>
   );
 }
 
-function rulesOf(
-  { budget, maxCostPerJob, approveAbove, review, kinds, voices, imageModels }: KeyInfo,
-  currency: string,
-): string[] {
-  const list = (label: string, names?: string[] | null): string | undefined =>
-    names ? t.labelled(label, names.join(", ") || "–") : undefined;
+function rulesOf(info: KeyInfo, currency: string): string[] {
+  const { budget, maxCostPerJob, approveAbove, review } = info;
+  const list = (name: keyof typeof LIST_LABELS): unknown =>
+    info[name] && t.labelled(LIST_LABELS[name], info[name].map((id) => choiceName(name, id)).join(", ") || "–");
   return [
     budget && budgetText(budget, currency),
     typeof maxCostPerJob === "number" && `${t.maxCostPerJob} ${money(maxCostPerJob, currency)}`,
     typeof approveAbove === "number" && `${t.approveAbove} ${money(approveAbove, currency)}`,
     review && t.review,
-    list(
-      t.jobKinds,
-      kinds?.map((kind) => t.kinds[kind]),
-    ),
-    list(t.voices, voices),
-    list(t.imageModels, imageModels),
+    list("kinds"),
+    list("voices"),
+    list("imageModels"),
   ].filter((rule) => typeof rule === "string");
 }
 
 function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNode {
-  const [dialog, setDialog] = useState<"edit" | "revoke">();
-  const close = (): void => setDialog(undefined);
   return (
     <li className="row wrapping">
       <div className="grow">
@@ -126,34 +117,26 @@ function KeyRow({ info, models }: { info: KeyInfo; models: ModelList }): ReactNo
             {info.tenant} · <code>{info.hint}</code>
           </span>
         </p>
-        <p className="badges">
-          {rulesOf(info, models.currency).map((rule) => (
-            <span key={rule} className="badge">
-              {rule}
-            </span>
-          ))}
-        </p>
+        <Badges of={rulesOf(info, models.currency)} />
       </div>
       {info.revokedAt ? (
         <span className="badge Failed">{t.revoked}</span>
       ) : (
         <div className="buttons">
-          <button onClick={() => setDialog("edit")}>{t.edit}</button>
-          <button onClick={() => setDialog("revoke")}>{t.revoke}</button>
+          <button onClick={() => openDialog(<KeyDialog existing={info} models={models} />)}>{t.edit}</button>
+          <button onClick={() => openDialog(<RevokeDialog {...info} />)}>{t.revoke}</button>
         </div>
       )}
-      {dialog === "edit" && <KeyDialog existing={info} models={models} onClose={close} />}
-      {dialog === "revoke" && (
-        <FormDialog
-          title={`${t.revoke} ${info.name}`}
-          hint={t.revokeHint}
-          verb={t.revoke}
-          onSubmit={(form) => request("DELETE", `admin/keys/${info.id}?keepJobs=${form.has("keepJobs")}`, KeyInfo)}
-          onClose={close}
-        >
-          <Check label={t.keepJobs} name="keepJobs" />
-        </FormDialog>
-      )}
     </li>
+  );
+}
+
+function RevokeDialog({ id, name }: KeyInfo): ReactNode {
+  const revoke = (form: FormData): Promise<KeyInfo> =>
+    request("DELETE", `admin/keys/${id}?keepJobs=${form.has("keepJobs")}`, KeyInfo);
+  return (
+    <FormDialog title={`${t.revoke} ${name}`} hint={t.revokeHint} verb={t.revoke} onSubmit={revoke}>
+      <Check label={t.keepJobs} name="keepJobs" />
+    </FormDialog>
   );
 }

@@ -1,97 +1,71 @@
-import { type Budget, Customer, RefusalList, Tenant, TenantList } from "@onetake/contracts";
+import { Customer, RefusalList, Tenant, TenantList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 import { request } from "../../api.ts";
 import { budgetText, moment } from "../../format.ts";
 import { useKeyName, useLive } from "../../live.ts";
 import { Loaded } from "../../parts/basics.tsx";
-import { Dialog, DialogButtons } from "../../parts/dialog.tsx";
+import { Dialog, openDialog } from "../../parts/dialog.tsx";
 import { Check, Input } from "../../parts/fields.tsx";
-import { BudgetFields, budgetIn, changesIn, FormDialog, textIn } from "../../parts/forms.tsx";
+import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
-import { mergeBudget } from "./merge.ts";
+import { BudgetFields, budgetIn } from "./limits.tsx";
+import { changesIn, mergeBudget } from "./merge.ts";
 
 interface Props {
+  title: string;
   tenant: Tenant;
   currency: string;
-  onClose: () => void;
 }
 
 const pathOf = ({ name }: Tenant): string => `admin/tenants/${encodeURIComponent(name)}`;
 
-function BudgetDialog({ tenant, currency, onClose, field }: Props & { field: "budget" | "customerBudget" }): ReactNode {
-  const [shown] = useState<Budget | null>(tenant[field]);
+function BudgetDialog({ title, tenant, currency, field }: Props & { field: "budget" | "customerBudget" }): ReactNode {
   async function save(form: FormData): Promise<void> {
-    const { budget: typed } = changesIn({ budget: budgetIn(form) }, { budget: shown });
+    const { budget: typed } = changesIn({ budget: budgetIn(form) }, { budget: tenant[field] });
     if (typed === undefined) return;
-    const current = (await request("GET", "admin/tenants", TenantList)).tenants.find(
-      ({ name }) => name === tenant.name,
-    );
-    await request("PUT", pathOf(tenant), Tenant, { [field]: mergeBudget(typed, shown, current?.[field]) });
+    const { tenants } = await request("GET", "admin/tenants", TenantList);
+    const current = tenants.find(({ name }) => name === tenant.name);
+    await request("PUT", pathOf(tenant), Tenant, { [field]: mergeBudget(typed, tenant[field], current?.[field]) });
   }
   return (
-    <FormDialog
-      title={`${tenant.name} · ${t.tenantParts[field]}`}
-      hint={t.amountsIn(currency)}
-      onSubmit={save}
-      onClose={onClose}
-    >
-      <BudgetFields budget={shown} />
+    <FormDialog title={title} hint={t.amountsIn(currency)} onSubmit={save}>
+      <BudgetFields budget={tenant[field]} />
     </FormDialog>
   );
 }
 
-function CustomerDialog({ tenant, currency, onClose }: Props): ReactNode {
+function CustomerDialog({ title, tenant, currency }: Props): ReactNode {
   const [id, setId] = useState("");
   const path = `${pathOf(tenant)}/customers/${encodeURIComponent(useOnceTyped(id))}`;
   const { data } = useSWR(id && path, () => request("GET", path, Customer));
   const shown = data?.id === id ? data : undefined;
   const save = (form: FormData): unknown =>
-    shown &&
-    request(
-      "PUT",
-      path,
-      Customer,
-      changesIn({ budget: budgetIn(form), enabled: form.has("enabled") }, { ...shown, enabled: shown.enabled || null }),
-    );
+    shown && request("PUT", path, Customer, changesIn({ budget: budgetIn(form), enabled: form.has("enabled") }, shown));
   return (
-    <FormDialog
-      title={`${tenant.name} · ${t.tenantParts.customer}`}
-      hint={`${t.customerHint} ${t.amountsIn(currency)}`}
-      onSubmit={async (form) => await save(form)}
-      onClose={onClose}
-    >
+    <FormDialog title={title} hint={`${t.customerHint} ${t.amountsIn(currency)}`} onSubmit={save}>
       <Input label={t.customer} required value={id} onValue={setId} />
-      {shown && (
-        <div key={id} className="stack">
-          <BudgetFields budget={shown.budget} />
-          <Check label={t.customerIsOn} name="enabled" defaultChecked={shown.enabled} />
-        </div>
-      )}
+      {shown && <BudgetFields budget={shown.budget} />}
+      {shown && <Check label={t.customerIsOn} name="enabled" defaultChecked={shown.enabled} />}
     </FormDialog>
   );
 }
 
-function WebhookDialog({ tenant, onClose }: Props): ReactNode {
+function WebhookDialog({ title, tenant }: Props): ReactNode {
   const save = (form: FormData): Promise<Tenant> =>
     request("PUT", pathOf(tenant), Tenant, { webhookUrl: textIn(form, "url").trim() || null });
   return (
-    <FormDialog
-      title={`${tenant.name} · ${t.tenantParts.webhook}`}
-      hint={t.tenantWebhookHint}
-      onSubmit={save}
-      onClose={onClose}
-    >
+    <FormDialog title={title} hint={t.tenantWebhookHint} onSubmit={save}>
       <Input label="URL" type="url" name="url" defaultValue={tenant.webhookUrl ?? ""} />
     </FormDialog>
   );
 }
 
-function RefusalsDialog({ tenant, onClose }: Props): ReactNode {
+function RefusalsDialog({ title, tenant }: Props): ReactNode {
   const keyName = useKeyName();
   return (
-    <Dialog title={`${tenant.name} · ${t.tenantParts.refusals}`} onClose={onClose}>
+    <Dialog title={title}>
       <Loaded from={useLive(`${pathOf(tenant)}/refusals`, RefusalList)}>
         {({ refusals }) => (
           <ul className="stack">
@@ -109,7 +83,6 @@ function RefusalsDialog({ tenant, onClose }: Props): ReactNode {
           </ul>
         )}
       </Loaded>
-      <DialogButtons />
     </Dialog>
   );
 }
@@ -123,15 +96,17 @@ const DIALOGS = {
 };
 type Part = keyof typeof DIALOGS;
 
-export function TenantRow({ tenant, currency }: Omit<Props, "onClose">): ReactNode {
-  const [open, setOpen] = useState<Part>();
+export function TenantRow({ tenant, currency }: Omit<Props, "title">): ReactNode {
   const { name, budget, customerBudget, webhookUrl } = tenant;
   const facts = [
     budget ? budgetText(budget, currency) : t.noLimit,
     customerBudget && t.labelled(t.tenantParts.customerBudget, budgetText(customerBudget, currency)),
     webhookUrl && new URL(webhookUrl).host,
   ];
-  const Open = open && DIALOGS[open];
+  function open(part: Part): void {
+    const PartDialog = DIALOGS[part];
+    openDialog(<PartDialog title={`${name} · ${t.tenantParts[part]}`} tenant={tenant} currency={currency} />);
+  }
   return (
     <li className="row wrapping">
       <div className="grow">
@@ -140,12 +115,11 @@ export function TenantRow({ tenant, currency }: Omit<Props, "onClose">): ReactNo
       </div>
       <div className="buttons">
         {(Object.keys(DIALOGS) as Part[]).map((part) => (
-          <button key={part} onClick={() => setOpen(part)}>
+          <button key={part} onClick={() => open(part)}>
             {t.tenantParts[part]}
           </button>
         ))}
       </div>
-      {Open && <Open {...{ tenant, currency }} onClose={() => setOpen(undefined)} />}
     </li>
   );
 }

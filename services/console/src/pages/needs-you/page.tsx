@@ -1,20 +1,12 @@
 import { type AdminJob, DraftList, LIMITS } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { money } from "../../format.ts";
 import { useJobs, useLive } from "../../live.ts";
 import { Arrivals } from "../../parts/arrivals.tsx";
 import { Card, Page } from "../../parts/basics.tsx";
-import { ActionDialog, type Decision } from "../../parts/bulk-actions.tsx";
 import { DraftRow } from "../../parts/draft-row.tsx";
 import { Alert } from "../../parts/messages.tsx";
-import {
-  isWaiting,
-  MissingProviderRow,
-  type Provider,
-  ProviderRow,
-  TryNowDialog,
-  WaitingJobs,
-} from "../../parts/provider-row.tsx";
+import { isWaiting, MissingProviderRow, ProviderRow, WaitingJobs } from "../../parts/provider-row.tsx";
 import { RoomWarnings } from "../../parts/room.tsx";
 import { useKept, useStill } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
@@ -70,8 +62,6 @@ export function NeedsYouPage(): ReactNode {
     isLoaded && counts[name] <= piles[name].length && !liveIds.get(name)?.has(id);
   const hasTicks = PILE_NAMES.some((name) => ticks[name]?.some((id) => !isGone(name, id)));
   const { shown, pointerProps, catchUp } = useStill("needs", live, hasTicks);
-  const [deciding, setDeciding] = useState<{ name: PileName; decision: Decision }>();
-  const [tried, setTried] = useState<Provider>();
   const onShow = new Set(idsIn(shown?.piles));
   const waiting = shown?.providers?.providers.filter(isWaiting) ?? [];
   const moreDrafts = (shown?.summary?.waitingDrafts ?? 0) - (shown?.drafts.length ?? 0);
@@ -106,7 +96,7 @@ export function NeedsYouPage(): ReactNode {
               <MissingProviderRow key={each.name} {...each} />
             ))}
             {waiting.map((provider) => (
-              <ProviderRow key={provider.name} provider={provider} onTry={setTried} />
+              <ProviderRow key={provider.name} provider={provider} onTried={catchUp} />
             ))}
           </ul>
         </Card>
@@ -131,8 +121,8 @@ export function NeedsYouPage(): ReactNode {
             isGone={(id) => isGone(name, id)}
             ticked={ticks[name] ?? []}
             onTick={(ids) => setTicks({ ...ticks, [name]: ids })}
-            onChoose={(decision) => setDeciding({ name, decision })}
-            onDismiss={name === "failed" ? (ids) => [dismiss(ids), finish(name)] : undefined}
+            onDone={() => finish(name)}
+            onDismiss={name === "failed" ? dismiss : undefined}
           >
             {name === "uncertain" && shown?.doubts && <Causes of={shown.doubts} />}
           </Pile>
@@ -145,14 +135,6 @@ export function NeedsYouPage(): ReactNode {
         </p>
       )}
       <Arrivals count={idsIn(live?.piles).filter((id) => !onShow.has(id)).length} onShow={catchUp} />
-      {tried && <TryNowDialog before={tried} onClose={() => [setTried(undefined), catchUp()]} />}
-      {deciding && (
-        <ActionDialog
-          decision={deciding.decision}
-          onDone={() => finish(deciding.name)}
-          onClose={() => setDeciding(undefined)}
-        />
-      )}
     </Page>
   );
 }

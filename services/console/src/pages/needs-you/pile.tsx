@@ -2,7 +2,7 @@ import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { decimalsFor } from "../../format.ts";
 import { Card } from "../../parts/basics.tsx";
-import { ActionButtons, type Decision } from "../../parts/bulk-actions.tsx";
+import { ActionButtons } from "../../parts/bulk-actions.tsx";
 import { Check } from "../../parts/fields.tsx";
 import { amountOf, JobRow } from "../../parts/job-parts.tsx";
 import { t } from "../../words/index.ts";
@@ -19,14 +19,14 @@ export interface PileProps {
   isGone: (id: string) => boolean;
   ticked: string[];
   onTick: (ids: string[]) => void;
-  onChoose: (decision: Decision) => void;
+  onDone: () => void;
   onDismiss?: (ids: string[]) => void;
   children?: ReactNode;
 }
 
 /** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
 export function Pile(props: PileProps): ReactNode {
-  const { title, hint, stage, actions, jobs, count, isGone, onTick, onChoose, onDismiss, children } = props;
+  const { title, hint, stage, actions, jobs, count, isGone, onTick, onDone, onDismiss, children } = props;
   if (jobs.length === 0) return null;
   const ticked = new Set(props.ticked);
   const present = jobs.filter(({ id }) => !isGone(id));
@@ -44,11 +44,11 @@ export function Pile(props: PileProps): ReactNode {
           {ids.length > 0 && t.selected(ids.length)}
         </span>
         {onDismiss && (
-          <button disabled={ids.length === 0} onClick={() => onDismiss(ids)}>
+          <button disabled={ids.length === 0} onClick={() => [onDismiss(ids), onDone()]}>
             {t.dismiss}
           </button>
         )}
-        <ActionButtons actions={actions} primary={actions.at(-1)} jobs={chosen} stage={stage} onChoose={onChoose} />
+        <ActionButtons actions={actions} primary={actions.at(-1)} jobs={chosen} stage={stage} onDone={onDone} />
       </div>
       <ul>
         {jobs.map((job) => (

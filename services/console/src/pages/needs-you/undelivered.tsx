@@ -1,25 +1,19 @@
 import { JobCount } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../../api.ts";
-import { useChange, useJobs } from "../../live.ts";
+import { useJobs } from "../../live.ts";
+import { Action } from "../../parts/action.tsx";
 import { Card } from "../../parts/basics.tsx";
 import { JobRow } from "../../parts/job-parts.tsx";
-import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 
 const SHOWN = 10;
 
 export function Undelivered({ count }: { count: number }): ReactNode {
-  const { busy, error, run } = useChange();
   const jobs = useJobs({ webhook: "failed" }, SHOWN).data?.jobs ?? [];
-  const sendAgain = (
-    <button disabled={busy} onClick={() => run(() => request("POST", "webhooks/redeliver", JobCount))}>
-      {t.sendAllAgain}
-    </button>
-  );
+  const sendAgain = <Action work={() => request("POST", "webhooks/redeliver", JobCount)}>{t.sendAllAgain}</Action>;
   return (
     <Card title={`${t.undelivered} · ${t.jobCount(count)}`} hint={t.undeliveredHint} tools={sendAgain}>
-      <Alert error={error} />
       <ul>
         {jobs.map((job) => (
           <JobRow

@@ -6,7 +6,8 @@ import { TYPING_PAUSE_MS } from "../../view-state.ts";
 import { pathOf } from "./episodes.ts";
 import { isSame, merge } from "./merge.ts";
 
-export type Change = (change: Partial<EpisodeContent>) => void;
+/** `seen` is the episode that the change was made to, if another tab may have changed it since. */
+export type Change = (change: Partial<EpisodeContent>, seen?: EpisodeContent) => void;
 
 interface Writing {
   content: EpisodeContent;
@@ -34,8 +35,9 @@ class Autosave {
     return () => (this.onChange = undefined);
   };
 
-  change: Change = (change) => {
-    this.set({ content: { ...this.state.content, ...change }, wasMerged: false });
+  change: Change = (change, seen) => {
+    const now = this.state.content;
+    this.set({ content: seen ? merge(seen, { ...seen, ...change }, now) : { ...now, ...change }, wasMerged: false });
     this.saveIn(TYPING_PAUSE_MS);
   };
 

@@ -1,8 +1,15 @@
-import { Episode, EpisodeContent } from "@onetake/contracts";
+import { Episode, EpisodeContent, type EpisodeStart } from "@onetake/contracts";
+import { navigate } from "wouter/use-hash-location";
 import { z } from "zod";
 import { isRefusal, request } from "../../api.ts";
 
 export const pathOf = (id: string): string => `admin/episodes/${encodeURIComponent(id)}`;
+
+/** Goes to a new episode, or to the one that a job was recorded from. */
+export async function openEpisode(start: z.input<typeof EpisodeStart>): Promise<void> {
+  const { id } = await request("POST", "admin/episodes", Episode, start);
+  navigate(`/studio/${id}`);
+}
 
 const RELEASED_KEY = "onetake.episode";
 

@@ -1,6 +1,6 @@
 import { EPISODE_FILES, type EpisodeContent, type FrontMatter, LIMITS, UploadedFile } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { request } from "../../api.ts";
+import { PICTURE_TYPES, request } from "../../api.ts";
 import { useChange } from "../../live.ts";
 import { Input } from "../../parts/fields.tsx";
 import { Alert } from "../../parts/messages.tsx";
@@ -56,7 +56,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
                 label={t.studio[field]}
                 type="file"
                 disabled={busy}
-                accept={field === "cover" ? "image/png,image/jpeg,image/webp" : "audio/*"}
+                accept={field === "cover" ? PICTURE_TYPES : "audio/*"}
                 onChange={({ target }) => upload(field, target.files?.[0])}
               />
             ),

@@ -1,17 +1,19 @@
 import { Episode, EpisodeList, type EpisodeSummary, LIMITS } from "@onetake/contracts";
-import { type ReactNode, useEffect, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { type ReactNode, useEffect } from "react";
+import { Link } from "wouter";
 import { request } from "../../api.ts";
 import { moment } from "../../format.ts";
 import { useChange, useLive } from "../../live.ts";
+import { Action } from "../../parts/action.tsx";
 import { Loaded, Page } from "../../parts/basics.tsx";
+import { openDialog } from "../../parts/dialog.tsx";
 import { Input } from "../../parts/fields.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { useKept } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { BookPage } from "./book/page.tsx";
-import { moveFromBrowser, pathOf } from "./episodes.ts";
+import { moveFromBrowser, openEpisode, pathOf } from "./episodes.ts";
 
 const nameOf = ({ title, opening }: EpisodeSummary): string => title || opening || t.studio.untitled;
 
@@ -22,21 +24,14 @@ export function StudioPage(): ReactNode {
 
 function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
   const list = useLive("admin/episodes", EpisodeList);
-  const [, navigate] = useLocation();
-  const [doomed, setDoomed] = useState<EpisodeSummary>();
   const { busy, error, run } = useChange();
   useEffect(() => run(moveFromBrowser), []);
   const episodes = list.data?.episodes;
   const isFull = (episodes?.length ?? 0) >= LIMITS.episodes;
-  const start = (): void =>
-    run(
-      () => request("POST", "admin/episodes", Episode, {}),
-      ({ id }) => navigate(`/studio/${id}`),
-    );
   const tools = (
-    <button className="primary" disabled={busy || !episodes || isFull} onClick={start}>
+    <Action className="primary" disabled={busy || !episodes || isFull} work={() => openEpisode({})}>
       {t.studio.newEpisode}
-    </button>
+    </Action>
   );
   return (
     <Page title={t.pages.studio} hint={t.studio.hint} tools={tools}>
@@ -54,7 +49,7 @@ function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
                   </Link>
                   <p className="muted">{moment(episode.updatedAt)}</p>
                 </div>
-                <button onClick={() => setDoomed(episode)}>{t.actions.delete}</button>
+                <button onClick={() => openDialog(<DeleteDialog {...episode} />)}>{t.actions.delete}</button>
               </li>
             ))}
           </ul>
@@ -68,15 +63,13 @@ function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
           onChange={({ target }) => onFile(target.files?.[0])}
         />
       </div>
-      {doomed && (
-        <FormDialog
-          title={nameOf(doomed)}
-          hint={t.studio.deleteHint}
-          verb={t.studio.deleteEpisode}
-          onSubmit={() => request("DELETE", pathOf(doomed.id), Episode)}
-          onClose={() => setDoomed(undefined)}
-        />
-      )}
     </Page>
+  );
+}
+
+function DeleteDialog(episode: EpisodeSummary): ReactNode {
+  const erase = (): Promise<Episode> => request("DELETE", pathOf(episode.id), Episode);
+  return (
+    <FormDialog title={nameOf(episode)} hint={t.studio.deleteHint} verb={t.studio.deleteEpisode} onSubmit={erase} />
   );
 }

@@ -1,16 +1,14 @@
 import type { AdminJob, EpisodeContent, EpisodeLine, EpisodePlan } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { Card } from "../../parts/basics.tsx";
+import { openDialog } from "../../parts/dialog.tsx";
 import { TextArea } from "../../parts/fields.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { errorText } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
-import { merge } from "./merge.ts";
 import type { Player } from "./recording.tsx";
-
-type Span = NonNullable<EpisodeLine["span"]>;
 
 const BADGES = { buy: "Pending", reuse: "Succeeded", skip: "" };
 
@@ -26,7 +24,6 @@ interface TurnsProps {
 }
 
 export function Turns({ plan, episode, change, newest, player, isFresh, onShow }: TurnsProps): ReactNode {
-  const [mending, setMending] = useState<EpisodeLine & { script: string; span: Span }>();
   const recording = player.job?.id === plan.recordingId ? player.job : undefined;
 
   function mark(name: string): void {
@@ -35,14 +32,16 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
     change({ marks: { requestId, lines: toggled } });
   }
 
-  const beginMending = (line: EpisodeLine): void =>
-    line.span ? setMending({ ...line, span: line.span, script: episode.script }) : onShow(line.line);
-
-  function mend(script: string, [from, to]: Span, form: FormData): Promise<void> {
-    const mended = script.slice(0, from) + textIn(form, "words").replaceAll("\r", "").trim() + script.slice(to);
-    // Another tab may have changed the script while the dialog was open.
-    change(merge({ ...episode, script }, { ...episode, script: mended }, episode));
-    return Promise.resolve();
+  function mend({ turn, role, line, span }: EpisodeLine): void {
+    if (!span) return onShow(line);
+    const [before, after] = [episode.script.slice(0, span[0]), episode.script.slice(span[1])];
+    const save = (form: FormData): void =>
+      change({ script: before + textIn(form, "words").replaceAll("\r", "").trim() + after }, episode);
+    openDialog(
+      <FormDialog title={`${t.studio.line(turn)} · ${role}`} onSubmit={save}>
+        <TextArea label={t.text} name="words" rows={5} required defaultValue={episode.script.slice(...span)} />
+      </FormDialog>,
+    );
   }
 
   return (
@@ -72,7 +71,7 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
                 {start !== undefined && end !== undefined && recording?.outputs[0] && (
                   <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
                 )}
-                <button disabled={!isFresh} onClick={() => beginMending(each)}>
+                <button disabled={!isFresh} onClick={() => mend(each)}>
                   {t.studio.mend}
                 </button>
                 {(action === "reuse" || isMarked || doubtfulJobId) && (
@@ -85,21 +84,6 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
           );
         })}
       </ul>
-      {mending && (
-        <FormDialog
-          title={`${t.studio.line(mending.turn)} · ${mending.role}`}
-          onSubmit={(form) => mend(mending.script, mending.span, form)}
-          onClose={() => setMending(undefined)}
-        >
-          <TextArea
-            label={t.text}
-            name="words"
-            rows={5}
-            required
-            defaultValue={mending.script.slice(...mending.span)}
-          />
-        </FormDialog>
-      )}
     </Card>
   );
 }

@@ -1,13 +1,11 @@
-import { Episode } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { useLocation } from "wouter";
-import { request } from "../../../api.ts";
-import { useChange } from "../../../live.ts";
+import { Action } from "../../../parts/action.tsx";
 import { Page } from "../../../parts/basics.tsx";
 import { Input, Select } from "../../../parts/fields.tsx";
 import { Alert } from "../../../parts/messages.tsx";
 import { useKept, useOnceTyped } from "../../../view-state.ts";
 import { t } from "../../../words/index.ts";
+import { openEpisode } from "../episodes.ts";
 import { BookBar } from "./bar.tsx";
 import { BookCast, type Cast } from "./cast.tsx";
 import { Contents } from "./contents.tsx";
@@ -25,25 +23,13 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
   // An empty choice must be sent, since it overrides the file's front matter.
   const cast = quotes === undefined && !characters ? undefined : JSON.stringify({ quotes, characters });
   const { plan, error, isFresh } = useBookPlan(file, { ...plain, cast, chapters: typed });
-  const [, navigate] = useLocation();
-  const opening = useChange();
-  const openAsEpisode = (script: string): void =>
-    opening.run(
-      () => request("POST", "admin/episodes", Episode, { script }),
-      ({ id }) => {
-        onClose();
-        navigate(`/studio/${id}`);
-      },
-    );
   const tools = <button onClick={onClose}>{t.book.close}</button>;
   return (
     <Page title={plan?.title ?? file.name} hint={plan?.author} tools={tools}>
       {plan?.script && (
         <div className="notice spread">
           {t.book.isScript}
-          <button disabled={opening.busy} onClick={() => openAsEpisode(plan.script ?? "")}>
-            {t.book.openAsEpisode}
-          </button>
+          <Action work={() => openEpisode({ script: plan.script }).then(onClose)}>{t.book.openAsEpisode}</Action>
         </div>
       )}
       <div className="card stack padded">
@@ -70,7 +56,7 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
             />
           )}
         </div>
-        <Alert error={error ?? opening.error} />
+        <Alert error={error} />
       </div>
       {plan ? <Contents plan={plan} /> : !error && <p className="empty">{t.loading}</p>}
       {plan && <BookBar plan={plan} isFresh={isFresh && typed === chapters} />}
