@@ -32,7 +32,7 @@ export const shortDay = (day: string): string =>
 
 export function budgetText({ period, maxCost, maxJobs }: Budget, currency: string): string {
   const caps = [maxCost !== undefined && money(maxCost, currency), maxJobs !== undefined && t.jobCount(maxJobs)];
-  return `${t.periods[period]} · ${caps.filter(Boolean).join(" · ")}`;
+  return dotted(t.periods[period], ...caps);
 }
 
 /** The words that were to be spoken or drawn. */
@@ -62,3 +62,6 @@ export const described = (entries: { id: string; description?: string }[]): Reco
 
 export const named = (entries: { name: string }[]): Record<string, string> =>
   Object.fromEntries(entries.map(({ name }) => [name, name]));
+
+/** Facts on one line, less those that are missing. */
+export const dotted = (...facts: unknown[]): string => facts.filter(Boolean).join(" · ");

@@ -5,6 +5,7 @@ import {
   KeyList,
   LIMITS,
   ModelList,
+  ProviderList,
   Summary,
   type Tenant,
   TenantList,
@@ -31,6 +32,14 @@ export interface Live<T> {
 
 export const useLive = <T>(path: string, schema: z.ZodType<T>, query: Query = {}): Live<T> =>
   useSWR<T, Error>(withQuery(path, query), (address: string) => request("GET", address, schema), REFRESHING);
+
+/** Has its data once each of the sources has. */
+export function allOf<All extends object>(sources: { [Name in keyof All]: Live<All[Name]> }): Live<All> {
+  const entries = Object.entries<Live<unknown>>(sources);
+  const data = Object.fromEntries(entries.map(([name, source]) => [name, source.data])) as All;
+  const error = entries.find(([, source]) => source.error)?.[1].error;
+  return { data: Object.values(data).every(Boolean) ? data : undefined, error };
+}
 
 /** Without a search, a list gives up after this many pages that each found little. */
 const MOST_PAGES = 5;
@@ -82,6 +91,7 @@ export function useJobsById(ids: string[]): AdminJob[] {
 
 export const useKeys = (): Live<z.infer<typeof KeyList>> => useLive("admin/keys", KeyList);
 export const useModels = (): Live<ModelList> => useLive("models", ModelList);
+export const useProviders = (): Live<ProviderList> => useLive("admin/providers", ProviderList);
 export const useSummary = (): Live<Summary> => useLive("admin/summary", Summary);
 export const useTenants = (): Tenant[] => useLive("admin/tenants", TenantList).data?.tenants ?? [];
 

@@ -1,14 +1,15 @@
 import { type AdminJob, LIMITS } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import type { Query } from "../api.ts";
-import { decimalsFor, named } from "../format.ts";
+import { named } from "../format.ts";
 import { useJobs, useJobsById, useTenants } from "../live.ts";
 import { Arrivals } from "../parts/arrivals.tsx";
-import { Loaded, Page } from "../parts/basics.tsx";
+import { Loading, Page } from "../parts/basics.tsx";
 import { ActionDialog, mayRetry } from "../parts/bulk-actions.tsx";
 import { openDialog } from "../parts/dialog.tsx";
 import { Input, Select } from "../parts/fields.tsx";
-import { amountOf, JobRow, Status } from "../parts/job-parts.tsx";
+import { Status } from "../parts/job-parts.tsx";
+import { JobRows } from "../parts/job-rows.tsx";
 import { type Filters, useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
 
@@ -65,55 +66,43 @@ function JobList({ query, onNewer, onOlder }: ListProps): ReactNode {
   const jobs = page?.jobs.map((job) => live.get(job.id) ?? job) ?? [];
   const mayTick = (job: AdminJob): boolean => query.status === "Failed" && mayRetry(job);
   const chosen = jobs.filter((job) => mayTick(job) && ticked.includes(job.id));
-  const toggle = (id: string): void =>
-    setTicked(ticked.includes(id) ? ticked.filter((each) => each !== id) : [...ticked, id]);
   // Somebody decided against a canceled job, so it is picked only by hand.
   const tickFailed = (): void => setTicked(jobs.flatMap((job) => (mayTick(job) && !job.isCanceled ? job.id : [])));
-  const decimals = decimalsFor(jobs.map(amountOf));
-  const retry = (): void => openDialog(<ActionDialog action="retry" jobs={chosen} onDone={finish} />);
+  const badge = (job: AdminJob): ReactNode => <Status job={job} />;
+  const nextCursor = page?.nextCursor;
   function finish(): void {
     setTicked([]);
     still.catchUp();
   }
+  const retry = (): void => openDialog(<ActionDialog action="retry" jobs={chosen} onDone={finish} />);
 
   return (
-    <Loaded from={{ data: page, error }}>
-      {({ nextCursor }) => (
-        <>
-          {jobs.length > 0 && (
-            <ul className="card" {...still.pointerProps}>
-              {jobs.map((job) => (
-                <JobRow
-                  key={job.id}
-                  job={job}
-                  decimals={decimals}
-                  tick={mayTick(job) ? { isTicked: chosen.includes(job), onToggle: () => toggle(job.id) } : undefined}
-                  badge={<Status job={job} />}
-                />
-              ))}
-            </ul>
-          )}
-          {(isSearching || jobs.length === 0) && (
-            <p className="card empty" role="status">
-              {isSearching ? t.searching : nextCursor ? t.noJobsYet : t.noJobs}
-            </p>
-          )}
-          <div className="buttons end">
-            {jobs.some(mayTick) && (
-              <>
-                <button onClick={tickFailed}>{t.selectFailed}</button>
-                <button disabled={chosen.length === 0} onClick={retry}>
-                  {t.actions.retry} {t.jobCount(chosen.length)}
-                </button>
-              </>
-            )}
-            {searchAgain && <button onClick={searchAgain}>{t.searchAgain}</button>}
-            {onNewer && <button onClick={onNewer}>{t.newer}</button>}
-            {nextCursor && !isSearching && <button onClick={() => onOlder(nextCursor)}>{t.older}</button>}
-          </div>
-          <Arrivals count={data?.jobs.filter((job) => !jobs.includes(job)).length ?? 0} onShow={still.catchUp} />
-        </>
+    <>
+      <Loading of={{ data: page, error }} />
+      {jobs.length > 0 && (
+        <ul className="card" {...still.pointerProps}>
+          <JobRows jobs={jobs} mayTick={mayTick} ticked={ticked} onTick={setTicked} badge={badge} />
+        </ul>
       )}
-    </Loaded>
+      {page && (isSearching || jobs.length === 0) && (
+        <p className="card empty" role="status">
+          {isSearching ? t.searching : nextCursor ? t.noJobsYet : t.noJobs}
+        </p>
+      )}
+      <div className="buttons end">
+        {jobs.some(mayTick) && (
+          <>
+            <button onClick={tickFailed}>{t.selectFailed}</button>
+            <button disabled={chosen.length === 0} onClick={retry}>
+              {t.actions.retry} {t.jobCount(chosen.length)}
+            </button>
+          </>
+        )}
+        {searchAgain && <button onClick={searchAgain}>{t.searchAgain}</button>}
+        {onNewer && <button onClick={onNewer}>{t.newer}</button>}
+        {nextCursor && !isSearching && <button onClick={() => onOlder(nextCursor)}>{t.older}</button>}
+      </div>
+      <Arrivals count={data?.jobs.filter((job) => !jobs.includes(job)).length ?? 0} onShow={still.catchUp} />
+    </>
   );
 }

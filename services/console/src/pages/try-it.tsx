@@ -4,7 +4,7 @@ import { navigate } from "wouter/use-hash-location";
 import { confirmJob, PICTURE_TYPES, randomHex, request } from "../api.ts";
 import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
-import { Loaded, Page } from "../parts/basics.tsx";
+import { Loading, Page } from "../parts/basics.tsx";
 import { openDialog } from "../parts/dialog.tsx";
 import { Input, Select, TextArea } from "../parts/fields.tsx";
 import { FormAlert } from "../parts/form-alert.tsx";
@@ -58,51 +58,52 @@ const KINDS = { image: t.kinds.image, cards: t.kinds.cards };
 export function TryItPage(): ReactNode {
   const { busy, error, run } = useChange();
   const [kind, setKind] = useState("image");
+  const models = useModels();
+  const imageModels = models.data?.imageModels;
   const isCards = kind === "cards";
   const submit = (form: FormData): void => run(() => offer(form));
   return (
     <Page title={t.pages.tryIt} hint={t.tryHint}>
-      <Loaded from={useModels()}>
-        {({ imageModels }) => (
-          <form className="card stack padded" onSubmit={(event) => submit(fieldsOf(event))}>
-            <Select label={t.kind} names={KINDS} value={kind} onValue={setKind} />
-            {isCards && <TextArea label={t.article} name="text" rows={10} required />}
-            {isCards && (
-              <div className="pair">
-                <Select label={t.theme} names={t.themes} name="theme" />
-                <Input label={t.footer} name="footer" />
-              </div>
-            )}
-            <Select
-              label={t.model}
-              names={described(imageModels)}
-              name="model"
-              required={!isCards}
-              defaultValue={imageModels.find((model) => model.default)?.id}
-            />
-            <TextArea
-              label={isCards ? t.backgroundPrompt : t.prompt}
-              name="prompt"
-              rows={isCards ? 2 : 5}
-              required={!isCards}
-            />
-            <Input
-              label={isCards ? t.backgroundFile : t.references}
-              name="references"
-              type="file"
-              accept={PICTURE_TYPES}
-              multiple={!isCards}
-            />
-            {!isCards && <Input label={t.title} name="title" />}
-            <FormAlert error={error} />
-            <div className="buttons end">
-              <button className="primary" disabled={busy}>
-                {t.getQuote}
-              </button>
+      <Loading of={models} />
+      {imageModels && (
+        <form className="card stack padded" onSubmit={(event) => submit(fieldsOf(event))}>
+          <Select label={t.kind} names={KINDS} value={kind} onValue={setKind} />
+          {isCards && <TextArea label={t.article} name="text" rows={10} required />}
+          {isCards && (
+            <div className="pair">
+              <Select label={t.theme} names={t.themes} name="theme" />
+              <Input label={t.footer} name="footer" />
             </div>
-          </form>
-        )}
-      </Loaded>
+          )}
+          <Select
+            label={t.model}
+            names={described(imageModels)}
+            name="model"
+            required={!isCards}
+            defaultValue={imageModels.find((model) => model.default)?.id}
+          />
+          <TextArea
+            label={isCards ? t.backgroundPrompt : t.prompt}
+            name="prompt"
+            rows={isCards ? 2 : 5}
+            required={!isCards}
+          />
+          <Input
+            label={isCards ? t.backgroundFile : t.references}
+            name="references"
+            type="file"
+            accept={PICTURE_TYPES}
+            multiple={!isCards}
+          />
+          {!isCards && <Input label={t.title} name="title" />}
+          <FormAlert error={error} />
+          <div className="buttons end">
+            <button className="primary" disabled={busy}>
+              {t.getQuote}
+            </button>
+          </div>
+        </form>
+      )}
     </Page>
   );
 }

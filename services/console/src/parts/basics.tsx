@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useId } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId } from "react";
 import type { Live } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Alert } from "./messages.tsx";
@@ -48,15 +48,9 @@ export function Card({ title, children, ...heading }: Titled): ReactNode {
   );
 }
 
-/** What was last loaded stays on show beneath an error. */
-export function Loaded<T>({ from, children }: { from: Live<T>; children: (data: T) => ReactNode }): ReactNode {
-  const { data, error } = from;
-  return (
-    <>
-      <Alert error={error} />
-      {data ? children(data) : !error && <p className="empty">{t.loading}</p>}
-    </>
-  );
+/** Stands above what is being loaded, so that what was last loaded stays on show beneath an error. */
+export function Loading({ of: { data, error } }: { of: Live<unknown> }): ReactNode {
+  return error ? <Alert error={error} /> : !data && <p className="empty">{t.loading}</p>;
 }
 
 export function Badges({ of }: { of: string[] }): ReactNode {
@@ -68,5 +62,14 @@ export function Badges({ of }: { of: string[] }): ReactNode {
         </span>
       ))}
     </p>
+  );
+}
+
+export function Meter({ isHigh, children, ...bar }: { isHigh: boolean } & ComponentProps<"progress">): ReactNode {
+  return (
+    <label className="meter grow">
+      <span className="spread">{children}</span>
+      <progress {...bar} className={isHigh ? "nearly-spent" : undefined} />
+    </label>
   );
 }

@@ -5,7 +5,7 @@ import { request } from "../api.ts";
 import { decimalsFor, money } from "../format.ts";
 import { t } from "../words/index.ts";
 import { Action } from "./action.tsx";
-import { Loaded, type Titled } from "./basics.tsx";
+import { Loading, type Titled } from "./basics.tsx";
 import { Dialog, openDialog, useClose } from "./dialog.tsx";
 import { Check } from "./fields.tsx";
 import { Words } from "./job-parts.tsx";
@@ -92,16 +92,15 @@ export function ActionDialog({ action, jobs, stage, onDone }: Decision): ReactNo
   );
   return (
     <Dialog title={title} hint={t.consequences[action]} tools={button}>
-      <Loaded from={quote}>
-        {(quoted) => (
-          <>
-            <Results action={action} jobs={jobs} of={quoted} />
-            <Price action={action} jobs={jobs} of={quoted} />
-            {allowed.length < jobs.length && <Caution>{t.leftOut(jobs.length - allowed.length)}</Caution>}
-            {hasty > 0 && <Caution>{t.mayStillCome(t.jobCount(hasty))}</Caution>}
-          </>
-        )}
-      </Loaded>
+      <Loading of={quote} />
+      {quote.data && (
+        <>
+          <Results action={action} jobs={jobs} of={quote.data} />
+          <Price action={action} of={quote.data} />
+          {allowed.length < jobs.length && <Caution>{t.leftOut(jobs.length - allowed.length)}</Caution>}
+          {hasty > 0 && <Caution>{t.mayStillCome(t.jobCount(hasty))}</Caution>}
+        </>
+      )}
       {(action === "resend" || action === "abandon") && (
         <>
           <Check label={t.notBilled} checked={notBilled} onValue={setNotBilled} />
@@ -115,7 +114,7 @@ export function ActionDialog({ action, jobs, stage, onDone }: Decision): ReactNo
 /** What an action would come to, or has come to. */
 type Answer = Decision & { of: BulkResults };
 
-function Price({ action, of }: Answer): ReactNode {
+function Price({ action, of }: Omit<Answer, "jobs">): ReactNode {
   const { currency, estimated, newSpending, lostAttempts } = of.cost;
   return (
     <div>

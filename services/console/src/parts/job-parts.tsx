@@ -1,11 +1,9 @@
 import type { AdminJob, Receipt } from "@onetake/contracts";
-import { memo, type ReactNode, useState } from "react";
-import { Link } from "wouter";
+import { type ReactNode, useState } from "react";
 import { fileAddress } from "../api.ts";
-import { moment, money, orderOf, wordsOf } from "../format.ts";
+import { orderOf, wordsOf } from "../format.ts";
 import { t } from "../words/index.ts";
 import { Badges } from "./basics.tsx";
-import { errorText, Troubles } from "./messages.tsx";
 
 export function Status({ job }: { job: Pick<Receipt, "status" | "stage"> & Partial<Receipt> }): ReactNode {
   const { status, stage, runAt } = job;
@@ -80,10 +78,6 @@ export function LivePlayer({ job: { id, stage, streamUrl } }: { job: Receipt }):
   );
 }
 
-/** What a row shows of a job's money: the sum in doubt, the charge once it has ended, and until then the estimate. */
-export const amountOf = ({ status, inDoubt, cost }: AdminJob): number =>
-  status === "Uncertain" ? inDoubt : status === "Pending" ? cost.estimated : cost.charged;
-
 /** A job's title, or in full all that it sends. Until there are files to show them by, the consent notes are here. */
 export function Words({ job, isFull }: { job: AdminJob; isFull?: boolean }): ReactNode {
   if (!isFull) return <p className="clipped">{job.title || wordsOf(job)}</p>;
@@ -99,60 +93,5 @@ export function Words({ job, isFull }: { job: AdminJob; isFull?: boolean }): Rea
       </div>
       {job.outputs.length === 0 && <Consents of={job.consents} />}
     </>
-  );
-}
-
-interface RowProps {
-  job: AdminJob;
-  decimals: number;
-  /** For a decision, which needs all of the words, the order and the files. */
-  isFull?: boolean;
-  /** It no longer belongs in its list. */
-  isGone?: boolean;
-  tick?: { isTicked: boolean; onToggle: () => void };
-  badge?: ReactNode;
-}
-
-/** A list may have 1,000 rows, and ticking one must not draw them all again. */
-const Description = memo(function Description({ job, isFull }: Pick<RowProps, "job" | "isFull">): ReactNode {
-  const { id, requestId, status, error } = job;
-  const facts = [
-    job.tenant,
-    job.customer,
-    t.kinds[job.kind],
-    error && errorText(error),
-    status === "Uncertain" && job.isCanceled && t.events.canceled,
-  ];
-  return (
-    <div className="grow">
-      <Words job={job} isFull={isFull} />
-      <p className="muted">
-        <Link href={`/jobs/${id}`}>{requestId}</Link> · {facts.filter(Boolean).join(" · ")}
-        <span className="wide-only"> · {[...job.providers, moment(job.createdAt)].join(" · ")}</span>
-      </p>
-      {isFull && <Troubles job={job} />}
-      {isFull && <Outputs job={job} />}
-    </div>
-  );
-});
-
-export function JobRow({ job, decimals, isFull, isGone, tick, badge }: RowProps): ReactNode {
-  const { requestId, status } = job;
-  return (
-    <li className="row" inert={isGone}>
-      {tick && (
-        <label className="tick">
-          <input type="checkbox" aria-label={t.select(requestId)} checked={tick.isTicked} onChange={tick.onToggle} />
-        </label>
-      )}
-      <Description job={job} isFull={isFull} />
-      <div className="trailing">
-        {badge}
-        <span className="amount">
-          {status === "Uncertain" && <span className="muted">{t.inDoubt} </span>}
-          {money(amountOf(job), job.cost.currency, decimals)}
-        </span>
-      </div>
-    </li>
   );
 }

@@ -2,6 +2,7 @@
 import { type AdminJob, type JobError, playerTime, type ProblemDocument } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { Refusal } from "../api.ts";
+import { dotted } from "../format.ts";
 import { language, t } from "../words/index.ts";
 
 export function Original({ text, isOpen }: { text?: string | null; isOpen?: boolean }): ReactNode {
@@ -66,7 +67,7 @@ export function Troubles({ job, place }: { job: AdminJob; place?: string }): Rea
     <>
       {error && (
         <div className="notice bad">
-          <strong>{[errorText(error), place].filter(Boolean).join(" · ")}</strong>
+          <strong>{dotted(errorText(error), place)}</strong>
           <Original text={error.message} />
         </div>
       )}
@@ -79,9 +80,7 @@ export function Troubles({ job, place }: { job: AdminJob; place?: string }): Rea
       {suspect.length > 0 && (
         <ul className="notice">
           {suspect.map(({ turn, time, reason }) => (
-            <li key={time}>
-              {[turn && t.studio.line(turn), playerTime(time), t.suspect[reason]].filter(Boolean).join(" · ")}
-            </li>
+            <li key={time}>{dotted(turn && t.studio.line(turn), playerTime(time), t.suspect[reason])}</li>
           ))}
         </ul>
       )}

@@ -1,10 +1,11 @@
 import { cataloguesDiffer, ProcessList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { request } from "../api.ts";
+import { dotted } from "../format.ts";
 import { useLive } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Action } from "./action.tsx";
-import { Card } from "./basics.tsx";
+import { List, Row } from "./lists.tsx";
 
 export function ProcessesCard(): ReactNode {
   const { processes = [], unanswered = 0 } = useLive("admin/processes", ProcessList).data ?? {};
@@ -14,26 +15,18 @@ export function ProcessesCard(): ReactNode {
     await request("POST", "admin/catalogue/reload", ProcessList);
     setIsDone(true);
   }
+  const button = <Action work={reload}>{t.reload}</Action>;
   return (
     <>
       {cataloguesDiffer(processes) && <p className="notice bad">{t.cataloguesDiffer}</p>}
       {unanswered > 0 && <p className="notice">{t.unanswered(unanswered)}</p>}
-      <Card
-        title={t.processes}
-        hint={isDone ? t.reloaded : t.reloadHint}
-        tools={<Action work={reload}>{t.reload}</Action>}
-      >
-        <ul>
-          {processes.map(({ role, host, pid, catalogue }) => (
-            <li key={`${host} ${pid}`} className="row">
-              <span className="grow">
-                {t.roles[role]} <span className="muted">{`${host} · ${pid}`}</span>
-              </span>
-              <code>{catalogue}</code>
-            </li>
-          ))}
-        </ul>
-      </Card>
+      <List title={t.processes} hint={isDone ? t.reloaded : t.reloadHint} tools={button} none={t.loading}>
+        {processes.map(({ role, host, pid, catalogue }) => (
+          <Row key={`${host} ${pid}`} title={t.roles[role]} note={dotted(host, pid)}>
+            <code>{catalogue}</code>
+          </Row>
+        ))}
+      </List>
     </>
   );
 }

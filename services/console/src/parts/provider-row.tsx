@@ -3,10 +3,11 @@ import { type ReactNode, useId } from "react";
 import useSWRImmutable from "swr/immutable";
 import { Link } from "wouter";
 import { request } from "../api.ts";
-import { moment } from "../format.ts";
-import { useLive } from "../live.ts";
+import { dotted, moment } from "../format.ts";
+import { useProviders } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Dialog, openDialog } from "./dialog.tsx";
+import { Row } from "./lists.tsx";
 import { Alert, codeText, Original } from "./messages.tsx";
 
 export type Provider = ProviderList["providers"][number];
@@ -31,7 +32,7 @@ export function ProviderRow({ provider, onTried, children }: RowProps): ReactNod
     <li className={isWaiting(provider) ? "row wrapping" : "row"}>
       <div className="grow">
         <p>
-          <strong>{name}</strong> <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
+          <strong>{name}</strong> <span className="muted">{dotted(...facts)}</span>
         </p>
         {queues.map(({ medium, backlog, waiting }) => (
           <p key={medium} className="muted">
@@ -41,16 +42,12 @@ export function ProviderRow({ provider, onTried, children }: RowProps): ReactNod
                 <span className="badge Uncertain">
                   {waiting.reason === "outcome_unknown" ? t.losingReplies : codeText(waiting.reason)}
                 </span>{" "}
-                {[...waiting.targets, `${t.nextTry} ${moment(waiting.until)}`].join(" · ")}
+                {dotted(...waiting.targets, `${t.nextTry} ${moment(waiting.until)}`)}
               </>
             )}
           </p>
         ))}
-        {!enabled && hasBacklog(provider) && (
-          <p>
-            <Link href="/providers">{t.switchedOff(name)}</Link>
-          </p>
-        )}
+        {!enabled && hasBacklog(provider) && <Link href="/providers">{t.switchedOff(name)}</Link>}
         <Failures {...provider} />
       </div>
       {enabled && isInTrouble(provider) && <button onClick={tryNow}>{t.resume}</button>}
@@ -63,7 +60,7 @@ export function ProviderRow({ provider, onTried, children }: RowProps): ReactNod
 function TryNowDialog({ before, onClose }: { before: Provider; onClose?: () => void }): ReactNode {
   const path = `admin/providers/${encodeURIComponent(before.name)}/resume`;
   const asked = useSWRImmutable<ProviderList, Error>([useId(), path], () => request("POST", path, ProviderList));
-  const now = useLive("admin/providers", ProviderList).data?.providers.find(({ name }) => name === before.name);
+  const now = useProviders().data?.providers.find(({ name }) => name === before.name);
   const failure = now?.failures[0]?.at === before.failures[0]?.at ? undefined : now?.failures[0];
   function outcome(): string {
     if (!asked.data || !now) return t.tried.going;
@@ -97,20 +94,10 @@ function Failures({ failures, lastError }: Provider): ReactNode {
   );
 }
 
-export function MissingProviderRow({ name, backlog }: ProviderList["missing"][number]): ReactNode {
-  return (
-    <li className="row">
-      <div className="grow">
-        <strong>{name}</strong>
-        <p className="muted">
-          {t.backlog(backlog)} · {t.missingProvider}
-        </p>
-      </div>
-    </li>
-  );
-}
+export const missingProviderRow = ({ name, backlog }: ProviderList["missing"][number]): ReactNode => (
+  <Row key={name} title={<strong>{name}</strong>} note={dotted(t.backlog(backlog), t.missingProvider)} />
+);
 
-/** The jobs of a kind that is switched off. */
-export function WaitingJobs({ jobs, expiresAt }: NonNullable<ProviderList["kinds"][number]["waiting"]>): ReactNode {
-  return [t.jobsWait(jobs), expiresAt && t.firstExpires(moment(expiresAt))].join(" ");
-}
+/** Of the jobs of a kind that is switched off. */
+export const waitingText = ({ jobs, expiresAt }: NonNullable<ProviderList["kinds"][number]["waiting"]>): string =>
+  [t.jobsWait(jobs), expiresAt && t.firstExpires(moment(expiresAt))].join(" ");

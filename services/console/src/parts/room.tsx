@@ -1,7 +1,9 @@
 import { formatBytes, type Rooms, type Summary } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { t } from "../words/index.ts";
-import { Card } from "./basics.tsx";
+import { Meter } from "./basics.tsx";
+import { List, Row } from "./lists.tsx";
+import { Caution } from "./messages.tsx";
 
 const STORES = ["redis", "disk"] as const;
 
@@ -9,11 +11,7 @@ export function RoomWarnings({ room }: { room: Rooms }): ReactNode {
   return STORES.map((store) => {
     const { isLow, usedBytes = 0, limitBytes = 0 } = room[store] ?? {};
     return (
-      isLow && (
-        <p key={store} className="notice" role="alert">
-          {t.room.low[store](formatBytes(Math.max(limitBytes - usedBytes, 0)))}
-        </p>
-      )
+      isLow && <Caution key={store}>{t.room.low[store](formatBytes(Math.max(limitBytes - usedBytes, 0)))}</Caution>
     );
   });
 }
@@ -24,29 +22,16 @@ export function RoomCard({ summary: { room, retention } }: { summary: Summary })
     return days === undefined ? [] : t.room[name](days);
   });
   return (
-    <Card title={t.room.title} hint={periods.join(" ") || t.room.noRetention}>
-      <ul>
-        {STORES.map((store) => {
-          const space = room[store];
-          return (
-            <li key={store} className="row wrapping">
-              <span className="grow">{t.room[store]}</span>
-              {space ? (
-                <label className="meter grow">
-                  <span className="muted">{`${formatBytes(space.usedBytes)} / ${formatBytes(space.limitBytes)}`}</span>
-                  <progress
-                    value={space.usedBytes}
-                    max={space.limitBytes}
-                    className={space.isLow ? "nearly-spent" : undefined}
-                  />
-                </label>
-              ) : (
-                <span className="muted grow">{t.room.unknown}</span>
-              )}
-            </li>
-          );
-        })}
-      </ul>
-    </Card>
+    <List title={t.room.title} hint={periods.join(" ") || t.room.noRetention}>
+      {STORES.map((store) => (
+        <Row key={store} className="wrapping" title={t.room[store]} note={!room[store] && t.room.unknown}>
+          {room[store] && (
+            <Meter value={room[store].usedBytes} max={room[store].limitBytes} isHigh={room[store].isLow}>
+              <span className="muted">{`${formatBytes(room[store].usedBytes)} / ${formatBytes(room[store].limitBytes)}`}</span>
+            </Meter>
+          )}
+        </Row>
+      ))}
+    </List>
   );
 }

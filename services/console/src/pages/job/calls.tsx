@@ -2,7 +2,7 @@ import { type AdminJob, JobCalls } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import useSWRImmutable from "swr/immutable";
 import { request } from "../../api.ts";
-import { Card } from "../../parts/basics.tsx";
+import { List, Row } from "../../parts/lists.tsx";
 import { t } from "../../words/index.ts";
 
 export type Calls = JobCalls["calls"];
@@ -22,19 +22,11 @@ export function callName(calls: Calls, number: number): string | undefined {
 
 export function FailedTurns({ calls }: { calls: Calls }): ReactNode {
   const failed = calls.filter(({ state, turn }) => state === "failed" && (turn ?? calls.length > 1));
-  if (failed.length === 0) return null;
   return (
-    <Card title={t.failedTurns}>
-      <ul>
-        {failed.map(({ call, text }) => (
-          <li key={call} className="row">
-            <div className="grow">
-              <p className="muted">{callName(calls, call)}</p>
-              <p className="words">{text}</p>
-            </div>
-          </li>
-        ))}
-      </ul>
-    </Card>
+    <List title={t.failedTurns}>
+      {failed.map(({ call, text }) => (
+        <Row key={call} title={<p className="words">{text}</p>} note={callName(calls, call)} />
+      ))}
+    </List>
   );
 }

@@ -4,9 +4,10 @@ import { extensionOf, fileAddress } from "../../api.ts";
 import { moment, money } from "../../format.ts";
 import { useKeyName, useLive } from "../../live.ts";
 import { Action } from "../../parts/action.tsx";
-import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Card, Loading, Page } from "../../parts/basics.tsx";
 import { ActionButtons, mayRetry } from "../../parts/bulk-actions.tsx";
 import { LivePlayer, Outputs, Status, Words } from "../../parts/job-parts.tsx";
+import { Facts } from "../../parts/lists.tsx";
 import { Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import { openEpisode } from "../studio/episodes.ts";
@@ -33,7 +34,13 @@ const nameOf = ({ tenant, title, requestId }: AdminJob): string =>
   (tenant === "console" && [...title].slice(0, NAME_CHARS).join("").replace(/\s+/g, " ").trim()) || requestId;
 
 export function JobPage({ id }: { id: string }): ReactNode {
-  return <Loaded from={useLive(`admin/jobs/${encodeURIComponent(id)}`, AdminJob)}>{(job) => <Job job={job} />}</Loaded>;
+  const live = useLive(`admin/jobs/${encodeURIComponent(id)}`, AdminJob);
+  return (
+    <>
+      <Loading of={live} />
+      {live.data && <Job job={live.data} />}
+    </>
+  );
 }
 
 function Job({ job }: { job: AdminJob }): ReactNode {
@@ -102,33 +109,26 @@ function Downloads({ job }: { job: AdminJob }): ReactNode {
 
 function Details({ job }: { job: AdminJob }): ReactNode {
   const keyName = useKeyName();
-  const facts = [
-    [t.charged, money(job.cost.charged, job.cost.currency)],
-    ...(job.cost.saved > 0 ? [[t.saved, money(job.cost.saved, job.cost.currency)]] : []),
-    ...(job.writtenOff > 0 ? [[t.writtenOff, money(job.writtenOff, job.cost.currency)]] : []),
-    ...(job.status === "Uncertain" ? [[t.atStake, money(job.inDoubt, job.cost.currency)]] : []),
-    [t.estimated, money(job.cost.estimated, job.cost.currency)],
-    [t.progress, `${job.progress.done} / ${job.progress.total}`],
-    ...(job.queuePosition ? [[t.queuePosition, `${job.queuePosition}`]] : []),
-    [t.tenant, job.tenant],
-    ...(job.customer ? [[t.customer, job.customer]] : []),
-    ...(job.project ? [[t.project, job.project]] : []),
-    [t.key, keyName(job.keyId)],
-    [t.pages.providers, job.providers.join(", ")],
-    [t.created, moment(job.createdAt)],
-    ...(job.runAt ? [[t.runAt, moment(job.runAt)]] : []),
-    [t.finished, job.finishedAt ? moment(job.finishedAt) : "–"],
-    ["ID", job.id],
-    ...(nameOf(job) === job.requestId ? [] : [["requestId", job.requestId]]),
-  ];
-  return (
-    <dl className="padded">
-      {facts.map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  const { cost, progress } = job;
+  const sum = (amount: number): string => money(amount, cost.currency);
+  const facts = {
+    [t.charged]: sum(cost.charged),
+    [t.saved]: cost.saved > 0 && sum(cost.saved),
+    [t.writtenOff]: job.writtenOff > 0 && sum(job.writtenOff),
+    [t.atStake]: job.status === "Uncertain" && sum(job.inDoubt),
+    [t.estimated]: sum(cost.estimated),
+    [t.progress]: `${progress.done} / ${progress.total}`,
+    [t.queuePosition]: job.queuePosition,
+    [t.tenant]: job.tenant,
+    [t.customer]: job.customer,
+    [t.project]: job.project,
+    [t.key]: keyName(job.keyId),
+    [t.pages.providers]: job.providers.join(", "),
+    [t.created]: moment(job.createdAt),
+    [t.runAt]: job.runAt && moment(job.runAt),
+    [t.finished]: job.finishedAt ? moment(job.finishedAt) : "–",
+    ID: job.id,
+    requestId: nameOf(job) !== job.requestId && job.requestId,
+  };
+  return <Facts className="padded" of={facts} />;
 }

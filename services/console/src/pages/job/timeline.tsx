@@ -1,6 +1,6 @@
 import type { JobEvent } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { moment } from "../../format.ts";
+import { dotted, moment } from "../../format.ts";
 import { useKeyName } from "../../live.ts";
 import { codeText, Original } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
@@ -28,7 +28,7 @@ export function Timeline({ events, calls = [] }: { events: JobEvent[]; calls?: C
           </time>
           {t.events[event.type]}
           <div className="muted">
-            <p>{factsOf(event).filter(Boolean).join(" · ")}</p>
+            <p>{dotted(...factsOf(event))}</p>
             <Original text={event.message} />
           </div>
         </li>

@@ -2,12 +2,13 @@ import { Customer, RefusalList, Tenant, TenantList } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import useSWR from "swr";
 import { request } from "../../api.ts";
-import { budgetText, moment } from "../../format.ts";
+import { budgetText, dotted, moment } from "../../format.ts";
 import { useKeyName, useLive } from "../../live.ts";
-import { Loaded } from "../../parts/basics.tsx";
+import { Loading } from "../../parts/basics.tsx";
 import { Dialog, openDialog } from "../../parts/dialog.tsx";
 import { Check, Input } from "../../parts/fields.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
+import { List, Row } from "../../parts/lists.tsx";
 import { useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { BudgetFields, budgetIn } from "./limits.tsx";
@@ -64,25 +65,23 @@ function WebhookDialog({ title, tenant }: Props): ReactNode {
 
 function RefusalsDialog({ title, tenant }: Props): ReactNode {
   const keyName = useKeyName();
+  const list = useLive(`${pathOf(tenant)}/refusals`, RefusalList);
   return (
     <Dialog title={title}>
-      <Loaded from={useLive(`${pathOf(tenant)}/refusals`, RefusalList)}>
-        {({ refusals }) => (
-          <ul className="stack">
-            {refusals.length === 0 && <li className="empty">{t.noRefusals}</li>}
-            {refusals.map(({ at, keyId, requestId, customer, status, code, budget, fields = [] }, place) => (
-              <li key={place}>
-                {[`${status} ${t.translated?.problems[code] ?? code}`, budget && t.budgetOwners[budget], ...fields]
-                  .filter(Boolean)
-                  .join(" · ")}
-                <p className="muted words">
-                  {[moment(at), keyName(keyId), customer, requestId].filter(Boolean).join(" · ")}
-                </p>
-              </li>
-            ))}
-          </ul>
-        )}
-      </Loaded>
+      <Loading of={list} />
+      <List none={list.data && t.noRefusals}>
+        {list.data?.refusals.map(({ at, keyId, requestId, customer, status, code, budget, fields = [] }, place) => (
+          <Row
+            key={place}
+            title={dotted(
+              `${status} ${t.translated?.problems[code] ?? code}`,
+              budget && t.budgetOwners[budget],
+              ...fields,
+            )}
+            note={dotted(moment(at), keyName(keyId), customer, requestId)}
+          />
+        ))}
+      </List>
     </Dialog>
   );
 }
@@ -108,11 +107,7 @@ export function TenantRow({ tenant, currency }: Omit<Props, "title">): ReactNode
     openDialog(<PartDialog title={`${name} · ${t.tenantParts[part]}`} tenant={tenant} currency={currency} />);
   }
   return (
-    <li className="row wrapping">
-      <div className="grow">
-        <strong>{name}</strong>
-        <p className="muted">{facts.filter(Boolean).join(" · ")}</p>
-      </div>
+    <Row className="wrapping" title={<strong>{name}</strong>} note={dotted(...facts)}>
       <div className="buttons">
         {(Object.keys(DIALOGS) as Part[]).map((part) => (
           <button key={part} onClick={() => open(part)}>
@@ -120,6 +115,6 @@ export function TenantRow({ tenant, currency }: Omit<Props, "title">): ReactNode
           </button>
         ))}
       </div>
-    </li>
+    </Row>
   );
 }

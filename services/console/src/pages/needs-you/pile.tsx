@@ -1,17 +1,21 @@
-import type { AdminJob, BulkAction, JobStage } from "@onetake/contracts";
+import { type AdminJob, type BulkAction, JobStage } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { decimalsFor } from "../../format.ts";
 import { Card } from "../../parts/basics.tsx";
 import { ActionButtons } from "../../parts/bulk-actions.tsx";
 import { Check } from "../../parts/fields.tsx";
-import { amountOf, JobRow } from "../../parts/job-parts.tsx";
+import { JobRows } from "../../parts/job-rows.tsx";
 import { t } from "../../words/index.ts";
+import { type PileName, useDismissed } from "./needs.ts";
 
-export interface PileProps {
-  title: string;
-  hint: string;
-  stage?: JobStage;
-  actions: BulkAction[];
+const PILES: Record<PileName, { title: string; hint: string; actions: BulkAction[] }> = {
+  awaiting_approval: { title: t.stages.awaiting_approval, hint: t.approvalHint, actions: ["reject", "approve"] },
+  awaiting_review: { title: t.stages.awaiting_review, hint: t.reviewHint, actions: ["reject", "approve"] },
+  uncertain: { title: t.statuses.Uncertain, hint: t.uncertainHint, actions: ["check", "abandon", "resend"] },
+  failed: { title: t.failedInOutage, hint: t.failedInOutageHint, actions: ["retry"] },
+};
+
+interface PileProps {
+  name: PileName;
   jobs: AdminJob[];
   /** How many there are now, which may be more than are on show. */
   count: number;
@@ -19,22 +23,21 @@ export interface PileProps {
   isGone: (id: string) => boolean;
   ticked: string[];
   onTick: (ids: string[]) => void;
+  /** Is called once the ticked jobs have been dealt with. */
   onDone: () => void;
-  onDismiss?: (ids: string[]) => void;
   children?: ReactNode;
 }
 
 /** Jobs that wait for the same decision. One that arrives after "Select all" is not selected. */
-export function Pile(props: PileProps): ReactNode {
-  const { title, hint, stage, actions, jobs, count, isGone, onTick, onDone, onDismiss, children } = props;
+export function Pile({ name, jobs, count, isGone, ticked, onTick, onDone, children }: PileProps): ReactNode {
+  const [, dismiss] = useDismissed();
   if (jobs.length === 0) return null;
-  const ticked = new Set(props.ticked);
+  const { title, hint, actions } = PILES[name];
+  const stage = JobStage.safeParse(name).data;
   const present = jobs.filter(({ id }) => !isGone(id));
-  const chosen = present.filter(({ id }) => ticked.has(id));
+  const chosen = present.filter(({ id }) => ticked.includes(id));
   const ids = chosen.map(({ id }) => id);
   const isAll = chosen.length > 0 && chosen.length === present.length;
-  const toggle = (id: string): void => onTick(ticked.has(id) ? ids.filter((other) => other !== id) : [...ids, id]);
-  const decimals = decimalsFor(jobs.map(amountOf));
   return (
     <Card title={title} hint={hint} tools={<span className="badge">{t.jobCount(count)}</span>}>
       {children}
@@ -43,24 +46,15 @@ export function Pile(props: PileProps): ReactNode {
         <span className="muted grow" role="status">
           {ids.length > 0 && t.selected(ids.length)}
         </span>
-        {onDismiss && (
-          <button disabled={ids.length === 0} onClick={() => [onDismiss(ids), onDone()]}>
+        {name === "failed" && (
+          <button disabled={ids.length === 0} onClick={() => [dismiss(ids), onDone()]}>
             {t.dismiss}
           </button>
         )}
         <ActionButtons actions={actions} primary={actions.at(-1)} jobs={chosen} stage={stage} onDone={onDone} />
       </div>
       <ul>
-        {jobs.map((job) => (
-          <JobRow
-            key={job.id}
-            job={job}
-            decimals={decimals}
-            isFull={stage !== undefined}
-            isGone={isGone(job.id)}
-            tick={{ isTicked: ticked.has(job.id) && !isGone(job.id), onToggle: () => toggle(job.id) }}
-          />
-        ))}
+        <JobRows jobs={jobs} isFull={stage !== undefined} isGone={isGone} ticked={ids} onTick={onTick} />
       </ul>
       {count > present.length && <p className="muted padded">{t.moreWaiting(count - present.length)}</p>}
     </Card>

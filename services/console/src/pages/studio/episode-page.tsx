@@ -4,7 +4,7 @@ import useSWR from "swr";
 import { Link } from "wouter";
 import { request } from "../../api.ts";
 import { REFRESHING, useJobs, useModels } from "../../live.ts";
-import { Loaded, Page } from "../../parts/basics.tsx";
+import { Loading, Page } from "../../parts/basics.tsx";
 import { Check } from "../../parts/fields.tsx";
 import { t } from "../../words/index.ts";
 import { useAutosave } from "./autosave.ts";
@@ -23,7 +23,7 @@ export function EpisodePage({ id }: { id: string }): ReactNode {
   const load = (): Promise<Episode> => request("GET", pathOf(id), Episode);
   const { data: saved, error = models.error } = useSWR<Episode, Error>([useId(), id], load, REFRESHING);
   if (saved && models.data) return <Editor saved={saved} models={models.data} />;
-  return <Loaded from={{ error }}>{() => null}</Loaded>;
+  return <Loading of={{ error }} />;
 }
 
 function Editor({ saved, models }: { saved: Episode; models: ModelList }): ReactNode {

@@ -5,17 +5,16 @@ import { request } from "../../api.ts";
 import { moment } from "../../format.ts";
 import { useChange, useLive } from "../../live.ts";
 import { Action } from "../../parts/action.tsx";
-import { Loaded, Page } from "../../parts/basics.tsx";
+import { Loading, Page } from "../../parts/basics.tsx";
 import { openDialog } from "../../parts/dialog.tsx";
 import { Input } from "../../parts/fields.tsx";
 import { FormDialog } from "../../parts/forms.tsx";
+import { List, Row } from "../../parts/lists.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { useKept } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { BookPage } from "./book/page.tsx";
 import { moveFromBrowser, openEpisode, pathOf } from "./episodes.ts";
-
-const nameOf = ({ title, opening }: EpisodeSummary): string => title || opening || t.studio.untitled;
 
 export function StudioPage(): ReactNode {
   const [file, setFile] = useKept<File | undefined>("book", undefined);
@@ -37,24 +36,12 @@ function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
     <Page title={t.pages.studio} hint={t.studio.hint} tools={tools}>
       <Alert error={error} />
       {isFull && <p className="notice">{t.studio.full(LIMITS.episodes)}</p>}
-      <Loaded from={list}>
-        {({ episodes }) => (
-          <ul className="card">
-            {episodes.length === 0 && <li className="empty">{t.studio.none}</li>}
-            {episodes.map((episode) => (
-              <li key={episode.id} className="row">
-                <div className="grow">
-                  <Link href={`/studio/${episode.id}`}>
-                    <span className="clipped">{nameOf(episode)}</span>
-                  </Link>
-                  <p className="muted">{moment(episode.updatedAt)}</p>
-                </div>
-                <button onClick={() => openDialog(<DeleteDialog {...episode} />)}>{t.actions.delete}</button>
-              </li>
-            ))}
-          </ul>
-        )}
-      </Loaded>
+      <Loading of={list} />
+      <List none={episodes && t.studio.none}>
+        {episodes?.map((episode) => (
+          <EpisodeRow key={episode.id} {...episode} />
+        ))}
+      </List>
       <div className="card padded">
         <Input
           label={t.book.open}
@@ -67,9 +54,19 @@ function Episodes({ onFile }: { onFile: (file?: File) => void }): ReactNode {
   );
 }
 
-function DeleteDialog(episode: EpisodeSummary): ReactNode {
-  const erase = (): Promise<Episode> => request("DELETE", pathOf(episode.id), Episode);
+function EpisodeRow({ id, title, opening, updatedAt }: EpisodeSummary): ReactNode {
+  const name = title || opening || t.studio.untitled;
+  const erase = (): Promise<Episode> => request("DELETE", pathOf(id), Episode);
+  const ask = (): void =>
+    openDialog(<FormDialog title={name} hint={t.studio.deleteHint} verb={t.studio.deleteEpisode} onSubmit={erase} />);
+  const link = (
+    <Link href={`/studio/${id}`}>
+      <span className="clipped">{name}</span>
+    </Link>
+  );
   return (
-    <FormDialog title={nameOf(episode)} hint={t.studio.deleteHint} verb={t.studio.deleteEpisode} onSubmit={erase} />
+    <Row title={link} note={moment(updatedAt)}>
+      <button onClick={ask}>{t.actions.delete}</button>
+    </Row>
   );
 }

@@ -1,10 +1,10 @@
 import type { AdminJob, EpisodeContent, EpisodeLine, EpisodePlan } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { Card } from "../../parts/basics.tsx";
 import { openDialog } from "../../parts/dialog.tsx";
 import { TextArea } from "../../parts/fields.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
+import { List } from "../../parts/lists.tsx";
 import { errorText } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
 import type { Change } from "./autosave.ts";
@@ -45,45 +45,43 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
   }
 
   return (
-    <Card title={t.studio.lines}>
-      <ul>
-        {plan.lines.map((each) => {
-          const { turn, role, text, action, name, isMarked, ignored, heardAs, doubtfulJobId, failure } = each;
-          const [, start, end] = recording?.turnTimes?.find(([number]) => number === heardAs) ?? [];
-          const suspect = action === "reuse" && recording?.suspect.find((line) => line.turn === heardAs);
-          return (
-            <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
-              <div className="grow">
-                <p className="muted">
-                  {turn} · {role} <span className={`badge ${BADGES[action]}`}>{t.studio.actions[action]}</span>
+    <List title={t.studio.lines}>
+      {plan.lines.map((each) => {
+        const { turn, role, text, action, name, isMarked, ignored, heardAs, doubtfulJobId, failure } = each;
+        const [, start, end] = recording?.turnTimes?.find(([number]) => number === heardAs) ?? [];
+        const suspect = action === "reuse" && recording?.suspect.find((line) => line.turn === heardAs);
+        return (
+          <li key={turn} className="row wrapping" aria-label={t.studio.line(turn)}>
+            <div className="grow">
+              <p className="muted">
+                {turn} · {role} <span className={`badge ${BADGES[action]}`}>{t.studio.actions[action]}</span>
+              </p>
+              <p className="words">{text}</p>
+              {ignored.length > 0 && <p className="muted">{t.studio.noEffect(ignored.join(" · "))}</p>}
+              {suspect && <p className="notice">{t.studio.suspect(t.suspect[suspect.reason])}</p>}
+              {doubtfulJobId && (
+                <p className="notice">
+                  {t.studio.inDoubt} <Link href={`/jobs/${doubtfulJobId}`}>{t.studio.checkJob}</Link>
                 </p>
-                <p className="words">{text}</p>
-                {ignored.length > 0 && <p className="muted">{t.studio.noEffect(ignored.join(" · "))}</p>}
-                {suspect && <p className="notice">{t.studio.suspect(t.suspect[suspect.reason])}</p>}
-                {doubtfulJobId && (
-                  <p className="notice">
-                    {t.studio.inDoubt} <Link href={`/jobs/${doubtfulJobId}`}>{t.studio.checkJob}</Link>
-                  </p>
-                )}
-                {failure && newest?.error && <p className="notice bad">{t.studio[failure](errorText(newest.error))}</p>}
-              </div>
-              <div className="buttons">
-                {start !== undefined && end !== undefined && recording?.outputs[0] && (
-                  <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
-                )}
-                <button disabled={!isFresh} onClick={() => mend(each)}>
-                  {t.studio.mend}
+              )}
+              {failure && newest?.error && <p className="notice bad">{t.studio[failure](errorText(newest.error))}</p>}
+            </div>
+            <div className="buttons">
+              {start !== undefined && end !== undefined && recording?.outputs[0] && (
+                <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
+              )}
+              <button disabled={!isFresh} onClick={() => mend(each)}>
+                {t.studio.mend}
+              </button>
+              {(action === "reuse" || isMarked || doubtfulJobId) && (
+                <button disabled={!isFresh} onClick={() => mark(name)}>
+                  {isMarked ? t.studio.keep : t.studio.retake}
                 </button>
-                {(action === "reuse" || isMarked || doubtfulJobId) && (
-                  <button disabled={!isFresh} onClick={() => mark(name)}>
-                    {isMarked ? t.studio.keep : t.studio.retake}
-                  </button>
-                )}
-              </div>
-            </li>
-          );
-        })}
-      </ul>
-    </Card>
+              )}
+            </div>
+          </li>
+        );
+      })}
+    </List>
   );
 }

@@ -3,8 +3,9 @@ import type { ReactNode } from "react";
 import { withQuery } from "../../api.ts";
 import { money } from "../../format.ts";
 import { useLive } from "../../live.ts";
-import { Card, Loaded, Page } from "../../parts/basics.tsx";
+import { Card, Loading, Page } from "../../parts/basics.tsx";
 import { Check } from "../../parts/fields.tsx";
+import { Facts } from "../../parts/lists.tsx";
 import { toggled, useFilters, useOnceTyped } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
 import { Budgets } from "./budgets.tsx";
@@ -17,6 +18,7 @@ export function UsagePage(): ReactNode {
   const { by = "day,key,kind", customer = "", ...chosen } = filters.filter;
   const narrowing = { ...chosen, customer: useOnceTyped(customer) };
   const found = useLive("usage", Usage, { ...narrowing, by: "day" });
+  const usage = found.data;
   const groups = by.split(",");
   const toggle = (group: string): void => filters.change({ by: toggled(groups, group).join() });
   const download = (
@@ -26,52 +28,41 @@ export function UsagePage(): ReactNode {
   );
   return (
     <Page title={t.pages.usage} tools={download}>
-      <UsageFilters {...filters} shown={found.data} />
-      <Loaded from={found}>
-        {(usage) => (
-          <>
-            <Figures usage={usage} />
-            {usage.budgets.length > 0 && <Budgets usage={usage} />}
-            <Card title={t.costByDay} hint={usage.timeZone}>
-              {usage.rows.length > 0 ? <DayChart usage={usage} /> : <p className="empty">{t.noUsage}</p>}
-            </Card>
-            {usage.rows.length > 0 && (
-              <Totals query={{ ...narrowing, by }} news={groups.includes("customer") || usage.total}>
-                <div className="choices padded">
-                  {UsageGroup.options.map((group) => (
-                    <Check
-                      key={group}
-                      label={t[group]}
-                      checked={groups.includes(group)}
-                      disabled={by === group}
-                      onChange={() => toggle(group)}
-                    />
-                  ))}
-                </div>
-              </Totals>
-            )}
-          </>
-        )}
-      </Loaded>
+      <UsageFilters {...filters} shown={usage} />
+      <Loading of={found} />
+      {usage && <Figures usage={usage} />}
+      {usage && <Budgets usage={usage} />}
+      {usage && (
+        <Card title={t.costByDay} hint={usage.timeZone}>
+          {usage.rows.length > 0 ? <DayChart usage={usage} /> : <p className="empty">{t.noUsage}</p>}
+        </Card>
+      )}
+      {usage?.rows[0] && (
+        <Totals query={{ ...narrowing, by }} news={groups.includes("customer") || usage.total}>
+          <div className="choices padded">
+            {UsageGroup.options.map((group) => (
+              <Check
+                key={group}
+                label={t[group]}
+                checked={groups.includes(group)}
+                disabled={by === group}
+                onChange={() => toggle(group)}
+              />
+            ))}
+          </div>
+        </Totals>
+      )}
     </Page>
   );
 }
 
 function Figures({ usage: { total, currency } }: { usage: Usage }): ReactNode {
-  const figures = [
-    [t.charged, money(total.charged, currency)],
-    [t.reserved, money(total.reserved, currency)],
-    [t.saved, money(total.saved, currency)],
-    ...(total.writtenOff > 0 ? [[t.writtenOff, money(total.writtenOff, currency)]] : []),
-    [t.pages.jobs, `${total.jobs}`],
-  ];
-  return (
-    <div className="card figures">
-      {figures.map(([name, figure]) => (
-        <p key={name} className="figure">
-          {name} <strong>{figure}</strong>
-        </p>
-      ))}
-    </div>
-  );
+  const figures = {
+    [t.charged]: money(total.charged, currency),
+    [t.reserved]: money(total.reserved, currency),
+    [t.saved]: money(total.saved, currency),
+    [t.writtenOff]: total.writtenOff > 0 && money(total.writtenOff, currency),
+    [t.pages.jobs]: `${total.jobs}`,
+  };
+  return <Facts className="card figures" of={figures} />;
 }

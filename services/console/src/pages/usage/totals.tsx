@@ -4,14 +4,16 @@ import useSWR from "swr";
 import { type Query, request, withQuery } from "../../api.ts";
 import { decimalsFor, money, shortDay } from "../../format.ts";
 import { useKeyName } from "../../live.ts";
-import { Card, Loaded } from "../../parts/basics.tsx";
+import { Card, Loading } from "../../parts/basics.tsx";
+import { type Column, Table } from "../../parts/lists.tsx";
 import { language, t } from "../../words/index.ts";
 
-type Row = Usage["rows"][number];
+type Item = Usage["rows"][number];
+type BillColumn = Column<Item>;
 
 const ROWS_SHOWN = 200;
 
-function textOf(row: Row, group: UsageGroup, keyName: (id: string) => string): string {
+function textOf(row: Item, group: UsageGroup, keyName: (id: string) => string): string {
   if (group === "key") return keyName(row.keyId ?? "");
   if (group === "day") return shortDay(row.day ?? "");
   return (group === "kind" ? row.kind && t.kinds[row.kind] : row[group]) ?? "–";
@@ -24,12 +26,13 @@ export function Totals({ query, news, children }: { query: Query; news: unknown;
   return (
     <Card title={t.bill}>
       {children}
-      <Loaded from={found}>{(usage) => <Table usage={usage} />}</Loaded>
+      <Loading of={found} />
+      {found.data && <Bill usage={found.data} />}
     </Card>
   );
 }
 
-function Table({ usage: { by, rows: all, total, currency } }: { usage: Usage }): ReactNode {
+function Bill({ usage: { by, rows: all, total, currency } }: { usage: Usage }): ReactNode {
   const keyName = useKeyName();
   const rows = all.toSorted((a, b) => b.day?.localeCompare(a.day ?? "") || b.charged - a.charged).slice(0, ROWS_SHOWN);
   const counts = (["characters", "seconds", "pictures"] as const).filter((figure) => total[figure] > 0);
@@ -38,48 +41,20 @@ function Table({ usage: { by, rows: all, total, currency } }: { usage: Usage }):
   );
   const decimals = decimalsFor(rows.flatMap((row) => sums.map((figure) => row[figure])));
   const classOf = (figure: string): string => (figure === "charged" ? "pinned" : "wide-only");
+  const columns: BillColumn[] = [
+    [t.tenant, (row) => row.tenant, "name"],
+    ...by.map((group): BillColumn => [t[group], (row) => textOf(row, group, keyName), `name ${group}`]),
+    [t.pages.jobs, (row) => row.jobs],
+    ...counts.map((count): BillColumn => [
+      t[count],
+      (row) => Math.round(row[count]).toLocaleString(language),
+      classOf(count),
+    ]),
+    ...sums.map((sum): BillColumn => [t[sum], (row) => money(row[sum], currency, decimals), classOf(sum)]),
+  ];
   return (
     <div className="scrolling">
-      <table>
-        <thead>
-          <tr>
-            {["tenant" as const, ...by].map((group) => (
-              <th key={group} className="name">
-                {t[group]}
-              </th>
-            ))}
-            <th>{t.pages.jobs}</th>
-            {[...counts, ...sums].map((figure) => (
-              <th key={figure} className={classOf(figure)}>
-                {t[figure]}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row, at) => (
-            <tr key={at}>
-              <td className="name">{row.tenant}</td>
-              {by.map((group) => (
-                <td key={group} className={`name ${group}`}>
-                  {textOf(row, group, keyName)}
-                </td>
-              ))}
-              <td>{row.jobs}</td>
-              {counts.map((figure) => (
-                <td key={figure} className="wide-only">
-                  {Math.round(row[figure]).toLocaleString(language)}
-                </td>
-              ))}
-              {sums.map((figure) => (
-                <td key={figure} className={classOf(figure)}>
-                  {money(row[figure], currency, decimals)}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <Table columns={columns} items={rows} />
       {all.length > rows.length && <p className="muted padded">{t.moreInCsv(all.length - rows.length)}</p>}
     </div>
   );
