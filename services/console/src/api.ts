@@ -1,5 +1,5 @@
 /** Every address is relative to /admin/, so the console works under any sub-path. */
-import { type Output, type ProblemCode, ProblemDocument, Receipt } from "@onetake/contracts";
+import { type Output, type ProblemCode, ProblemDocument, Receipt, UploadedFile } from "@onetake/contracts";
 import type { z } from "zod";
 import { t } from "./words/index.ts";
 
@@ -69,3 +69,6 @@ export const randomHex = (bytes: number): string =>
 /** Buys just what was quoted. The job keeps its requestId, so confirming again after a lost reply cannot buy twice. */
 export const confirmJob = (job: { requestId: string }): Promise<Receipt> =>
   request("POST", "admin/jobs", Receipt, { ...job, confirmExecution: job.requestId });
+
+/** Gives the file's ID. */
+export const uploaded = async (file: File): Promise<string> => (await request("POST", "files", UploadedFile, file)).id;

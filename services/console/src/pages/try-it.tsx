@@ -1,7 +1,7 @@
-import { type CardTheme, type JobRequestInput, Quote, UploadedFile } from "@onetake/contracts";
+import { type CardTheme, type JobRequestInput, Quote } from "@onetake/contracts";
 import { type ReactNode, useState } from "react";
 import { navigate } from "wouter/use-hash-location";
-import { confirmJob, PICTURE_TYPES, randomHex, request } from "../api.ts";
+import { confirmJob, PICTURE_TYPES, randomHex, request, uploaded } from "../api.ts";
 import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
 import { Loading, Page } from "../parts/basics.tsx";
@@ -22,16 +22,15 @@ function withUnansweredId(job: JobRequestInput): JobRequestInput {
 
 async function jobIn(form: FormData): Promise<JobRequestInput> {
   const requestId = `try-${randomHex(8)}`;
-  const pictures = form.getAll("references").filter((each) => each instanceof File && each.name);
-  const files = await Promise.all(pictures.map((picture) => request("POST", "files", UploadedFile, picture as File)));
+  const pictures = (form.getAll("references") as File[]).filter(({ name }) => name);
+  const references = await Promise.all(pictures.map(uploaded));
   const [prompt, model] = [textIn(form, "prompt"), textIn(form, "model")];
   if (form.has("text")) {
-    const background = files[0] ? { file: files[0].id } : prompt.trim() ? { prompt, model } : undefined;
+    const background = references[0] ? { file: references[0] } : prompt.trim() ? { prompt, model } : undefined;
     const [theme, footer] = [form.get("theme") as CardTheme, textIn(form, "footer") || undefined];
     return { kind: "cards", requestId, text: textIn(form, "text"), theme, footer, background };
   }
-  const [references, title] = [files.map(({ id }) => id), textIn(form, "title") || undefined];
-  return { kind: "image", references, requestId, prompt, model, title };
+  return { kind: "image", references, requestId, prompt, model, title: textIn(form, "title") || undefined };
 }
 
 async function confirm(job: JobRequestInput): Promise<void> {

@@ -1,34 +1,20 @@
-import { EPISODE_FILES, type EpisodeContent, type FrontMatter, LIMITS, UploadedFile } from "@onetake/contracts";
+import { EPISODE_FILES, LIMITS } from "@onetake/contracts";
 import type { ReactNode } from "react";
-import { PICTURE_TYPES, request } from "../../api.ts";
+import { PICTURE_TYPES, uploaded } from "../../api.ts";
 import { useChange } from "../../live.ts";
 import { Input } from "../../parts/fields.tsx";
 import { Alert } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import type { Change } from "./autosave.ts";
-
-interface ExtrasProps {
-  episode: EpisodeContent;
-  change: Change;
-  /** A page cannot open the files that the front matter names, so it asks for them. */
-  named?: FrontMatter;
-}
+import type { Editing } from "./editing.ts";
 
 /** The title, the music and the cover. */
-export function Extras({ episode: { title, files }, change, named }: ExtrasProps): ReactNode {
+export function Extras({ episode: { title, files }, change, plan }: Editing): ReactNode {
   const { busy, error, run } = useChange();
-  const missing = EPISODE_FILES.flatMap((field) => (files[field] ? [] : (named?.[field] ?? [])));
-  const upload = (field: (typeof EPISODE_FILES)[number], file?: File): void =>
-    run(
-      async () =>
-        file &&
-        change({
-          files: {
-            ...files,
-            [field]: { id: (await request("POST", "files", UploadedFile, file)).id, name: file.name },
-          },
-        }),
-    );
+  // A page cannot open the files that the front matter names, so it asks for them.
+  const missing = EPISODE_FILES.flatMap((field) => (files[field] ? [] : (plan?.settings[field] ?? [])));
+  async function upload(field: (typeof EPISODE_FILES)[number], file?: File): Promise<void> {
+    if (file) change({ files: { ...files, [field]: { id: await uploaded(file), name: file.name } } });
+  }
   return (
     <details open={missing.length > 0 || undefined}>
       <summary>{t.studio.extras}</summary>
@@ -39,7 +25,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
             label={t.studio.title}
             value={title}
             maxLength={LIMITS.tagChars}
-            placeholder={named?.tags?.title}
+            placeholder={plan?.settings.tags?.title}
             onValue={(title) => change({ title })}
           />
           {EPISODE_FILES.map((field) =>
@@ -57,7 +43,7 @@ export function Extras({ episode: { title, files }, change, named }: ExtrasProps
                 type="file"
                 disabled={busy}
                 accept={field === "cover" ? PICTURE_TYPES : "audio/*"}
-                onChange={({ target }) => upload(field, target.files?.[0])}
+                onChange={({ target }) => run(() => upload(field, target.files?.[0]))}
               />
             ),
           )}

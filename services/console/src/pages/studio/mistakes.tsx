@@ -1,24 +1,19 @@
-import { EPISODE_FILES, type EpisodePlan, type FieldError, type ScriptReason } from "@onetake/contracts";
+import { EPISODE_FILES, type FieldError, type ScriptReason } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { Refusal } from "../../api.ts";
 import { Alert, Original } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import { lineSpans } from "./script.tsx";
-
-interface MistakesProps {
-  error?: Error;
-  script: string;
-  plan?: EpisodePlan;
-  onShow: (line: number) => void;
-}
+import type { Editing } from "./editing.ts";
+import { lineSpans, showLine } from "./script.tsx";
 
 /** The console's words for these leave out a detail that the service's own have. */
 const WITH_ORIGINAL = ["bad_front_matter", "too_long", "voice_cannot_read"];
 
 /** Why the episode cannot be recorded, in the page's language, with a way to each line at fault. */
-export function Mistakes({ error, script, plan, onShow }: MistakesProps): ReactNode {
+export function Mistakes({ error, episode: { script }, plan, box }: Editing & { error?: Error }): ReactNode {
   const errors = error instanceof Refusal && error.problem.errors;
   if (!errors) return <Alert error={error} />;
+  const inOrder = errors.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const spans = lineSpans(script);
 
   function wordsFor({ path, reason, line = 0, subject = "" }: FieldError): string | undefined {
@@ -33,23 +28,21 @@ export function Mistakes({ error, script, plan, onShow }: MistakesProps): ReactN
 
   return (
     <ul role="alert" className="notice bad mistakes">
-      {errors
-        .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
-        .map((mistake) => {
-          const { line, reason = "", message } = mistake;
-          const text = line ? script.slice(...(spans[line - 1] ?? [0, 0])) : "";
-          const words = wordsFor(mistake);
-          return (
-            <li key={message} className="spread">
-              <div className="grow">
-                <p>{words ?? t.translated?.problems[error.problem.code]}</p>
-                {(!words || WITH_ORIGINAL.includes(reason)) && <Original text={message} />}
-                <p className="muted clipped">{text}</p>
-              </div>
-              {line && <button onClick={() => onShow(line)}>{t.studio.showLine}</button>}
-            </li>
-          );
-        })}
+      {inOrder.map((mistake) => {
+        const { line, reason = "", message } = mistake;
+        const text = line ? script.slice(...(spans[line - 1] ?? [0, 0])) : "";
+        const words = wordsFor(mistake);
+        return (
+          <li key={message} className="spread">
+            <div className="grow">
+              <p>{words ?? t.translated?.problems[error.problem.code]}</p>
+              {(!words || WITH_ORIGINAL.includes(reason)) && <Original text={message} />}
+              <p className="muted clipped">{text}</p>
+            </div>
+            {line && <button onClick={() => showLine(box.current, line)}>{t.studio.showLine}</button>}
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -1,27 +1,24 @@
-import { type AdminJob, type EpisodeContent, type EpisodePlan, Receipt } from "@onetake/contracts";
-import { type ReactNode, useState } from "react";
+import type { EpisodePlan } from "@onetake/contracts";
+import { type PropsWithChildren, type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { isOutage, request } from "../../api.ts";
-import { money } from "../../format.ts";
+import { confirmJob, isOutage } from "../../api.ts";
 import { useChange } from "../../live.ts";
 import { LivePlayer, Status } from "../../parts/job-parts.tsx";
 import { Alert, errorText, Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
-import type { Change } from "./autosave.ts";
-
-interface BarProps {
-  plan?: EpisodePlan;
-  episode: EpisodeContent;
-  change: Change;
-  newest?: AdminJob;
-  isFresh: boolean;
-  /** The recording on show is just what the page asks for. */
-  isMade: boolean;
-  children: ReactNode;
-}
+import type { Editing } from "./editing.ts";
+import { Offer } from "./offer.tsx";
 
 /** The price, the button and every answer to it. It stays in view, however long the script is. */
-export function RecordBar({ plan, episode, change, newest, isFresh, isMade, children }: BarProps): ReactNode {
+export function RecordBar({
+  plan,
+  episode,
+  change,
+  newest,
+  isFresh,
+  isMade,
+  children,
+}: PropsWithChildren<Editing>): ReactNode {
   const { busy, error, run } = useChange();
   // What went wrong with a press is said only until the episode or its recordings change.
   const situation = JSON.stringify([{ ...episode, usualVoices: null }, newest?.id]);
@@ -35,19 +32,20 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
     setPressedIn(situation);
     change({ usualVoices });
     run(async () => {
-      await request("POST", "admin/jobs", Receipt, { ...job, confirmExecution: job.requestId });
+      await confirmJob(job);
       change({ marks: undefined });
     });
   }
 
   const { offer, lines = [] } = plan ?? {};
-  const { cost, inDoubt = [] } = offer ?? {};
+  const inDoubt = offer?.inDoubt?.[0];
   const toBuy = lines.filter(({ action }) => action === "buy").length;
+  const toDo = toBuy > 0 ? t.studio.toRecord(toBuy) : t.studio.toFinish;
   return (
     <section className="card padded stack price" aria-label={t.studio.nextRecording}>
       {children}
       {failure && isOutage(failure) ? <p className="notice">{t.studio.noAnswer}</p> : <Alert error={failure} />}
-      {newest && (isRecording || (newest.error && !isMade && !inDoubt[0])) && (
+      {newest && (isRecording || (newest.error && !isMade && !inDoubt)) && (
         <div className="spread">
           <Status job={newest} />
           {newest.error ? (
@@ -60,29 +58,14 @@ export function RecordBar({ plan, episode, change, newest, isFresh, isMade, chil
       )}
       {isRecording && <Troubles job={newest} />}
       {isRecording && <LivePlayer job={newest} />}
-      {inDoubt[0] && <p className="notice">{t.studio.decideFirst(inDoubt[0].turn)}</p>}
-      {offer && cost && !isRecording && (
-        <div className="spread">
-          <div aria-live="polite">
-            {isMade ? (
-              t.studio.upToDate
-            ) : (
-              <>
-                {toBuy > 0 ? t.studio.toRecord(toBuy) : t.studio.toFinish} ·{" "}
-                <strong>{money(cost.estimated, cost.currency)}</strong>
-                {cost.saved > 0 && <p className="muted">{t.studio.saves(money(cost.saved, cost.currency))}</p>}
-              </>
-            )}
-          </div>
+      {inDoubt && <p className="notice">{t.studio.decideFirst(inDoubt.turn)}</p>}
+      {offer && !isRecording && (
+        <Offer words={isMade ? t.studio.upToDate : toDo} cost={isMade ? undefined : offer.cost}>
           {/* Only what is on show, at the price on show, can be bought. */}
-          <button
-            className="primary"
-            disabled={busy || !isFresh || isMade || inDoubt.length > 0}
-            onClick={() => record(offer)}
-          >
+          <button className="primary" disabled={busy || !isFresh || isMade || !!inDoubt} onClick={() => record(offer)}>
             {t.studio.record}
           </button>
-        </div>
+        </Offer>
       )}
     </section>
   );

@@ -1,66 +1,39 @@
-import { AdminJob } from "@onetake/contracts";
-import { type ReactNode, type RefObject, useRef } from "react";
-import useSWR from "swr";
-import { extensionOf, fileAddress, request } from "../../api.ts";
-import { money } from "../../format.ts";
+import type { ReactNode } from "react";
+import { extensionOf, fileAddress } from "../../api.ts";
+import { dotted, money } from "../../format.ts";
 import { Card } from "../../parts/basics.tsx";
 import { Troubles } from "../../parts/messages.tsx";
 import { t } from "../../words/index.ts";
+import type { Editing } from "./editing.ts";
 
-export interface Player {
-  /** The recording on show, which is always one that succeeded. */
-  job?: AdminJob;
-  audio: RefObject<HTMLAudioElement | null>;
-  /** Plays one stretch of the episode. */
-  play: (start: number, end: number) => void;
-}
-
-export function usePlayer(jobId?: string): Player {
-  const { data: job } = useSWR(jobId && `admin/jobs/${jobId}`, (path: string) => request("GET", path, AdminJob));
-  const audio = useRef<HTMLAudioElement>(null);
-  const play: Player["play"] = (start, end) => {
-    const element = audio.current;
-    if (!element) return;
-    // Pausing by hand, or seeking elsewhere, gives the whole episode back.
-    element.ontimeupdate = () => {
-      const { currentTime } = element;
-      const isOutside = currentTime < start - 0.1 || currentTime > end + 1;
-      if (currentTime >= end && !isOutside) element.pause();
-      if (isOutside || element.paused) element.ontimeupdate = null;
-    };
-    element.currentTime = start;
-    element.play().catch(() => undefined);
+/** Plays one stretch of the episode. */
+export function playBetween(player: HTMLAudioElement | null, start: number, end: number): void {
+  if (!player) return;
+  // Pausing by hand, or seeking elsewhere, gives the whole episode back.
+  player.ontimeupdate = () => {
+    const { currentTime } = player;
+    const isOutside = currentTime < start - 0.1 || currentTime > end + 1;
+    if (currentTime >= end && !isOutside) player.pause();
+    if (isOutside || player.paused) player.ontimeupdate = null;
   };
-  return { job, audio, play };
+  player.currentTime = start;
+  player.play().catch(() => undefined);
 }
 
-interface RecordingProps {
-  player: Player;
-  name: string;
-  /** Otherwise the page has changed since, and the files must not pass for what it shows. */
-  isCurrent: boolean;
-}
-
-export function Recording({ player: { job, audio }, name, isCurrent }: RecordingProps): ReactNode {
-  if (!job) return null;
-  const { outputs, cost } = job;
-  const words = isCurrent ? t.studio.current : t.studio.earlier;
-  const sums = [`${t.charged} ${money(cost.charged, cost.currency)}`];
-  if (cost.saved > 0) sums.push(`${t.saved} ${money(cost.saved, cost.currency)}`);
-  const badge = <span className={`badge ${isCurrent ? "Succeeded" : "Uncertain"}`}>{words.badge}</span>;
+/** If the page has changed since it was made, its files must not pass for what the page shows. */
+export function Recording({ recording, player, name, isMade }: Editing & { name: string }): ReactNode {
+  if (!recording) return null;
+  const { outputs, cost } = recording;
+  const words = isMade ? t.studio.current : t.studio.earlier;
+  const saved = cost.saved > 0 && `${t.saved} ${money(cost.saved, cost.currency)}`;
+  const hint = dotted(`${t.charged} ${money(cost.charged, cost.currency)}`, saved);
+  const badge = <span className={`badge ${isMade ? "Succeeded" : "Uncertain"}`}>{words.badge}</span>;
+  const audio = outputs[0] && fileAddress(outputs[0]);
   return (
-    <Card title={t.studio.recording} hint={sums.join(" · ")} tools={badge}>
+    <Card title={t.studio.recording} hint={hint} tools={badge}>
       <div className="stack padded">
-        <Troubles job={job} />
-        {outputs[0] && (
-          <audio
-            ref={audio}
-            src={fileAddress(outputs[0])}
-            controls
-            preload="metadata"
-            aria-label={t.studio.recording}
-          />
-        )}
+        <Troubles job={recording} />
+        {audio && <audio ref={player} src={audio} controls preload="metadata" aria-label={t.studio.recording} />}
         <div className="choices">
           {outputs.map((output, at) => (
             <a key={output.url} href={fileAddress(output)} download={name + words.suffix + extensionOf(output)}>
@@ -68,7 +41,7 @@ export function Recording({ player: { job, audio }, name, isCurrent }: Recording
             </a>
           ))}
         </div>
-        {!isCurrent && <p className="muted">{t.studio.recordToUpdate}</p>}
+        {!isMade && <p className="muted">{t.studio.recordToUpdate}</p>}
       </div>
     </Card>
   );

@@ -1,18 +1,12 @@
-import type { EpisodeContent, EpisodePlan, ModelList } from "@onetake/contracts";
-import { type ReactNode, type RefObject, useLayoutEffect } from "react";
+import { type ReactNode, useLayoutEffect } from "react";
 import { described } from "../../format.ts";
+import { useModels } from "../../live.ts";
 import { Select, TextArea } from "../../parts/fields.tsx";
 import { t } from "../../words/index.ts";
-import type { Change } from "./autosave.ts";
+import type { Editing } from "./editing.ts";
 import { changeBetween } from "./merge.ts";
 
-interface BoxProps {
-  box: RefObject<HTMLTextAreaElement | null>;
-  script: string;
-  change: Change;
-}
-
-export function ScriptBox({ box, script, change }: BoxProps): ReactNode {
+export function ScriptBox({ box, episode: { script }, change }: Editing): ReactNode {
   // Setting the whole value would throw the caret to the end whenever another tab's words come in.
   useLayoutEffect(() => {
     if (!box.current || box.current.value === script) return;
@@ -47,23 +41,18 @@ export function showLine(box: HTMLTextAreaElement | null, line: number): void {
   box.scrollIntoView({ block: "start" });
 }
 
-interface CastProps {
-  plan: EpisodePlan;
-  episode: EpisodeContent;
-  models: ModelList;
-  change: Change;
-}
-
-export function CastFields({ plan: { cast, hasRoles, fittingVoices }, episode, models, change }: CastProps): ReactNode {
-  const voices = described([...fittingVoices.map((id) => ({ id })), ...models.voices]);
+export function CastFields({ plan, episode, change }: Editing): ReactNode {
+  const offered = useModels().data?.voices ?? [];
+  if (!plan) return null;
+  const voices = described([...plan.fittingVoices.map((id) => ({ id })), ...offered]);
   return (
     <div className="cast">
-      {Object.entries(cast).map(([role, planned]) => {
+      {Object.entries(plan.cast).map(([role, planned]) => {
         const id = Object.hasOwn(episode.voices, role) ? (episode.voices[role] ?? "") : planned;
         return (
           <Select
             key={role}
-            label={hasRoles ? t.studio.voiceOf(role) : t.voice}
+            label={plan.hasRoles ? t.studio.voiceOf(role) : t.voice}
             names={{ ...voices, [id]: voices[id] ?? id, "": t.studio.leaveOut }}
             value={id}
             onValue={(chosen) => change({ voices: { ...episode.voices, [role]: chosen } })}

@@ -1,4 +1,4 @@
-import type { AdminJob, EpisodeContent, EpisodeLine, EpisodePlan } from "@onetake/contracts";
+import type { EpisodeLine } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { openDialog } from "../../parts/dialog.tsx";
@@ -6,34 +6,21 @@ import { TextArea } from "../../parts/fields.tsx";
 import { FormDialog, textIn } from "../../parts/forms.tsx";
 import { List } from "../../parts/lists.tsx";
 import { errorText } from "../../parts/messages.tsx";
+import { toggled } from "../../view-state.ts";
 import { t } from "../../words/index.ts";
-import type { Change } from "./autosave.ts";
-import type { Player } from "./recording.tsx";
+import type { Editing } from "./editing.ts";
+import { playBetween } from "./recording.tsx";
+import { showLine } from "./script.tsx";
 
 const BADGES = { buy: "Pending", reuse: "Succeeded", skip: "" };
 
-interface TurnsProps {
-  plan: EpisodePlan;
-  episode: EpisodeContent;
-  change: Change;
-  newest?: AdminJob;
-  player: Player;
-  /** Otherwise the plan's places may not be the script's any more. */
-  isFresh: boolean;
-  onShow: (line: number) => void;
-}
-
-export function Turns({ plan, episode, change, newest, player, isFresh, onShow }: TurnsProps): ReactNode {
-  const recording = player.job?.id === plan.recordingId ? player.job : undefined;
-
-  function mark(name: string): void {
-    const { lines, requestId } = plan.marks;
-    const toggled = lines.includes(name) ? lines.filter((other) => other !== name) : [...lines, name];
-    change({ marks: { requestId, lines: toggled } });
-  }
+export function Turns({ plan, episode, change, isFresh, newest, recording: shown, box, player }: Editing): ReactNode {
+  if (!plan) return null;
+  const recording = shown?.id === plan.recordingId ? shown : undefined;
+  const mark = (name: string): void => change({ marks: { ...plan.marks, lines: toggled(plan.marks.lines, name) } });
 
   function mend({ turn, role, line, span }: EpisodeLine): void {
-    if (!span) return onShow(line);
+    if (!span) return showLine(box.current, line);
     const [before, after] = [episode.script.slice(0, span[0]), episode.script.slice(span[1])];
     const save = (form: FormData): void =>
       change({ script: before + textIn(form, "words").replaceAll("\r", "").trim() + after }, episode);
@@ -68,8 +55,9 @@ export function Turns({ plan, episode, change, newest, player, isFresh, onShow }
             </div>
             <div className="buttons">
               {start !== undefined && end !== undefined && recording?.outputs[0] && (
-                <button onClick={() => player.play(start, end)}>{t.studio.listen}</button>
+                <button onClick={() => playBetween(player.current, start, end)}>{t.studio.listen}</button>
               )}
+              {/* The places in a plan that is not fresh may not be the script's any more. */}
               <button disabled={!isFresh} onClick={() => mend(each)}>
                 {t.studio.mend}
               </button>

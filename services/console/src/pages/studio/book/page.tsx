@@ -6,10 +6,10 @@ import { Alert } from "../../../parts/messages.tsx";
 import { useKept, useOnceTyped } from "../../../view-state.ts";
 import { t } from "../../../words/index.ts";
 import { openEpisode } from "../episodes.ts";
+import { useBookPlan } from "../plans.ts";
 import { BookBar } from "./bar.tsx";
 import { BookCast, type Cast } from "./cast.tsx";
 import { Contents } from "./contents.tsx";
-import { useBookPlan } from "./plan.ts";
 
 type Choices = Cast & { chapters?: string; format?: string; encoding?: string };
 
@@ -22,7 +22,7 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
   const typed = useOnceTyped(chapters);
   // An empty choice must be sent, since it overrides the file's front matter.
   const cast = quotes === undefined && !characters ? undefined : JSON.stringify({ quotes, characters });
-  const { plan, error, isFresh } = useBookPlan(file, { ...plain, cast, chapters: typed });
+  const { data: plan, error, isFresh } = useBookPlan(file, { ...plain, cast, chapters: typed });
   const tools = <button onClick={onClose}>{t.book.close}</button>;
   return (
     <Page title={plan?.title ?? file.name} hint={plan?.author} tools={tools}>
