@@ -1,6 +1,6 @@
 import type { Budget, Receipt } from "@onetake/contracts";
 import { VIEWS } from "@onetake/kinds/views";
-import { language, t } from "./words/index.ts";
+import { language, t, viewLanguage } from "./words/index.ts";
 
 /** A format takes far longer to make than to use, and a list may have thousands of sums and times. */
 const moneyFormats: Intl.NumberFormat[] = [];
@@ -51,7 +51,7 @@ export function orderOf({ kind, input }: Receipt): string[] {
           .join(", ");
   return Object.entries(VIEWS[kind].orderFields).flatMap(([field, names]) => {
     const value = input?.[field];
-    const [name, text] = [names[language === "en" ? "en" : "zh"], value === names.usual ? "" : textOf(value)];
+    const [name, text] = [names[viewLanguage], value === names.usual ? "" : textOf(value)];
     return value === true ? name : text ? t.labelled(name, text) : [];
   });
 }

@@ -1,5 +1,5 @@
 /** What a page remembers of how it was left. */
-import { useEffect, useState } from "react";
+import { useEffect, useReducer, useState } from "react";
 import { useLocation } from "wouter";
 import { useHistoryState } from "wouter/use-browser-location";
 import { z } from "zod";
@@ -7,11 +7,13 @@ import type { Query } from "./api.ts";
 
 const StoredFilter = z.record(z.string(), z.string()).catch({});
 
+export type Binding = { value: string; onValue: (value: string) => void };
+
 export interface Filters {
   filter: Query;
   change: (to: Query) => void;
   /** Ties a control to one field. Changing it also sets those `alongside`. */
-  bind: (field: string, alongside?: Query) => { value: string; onValue: (value: string) => void };
+  bind: (field: string, alongside?: Query) => Binding;
 }
 
 /**
@@ -33,10 +35,10 @@ const kept = new Map<string, unknown>();
 
 /** State that outlasts a visit to another page. */
 export function useKept<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
-  const [, setWrites] = useState(0);
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
   const keep = (value: Value): void => {
     kept.set(name, value);
-    setWrites((count) => count + 1);
+    redraw();
   };
   return [kept.has(name) ? (kept.get(name) as Value) : initial, keep];
 }
@@ -52,7 +54,7 @@ export interface StillList<Rows> {
 /** Rows must not move while someone is choosing among them: while any is ticked, or the pointer is over them. */
 export function useStill<Rows>(name: string, live: Rows | undefined, hasTicks: boolean): StillList<Rows> {
   const [isPointedAt, setPointedAt] = useState(false);
-  const [, setCatchUps] = useState(0);
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
   const shown = (hasTicks || isPointedAt ? (kept.get(name) as Rows | undefined) : undefined) ?? live;
   useEffect(() => {
     kept.set(name, shown);
@@ -61,7 +63,7 @@ export function useStill<Rows>(name: string, live: Rows | undefined, hasTicks: b
   function catchUp(): void {
     kept.delete(name);
     setPointedAt(false);
-    setCatchUps((count) => count + 1);
+    redraw();
   }
   const pointerProps = { onPointerMove: () => setPointedAt(true), onPointerLeave: () => setPointedAt(false) };
   return { shown, pointerProps, catchUp };

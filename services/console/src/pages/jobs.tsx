@@ -10,7 +10,7 @@ import { openDialog } from "../parts/dialog.tsx";
 import { Input, Select } from "../parts/fields.tsx";
 import { Status } from "../parts/job-parts.tsx";
 import { JobRows } from "../parts/job-rows.tsx";
-import { type Filters, useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
+import { type Binding, useFilters, useKept, useOnceTyped, useStill } from "../view-state.ts";
 import { t } from "../words/index.ts";
 
 export function JobsPage(): ReactNode {
@@ -20,7 +20,7 @@ export function JobsPage(): ReactNode {
   const cursors = trail.split(" ");
   const typed = { search: useOnceTyped(search).trim(), customer: useOnceTyped(customer) };
   const query = { ...chosen, ...typed, cursor: cursors.at(-1) || undefined };
-  const field: Filters["bind"] = (name) => bind(name, { trail: "" });
+  const field = (name: string): Binding => bind(name, { trail: "" });
 
   function turnTo(cursors: string[]): void {
     change({ trail: cursors.join(" ") });

@@ -44,7 +44,7 @@ async function offer(form: FormData): Promise<void> {
   const job = withUnansweredId(await jobIn(form));
   const { pages, cost } = await request("POST", "admin/jobs", Quote, job);
   openDialog(
-    <FormDialog title={pages ? t.cardCount(pages) : t.cover} verb={t.make} onSubmit={() => confirm(job)}>
+    <FormDialog title={pages ? t.cardCount(pages) : t.studio.cover} verb={t.make} onSubmit={() => confirm(job)}>
       <p className="figure">
         {t.costOfAction} <strong>{money(cost.estimated, cost.currency)}</strong>
       </p>

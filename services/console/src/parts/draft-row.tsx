@@ -1,7 +1,7 @@
 import { Draft } from "@onetake/contracts";
 import type { ReactNode } from "react";
 import { request } from "../api.ts";
-import { moment } from "../format.ts";
+import { dotted, moment } from "../format.ts";
 import { playOneAtATime } from "../players.ts";
 import { language, t } from "../words/index.ts";
 import { openDialog } from "./dialog.tsx";
@@ -59,7 +59,7 @@ export function DraftRow({ draft, onDecided }: { draft: Draft; onDecided?: () =>
             <span className={`badge ${post ? "Succeeded" : ""}`}>
               {t.drafts.statuses[draft.isWithdrawn ? "withdrawn" : isRejected ? "rejected" : status]}
             </span>{" "}
-            {[tenant, platform, moment(updatedAt)].join(" · ")} ·{" "}
+            {dotted(tenant, platform, moment(updatedAt))} ·{" "}
             <a href={post && /^https?:/.test(post.url) ? post.url : preview} target="_blank">
               {post ? t.drafts.post : t.drafts.preview}
             </a>

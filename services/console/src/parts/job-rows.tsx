@@ -43,6 +43,7 @@ interface RowsProps {
 
 export function JobRows({ jobs, isFull, isGone, mayTick, ticked = [], onTick, badge }: RowsProps): ReactNode {
   const decimals = decimalsFor(jobs.map(amountOf));
+  const ticks = new Set(ticked);
   return jobs.map((job) => (
     <li key={job.id} className="row" inert={isGone?.(job.id)}>
       {onTick && mayTick?.(job) !== false && (
@@ -50,7 +51,7 @@ export function JobRows({ jobs, isFull, isGone, mayTick, ticked = [], onTick, ba
           <input
             type="checkbox"
             aria-label={t.select(job.requestId)}
-            checked={ticked.includes(job.id)}
+            checked={ticks.has(job.id)}
             onChange={() => onTick(toggled(ticked, job.id))}
           />
         </label>

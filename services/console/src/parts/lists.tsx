@@ -1,4 +1,4 @@
-import { Children, type ComponentProps, type ReactNode } from "react";
+import { Children, type PropsWithChildren, type ReactNode } from "react";
 import { Card, type Titled } from "./basics.tsx";
 
 interface ListProps extends Partial<Titled> {
@@ -23,15 +23,16 @@ export function List({ title, none, footer, children, ...heading }: ListProps): 
   );
 }
 
-interface RowProps extends Omit<ComponentProps<"li">, "title"> {
+interface RowProps extends PropsWithChildren {
   title?: ReactNode;
   note?: ReactNode;
+  className?: string;
 }
 
 /** A title with a note below it. The children stand at its end. */
-export function Row({ title, note, className = "", children, ...item }: RowProps): ReactNode {
+export function Row({ title, note, className = "", children }: RowProps): ReactNode {
   return (
-    <li className={`row ${className}`} {...item}>
+    <li className={`row ${className}`}>
       <div className="grow">
         {title}
         {note && <div className="muted">{note}</div>}

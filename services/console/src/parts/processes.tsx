@@ -5,7 +5,8 @@ import { dotted } from "../format.ts";
 import { useLive } from "../live.ts";
 import { t } from "../words/index.ts";
 import { Action } from "./action.tsx";
-import { List, Row } from "./lists.tsx";
+import { Card } from "./basics.tsx";
+import { Row } from "./lists.tsx";
 
 export function ProcessesCard(): ReactNode {
   const { processes = [], unanswered = 0 } = useLive("admin/processes", ProcessList).data ?? {};
@@ -20,13 +21,15 @@ export function ProcessesCard(): ReactNode {
     <>
       {cataloguesDiffer(processes) && <p className="notice bad">{t.cataloguesDiffer}</p>}
       {unanswered > 0 && <p className="notice">{t.unanswered(unanswered)}</p>}
-      <List title={t.processes} hint={isDone ? t.reloaded : t.reloadHint} tools={button} none={t.loading}>
-        {processes.map(({ role, host, pid, catalogue }) => (
-          <Row key={`${host} ${pid}`} title={t.roles[role]} note={dotted(host, pid)}>
-            <code>{catalogue}</code>
-          </Row>
-        ))}
-      </List>
+      <Card title={t.processes} hint={isDone ? t.reloaded : t.reloadHint} tools={button}>
+        <ul>
+          {processes.map(({ role, host, pid, catalogue }) => (
+            <Row key={`${host} ${pid}`} title={t.roles[role]} note={dotted(host, pid)}>
+              <code>{catalogue}</code>
+            </Row>
+          ))}
+        </ul>
+      </Card>
     </>
   );
 }

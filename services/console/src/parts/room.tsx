@@ -23,15 +23,18 @@ export function RoomCard({ summary: { room, retention } }: { summary: Summary })
   });
   return (
     <List title={t.room.title} hint={periods.join(" ") || t.room.noRetention}>
-      {STORES.map((store) => (
-        <Row key={store} className="wrapping" title={t.room[store]} note={!room[store] && t.room.unknown}>
-          {room[store] && (
-            <Meter value={room[store].usedBytes} max={room[store].limitBytes} isHigh={room[store].isLow}>
-              <span className="muted">{`${formatBytes(room[store].usedBytes)} / ${formatBytes(room[store].limitBytes)}`}</span>
-            </Meter>
-          )}
-        </Row>
-      ))}
+      {STORES.map((store) => {
+        const space = room[store];
+        return (
+          <Row key={store} className="wrapping" title={t.room[store]} note={!space && t.room.unknown}>
+            {space && (
+              <Meter value={space.usedBytes} max={space.limitBytes} isHigh={space.isLow}>
+                <span className="muted">{`${formatBytes(space.usedBytes)} / ${formatBytes(space.limitBytes)}`}</span>
+              </Meter>
+            )}
+          </Row>
+        );
+      })}
     </List>
   );
 }

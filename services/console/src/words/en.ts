@@ -1,5 +1,4 @@
 import type { ProblemCode, Warning } from "@onetake/contracts";
-import { kindNamesIn } from "./kind-names.ts";
 import { book, studio } from "./studio.en.ts";
 
 /** Words for the codes whose messages the service writes in English. */
@@ -134,7 +133,6 @@ export const en = {
   model: "Model",
   prompt: "Prompt",
   title: "Title (optional)",
-  cover: "Cover",
   getQuote: "Get a quote",
   make: "Make it",
   allClearHint: "Approvals, reviews, uncertain jobs, jobs that failed in an outage and waiting providers appear here.",
@@ -328,7 +326,6 @@ export const en = {
     week: "Weekly",
     month: "Monthly",
   },
-  kinds: kindNamesIn("en"),
   media: {
     tts: "Speech",
     image: "Images",

@@ -1,5 +1,4 @@
 import type { en } from "./en.ts";
-import { kindNamesIn } from "./kind-names.ts";
 import { book, studio } from "./studio.zh.ts";
 
 export const zh: typeof en = {
@@ -126,7 +125,6 @@ export const zh: typeof en = {
   model: "模型",
   prompt: "提示词",
   title: "标题（可选）",
-  cover: "封面",
   getQuote: "查看报价",
   make: "确认生成",
   allClearHint: "待审批、待审核、结果不明、因服务商故障而失败的任务，以及暂停中的服务商，都会显示在这里。",
@@ -331,7 +329,6 @@ export const zh: typeof en = {
     week: "每周",
     month: "每月",
   },
-  kinds: kindNamesIn("zh"),
   media: {
     tts: "语音",
     image: "图片",

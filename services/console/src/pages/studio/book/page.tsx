@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { Action } from "../../../parts/action.tsx";
-import { Page } from "../../../parts/basics.tsx";
+import { Loading, Page } from "../../../parts/basics.tsx";
 import { Input, Select } from "../../../parts/fields.tsx";
-import { Alert } from "../../../parts/messages.tsx";
-import { useKept, useOnceTyped } from "../../../view-state.ts";
+import { type Binding, useKept, useOnceTyped } from "../../../view-state.ts";
 import { t } from "../../../words/index.ts";
 import { openEpisode } from "../episodes.ts";
 import { useBookPlan } from "../plans.ts";
@@ -23,6 +22,11 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
   // An empty choice must be sent, since it overrides the file's front matter.
   const cast = quotes === undefined && !characters ? undefined : JSON.stringify({ quotes, characters });
   const { data: plan, error, isFresh } = useBookPlan(file, { ...plain, cast, chapters: typed });
+  const bind = (name: "chapters" | "format" | "encoding"): Binding => ({
+    value: choices[name] ?? "",
+    onValue: (value) => choose({ [name]: value }),
+  });
+  const isText = !/\.(?:docx|epub)$/i.test(file.name);
   const tools = <button onClick={onClose}>{t.book.close}</button>;
   return (
     <Page title={plan?.title ?? file.name} hint={plan?.author} tools={tools}>
@@ -35,30 +39,13 @@ export function BookPage({ file, onClose }: { file: File; onClose: () => void })
       <div className="card stack padded">
         {plan && <BookCast plan={plan} onChange={choose} />}
         <div className="cast">
-          <Input
-            label={t.book.onlyChapters}
-            value={chapters}
-            placeholder="1-3,7"
-            onValue={(chapters) => choose({ chapters })}
-          />
-          <Select
-            label={t.book.format}
-            names={t.book.formats}
-            value={choices.format}
-            onValue={(format) => choose({ format })}
-          />
-          {!/\.(?:docx|epub)$/i.test(file.name) && (
-            <Select
-              label={t.book.encoding}
-              names={ENCODINGS}
-              value={choices.encoding}
-              onValue={(encoding) => choose({ encoding })}
-            />
-          )}
+          <Input label={t.book.onlyChapters} placeholder="1-3,7" {...bind("chapters")} />
+          <Select label={t.book.format} names={t.book.formats} {...bind("format")} />
+          {isText && <Select label={t.book.encoding} names={ENCODINGS} {...bind("encoding")} />}
         </div>
-        <Alert error={error} />
+        <Loading of={{ data: plan, error }} />
       </div>
-      {plan ? <Contents plan={plan} /> : !error && <p className="empty">{t.loading}</p>}
+      {plan && <Contents plan={plan} />}
       {plan && <BookBar plan={plan} isFresh={isFresh && typed === chapters} />}
     </Page>
   );
