@@ -43,7 +43,7 @@ export function useKept<Value>(name: string, initial: Value): [Value, (value: Va
   return [kept.has(name) ? (kept.get(name) as Value) : initial, keep];
 }
 
-export interface StillList<Rows> {
+interface StillList<Rows> {
   shown: Rows | undefined;
   /** For the element that holds the rows. */
   pointerProps: { onPointerMove: () => void; onPointerLeave: () => void };

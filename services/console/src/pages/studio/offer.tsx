@@ -16,7 +16,8 @@ export function Offer({ words, cost, children }: OfferProps): ReactNode {
   return (
     <div className="spread">
       <div aria-live="polite">
-        {words} {cost && <strong>· {money(cost.estimated, cost.currency)}</strong>}
+        {words} {cost && "· "}
+        {cost && <strong>{money(cost.estimated, cost.currency)}</strong>}
         {cost && cost.saved > 0 && <p className="muted">{t.studio.saves(money(cost.saved, cost.currency))}</p>}
       </div>
       {children}
