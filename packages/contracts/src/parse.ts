@@ -1,10 +1,5 @@
 import type { z } from "zod";
-import { LIMITS } from "./limits.ts";
 import { type FieldError, Problem } from "./problems.ts";
-import { formatCount } from "./text.ts";
-
-/** Stands in a body for an object or a list that was too long to read. No field takes it. */
-export const TOO_MANY_ENTRIES = -Number.MAX_VALUE;
 
 /** Enough to mend a request by, and a bound on what a body of nothing but mistakes gets back. */
 const MAX_ERRORS = 20;
@@ -21,7 +16,6 @@ const TYPE_NAMES: Record<string, string> = {
 
 /** zod's issues in words that follow a field's name and say what would pass. */
 const plainWords: z.core.$ZodErrorMap = (issue) => {
-  if (issue.input === TOO_MANY_ENTRIES) return `has more than ${formatCount(LIMITS.jsonEntries)} entries; send fewer`;
   switch (issue.code) {
     case "invalid_type":
       if (issue.input === undefined) return "is required";

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { Problem } from "@onetake/contracts";
 import express from "express";
-import { withinBounds } from "./json-bounds.ts";
+import { checkBounds } from "./json-bounds.ts";
 import type { Request, Response } from "./messages.ts";
 
 export type BodyReader = (request: Request, response: Response) => Promise<unknown>;
@@ -33,9 +33,9 @@ export function jsonReader(maxBytes: number): BodyReader {
     if (bytes.length === 0) return {};
     // Decoding GBK as UTF-8 would not fail; it would buy garbled speech.
     if (!isUtf8(bytes)) throw new Problem("invalid_request", "The body is not UTF-8. Encode the JSON as UTF-8.");
-    const bounded = withinBounds(bytes);
+    checkBounds(bytes);
     try {
-      return JSON.parse(utf8.decode(bounded)) as unknown;
+      return JSON.parse(utf8.decode(bytes)) as unknown;
     } catch (error) {
       throw new Problem(
         "invalid_request",
