@@ -150,9 +150,16 @@ export type Item = { provider: string; entryId: string } & Partial<
 export const isHeld = (stage?: JobStage): stage is "awaiting_approval" | "awaiting_review" =>
   stage === "awaiting_approval" || stage === "awaiting_review";
 
-/** The part of a job that every change reads and writes. Its size does not grow with its calls. */
-export interface Job {
+/** The part of a job that every change reads and writes. It is stored as one flat object, which does not grow with its calls. */
+export interface Job
+  extends JobOrigin, JobHashes, JobDesign, JobProgress, JobCallSums, JobTrouble, JobHolds, JobMoney, JobTimes {
   id: string;
+  /** The size of its input as JSON. Jobs of format 1 have none, and count towards no limit on open work. */
+  inputBytes?: number;
+}
+
+/** Who asked for the job, and how. */
+export interface JobOrigin {
   tenant: string;
   requestId: string;
   kind: JobKind;
@@ -160,36 +167,34 @@ export interface Job {
   project?: string;
   /** The trace that its request was a part of. */
   traceparent?: string;
+  /** It came through the batch route. */
+  isBatch?: boolean;
+  /** A call that another job may have paid for is not bought again until a person has decided. */
+  refusesDoubt?: boolean;
+  runAt?: Instant;
+  /** Makes the names of the job's files unguessable. */
+  secret: string;
+  metadata?: Record<string, string>;
+  /** `baseUrl` is where the caller reached us, for the links in events. */
+  webhook?: { url: string; baseUrl: string; isTenants?: boolean };
+}
+
+/** What tells a repeated or an equal request from a different one. */
+export interface JobHashes {
   /** Tells the same request from another, also after the input is erased. */
   fingerprint: string;
   /** As `fingerprint`, with the hashes of the files that the request named in place of their IDs. */
   hashedFingerprint?: string;
+  /** What the catalogue would have filled in at admission; spelling these out makes no other request. */
+  defaults?: Record<string, unknown>;
   /** Equal for jobs that ask for the same thing, whatever their requestIds. A job that has one can be found by it. */
   contentHash?: string;
   /** Set if its text had to be cut into calls, so that a job with the same words can find it and cut them alike. */
   wordsHash?: string;
-  /** A call that another job may have paid for is not bought again until a person has decided. */
-  refusesDoubt?: boolean;
-  /** What the catalogue would have filled in at admission; spelling these out makes no other request. */
-  defaults?: Record<string, unknown>;
-  /** Makes the names of the job's files unguessable. */
-  secret: string;
-  revision: number;
-  status: JobStatus;
-  stage?: JobStage;
-  /** It came through the batch route. */
-  isBatch?: boolean;
-  /** While it is `queued`, the call by which its place in the queue is told. */
-  firstInLine?: { call: number; ticket: number; lane: Lane };
-  providers: string[];
-  callCount: number;
-  /** The size of its input as JSON. Jobs of format 1 have none, and count towards no limit on open work. */
-  inputBytes?: number;
-  /** How many calls are in each state. */
-  tally: Partial<Record<CallState, number>>;
-  /** How many of its finished calls were reused, and how many of its unsent ones wait for another job's. */
-  reusedCalls?: number;
-  awaitingCalls?: number;
+}
+
+/** What is to be made of the finished calls. Only the kind knows the shape of its recipe, so what others read stands beside it. */
+export interface JobDesign {
   /** What its kind is to make of the finished calls. Read it with `recipeOf`, since jobs of format 1 have none. */
   recipe?: Record<string, unknown>;
   /** The format that the outputs must be in. */
@@ -198,6 +203,15 @@ export interface Job {
   alwaysAssemble?: boolean;
   /** For an MP3, the jobs that gave it most of its readings, and may have them encoded. */
   lenders?: string[];
+}
+
+/** How far the job has come. */
+interface JobProgress {
+  revision: number;
+  status: JobStatus;
+  stage?: JobStage;
+  /** It is waiting for its `runAt`. */
+  isScheduled?: boolean;
   fallback?: Fallback;
   /** What it uses in place of what its input names, since it has moved to its fallback. */
   fellBackTo?: Uses;
@@ -205,23 +219,57 @@ export interface Job {
   /** Absent until the first attempt, so read it with `publicationOf`. */
   publication?: Publication;
   outputs?: StoredFile[];
+  warnings?: Warning[];
+  /** One of its events was given up, or is failing. */
+  isWebhookFailing?: boolean;
+}
+
+/** What its calls come to, so that a change need not load them all. */
+interface JobCallSums {
+  providers: string[];
+  callCount: number;
+  /** How many calls are in each state. */
+  tally: Partial<Record<CallState, number>>;
+  /** How many of its finished calls were reused, and how many of its unsent ones wait for another job's. */
+  reusedCalls?: number;
+  awaitingCalls?: number;
+  /** How many calls have a check outstanding. */
+  checks?: number;
+  /** How many calls have a watch. */
+  watches?: number;
+  /** How many calls are parked, and which provider's trouble last parked one. */
+  parked?: number;
+  parkedFor?: { provider: string; reason: WaitReason };
+  /** While it is `queued`, the call by which its place in the queue is told. */
+  firstInLine?: { call: number; ticket: number; lane: Lane };
+}
+
+/** What has gone wrong, or may have. */
+interface JobTrouble {
   /** Why no more calls will be sent. */
   failure?: JobError;
   /** What the job is to fail with, once its other calls have ended. */
   badLine?: JobError;
   /** Why a call is uncertain. */
   doubt?: JobError;
-  /** How many calls have a check outstanding. */
-  checks?: number;
-  /** How many calls have a watch, and when the last of those ends. */
-  watches?: number;
+  /** When the last watch of its calls ends. */
   settlesBy?: Instant;
   /** Lets a `check` succeed when it arrives just after the job has settled by itself. */
   wasUncertain?: boolean;
-  /** How many calls are parked, and which provider's trouble last parked one. */
-  parked?: number;
-  parkedFor?: { provider: string; reason: WaitReason };
-  warnings?: Warning[];
+  retryUsed?: boolean;
+}
+
+/** Why the job waits for a person, or will. */
+interface JobHolds {
+  needsApproval?: boolean;
+  /** Why a job that had been let go awaits approval after all. */
+  haltedBy?: Halt;
+  /** No person has yet passed the job's files. */
+  needsReview?: boolean;
+}
+
+/** What the job costs, and whose day it is counted in. */
+interface JobMoney {
   currency: string;
   estimated: Micros;
   charged: Micros;
@@ -236,21 +284,11 @@ export interface Job {
   account: Account;
   /** What it had been charged in other accounts before a retry moved it. */
   earlier?: (Account & { charged: Micros; items?: Item[] })[];
-  needsApproval?: boolean;
-  /** Why a job that had been let go awaits approval after all. */
-  haltedBy?: Halt;
-  /** No person has yet passed the job's files. */
-  needsReview?: boolean;
-  metadata?: Record<string, string>;
-  /** `baseUrl` is where the caller reached us, for the links in events. */
-  webhook?: { url: string; baseUrl: string; isTenants?: boolean };
-  /** One of its events was given up, or is failing. */
-  isWebhookFailing?: boolean;
-  retryUsed?: boolean;
+}
+
+/** When things happened to it. */
+interface JobTimes {
   createdAt: Instant;
-  runAt?: Instant;
-  /** It is waiting for its `runAt`. */
-  isScheduled?: boolean;
   /** When a person last set the job going again; the time limit for sending starts anew then. */
   reopenedAt?: Instant;
   /** When the admin last approved, retried or resent it. */

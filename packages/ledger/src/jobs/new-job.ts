@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { isToBuy, type Micros, type PlannedCall, type PricedOrder, priceOf, targetOf } from "@onetake/contracts";
-import type { Account, Fallback, Job, JobInput, Snapshot } from "../records.ts";
+import type { Account, Fallback, Job, JobDesign, JobHashes, JobInput, JobOrigin, Snapshot } from "../records.ts";
 import { fellBackWarning } from "../rules/fallback.ts";
 import { totalsOf } from "../rules/job-edit.ts";
 import { newCall } from "../rules/new-call.ts";
@@ -9,39 +9,13 @@ import { newJobId } from "./job-ids.ts";
 /** Random, so that a script which ioredis sends twice can tell its own commit from another's. */
 export const newVersion = (): string => randomUUID().slice(-12);
 
-export type NewJob = Pick<
-  Job,
-  | "tenant"
-  | "needsReview"
-  | "requestId"
-  | "kind"
-  | "customer"
-  | "project"
-  | "traceparent"
-  | "runAt"
-  | "contentHash"
-  | "wordsHash"
-  | "refusesDoubt"
-  | "fingerprint"
-  | "hashedFingerprint"
-  | "fellBackTo"
-  | "secret"
-  | "defaults"
-  | "isBatch"
-  | "recipe"
-  | "needsApproval"
-  | "format"
-  | "alwaysAssemble"
-  | "lenders"
-  | "currency"
-  | "metadata"
-  | "webhook"
-> & {
+export interface NewJob
+  extends JobOrigin, JobHashes, JobDesign, Pick<Job, "fellBackTo" | "needsApproval" | "needsReview" | "currency"> {
   input: JobInput;
   calls: PlannedCall[];
   channel?: string;
   fallback?: Pick<Fallback, "uses" | "recipe" | "alwaysAssemble"> & { calls: PlannedCall[] };
-};
+}
 
 const estimateFor = (calls: PlannedCall[]): Micros =>
   calls.reduce((sum, call) => sum + (isToBuy(call) ? priceOf(call.units, call.unitPrice) : 0), 0);
