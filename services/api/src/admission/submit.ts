@@ -37,7 +37,7 @@ export interface Caller {
   reusesSpeech?: boolean;
   /** An agent is told of the same thing's earlier job, and may never buy what is in doubt. */
   isAgent?: boolean;
-  /** In place of the request's own. The job can then be found by it, whether or not it reuses. */
+  /** In place of the request's own, or worked out already. The job can then be found by it, whether or not it reuses. */
   contentHash?: string;
 }
 
@@ -88,7 +88,7 @@ export async function quote(context: ApiContext, caller: Caller, request: JobReq
   const content = { tenant: key.tenant, contentHash: contentOf(caller, request) };
   let plan: PurchasePlan | undefined;
   try {
-    const validated = await validate(context, caller, request);
+    const validated = await validate(context, caller, request, content.contentHash);
     plan = validated.plan;
     if (caller.priced && request.project !== undefined) priceOnce(plan, request.project, caller.priced);
     const [job, same, expired] = await Promise.all([
@@ -119,7 +119,7 @@ async function admit(
   traceparent?: string,
 ): Promise<Admitted> {
   for (let plans = 1; ; plans++) {
-    const { job, plan, inputs, terms } = await validate(context, caller, request);
+    const { job, plan, inputs, terms } = await validate(context, caller, request, contentOf(caller, request));
     const [doubt] = job.refusesDoubt ? doubtsOf(plan, { evenIfAnew: caller.isAgent }) : [];
     if (doubt) throw new Problem("wrong_state", doubtMessage(doubt.jobId, doubt.turn), { jobId: doubt.jobId });
     try {
@@ -145,7 +145,12 @@ interface Validated {
 }
 
 /** Runs every check but those on money, which the ledger makes as it reserves. Stores nothing. */
-async function validate(context: ApiContext, caller: Caller, request: JobRequest): Promise<Validated> {
+async function validate(
+  context: ApiContext,
+  caller: Caller,
+  request: JobRequest,
+  contentHash?: string,
+): Promise<Validated> {
   const { key, baseUrl, isAgent = false, limits = await limitsOf(context, key) } = caller;
   const { catalogue } = context;
   const { kind, requestId, customer, webhookUrl, metadata, basedOn, project } = request;
@@ -155,7 +160,6 @@ async function validate(context: ApiContext, caller: Caller, request: JobRequest
     throw Problem.ofField("runAt", `must be within ${LIMITS.runAtDays} days from now`);
   const terms = await termsOf(context, limits, customer);
   const reuses = reusesByRule(request, key, caller.reusesSpeech);
-  const contentHash = contentOf(caller, request);
   const named = basedOn ? await loadNamedBases(context, tenant, basedOn) : [];
   const inputs = await loadInputs(context, tenant, request, caller.inputs);
   const plan = await planPurchase(

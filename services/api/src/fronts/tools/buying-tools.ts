@@ -69,10 +69,11 @@ async function buy(call: ToolCall, kind: ToolKind, given: z.output<typeof Spendi
     throw Problem.ofField("request_id", `was quoted for other arguments. ${remedy}`);
   }
   if (isStale || !request_id) request.requestId = newQuoteId(request);
-  const submission = await submit(context, caller, request);
+  const contentHash = contentHashOf(request);
+  const submission = await submit(context, { ...caller, contentHash }, request);
   if (!submission.quote) return awaitResult(call, submission);
   const result = fromQuote(submission.quote);
   if (result.status === "quoted" && !submission.quote.existingJobId)
-    await keptQuotes.keep(caller.key, request.requestId, contentHashOf(request), { kind, arguments: own });
+    await keptQuotes.keep(caller.key, request.requestId, contentHash, { kind, arguments: own });
   return result;
 }
