@@ -8,7 +8,7 @@ import type { Request } from "./messages.ts";
 const COOKIE = "onetake_admin";
 
 const digest = (text: string): Buffer => Buffer.from(hash("sha256", text, "base64"));
-const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
+export const isSameSecret = (a: string, b: string): boolean => timingSafeEqual(digest(a), digest(b));
 
 export const isAdminKey = ({ adminKey }: ApiContext, key: string): boolean => isSameSecret(key, adminKey);
 

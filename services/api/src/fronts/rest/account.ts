@@ -2,6 +2,7 @@ import { JobCount, ModelList, Usage, UsageQuery, WebhookSecret } from "@onetake/
 import { usageToCsv } from "@onetake/contracts/csv";
 import { sendDownload } from "../../http/messages.ts";
 import { route } from "../../http/route.ts";
+import { tenantSeenBy } from "../../operations/accounts/tenants.ts";
 import { reportUsage } from "../../operations/accounts/usage.ts";
 import { redeliverFailed } from "../../operations/jobs/bulk.ts";
 import { listModels } from "../../operations/reports/models.ts";
@@ -51,7 +52,7 @@ export const accountRoutes = [
     summary: "Send again every job's event that was given up or is failing",
     access: "either",
     responses: { 200: ["How many jobs that was, of the tenant or, for the admin, of all", JobCount] },
-    handle: ({ context, principal }) => redeliverFailed(context, principal === "admin" ? undefined : principal.tenant),
+    handle: ({ context, principal }) => redeliverFailed(context, tenantSeenBy(principal)),
   }),
   route({
     id: "get_webhook_secret",

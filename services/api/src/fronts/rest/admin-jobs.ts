@@ -12,13 +12,17 @@ import {
 import { z } from "zod";
 import { parseJob } from "../../admission/parse-job.ts";
 import { CONSOLE } from "../../admission/policy.ts";
-import { admin, type Route, route } from "../../http/route.ts";
-import { decide, findJob } from "../../operations/jobs/actions.ts";
+import { admin, type Route, route, type RouteRequest } from "../../http/route.ts";
+import { decide, type Decision } from "../../operations/jobs/actions.ts";
 import { actInBulk } from "../../operations/jobs/bulk.ts";
 import { callsOf, webhooksOf } from "../../operations/jobs/details.ts";
 import { listJobs } from "../../operations/jobs/lists.ts";
 import { adminJobOf } from "../../operations/jobs/receipts.ts";
+import { jobAt } from "./job-in-path.ts";
 import { answerSubmission } from "./submit.ts";
+
+const decideAsAdmin = async (http: RouteRequest, decision: Omit<Decision, "by">): Promise<AdminJob> =>
+  adminJobOf(http.context, await decide(http.context, await jobAt(http), { ...decision, by: "admin" }), http.baseUrl);
 
 const approvalRoute = (action: "approve" | "reject", summary: string): Route =>
   route({
@@ -29,10 +33,7 @@ const approvalRoute = (action: "approve" | "reject", summary: string): Route =>
     summary,
     body: BulkRequest.pick({ stage: true }),
     responses: { 200: ["The job", AdminJob] },
-    async handle({ context, params, body, baseUrl }) {
-      const found = await findJob(context, "admin", params.id ?? "");
-      return adminJobOf(context, await decide(context, found, { ...body, action, by: "admin" }), baseUrl);
-    },
+    handle: (http) => decideAsAdmin(http, { ...http.body, action }),
   });
 
 export const adminJobRoutes = [
@@ -56,8 +57,7 @@ export const adminJobRoutes = [
     path: "/v1/admin/jobs/{id}",
     summary: "Read a job, with the files that await review",
     responses: { 200: ["The job", AdminJob] },
-    handle: async ({ context, params, baseUrl }) =>
-      adminJobOf(context, await findJob(context, "admin", params.id ?? ""), baseUrl),
+    handle: async (http) => adminJobOf(http.context, await jobAt(http), http.baseUrl),
   }),
   route({
     ...admin,
@@ -66,7 +66,7 @@ export const adminJobRoutes = [
     path: "/v1/admin/jobs/{id}/calls",
     summary: "List a job's calls, with each one's turn, role and words",
     responses: { 200: ["The calls, in order", JobCalls] },
-    handle: async ({ context, params }) => callsOf(context, (await findJob(context, "admin", params.id ?? "")).job),
+    handle: async (http) => callsOf(http.context, (await jobAt(http)).job),
   }),
   route({
     ...admin,
@@ -75,7 +75,7 @@ export const adminJobRoutes = [
     path: "/v1/admin/jobs/{id}/webhooks",
     summary: "List a job's webhook events, with the state of each",
     responses: { 200: ["The events, oldest first", JobWebhooks] },
-    handle: async ({ context, params }) => webhooksOf(context, (await findJob(context, "admin", params.id ?? "")).job),
+    handle: async (http) => webhooksOf(http.context, (await jobAt(http)).job),
   }),
   route({
     ...admin,
@@ -105,10 +105,7 @@ export const adminJobRoutes = [
     path: "/v1/admin/jobs/{id}/write-off",
     summary: "Stop charging the tenant for a job's lost and doubtful attempts",
     responses: { 200: ["The job", AdminJob] },
-    async handle({ context, params, baseUrl }) {
-      const found = await findJob(context, "admin", params.id ?? "");
-      return adminJobOf(context, await decide(context, found, { action: "write_off", by: "admin" }), baseUrl);
-    },
+    handle: (http) => decideAsAdmin(http, { action: "write_off" }),
   }),
   approvalRoute("approve", "Let a held job be sent, or release its reviewed files"),
   approvalRoute("reject", "Fail a held job, for good"),

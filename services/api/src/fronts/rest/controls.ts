@@ -1,14 +1,11 @@
 import { JobKind, type JobStage, parse, Problem, ProviderList, Summary, Switch } from "@onetake/contracts";
 import { z } from "zod";
 import type { ApiContext } from "../../context/index.ts";
-import { admin, route } from "../../http/route.ts";
+import { admin, route, type Route } from "../../http/route.ts";
 import { listProviders, resumeProvider } from "../../operations/reports/providers.ts";
 import { roomOf } from "../../operations/reports/room.ts";
 
-const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Record<
-  number,
-  [string, z.ZodType]
->;
+const PROVIDERS = { 200: ["All providers and kinds, as they now stand", ProviderList] } satisfies Route["responses"];
 
 function knownProvider({ catalogue: { switchNames } }: ApiContext, name = ""): string {
   if (switchNames.includes(name)) return name;

@@ -2,6 +2,7 @@ import { Diagnosis } from "@onetake/contracts";
 import { queueNames } from "@onetake/queue";
 import { type Storage, StorageError, tryOut } from "@onetake/storage";
 import { route } from "../../http/route.ts";
+import { tenantSeenBy } from "../../operations/accounts/tenants.ts";
 import { roomOf } from "../../operations/reports/room.ts";
 import { listProcesses } from "./catalogue.ts";
 
@@ -26,7 +27,7 @@ export const diagnosisRoute = route({
   async handle({ context, principal }): Promise<Diagnosis> {
     const { catalogue, ledger, redisHealth, queues, storage } = context;
     const { majorVersion, evictionPolicy, isAppendOnly, fsync } = await redisHealth.durability();
-    const tenant = principal === "admin" ? undefined : principal.tenant;
+    const tenant = tenantSeenBy(principal);
     const names = queueNames(catalogue);
     return {
       hasPrices: catalogue.hasPrices,

@@ -3,9 +3,9 @@ import { adopt, inputName } from "@onetake/ledger";
 import { imageFormatOf } from "@onetake/media";
 import { sendDownload, setHeaders } from "../../http/messages.ts";
 import { admin, route } from "../../http/route.ts";
-import { findJob } from "../../operations/jobs/actions.ts";
 import { evidenceOf, storedReplyOf } from "../../operations/jobs/doubts.ts";
 import { adminJobOf } from "../../operations/jobs/receipts.ts";
+import { jobAt } from "./job-in-path.ts";
 
 export const evidenceRoutes = [
   route({
@@ -15,8 +15,7 @@ export const evidenceRoutes = [
     path: "/v1/admin/jobs/{id}/evidence",
     summary: "Read what is known of a job's calls that may be paid for and have no result",
     responses: { 200: ["The calls", Evidence] },
-    handle: async ({ context, params, baseUrl }) =>
-      evidenceOf(context, (await findJob(context, "admin", params.id ?? "")).job, baseUrl),
+    handle: async (http) => evidenceOf(http.context, (await jobAt(http)).job, http.baseUrl),
   }),
   route({
     ...admin,
@@ -25,11 +24,11 @@ export const evidenceRoutes = [
     path: "/v1/admin/jobs/{id}/calls/{call}/reply",
     summary: "Download the body of a provider's reply that could not be read, or held bad audio",
     responses: { 200: ["The body, as it came"] },
-    async handle({ context, params, response }) {
-      const { job } = await findJob(context, "admin", params.id ?? "");
-      const number = Number(params.call);
-      const { body } = await storedReplyOf(context, job, number);
-      sendDownload(response, `${job.id}-${number}.bin`, "application/octet-stream", body);
+    async handle(http) {
+      const { job } = await jobAt(http);
+      const number = Number(http.params.call);
+      const { body } = await storedReplyOf(http.context, job, number);
+      sendDownload(http.response, `${job.id}-${number}.bin`, "application/octet-stream", body);
     },
   }),
   route({
@@ -57,8 +56,10 @@ export const evidenceRoutes = [
     summary: "Take a candidate from the provider's history as an uncertain call's result",
     body: Adoption,
     responses: { 200: ["The job, which now fetches it", AdminJob] },
-    async handle({ context, params, body: { call, candidate }, baseUrl }) {
-      const found = await findJob(context, "admin", params.id ?? "");
+    async handle(http) {
+      const { context, baseUrl } = http;
+      const { call, candidate } = http.body;
+      const found = await jobAt(http);
       const { job } = await context.ledger.jobs.change(found.job.id, "all", (edit) => adopt(edit, call - 1, candidate));
       return adminJobOf(context, { ...found, job }, baseUrl);
     },

@@ -13,7 +13,7 @@ import { halt } from "@onetake/ledger";
 import { leaveMarker } from "@onetake/storage";
 import pMap from "p-map";
 import type { ApiContext } from "../../context/index.ts";
-import { route } from "../../http/route.ts";
+import { admin, route } from "../../http/route.ts";
 import { refuseLookAlike } from "../../operations/accounts/tenants.ts";
 
 const JOBS_AT_ONCE = 32;
@@ -43,12 +43,11 @@ async function haltJobsOf({ ledger }: ApiContext, { id, tenant }: KeyInfo): Prom
 
 export const keyRoutes = [
   route({
+    ...admin,
     id: "create_key",
     method: "post",
     path: "/v1/admin/keys",
-    tag: "Admin",
     summary: "Make a caller key; a tenant exists once it has one",
-    access: "admin",
     body: NewKey,
     responses: { 201: ["The key, this once", CreatedKey] },
     async handle({ context, body, response }) {
@@ -58,34 +57,31 @@ export const keyRoutes = [
     },
   }),
   route({
+    ...admin,
     id: "list_keys",
     method: "get",
     path: "/v1/admin/keys",
-    tag: "Admin",
     summary: "List caller keys",
-    access: "admin",
     responses: { 200: ["All keys, revoked ones too", KeyList] },
     handle: async ({ context }) => ({ keys: await context.access.keys.list() }),
   }),
   route({
+    ...admin,
     id: "change_key",
     method: "patch",
     path: "/v1/admin/keys/{id}",
-    tag: "Admin",
     summary: "Change a key's name or policy at once; null clears a field",
-    access: "admin",
     body: KeyChanges,
     responses: { 200: ["The changed key", KeyInfo] },
     handle: async ({ context, params, body }) =>
       found(await context.access.keys.change(params.id ?? "", checked(context, body))),
   }),
   route({
+    ...admin,
     id: "revoke_key",
     method: "delete",
     path: "/v1/admin/keys/{id}",
-    tag: "Admin",
     summary: "Revoke a key at once, and hold its unsent jobs for approval",
-    access: "admin",
     query: RevocationQuery,
     responses: { 200: ["The revoked key", KeyInfo] },
     async handle({ context, params, query }) {

@@ -1,6 +1,7 @@
-import { Problem, ProjectPage, ProjectQuery } from "@onetake/contracts";
+import { ProjectPage, ProjectQuery } from "@onetake/contracts";
 import { CONSOLE } from "../../admission/policy.ts";
 import { route } from "../../http/route.ts";
+import { tenantSeenBy } from "../../operations/accounts/tenants.ts";
 
 export const projectsRoute = route({
   id: "list_projects",
@@ -11,10 +12,6 @@ export const projectsRoute = route({
   access: "either",
   query: ProjectQuery,
   responses: { 200: ["A page. Go on until nextCursor is null", ProjectPage] },
-  handle({ context, principal, query: { tenant, ...page } }): Promise<ProjectPage> {
-    if (principal === "admin") return context.ledger.projects.list(tenant ?? CONSOLE.tenant, page);
-    if ((tenant ?? principal.tenant) !== principal.tenant)
-      throw new Problem("forbidden", "A caller key sees only its own tenant's projects.");
-    return context.ledger.projects.list(principal.tenant, page);
-  },
+  handle: ({ context, principal, query: { tenant, ...page } }): Promise<ProjectPage> =>
+    context.ledger.projects.list(tenantSeenBy(principal, tenant, "projects") ?? CONSOLE.tenant, page),
 });

@@ -14,7 +14,7 @@ import {
 import { approve, type DraftRecord, expectFiles, publishIdOf, reject, withdrawPost } from "@onetake/publishing";
 import { leaveMarker } from "@onetake/storage";
 import type { ApiContext } from "../../context/index.ts";
-import { admin, type Route, route } from "../../http/route.ts";
+import { admin, type Route, route, type RouteRequest } from "../../http/route.ts";
 import { waitAsPreferred } from "../../http/waiting.ts";
 import {
   createDraft,
@@ -56,6 +56,9 @@ const decisionRoute = (action: string, summary: string, decide: Decide): Route =
       return describeDraft(context, draft, baseUrl);
     },
   });
+
+const draftAt = ({ context, principal, params }: RouteRequest): Promise<DraftRecord> =>
+  findDraft(context, principal, params.id ?? "");
 
 export const publishingRoutes = [
   route({
@@ -104,8 +107,7 @@ export const publishingRoutes = [
     path: "/v1/drafts/{id}",
     summary: "Read a draft",
     responses: { 200: ["The draft", Draft] },
-    handle: async ({ context, principal, params, baseUrl }) =>
-      describeDraft(context, await findDraft(context, principal, params.id ?? ""), baseUrl),
+    handle: async (http) => describeDraft(http.context, await draftAt(http), http.baseUrl),
   }),
   route({
     ...caller,
@@ -116,8 +118,8 @@ export const publishingRoutes = [
     body: DraftEdit,
     responses: RECEIPT_RESPONSES,
     async handle(http) {
-      const { context, principal: key, params, body, baseUrl } = http;
-      const job = await editDraft(context, { key, baseUrl }, await findDraft(context, key, params.id ?? ""), body);
+      const { context, principal: key, body, baseUrl } = http;
+      const job = await editDraft(context, { key, baseUrl }, await draftAt(http), body);
       if (!job) throw new Problem("wrong_state", "The draft has this title and status already.");
       return answerWithReceipt(http, job);
     },
@@ -132,13 +134,8 @@ export const publishingRoutes = [
     waits: true,
     responses: RECEIPT_RESPONSES,
     async handle(http) {
-      const { context, principal: key, params, body, baseUrl } = http;
-      const job = await publishDraft(
-        context,
-        { key, baseUrl },
-        await findDraft(context, key, params.id ?? ""),
-        body.webhookUrl,
-      );
+      const { context, principal: key, body, baseUrl } = http;
+      const job = await publishDraft(context, { key, baseUrl }, await draftAt(http), body.webhookUrl);
       return answerWithReceipt(http, await waitAsPreferred(http, job));
     },
   }),

@@ -1,4 +1,3 @@
-import { hash, timingSafeEqual } from "node:crypto";
 import { LIMITS, Problem, StreamFormat } from "@onetake/contracts";
 import { isEmptied, isHeld, type Job, streamTokenOf } from "@onetake/ledger";
 import { z } from "zod";
@@ -8,6 +7,7 @@ import { setHeaders } from "../../http/messages.ts";
 import { playJob, sendPlaying } from "../../http/play-job.ts";
 import { noteInLog } from "../../http/request-log.ts";
 import { requireAccess, route, type RouteRequest } from "../../http/route.ts";
+import { isSameSecret } from "../../http/session.ts";
 import { findJob } from "../../operations/jobs/actions.ts";
 import { hasStopped, JobFollower, JobStopped } from "../../operations/streams/job-follower.ts";
 
@@ -16,15 +16,13 @@ const StreamQuery = z.object({
   format: StreamFormat.optional().describe("By default, the job's own"),
 });
 
-const digest = (text: string): Buffer => hash("sha256", text, "buffer");
-
 async function jobToPlay(http: RouteRequest<undefined>, token?: string): Promise<Job> {
   const { context, params, request, response } = http;
   const { id = "" } = params;
   if (token === undefined)
     return (await findJob(context, await requireAccess(context, "either", request, response), id)).job;
   const job = (await context.ledger.jobs.get(id))?.job;
-  if (job && timingSafeEqual(digest(token), digest(streamTokenOf(job)))) return job;
+  if (job && isSameSecret(token, streamTokenOf(job))) return job;
   throw new Problem("not_found", "There is no such stream. Copy the whole streamUrl from the job's receipt.");
 }
 

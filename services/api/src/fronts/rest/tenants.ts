@@ -14,7 +14,7 @@ import {
 import { z } from "zod";
 import { checkWebhookUrl } from "../../admission/policy.ts";
 import type { ApiContext } from "../../context/index.ts";
-import { admin, route } from "../../http/route.ts";
+import { admin, route, type Route } from "../../http/route.ts";
 import { eraseCustomer } from "../../operations/accounts/customers.ts";
 import { refuseLookAlike } from "../../operations/accounts/tenants.ts";
 
@@ -23,7 +23,7 @@ const CustomerPath = z.object({ id: CustomerId });
 
 const ERASURE = {
   summary: "Erase a customer's jobs and settings, and take their name out of usage",
-  responses: { 200: ["How many jobs they had", JobCount] } satisfies Record<number, [string, z.ZodType]>,
+  responses: { 200: ["How many jobs they had", JobCount] } satisfies Route["responses"],
 };
 
 const tenantOf = async ({ access }: ApiContext, name: string): Promise<Tenant> => ({

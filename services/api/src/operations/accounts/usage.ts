@@ -3,6 +3,7 @@ import { countDays, type Figures, type OwnedBudget, startOf, type UsageRow } fro
 import type { z } from "zod";
 import type { ApiContext } from "../../context/index.ts";
 import type { Principal } from "../jobs/actions.ts";
+import { tenantSeenBy } from "./tenants.ts";
 
 const MAX_DAYS = 366;
 
@@ -69,10 +70,7 @@ export async function reportUsage(
   const { to = ledger.usage.today(), from = startOf("month", to), keyId, customer } = query;
   if (from > to || countDays(from, to) > MAX_DAYS)
     throw Problem.ofField("from", `must be within the ${MAX_DAYS} days up to ${to}`);
-  if (principal !== "admin" && (query.tenant ?? principal.tenant) !== principal.tenant) {
-    throw new Problem("forbidden", "A caller key sees only its own tenant's usage.");
-  }
-  const only = principal === "admin" ? query.tenant : principal.tenant;
+  const only = tenantSeenBy(principal, query.tenant, "usage");
   const by = UsageGroup.options.filter((group) => query.by.includes(group));
   const allKeys = await access.keys.list();
   const keys = (principal === "admin" ? allKeys : [principal]).filter(
