@@ -5,6 +5,10 @@ import type { z } from "zod";
 /** Stored fingerprints hold the defaults of these fields, so they are hashed whatever their value. Never add to this. */
 const ALWAYS_HASHED = ["metadata", "format", "gapSeconds", "retake", "count"];
 
+const shortHash = (text: string): string => hash("sha256", text, "base64url").slice(0, 22);
+
+export const digestOf = (value: unknown): string => shortHash(canonicalJson(value));
+
 /**
  * Makes the fingerprint of one kind of request. It is equal for requests that differ only in key order, confirmation,
  * or whether they spell out a default. A field at its default is left out, so a new one changes no stored fingerprint.
@@ -18,7 +22,7 @@ export function fingerprinterFor({ shape }: z.ZodObject): (request: object, defa
     const fields: Record<string, unknown> = { ...request, confirmExecution: undefined, savedSha256: undefined };
     for (const [name, value] of Object.entries(defaults)) fields[name] ??= value;
     for (const { name, json } of unhashed) if (canonicalJson(fields[name]) === json) fields[name] = undefined;
-    return hash("sha256", canonicalJson(fields), "base64url").slice(0, 22);
+    return digestOf(fields);
   };
 }
 
@@ -41,5 +45,5 @@ export const contentHashOf = (request: JobRequest): string =>
 /** Equal for requests that have the same text to speak, however it is to be finished. */
 export function wordsHashOf(request: JobRequest): string | undefined {
   const words = "script" in request ? request.script : "text" in request ? request.text : undefined;
-  return words && hash("sha256", words, "base64url").slice(0, 22);
+  return words && shortHash(words);
 }

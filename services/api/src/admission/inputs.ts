@@ -24,7 +24,7 @@ export type Inputs = ReadonlyMap<string, Input>;
 
 const NONE: Inputs = new Map();
 
-export const isDrawnByModel = ({ catalogue }: ApiContext, { providers, recipe }: Job): boolean =>
+const isDrawnByModel = ({ catalogue }: ApiContext, { providers, recipe }: Job): boolean =>
   providers.some((name) => catalogue.drawsWithModel(name)) || recipe?.isOfGenerated === true;
 
 /** How a picture of this job is labelled when it is converted. */
@@ -32,6 +32,13 @@ export const labellingOf = (context: ApiContext, job: Job): Labelling => ({
   isGenerated: isDrawnByModel(context, job),
   producer: context.catalogue.label.producer,
 });
+
+/** Throws unless the job that `path` names is the tenant's, and still has its files. */
+export function expectOwnFiles(job: Job | undefined, tenant: string, path: string): asserts job is Job {
+  if (job?.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
+  if (isEmptied(job))
+    throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
+}
 
 /** Another tenant's file looks just like one that does not exist. */
 async function loadInput(context: ApiContext, tenant: string, path: string, id: string): Promise<Input> {
@@ -46,9 +53,7 @@ async function loadInput(context: ApiContext, tenant: string, path: string, id: 
   }
   const [jobId = "", place = 1] = id.split("/");
   const job = (await context.ledger.jobs.load(jobId, "none"))?.job;
-  if (job?.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
-  if (isEmptied(job))
-    throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
+  expectOwnFiles(job, tenant, path);
   const output = job.outputs?.[Number(place) - 1];
   if (!output && job.outputs)
     throw Problem.ofField(path, `names a ${job.kind} job, which lacks a file that is needed here`);

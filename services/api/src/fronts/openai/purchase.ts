@@ -1,10 +1,11 @@
 /** Makes a request of the OpenAI front into one job, however often its client sends it. */
 
 import { isUtf8 } from "node:buffer";
-import { hash, randomUUID } from "node:crypto";
-import { canonicalJson, type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
+import { randomUUID } from "node:crypto";
+import { type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
 import { hasSettled, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
 import { z } from "zod";
+import { digestOf } from "../../admission/fingerprint.ts";
 import type { Input } from "../../admission/inputs.ts";
 import { parseJob } from "../../admission/parse-job.ts";
 import { checkFingerprint, submit } from "../../admission/submit.ts";
@@ -34,8 +35,6 @@ type Http = RouteRequest<KeyInfo>;
 
 /** An app that asks again and again for what awaits review must hear of a rejection, and not buy it anew. */
 const REJECTION_STANDS_MS = 60 * 60_000;
-
-const digestOf = (value: unknown): string => hash("sha256", canonicalJson(value), "base64url").slice(0, 22);
 
 const contentOf = ({ id }: KeyInfo, fields: object): string => digestOf([id, fields]);
 

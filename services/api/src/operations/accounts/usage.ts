@@ -7,40 +7,19 @@ import { tenantSeenBy } from "./tenants.ts";
 
 const MAX_DAYS = 366;
 
-const asShown = ({
-  jobs,
-  characters,
-  milliseconds,
-  pictures,
-  charged,
-  reserved,
-  writtenOff,
-  saved,
-}: Figures): Usage["total"] => ({
-  jobs,
-  characters,
-  seconds: milliseconds / 1_000,
-  pictures,
-  charged: fromMicros(charged),
-  reserved: fromMicros(reserved),
-  writtenOff: fromMicros(writtenOff),
-  saved: fromMicros(saved),
-});
-
-function totalOf(rows: UsageRow[]): Figures {
-  const total = {
-    jobs: 0,
-    characters: 0,
-    milliseconds: 0,
-    pictures: 0,
-    charged: 0,
-    reserved: 0,
-    writtenOff: 0,
-    saved: 0,
+/** What these rows come to, as callers see it. */
+function sumOf(rows: Pick<UsageRow, "figures">[]): Usage["total"] {
+  const sum = (figure: keyof Figures): number => rows.reduce((total, { figures }) => total + figures[figure], 0);
+  return {
+    jobs: sum("jobs"),
+    characters: sum("characters"),
+    seconds: sum("milliseconds") / 1_000,
+    pictures: sum("pictures"),
+    charged: fromMicros(sum("charged")),
+    reserved: fromMicros(sum("reserved")),
+    writtenOff: fromMicros(sum("writtenOff")),
+    saved: fromMicros(sum("saved")),
   };
-  for (const figure of Object.keys(total) as (keyof Figures)[])
-    for (const { figures } of rows) total[figure] += figures[figure];
-  return total;
 }
 
 async function describeBudget(
@@ -123,7 +102,7 @@ export async function reportUsage(
   const orNull = (label?: string): string | null | undefined => (label === "" ? null : label);
   return {
     ...{ currency: catalogue.currency, timeZone: catalogue.timeZone, from, to, by },
-    total: asShown(totalOf(rows)),
+    total: sumOf(rows),
     rows: rows
       .sort((a, b) => (a.order < b.order ? -1 : 1))
       .map(({ tenant, keyName, labels, figures }) => ({
@@ -135,7 +114,7 @@ export async function reportUsage(
         customer: orNull(labels.customer),
         provider: orNull(labels.provider),
         voice: orNull(labels.voice),
-        ...asShown(figures),
+        ...sumOf([{ figures }]),
       })),
     budgets,
   };

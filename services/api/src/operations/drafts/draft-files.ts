@@ -6,11 +6,11 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Channel } from "@onetake/catalogue";
 import { type NewDraft, Problem, type StoredFile } from "@onetake/contracts";
-import { filePrefix, fileStem, isEmptied, type JobWithInput } from "@onetake/ledger";
+import { filePrefix, fileStem, type JobWithInput } from "@onetake/ledger";
 import { convertWavFile, finishPicture, inScratch } from "@onetake/media";
 import type { DraftFile, DraftRecord } from "@onetake/publishing";
 import { removeAll } from "@onetake/storage";
-import { labellingOf } from "../../admission/inputs.ts";
+import { expectOwnFiles, labellingOf } from "../../admission/inputs.ts";
 import type { ApiContext } from "../../context/index.ts";
 import { voicesOf } from "../jobs/receipts.ts";
 
@@ -29,12 +29,9 @@ async function sourceOf(
   id: string,
   type: "audio/" | "image/",
 ): Promise<Source> {
-  const found = await ledger.jobs.get(id);
-  if (found?.job.tenant !== tenant) throw Problem.ofField(path, "names no job of yours", "not_found");
-  const { job } = found;
+  const { job, input = null } = (await ledger.jobs.get(id)) ?? {};
+  expectOwnFiles(job, tenant, path);
   const { status, stage, outputs: [file] = [] } = job;
-  if (isEmptied(job))
-    throw Problem.ofField(path, "names a job that was deleted, or whose files have expired", "not_found");
   if (status !== "Succeeded" || !file)
     throw Problem.ofField(
       path,
@@ -43,7 +40,7 @@ async function sourceOf(
     );
   if (!file.mediaType.startsWith(type))
     throw Problem.ofField(path, `names a job that made ${file.mediaType}; it must have made ${type.slice(0, -1)}`);
-  return { ...found, file };
+  return { job, input, file };
 }
 
 /** `store` gets the files. If a job loses its own meanwhile, the copies go too, since nothing else would remove them. */
