@@ -88,8 +88,8 @@ export class Ledger {
     this.copies = new Copies(redis, now);
     this.uploads = new Uploads(redis, now);
     this.episodes = new Episodes(redis, now);
-    this.retention = new Retention(redis, now);
-    this.signer = new Signer(redis, this.jobs, this.retention, now);
+    this.retention = new Retention(redis, this.jobs, now);
+    this.signer = new Signer(this.jobs, this.retention, now);
     this.takeovers = new Takeovers(redis, now);
   }
 

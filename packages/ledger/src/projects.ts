@@ -40,7 +40,7 @@ export class Projects {
       this.redis.zlexcount(KEYS.projects(tenant), `[${prefix}`, `(${prefix}~`),
       this.newestJobId(tenant, name),
     ]);
-    const job = id && (await this.jobs.load(id, "none"))?.job;
+    const job = id && (await this.jobs.record(id));
     return job
       ? [{ name, jobs, kind: job.kind, lastJobId: job.id, updatedAt: new Date(job.createdAt).toISOString() }]
       : [];

@@ -6,6 +6,7 @@ import { SCRIPTS } from "./scripts/index.ts";
 
 /** A smaller file counts as this much, so that the quota also bounds the records in Redis. */
 const SMALLEST_COUNTED_BYTES = 64 * 1024;
+const UPLOADS_PER_READ = 200;
 
 export interface Upload extends UploadedFile, Pick<StoredFile, "width" | "height" | "duration"> {
   /** In storage, where `/files` does not serve it. */
@@ -19,6 +20,10 @@ export const fileIdOf = (tenant: string, sha256: string): string =>
   `file_${hash("sha256", JSON.stringify([tenant, sha256])).slice(0, 32)}`;
 
 const countedBytes = ({ storedBytes }: Upload): number => Math.max(storedBytes, SMALLEST_COUNTED_BYTES);
+
+/** A scan gives each field's name, and then its value. */
+const uploadsIn = (found: string[]): Upload[] =>
+  found.filter((_, at) => at % 2 === 1).map((record) => JSON.parse(record) as Upload);
 
 /** The records of the files that tenants have uploaded. A record is written before its file and removed after it, so no file is ever without one. */
 export class Uploads {
@@ -70,13 +75,21 @@ export class Uploads {
     await SCRIPTS.removeUpload(this.redis, KEYS.uploads(tenant), [upload.id, upload.name, -countedBytes(upload)]);
   }
 
+  /** All of a tenant's, in no order. */
+  async *each(tenant: string): AsyncGenerator<Upload> {
+    for await (const found of this.redis.hscanStream(KEYS.uploads(tenant), {
+      match: "file_*",
+      count: UPLOADS_PER_READ,
+    }))
+      yield* uploadsIn(found as string[]);
+  }
+
   /** In no order. */
   async list(
     tenant: string,
     { cursor = "0", limit }: { cursor?: string; limit: number },
   ): Promise<{ uploads: Upload[]; nextCursor: string | null }> {
     const [next, found] = await this.redis.hscan(KEYS.uploads(tenant), cursor, "MATCH", "file_*", "COUNT", limit);
-    const uploads = found.filter((_, at) => at % 2 === 1).map((record) => JSON.parse(record) as Upload);
-    return { uploads, nextCursor: next === "0" ? null : next };
+    return { uploads: uploadsIn(found), nextCursor: next === "0" ? null : next };
   }
 }

@@ -46,7 +46,7 @@ export async function assemble(
   slots: AssemblySlots,
   step: StepOf<"assemble">,
 ): Promise<Postponed | void> {
-  const { job } = (await context.ledger.jobs.load(step.jobId, "none")) ?? {};
+  const job = await context.ledger.jobs.record(step.jobId);
   if (job?.assembly?.ticket !== step.ticket) return;
   // What that round is encoding would otherwise be encoded twice.
   await Promise.allSettled([slots.preparing.get(job.id)]);
@@ -93,7 +93,7 @@ export const callsOf = ({ calls }: Snapshot): FinishedCall[] =>
   callsInOrder(calls).map((call) => ({ ...call, files: call.files ?? [] }));
 
 export async function placeFor({ ledger, storage, catalogue }: WorkerContext, job: Job): Promise<OutputPlace> {
-  const lenders = await pMap(job.lenders ?? [], async (id) => (await ledger.jobs.load(id, "none"))?.job ?? []);
+  const lenders = await pMap(job.lenders ?? [], async (id) => (await ledger.jobs.record(id)) ?? []);
   return {
     storage,
     catalogue,

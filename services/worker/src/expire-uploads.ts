@@ -1,7 +1,6 @@
 import { DAY_MS, type Instant } from "@onetake/contracts";
 import type { WorkerContext } from "./context.ts";
 
-const UPLOADS_PER_READ = 200;
 const LONGEST_REST_MS = 60 * 60_000;
 
 /** Removes the uploaded files that nobody has used for as long as files are kept. */
@@ -23,15 +22,10 @@ export class UploadExpiry {
 
   private async expire(tenant: string, cutoff: Instant): Promise<void> {
     const { ledger, storage } = this.context;
-    let cursor: string | undefined;
-    do {
-      const { uploads, nextCursor } = await ledger.uploads.list(tenant, { cursor, limit: UPLOADS_PER_READ });
-      for (const upload of uploads) {
-        if (upload.usedAt > cutoff || !(await ledger.uploads.beginExpiry(tenant, upload))) continue;
-        await storage.remove(upload.name);
-        await ledger.uploads.remove(tenant, upload);
-      }
-      cursor = nextCursor ?? undefined;
-    } while (cursor);
+    for await (const upload of ledger.uploads.each(tenant)) {
+      if (upload.usedAt > cutoff || !(await ledger.uploads.beginExpiry(tenant, upload))) continue;
+      await storage.remove(upload.name);
+      await ledger.uploads.remove(tenant, upload);
+    }
   }
 }

@@ -32,7 +32,7 @@ export async function prepare(
   slots: AssemblySlots,
   { jobId, ticket }: StepOf<"prepare">,
 ): Promise<Postponed | void> {
-  const { job } = (await context.ledger.jobs.load(jobId, "none")) ?? {};
+  const job = await context.ledger.jobs.record(jobId);
   if (!job || !isUnderWay(job) || roundOf(job) > ticket) return;
   if (slots.preparing.has(jobId)) return { postponeMs: AFTER_OTHER_ROUND_MS };
   // A tenant's rounds take one slot between them, so that they hold up no job whose calls are all done.
@@ -54,7 +54,7 @@ async function prepareRound(context: WorkerContext, jobId: string): Promise<Post
     .catch((error: Error) => log.warn({ jobId, reason: error.message }, "encoding is left to the assembly"));
 
   // The job may have been finished or erased meanwhile, and whoever did that could not yet see these files.
-  const { job } = (await ledger.jobs.load(jobId, "none")) ?? {};
+  const job = await ledger.jobs.record(jobId);
   if (!job || job.outputs || isEmptied(job)) await removeClipFiles(context, job ?? snapshot.job);
   else if (hasMore) return { postponeMs: 0 };
 }

@@ -82,6 +82,11 @@ export class JobReader {
     return stored && toSnapshot(stored);
   }
 
+  /** The job alone, without its input or its calls. */
+  async record(id: string): Promise<Job | undefined> {
+    return (await this.load(id, "none"))?.job;
+  }
+
   /** For a script outside the ledger that must write only while the job has its files. Undefined if they are gone. */
   async versionWithFiles(id: string): Promise<{ key: string; version: string } | undefined> {
     const snapshot = await this.load(id, "none");

@@ -100,6 +100,11 @@ export class JobStore extends JobReader {
     }
   }
 
+  /** Runs commands that were worked out from one version of a job, and give it no other. Gives false if it has changed since. */
+  async writeIfUnchanged(id: string, readVersion: string, commands: Commands): Promise<boolean> {
+    return (await this.send({ id, readVersion, newVersion: "none", caps: [], commands })) === "committed";
+  }
+
   /** Has Redis's log rewritten for text that was erased outside a job. */
   countErasure(): Promise<void> {
     return writeEvenWhenFull(this.redis, KEYS.erasures, (commands) => commands.add("INCRBY", KEYS.erasures, "1"));

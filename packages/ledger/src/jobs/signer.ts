@@ -1,9 +1,7 @@
 import type { Clock } from "@onetake/contracts";
 import { Commands } from "@onetake/redis";
-import type { Redis } from "ioredis";
 import type { Retention } from "../retention/retention.ts";
-import { type Committer, committerFor } from "./commits.ts";
-import type { JobReader } from "./job-reader.ts";
+import type { JobStore } from "./job-store.ts";
 import { writeSignature } from "./signatures.ts";
 
 /** By then a job's admission is surely over, so none turns up behind the walk, and a short job has been packed. */
@@ -16,16 +14,11 @@ const STAGE = "signatures";
 
 /** Gives each job its signature, in one walk through all jobs that also reaches those of earlier releases. */
 export class Signer {
-  private readonly commit: Committer;
-
   constructor(
-    redis: Redis,
-    private readonly jobs: JobReader,
+    private readonly jobs: JobStore,
     private readonly walks: Pick<Retention, "nextFor" | "pass">,
     private readonly now: Clock,
-  ) {
-    this.commit = committerFor(redis);
-  }
+  ) {}
 
   /** Gives how many jobs it looked at. Several workers may do the same round, which does no harm. */
   async signDue(limit: number): Promise<number> {
@@ -43,8 +36,7 @@ export class Signer {
       if (!read) return;
       const commands = new Commands();
       writeSignature(commands, read.found);
-      const reply = await this.commit({ id, readVersion: read.version, newVersion: "signed", caps: [], commands });
-      if (reply === "committed") return;
+      if (await this.jobs.writeIfUnchanged(id, read.version, commands)) return;
     }
   }
 }

@@ -1,8 +1,7 @@
 /** Puts the jobs of earlier formats into the memory, newest first. Later changes to them keep their entries as usual. */
 import { Commands, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import { type Committer, committerFor } from "../jobs/commits.ts";
-import type { JobReader } from "../jobs/job-reader.ts";
+import type { JobStore } from "../jobs/job-store.ts";
 import { KEYS } from "../redis-keys.ts";
 import { writeEntries } from "./entries.ts";
 
@@ -10,15 +9,12 @@ import { writeEntries } from "./entries.ts";
 const JOBS_PER_ROUND = 50;
 
 export class OlderJobs {
-  private readonly commit: Committer;
   private isIndexed = false;
 
   constructor(
     private readonly redis: Redis,
-    private readonly jobs: JobReader,
-  ) {
-    this.commit = committerFor(redis);
-  }
+    private readonly jobs: JobStore,
+  ) {}
 
   /** Until this holds, a call that the memory lacks may have been bought all the same. */
   async areIndexed(): Promise<boolean> {
@@ -42,9 +38,7 @@ export class OlderJobs {
     for (let snapshot; (snapshot = await this.jobs.load(id, "all"));) {
       const commands = new Commands();
       writeEntries(commands, undefined, snapshot);
-      // The job itself is not written, so it keeps its version.
-      const reply = await this.commit({ id, readVersion: snapshot.version, newVersion: "indexed", caps: [], commands });
-      if (reply === "committed") return;
+      if (await this.jobs.writeIfUnchanged(id, snapshot.version, commands)) return;
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { Clock, Instant } from "@onetake/contracts";
 import { Commands, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
-import { type Committer, committerFor } from "../jobs/commits.ts";
 import { indexesOf, writeGroups } from "../jobs/indexes.ts";
 import { placeOf } from "../jobs/job-ids.ts";
+import type { JobStore } from "../jobs/job-store.ts";
 import type { Snapshot } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
 import { SCRIPTS } from "../scripts/index.ts";
@@ -17,14 +17,11 @@ const LEASE_MS = 60_000;
  * of age, so a job costs nothing until its time comes, and retention also reaches jobs from before it was set.
  */
 export class Retention {
-  private readonly commit: Committer;
-
   constructor(
     private readonly redis: Redis,
+    private readonly jobs: JobStore,
     private readonly now: Clock,
-  ) {
-    this.commit = committerFor(redis);
-  }
+  ) {}
 
   /** The next jobs from before `cutoff` that this stage has not passed. */
   async nextFor(stage: string, cutoff: Instant, limit: number): Promise<string[]> {
@@ -59,7 +56,7 @@ export class Retention {
   }
 
   /** Puts a tombstone in the job's place, unless the job has changed since it was read. Its files must be gone. */
-  async bury({ job, version }: Snapshot): Promise<boolean> {
+  bury({ job, version }: Snapshot): Promise<boolean> {
     const commands = new Commands();
     writeTombstone(commands, job);
     commands.join("HDEL", KEYS.requests(job.tenant), job.requestId);
@@ -68,9 +65,6 @@ export class Retention {
     for (const list of [...indexesOf(job), KEYS.toPack, KEYS.retentionLater]) commands.join("ZREM", list, job.id);
     writeGroups(commands, job, undefined);
     commands.add("INCRBY", KEYS.erasures, "1");
-    return (
-      (await this.commit({ id: job.id, readVersion: version, newVersion: "buried", caps: [], commands })) ===
-      "committed"
-    );
+    return this.jobs.writeIfUnchanged(job.id, version, commands);
   }
 }

@@ -1,9 +1,9 @@
 /** What a worker's report of progress does to a call. Each rule is safe to apply twice, and ignores a report that is stale. */
-import { type Checkpoint, type Instant, priceOf, type StoredFile, type Warning } from "@onetake/contracts";
+import type { Checkpoint, Instant, StoredFile, Warning } from "@onetake/contracts";
 import { soleBuyerCaps } from "../memory/waiters.ts";
 import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
-import { callIfCurrent, type Fence, isClosed } from "./fence.ts";
+import { callIfCurrent, callIfUnsent, type Fence, isClosed, type UnsentFence } from "./fence.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
 import { finishRepeats } from "./reuse.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
@@ -30,9 +30,10 @@ export interface Result {
 }
 
 /** Records that a call is going out. The sender commits this before it sends the first byte. */
-export function markSending(edit: JobEdit, { index, ticket }: Pick<Fence, "index" | "ticket">, mark: SendMark): void {
-  const call = edit.calls.get(index);
-  if (call?.state !== "unsent" || call.ticket !== ticket || edit.job.needsApproval) return;
+export function markSending(edit: JobEdit, seen: UnsentFence, mark: SendMark): void {
+  const call = callIfUnsent(edit, seen);
+  if (!call || edit.job.needsApproval) return;
+  const { index } = call;
   const { token, rescueAt, clientRequestId, likeness } = mark;
   if (call.mayReuse && !call.inDoubt) edit.conditions = soleBuyerCaps(edit.job, call);
   const attempts = call.attempts + 1;
@@ -112,9 +113,7 @@ export function succeed(edit: JobEdit, index: number, result: Result): void {
   if (isClosed(edit)) return;
   const call = edit.call(index);
   const { take, traceId } = result;
-  if (result.billedUnits !== undefined || !call.billed?.[take]) {
-    edit.bill(index, take, priceOf(result.billedUnits ?? call.units, call.unitPrice));
-  }
+  edit.billUnits(index, take, result.billedUnits);
   if (traceId) noteSend(edit, call, take, { open: false, traceId });
   if (call.state === "done") return;
   billOvertakenTake(edit, call, take);

@@ -1,4 +1,4 @@
-import { priceOf, type RetrySettings } from "@onetake/contracts";
+import type { RetrySettings } from "@onetake/contracts";
 import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { NEXT_TAKE, requeue, stopSending } from "./failures.ts";
@@ -27,8 +27,7 @@ export function recordBadAudio(edit: JobEdit, fence: Fence, report: BadAudio, se
   // Billing raises the ticket, so this is asked first.
   const isCurrent = callIfCurrent(edit, fence);
   const call = edit.call(index);
-  if (billedUnits !== undefined || !call.billed?.[take])
-    edit.bill(index, take, priceOf(billedUnits ?? call.units, call.unitPrice));
+  edit.billUnits(index, take, billedUnits);
   if (traceId) noteSend(edit, call, take, { open: false, traceId });
   if (!isCurrent) return;
 

@@ -1,5 +1,5 @@
 /** What a worker's report of a failure does to a call. Each rule needs all of the job's calls, and ignores a report that is stale. */
-import { type Failure, type Instant, type JobError, priceOf, type RetrySettings } from "@onetake/contracts";
+import type { Failure, Instant, JobError, RetrySettings } from "@onetake/contracts";
 import type { Call } from "../records.ts";
 import { noteSend } from "../sends.ts";
 import { AFTER_FAILURE, type Billing, jobErrorOf, NEXT_MOVE } from "./failure-table.ts";
@@ -140,9 +140,7 @@ export function recordFetchFailure(
   } else if (call.state === "sending" && !fence.token) {
     leaveUncertain(edit, index, { layer, message, cause: "storage_fault" });
   } else {
-    const units = billedUnits ?? call.checkpoint?.billedUnits;
-    if (units !== undefined || !call.billed?.[call.take])
-      edit.bill(index, call.take, priceOf(units ?? call.units, call.unitPrice));
+    edit.billUnits(index, call.take, billedUnits ?? call.checkpoint?.billedUnits);
     failCall(edit, index, error, { paidAt });
   }
 }

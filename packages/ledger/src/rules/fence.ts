@@ -14,5 +14,14 @@ export function callIfCurrent(edit: JobEdit, fence: Fence): Call | undefined {
   return holds ? call : undefined;
 }
 
+/** What was seen of a call that no attempt holds. */
+export type UnsentFence = Pick<Fence, "index" | "ticket">;
+
+/** Gives the call, if it is still unsent and has not moved since it was seen. */
+export function callIfUnsent(edit: JobEdit, { index, ticket }: UnsentFence): Call | undefined {
+  const call = edit.calls.get(index);
+  return call?.state === "unsent" && call.ticket === ticket ? call : undefined;
+}
+
 /** Whether the job was deleted or abandoned, or has expired, so that a late result is no longer wanted. */
 export const isClosed = ({ job }: JobEdit): boolean => isEmptied(job) || job.failure?.code === "abandoned";

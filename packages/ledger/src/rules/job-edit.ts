@@ -195,6 +195,12 @@ export class JobEdit {
     this.amend(index, { billed: { ...call.billed, [take]: micros } });
   }
 
+  /** Bills a take for the provider's own count. Without one it costs its estimate, unless it has a bill already. */
+  billUnits(index: number, take: number, counted?: number): void {
+    const { billed, units, unitPrice } = this.call(index);
+    if (counted !== undefined || !billed?.[take]) this.bill(index, take, priceOf(counted ?? units, unitPrice));
+  }
+
   /** Runs a change that lowers the charge for a lost take. A lost take was charged before any later one, so the earliest accounts are refunded first. */
   giveBack(change: () => void): void {
     const { job } = this;

@@ -1,17 +1,12 @@
 /** A call that may not be sent yet leaves its queue, so that it holds up no other. */
 import type { Job } from "../records.ts";
-import type { Fence } from "./fence.ts";
+import { callIfUnsent, type UnsentFence } from "./fence.ts";
 import type { JobEdit } from "./job-edit.ts";
 
 /** Without a cause, it is parked for a switch. */
-export function park(
-  edit: JobEdit,
-  { index, ticket }: Pick<Fence, "index" | "ticket">,
-  cause?: Job["parkedFor"],
-): void {
-  const call = edit.calls.get(index);
-  if (call?.state !== "unsent" || call.ticket !== ticket) return;
-  edit.update(index, { isParked: true });
+export function park(edit: JobEdit, seen: UnsentFence, cause?: Job["parkedFor"]): void {
+  if (!callIfUnsent(edit, seen)) return;
+  edit.update(seen.index, { isParked: true });
   edit.job.parkedFor = cause;
 }
 

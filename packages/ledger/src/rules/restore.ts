@@ -52,7 +52,7 @@ export function endForErasure(edit: JobEdit): void {
   if (job.status === "Succeeded" || job.status === "Failed") return;
   const failure = { code: "abandoned", layer: "request", message: "The job was deleted." } as const;
   for (const call of [...edit.calls.values()].filter(mayBeBilled)) {
-    if (!call.billed?.[call.take]) edit.bill(call.index, call.take, estimateOf(call));
+    edit.billUnits(call.index, call.take);
     edit.update(call.index, { ...NEXT_TAKE, state: "failed" });
   }
   movePublication(edit, "failed", { doubt: undefined });

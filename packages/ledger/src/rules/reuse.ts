@@ -3,7 +3,7 @@ import { type CallPlace, factsOf, type Reading, reuseKeyOf } from "@onetake/cont
 import { type Call, type Job, waitingSinceOf } from "../records.ts";
 import { failLine } from "./bad-audio.ts";
 import { stopSending } from "./failures.ts";
-import type { Fence } from "./fence.ts";
+import { callIfUnsent, type UnsentFence } from "./fence.ts";
 import type { JobEdit } from "./job-edit.ts";
 
 /** A call that waits is woken when the other ends. It also looks by itself, ever less often, in case that is lost. */
@@ -15,11 +15,6 @@ export const looksInMemory = ({ mayReuse, reusesSince, inDoubt }: Call): boolean
 
 /** The calls that a rule needs in order to finish this one. */
 export const scopeOf = ({ index, repeats = [] }: Call): number[] => [index, ...repeats];
-
-function unsentCall(edit: JobEdit, { index, ticket }: Pick<Fence, "index" | "ticket">): Call | undefined {
-  const call = edit.calls.get(index);
-  return call?.state === "unsent" && call.ticket === ticket ? call : undefined;
-}
 
 /** Gives a call that has just finished its reading to its repeats. */
 export function finishRepeats(edit: JobEdit, index: number): void {
@@ -37,23 +32,23 @@ export function takeReading(edit: JobEdit, { index, order }: Call, reading: Read
   edit.record({ type: "received", call: index + 1, code: "reused", message: `It was reused from ${holder.jobId}.` });
 }
 
-export function awaitOther(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">, other: CallPlace): void {
-  if (!unsentCall(edit, seen)) return;
+export function awaitOther(edit: JobEdit, seen: UnsentFence, other: CallPlace): void {
+  if (!callIfUnsent(edit, seen)) return;
   const waitMs = Math.min(Math.max((edit.now - waitingSinceOf(edit.job)) / 4, LOOK_AGAIN_MS.least), LOOK_AGAIN_MS.most);
   edit.update(seen.index, { awaits: other, notBefore: edit.now + Math.round(waitMs) });
 }
 
 /** The other job has not bought it, so the call goes to its provider's queue. */
-export function stopAwaiting(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">): void {
-  if (unsentCall(edit, seen)) edit.update(seen.index, {});
+export function stopAwaiting(edit: JobEdit, seen: UnsentFence): void {
+  if (callIfUnsent(edit, seen)) edit.update(seen.index, {});
 }
 
 export const doubtMessage = (jobId: string, turn?: number): string =>
   `${jobId} may have paid for ${turn ? `turn ${turn}` : "the same work"}, and has no result, so that is not bought again until a person has recovered that job.`;
 
 /** Needs all of the job's calls. */
-export function refuseDoubt(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">, { jobId }: CallPlace): void {
-  const call = unsentCall(edit, seen);
+export function refuseDoubt(edit: JobEdit, seen: UnsentFence, { jobId }: CallPlace): void {
+  const call = callIfUnsent(edit, seen);
   if (call)
     stopSending(edit, {
       code: "outcome_unknown",
@@ -64,8 +59,8 @@ export function refuseDoubt(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">
 }
 
 /** Needs all of the job's calls. */
-export function refuseBadText(edit: JobEdit, seen: Pick<Fence, "index" | "ticket">, { jobId }: CallPlace): void {
-  if (!unsentCall(edit, seen)) return;
+export function refuseBadText(edit: JobEdit, seen: UnsentFence, { jobId }: CallPlace): void {
+  if (!callIfUnsent(edit, seen)) return;
   const message = `While this job waited, the same words were bought twice and no good audio came, last in ${jobId}. They were not bought again.`;
   failLine(edit, seen.index, message);
 }

@@ -52,7 +52,7 @@ async function loadInput(context: ApiContext, tenant: string, path: string, id: 
     );
   }
   const [jobId = "", place = 1] = id.split("/");
-  const job = (await context.ledger.jobs.load(jobId, "none"))?.job;
+  const job = await context.ledger.jobs.record(jobId);
   expectOwnFiles(job, tenant, path);
   const output = job.outputs?.[Number(place) - 1];
   if (!output && job.outputs)

@@ -145,5 +145,5 @@ async function hasJustMoved(
 ): Promise<boolean> {
   if (!contentHash || calls.some(({ readAt = Infinity }) => readAt < now() - STAYS_IN_FALLBACK_MS)) return false;
   const id = await ledger.jobs.newestWithContent(tenant, contentHash);
-  return Boolean(id && (await ledger.jobs.load(id, "none"))?.job.fellBackTo);
+  return Boolean(id && (await ledger.jobs.record(id))?.fellBackTo);
 }

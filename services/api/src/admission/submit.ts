@@ -108,8 +108,8 @@ export async function quote(context: ApiContext, caller: Caller, request: JobReq
 
 async function newestInProject({ ledger }: ApiContext, tenant: string, { project, reuse }: JobRequest): Promise<Job[]> {
   const id = project !== undefined && reuse !== false && (await ledger.projects.newestJobId(tenant, project));
-  const snapshot = id && (await ledger.jobs.load(id, "none"));
-  return snapshot ? [snapshot.job] : [];
+  const job = id && (await ledger.jobs.record(id));
+  return job ? [job] : [];
 }
 
 async function admit(

@@ -6,7 +6,6 @@ import pMap from "p-map";
 import type { Stores } from "../wiring/stores.ts";
 
 export const JOBS_AT_ONCE = 16;
-const UPLOADS_PER_READ = 200;
 
 type Parts = Pick<Stores, "ledger" | "access" | "drafts"> & { storage: Storage };
 
@@ -106,17 +105,12 @@ async function takeBackDrafts(parts: Parts): Promise<string[][]> {
 async function eraseUploads({ access, ledger, storage }: Parts): Promise<string[]> {
   const names: string[] = [];
   for (const tenant of await access.tenants()) {
-    let cursor: string | undefined;
-    do {
-      const { uploads, nextCursor } = await ledger.uploads.list(tenant, { cursor, limit: UPLOADS_PER_READ });
-      for (const upload of uploads) {
-        if (!(await isMarked(storage, "upload", upload.name))) continue;
-        await storage.remove(upload.name);
-        await ledger.uploads.remove(tenant, upload);
-        names.push(upload.name);
-      }
-      cursor = nextCursor ?? undefined;
-    } while (cursor);
+    for await (const upload of ledger.uploads.each(tenant)) {
+      if (!(await isMarked(storage, "upload", upload.name))) continue;
+      await storage.remove(upload.name);
+      await ledger.uploads.remove(tenant, upload);
+      names.push(upload.name);
+    }
   }
   return names;
 }

@@ -61,7 +61,7 @@ export async function answerPurchase(http: Http, purchase: Purchase): Promise<vo
 async function jobHeldForPerson({ context, principal: key }: Http, { fields }: Purchase): Promise<Job | undefined> {
   if (!key.review && typeof key.approveAbove !== "number") return undefined;
   const id = await context.ledger.jobs.newestWithContent(key.tenant, contentOf(key, fields));
-  const job = id ? (await context.ledger.jobs.load(id, "none"))?.job : undefined;
+  const job = id ? await context.ledger.jobs.record(id) : undefined;
   if (job?.failure?.code === "rejected")
     return context.now() - (job.finishedAt ?? 0) < REJECTION_STANDS_MS ? job : undefined;
   return job && !job.failure && (job.status === "Succeeded" ? key.review : !hasSettled(job)) ? job : undefined;

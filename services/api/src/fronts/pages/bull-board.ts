@@ -44,7 +44,7 @@ const parkedIn = ({ ledger }: ApiContext, lane: Lane): HeldBack => ({
   list: async (skip, limit) =>
     Promise.all(
       (await ledger.parked.callsOf(lane, { skip, limit })).map(async ({ jobId, index }) => {
-        const { parkedFor, createdAt = 0 } = (await ledger.jobs.load(jobId, "none"))?.job ?? {};
+        const { parkedFor, createdAt = 0 } = (await ledger.jobs.record(jobId)) ?? {};
         return { name: `held back: ${parkedFor?.reason ?? "switched off"}`, jobId, call: index, since: createdAt };
       }),
     ),
@@ -55,7 +55,7 @@ const scheduled = ({ ledger: { jobs } }: ApiContext): HeldBack => ({
   list: async (skip, limit) =>
     Promise.all(
       (await jobs.scheduledIds(skip, limit)).map(async (jobId) => {
-        const { runAt, createdAt = 0 } = (await jobs.load(jobId, "none"))?.job ?? {};
+        const { runAt, createdAt = 0 } = (await jobs.record(jobId)) ?? {};
         return { name: "start", jobId, since: createdAt, until: runAt };
       }),
     ),

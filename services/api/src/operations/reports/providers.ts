@@ -86,8 +86,8 @@ async function waitingJobsOf(
       oldest = [...oldest, ...ids.slice(0, OLDEST_READ)].sort().slice(0, OLDEST_READ);
     }
   }
-  const starts = (await Promise.all(oldest.map((id) => ledger.jobs.load(id, "none")))).flatMap((found) =>
-    found?.job.tally.unsent ? waitingSinceOf(found.job) : [],
+  const starts = (await Promise.all(oldest.map((id) => ledger.jobs.record(id)))).flatMap((job) =>
+    job?.tally.unsent ? waitingSinceOf(job) : [],
   );
   return jobs > 0 ? { jobs, expiresAt: starts.length > 0 ? timeOf(Math.min(...starts) + SEND_WITHIN_MS) : null } : null;
 }
