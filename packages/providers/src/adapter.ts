@@ -217,8 +217,8 @@ export interface AdapterSetup extends Surroundings {
 export interface Vendor {
   /** `local` takes no `baseUrl`; `required` has no default; a function gives the default. */
   address: "local" | "required" | ((settings: Record<string, unknown>, at: string) => string);
-  /** Whether an entry at this address must have `apiKeyEnv`. */
-  needsKey: (baseUrl: string) => boolean;
+  /** Whether an entry at this address must have `apiKeyEnv`. By default it must. */
+  needsKey?: (baseUrl: string) => boolean;
   /** The keys that it adds to a provider's entry. */
   settings?: z.ZodObject;
   /** Whether its orders name a template. `extraBody` means that an entry with that key has one. */

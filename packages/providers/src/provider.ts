@@ -72,7 +72,7 @@ export class Provider {
       throw new SetupError(`${at}.baseUrl is required: ${type} has no default address.`);
     const settings = ownSettings(this.vendor, entry, at);
     this.baseUrl = (baseUrl ?? (typeof address === "function" ? address(settings, at) : "")).replace(/\/+$/, "");
-    if (!apiKeyEnv && this.vendor.needsKey(this.baseUrl)) {
+    if (!apiKeyEnv && (this.vendor.needsKey?.(this.baseUrl) ?? true)) {
       throw new SetupError(`${at}.apiKeyEnv is required: name the variable that holds the key.`);
     }
     this.apiKey = apiKeyEnv && surroundings.variables[apiKeyEnv];

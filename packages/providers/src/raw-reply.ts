@@ -6,8 +6,6 @@ import type { RawReply } from "./adapter.ts";
 import { isEventStream } from "./http/events.ts";
 import { isOversized, mayBeJson } from "./http/vendor-api.ts";
 
-export { decompressReply } from "./http/vendor-api.ts";
-
 /** JSON of this length is parsed, and its hex or base64 decoded, in about a millisecond. */
 const LIGHT_JSON_BYTES = 256 * 1024;
 

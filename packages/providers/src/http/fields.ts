@@ -35,3 +35,6 @@ export const VOICE_PLACEHOLDER = "YOUR_VOICE_ID";
 export const AccountVoice = z
   .string()
   .refine((voice) => voice !== VOICE_PLACEHOLDER, "is a placeholder; put the ID of a voice in your account there");
+
+/** For an option that the catalogue may not give, since it would be overwritten. */
+export const SetByRequest = z.never("is set by each request; remove it").optional();

@@ -119,20 +119,25 @@ export class VendorApi {
     { body, takesAnyBody }: { body?: object; takesAnyBody?: boolean } = {},
   ): Promise<Failure | undefined> {
     const read = (reply: Reply): unknown => (takesAnyBody ? true : reply.json);
-    const result = await this.askFree({ method: body ? "POST" : "GET", path, body, deadline, read });
+    const result = await this.askFree(path, deadline, read, body);
     return result.kind === "answered" ? undefined : result;
   }
 
   /** A request that cannot be billed, so that no failure of it leaves a doubt. */
-  async askFree<T>(request: Request & { read: Reader<T> }): Promise<Answer<T> | Failure> {
-    const result = await this.ask(request);
+  async askFree<T>(path: string, deadline: number, read: Reader<T>, body?: object): Promise<Answer<T> | Failure> {
+    const result = await this.ask({ method: body ? "POST" : "GET", path, body, deadline }, read);
     if (result.kind === "answered") return result;
     return this.withAdvice(result.kind === "unknown" ? { ...result, kind: "unavailable", cause: undefined } : result);
   }
 
   /** A request about earlier work. However it fails, that says nothing of the work. */
-  async look<T>(request: Request & { read: Reader<T> }): Promise<Answer<T> | Unreachable> {
-    const result = await this.ask(request);
+  async look<T>(
+    path: string,
+    deadline: number,
+    read: Reader<T>,
+    method: Request["method"] = "GET",
+  ): Promise<Answer<T> | Unreachable> {
+    const result = await this.ask({ method, path, deadline }, read);
     if (result.kind === "answered") return result;
     const message = `${this.protocol.name} could not be asked for the result. ${result.message}`;
     return { kind: "unreachable", message, layer: result.layer };
@@ -143,7 +148,7 @@ export class VendorApi {
     return { ...bare, ...failure(this.protocol.name, bare.kind, bare.message, bare.cause) };
   }
 
-  private async ask<T>({ read, ...request }: Request & { read: Reader<T> }): Promise<Answer<T> | Failure> {
+  private async ask<T>(request: Request, read: Reader<T>): Promise<Answer<T> | Failure> {
     const sent = await this.send(request);
     return sent.kind === "replied" ? this.classify(await decompressReply(sent.reply), read) : sent;
   }

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { extname } from "node:path";
-import { type ImageModelEntry, type VoiceEntry } from "@onetake/config";
+import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
 import type { Failure, Medium, Order } from "@onetake/contracts";
 import { parseSettings } from "@onetake/input";
 import { withoutMetadata } from "@onetake/media";
@@ -26,7 +26,7 @@ import {
 } from "../../templates/rules.ts";
 import { keyAlone, valuesOf, withSeed } from "../../templates/values.ts";
 import { vendorError } from "./errors.ts";
-import { findPrompt, poll, pollLater, promptIdOf } from "./prompts.ts";
+import { findPrompt, poll, pollPrompt, promptIdOf } from "./prompts.ts";
 import { COMFYUI_STARTER } from "./starter.ts";
 import { checkSavers, readWorkflow } from "./workflow.ts";
 
@@ -44,7 +44,7 @@ const uploadNameOf = ({ bytes, name }: Attachment): string =>
 async function upload(api: VendorApi, file: Attachment, deadline: number): Promise<string | Failure> {
   const body = new FormData();
   body.append("image", new Blob([file.bytes], { type: file.mediaType }), uploadNameOf(file));
-  const reply = await api.askFree({ method: "POST", path: "/upload/image", body, deadline, read: json(Uploaded) });
+  const reply = await api.askFree("/upload/image", deadline, json(Uploaded), body);
   return reply.kind === "answered" ? reply.data.name : reply;
 }
 
@@ -53,7 +53,7 @@ async function findEarlier(api: VendorApi, { medium }: Order, attempt: Attempt):
   const id = promptIdOf(attempt.idempotencyKey);
   const found = await findPrompt(api, id, attempt.deadline);
   if (typeof found === "object" && "kind" in found) return { ...found, kind: "unknown", cause: "connection_lost" };
-  if (found !== "absent") return pollLater(medium, id);
+  if (found !== "absent") return pollPrompt(medium, id);
   const evidence = "A reply was lost, and it does not know the prompt. It may have been restarted since.";
   return attempt.isPriced ? failure("ComfyUI", "unknown", evidence, "connection_lost") : undefined;
 }
@@ -75,7 +75,7 @@ function purchaseOf(api: VendorApi, apiKey?: string): Generation<Order> {
     const { send, read } = api.purchase(json(Queued), {
       request: () => ({ path: "/prompt", body }),
       // A server from before July 2025 chooses an ID of its own.
-      outcome: ({ data }) => pollLater(order.medium, data.prompt_id),
+      outcome: ({ data }) => pollPrompt(order.medium, data.prompt_id),
     });
     const sent = await send(order, attempt);
     return sent.kind === "replied" ? read(await decompressReply(sent.reply)) : sent;
@@ -147,7 +147,7 @@ function open(setup: AdapterSetup): Adapter {
         const found = id === undefined ? "absent" : await findPrompt(api, id, deadline);
         if (typeof found === "object" && "kind" in found) return found;
         if (id === undefined || found === "absent") return [];
-        return [{ id, traceId: id, madeAt: from, checkpoint: pollLater(medium, id).checkpoint, unseen: [] }];
+        return [{ id, traceId: id, madeAt: from, checkpoint: pollPrompt(medium, id).checkpoint, unseen: [] }];
       },
     },
     // Each saved file holds the whole graph.

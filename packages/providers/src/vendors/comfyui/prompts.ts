@@ -3,9 +3,9 @@ import { hash } from "node:crypto";
 import type { Medium } from "@onetake/contracts";
 import { z } from "zod";
 import type { Accepted, Progress, Unreachable } from "../../adapter.ts";
-import { failure } from "../../http/failure-kinds.ts";
 import { OptionalText } from "../../http/fields.ts";
 import { resultOf } from "../../http/results.ts";
+import { pollLater, taskEnded } from "../../http/tasks.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
 import { SEE_LOG } from "./errors.ts";
 
@@ -29,12 +29,8 @@ export const promptIdOf = (idempotencyKey: string): string =>
   hash("sha256", idempotencyKey).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 
 /** A graph may save both pictures and audio, so a task's ID says which is wanted. */
-export const pollLater = (medium: Medium, promptId: string): Accepted => ({
-  kind: "accepted",
-  checkpoint: { taskId: `${medium}/${promptId}` },
-  waitMs: POLL_MS,
-  traceId: promptId,
-});
+export const pollPrompt = (medium: Medium, promptId: string): Accepted =>
+  pollLater(`${medium}/${promptId}`, POLL_MS, promptId);
 
 /** The queue is asked first, or a prompt that ended between the two looks would be missed. */
 export async function findPrompt(
@@ -42,11 +38,11 @@ export async function findPrompt(
   id: string,
   deadline: number,
 ): Promise<Entry | "queued" | "absent" | Unreachable> {
-  const queue = await api.look({ method: "GET", path: "/queue", deadline, read: json(Queue) });
+  const queue = await api.look("/queue", deadline, json(Queue));
   if (queue.kind !== "answered") return queue;
   if ([...queue.data.queue_running, ...queue.data.queue_pending].some(([, each]) => each === id)) return "queued";
   const path = `/history/${encodeURIComponent(id)}`;
-  const history = await api.look({ method: "GET", path, deadline, read: json(z.record(z.string(), Entry)) });
+  const history = await api.look(path, deadline, json(z.record(z.string(), Entry)));
   return history.kind === "answered" ? (history.data[id] ?? "absent") : history;
 }
 
@@ -59,11 +55,9 @@ export async function poll(
 ): Promise<Progress> {
   const [medium, traceId] = taskId.split(/\/(.*)/) as [Medium, string];
   const found = await findPrompt(api, traceId, deadline);
-  if (found === "queued") return pollLater(medium, traceId);
-  if (found === "absent") {
-    const evidence = "It no longer knows the prompt, as happens after a restart.";
-    return { kind: "ended", failure: { ...failure("ComfyUI", "unknown", evidence, "task_unclear"), traceId } };
-  }
+  if (found === "queued") return pollPrompt(medium, traceId);
+  if (found === "absent")
+    return taskEnded("ComfyUI", "unknown", "It no longer knows the prompt, as happens after a restart.", traceId);
   if ("kind" in found) return found;
   const saved = Object.values(found.outputs)
     .flatMap(({ images, audio }) => (medium === "tts" ? audio : images))

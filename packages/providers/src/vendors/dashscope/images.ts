@@ -8,6 +8,7 @@ import { failure, quoting } from "../../http/failure-kinds.ts";
 import { OptionalText } from "../../http/fields.ts";
 import { dataUrlOf } from "../../http/references.ts";
 import { fromLinkField, resultOf } from "../../http/results.ts";
+import { pollLater, taskEnded } from "../../http/tasks.ts";
 import { json, type VendorApi } from "../../http/vendor-api.ts";
 import { kindOfFailedTask } from "./errors.ts";
 
@@ -59,13 +60,6 @@ function rules({ model, options }: ImageModelEntry, at: string): ImageRules {
     : { ...shared, maxPromptChars: 4_500, maxReferences: model.startsWith("qwen-image-2.1-pro") ? 10 : 3 };
 }
 
-const pollLater = (taskId: string): Accepted => ({
-  kind: "accepted",
-  checkpoint: { taskId },
-  waitMs: POLL_MS,
-  traceId: taskId,
-});
-
 function picturesIn(
   { choices, task_id: taskId }: Output,
   wanted: number,
@@ -88,7 +82,7 @@ const purchaseFrom = (api: VendorApi): Generation<ImageOrder> =>
     outcome: ({ data: { output }, traceId }, wanted) =>
       picturesIn(output, wanted, traceId) ??
       (output.task_id
-        ? pollLater(output.task_id)
+        ? pollLater(output.task_id, POLL_MS)
         : { ...failure("DashScope", "unknown", "It gave no task and no picture."), traceId }),
   });
 
@@ -114,18 +108,11 @@ export async function poll(
   deadline: number,
   wanted: number = LIMITS.imagesPerJob,
 ): Promise<Progress> {
-  const reply = await api.look({
-    method: "GET",
-    path: `/api/v1/tasks/${encodeURIComponent(taskId)}`,
-    deadline,
-    read: json(Result),
-  });
+  const reply = await api.look(`/api/v1/tasks/${encodeURIComponent(taskId)}`, deadline, json(Result));
   if (reply.kind !== "answered") return reply;
   const { output } = reply.data;
-  const ended = (kind: FailureKind): Progress => {
-    const evidence = quoting(`The task ended as ${output.task_status}`, output);
-    return { kind: "ended", failure: { ...failure("DashScope", kind, evidence, "task_unclear"), traceId: taskId } };
-  };
+  const ended = (kind: FailureKind): Progress =>
+    taskEnded("DashScope", kind, quoting(`The task ended as ${output.task_status}`, output), taskId);
   switch (output.task_status) {
     case "SUCCEEDED":
       return picturesIn(output, wanted, taskId) ?? ended("unknown");
@@ -137,6 +124,6 @@ export async function poll(
     case "UNKNOWN":
       return ended("unknown");
     default:
-      return pollLater(taskId);
+      return pollLater(taskId, POLL_MS);
   }
 }

@@ -53,7 +53,6 @@ const starterFor = (region: string, perMillionChars: number, perImage: number): 
 
 export const dashscope: Vendor = {
   address: (settings, at) => ADDRESSES[parseSettings(Settings, settings, at).region],
-  needsKey: () => true,
   settings: Settings,
   open,
   starter: starterFor("international", 10, 0.03),

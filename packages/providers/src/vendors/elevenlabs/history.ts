@@ -62,7 +62,7 @@ export function history(api: VendorApi, baseUrl: string, defaultModel: string): 
           ...(cursor && { start_after_history_item_id: cursor }),
         });
         const path = `/v1/history?${query.toString()}`;
-        const reply = await api.look({ method: "GET", path, deadline, read: json(Page) });
+        const reply = await api.look(path, deadline, json(Page));
         if (reply.kind !== "answered") return reply;
         const { history: items, has_more } = reply.data;
         return {

@@ -97,7 +97,6 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
 
 export const elevenlabs: Vendor = {
   address: () => "https://api.elevenlabs.io",
-  needsKey: () => true,
   open,
   starter: {
     provider: `elevenlabs: # Fill in the voice below

@@ -2,12 +2,12 @@ import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Vendor } from "../../adapter.ts";
+import { SetByRequest } from "../../http/fields.ts";
 import { dataUrlOf, referenceInput, statedReferences } from "../../http/references.ts";
 import { json, VendorApi } from "../../http/vendor-api.ts";
-import { poll, pollLater, resultError, taskIdOf, vendorError } from "./queue.ts";
+import { poll, pollRequest, resultError, taskIdOf, vendorError } from "./queue.ts";
 import { shapeOf, sizesOf } from "./shapes.ts";
 
-const SetByRequest = z.never("is set by each request; remove it").optional();
 const Model = z.object({
   model: z.string().regex(/^\w[\w.-]*(\/\w[\w.-]*)+$/, "must look like fal-ai/flux/dev"),
   options: z.looseObject({
@@ -49,7 +49,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
             body: { ...options, prompt, ...shapeOf(order), num_images: count, seed, ...pictures },
           };
         },
-        outcome: ({ data }, _wanted, order) => pollLater(taskIdOf(order?.model ?? "", data.request_id)),
+        outcome: ({ data }, _wanted, order) => pollRequest(taskIdOf(order?.model ?? "", data.request_id)),
       }),
     },
     poll: (...task) => poll({ api, results }, ...task),
@@ -62,7 +62,6 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
 
 export const fal: Vendor = {
   address: () => "https://queue.fal.run",
-  needsKey: () => true,
   open,
   starter: {
     provider: `fal:

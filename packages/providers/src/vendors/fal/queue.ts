@@ -3,9 +3,10 @@
 import { type FailureKind, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Accepted, Progress } from "../../adapter.ts";
-import { failure, quoting } from "../../http/failure-kinds.ts";
+import { quoting } from "../../http/failure-kinds.ts";
 import { OptionalText, SchemaErrors } from "../../http/fields.ts";
 import { fromLinkField, resultOf } from "../../http/results.ts";
+import { pollLater, taskEnded } from "../../http/tasks.ts";
 import { json, type Reply, type VendorApi, type VendorError } from "../../http/vendor-api.ts";
 
 const POLL_MS = 1_000;
@@ -59,12 +60,7 @@ export function taskIdOf(model: string, requestId: string): string {
   return [...app, "requests", encodeURIComponent(requestId)].join("/");
 }
 
-export const pollLater = (taskId: string): Accepted => ({
-  kind: "accepted",
-  checkpoint: { taskId },
-  waitMs: POLL_MS,
-  traceId: taskId.split("/").at(-1),
-});
+export const pollRequest = (taskId: string): Accepted => pollLater(taskId, POLL_MS, taskId.split("/").at(-1));
 
 export async function poll(
   { api, results }: Record<"api" | "results", VendorApi>,
@@ -72,21 +68,19 @@ export async function poll(
   deadline: number,
   wanted: number = LIMITS.imagesPerJob,
 ): Promise<Progress> {
-  const { traceId } = pollLater(taskId);
-  const reply = await api.look({ method: "GET", path: `/${taskId}/status`, deadline, read: json(Status) });
+  const { traceId } = pollRequest(taskId);
+  const reply = await api.look(`/${taskId}/status`, deadline, json(Status));
   if (reply.kind !== "answered") return reply;
   const { status, error: message, error_type: code } = reply.data;
-  if (status !== "COMPLETED") return pollLater(taskId);
+  if (status !== "COMPLETED") return pollRequest(taskId);
   const evidence = quoting("The request ended", { code, message });
-  if (code && RUNNER_FAULT.test(code))
-    return { kind: "ended", failure: { ...failure("fal", "unavailable", evidence), traceId } };
+  if (code && RUNNER_FAULT.test(code)) return taskEnded("fal", "unavailable", evidence, traceId);
 
   // There is no failed status. What a model refused may show only in its result.
-  const result = await results.askFree({ method: "GET", path: `/${taskId}`, deadline, read: json(Result) });
+  const result = await results.askFree(`/${taskId}`, deadline, json(Result));
   if (result.kind !== "answered") {
     if (result.httpStatus && result.kind !== "overloaded") return { kind: "ended", failure: { ...result, traceId } };
-    if (message ?? code)
-      return { kind: "ended", failure: { ...failure("fal", "unknown", evidence, "task_unclear"), traceId } };
+    if (message ?? code) return taskEnded("fal", "unknown", evidence, traceId);
     return { kind: "unreachable", message: result.message, layer: result.layer };
   }
   // In place of a picture that it has flagged, fal gives a black one.

@@ -102,7 +102,6 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
 
 export const gemini: Vendor = {
   address: () => "https://generativelanguage.googleapis.com/v1beta",
-  needsKey: () => true,
   open,
   starter: {
     provider: `gemini:

@@ -8,7 +8,7 @@ import { dataUrlOf, fileNameOf } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { RotatingToken } from "../../rotating-token.ts";
 import { IMAGE_01_RULES } from "../../upstreams/minimax.ts";
-import { CODES, Envelope, evidenceOf, finished, pollLater, unfinished } from "./task.ts";
+import { CODES, Envelope, evidenceOf, finished, pollAsAsked, unfinished } from "./task.ts";
 
 const NOT_AUTHENTICATED = [1001, 1002];
 /** A well-formed ID that names nothing. */
@@ -45,7 +45,7 @@ function submitted(envelope: Envelope): Outcome {
   // The task that a conflict names was made from other parameters.
   const isRefusal = task ? ["Conflict", "UnsupportedRuntime"].includes(task.Status ?? "") : Code === CODES.other;
   if (isRefusal) return failure("Microi", "provider_rejected", evidence);
-  if (task?.TaskId && task.Status !== "Unavailable") return pollLater(task.TaskId, envelope);
+  if (task?.TaskId && task.Status !== "Unavailable") return pollAsAsked(task.TaskId, envelope);
   return failure("Microi", "unknown", evidence);
 }
 
@@ -91,10 +91,10 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
     ping: (deadline) => api.ping(`/api/Ai/GetMiniMaxImageTask?taskId=${NO_TASK}`, deadline),
     async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const query = `?taskId=${encodeURIComponent(taskId)}`;
-      let reply = await api.look({ method: "GET", path: `/api/Ai/GetMiniMaxImageTask${query}`, deadline, read });
+      let reply = await api.look(`/api/Ai/GetMiniMaxImageTask${query}`, deadline, read);
       if (reply.kind === "answered" && reply.data.Code === CODES.other && reply.data.Data?.CanRecoverResult) {
         // This only fetches again what Microi has already bought.
-        reply = await api.look({ method: "POST", path: `/api/Ai/RecoverMiniMaxImageTask${query}`, deadline, read });
+        reply = await api.look(`/api/Ai/RecoverMiniMaxImageTask${query}`, deadline, read, "POST");
       }
       return reply.kind === "answered"
         ? (finished(reply.data, wanted, fileServer) ?? unfinished(taskId, reply.data))
@@ -105,7 +105,6 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
 
 export const microi: Vendor = {
   address: "required",
-  needsKey: () => true,
   settings: Settings,
   open,
   starter: {

@@ -1,9 +1,10 @@
 import type { FailureKind } from "@onetake/contracts";
 import { z } from "zod";
 import type { Accepted, Delivered, Progress } from "../../adapter.ts";
-import { failure, kindOfStatus, quoting } from "../../http/failure-kinds.ts";
+import { kindOfStatus, quoting } from "../../http/failure-kinds.ts";
 import { Count } from "../../http/fields.ts";
 import { fromLinkField, isInline, resultOf } from "../../http/results.ts";
+import { pollLater, taskEnded } from "../../http/tasks.ts";
 import { MINIMAX_FAILURE_KINDS } from "../../upstreams/minimax.ts";
 
 export const CODES = { other: 0, done: 1, inProgress: 2 };
@@ -28,12 +29,8 @@ export type Envelope = z.output<typeof Envelope>;
 export const evidenceOf = ({ Code, Msg, Data }: Envelope): string =>
   quoting(`It reported ${Data?.Status ?? "no task"}`, { code: Data?.UpstreamCode || Code, message: Msg });
 
-export const pollLater = (taskId: string, { Data }: Envelope): Accepted => ({
-  kind: "accepted",
-  checkpoint: { taskId },
-  waitMs: Math.min(Data?.PollAfterMs || USUAL_POLL_MS, LONGEST_POLL_MS),
-  traceId: taskId,
-});
+export const pollAsAsked = (taskId: string, { Data }: Envelope): Accepted =>
+  pollLater(taskId, Math.min(Data?.PollAfterMs || USUAL_POLL_MS, LONGEST_POLL_MS));
 
 /** A finished task's images or the links to them, if it has any. */
 export function finished(
@@ -54,14 +51,14 @@ export function finished(
 /** Reads the answer to a query or a recovery that has no images in it. */
 export function unfinished(taskId: string, envelope: Envelope): Progress {
   const { Code, Data: task } = envelope;
-  if (Code === CODES.inProgress) return pollLater(taskId, envelope);
+  if (Code === CODES.inProgress) return pollAsAsked(taskId, envelope);
   const evidence = evidenceOf(envelope);
   // A result that can still be recovered is paid for, so its task is not over.
   if (!task?.Status || task.Status === "Unavailable" || task.CanRecoverResult) {
     return { kind: "unreachable", message: `Microi could not give the result. ${evidence}` };
   }
   const kind = task.Status === "Failed" ? kindOfFailed(task) : "unknown";
-  return { kind: "ended", failure: { ...failure("Microi", kind, evidence, "task_unclear"), traceId: taskId } };
+  return taskEnded("Microi", kind, evidence, taskId);
 }
 
 /**

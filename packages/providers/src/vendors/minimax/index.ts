@@ -83,7 +83,6 @@ function starterFor(region: keyof typeof REGIONS): Starter {
 
 export const minimax: Vendor = {
   address: (settings, at) => ADDRESSES[parseSettings(Settings, settings, at).region],
-  needsKey: () => true,
   settings: Settings,
   open,
   starter: starterFor("international"),

@@ -38,7 +38,7 @@ export const history = (api: VendorApi): History => ({
       created_before: new Date(wanted.to).toISOString(),
     });
     return readAllPages(async (query = `?${firstPage.toString()}`) => {
-      const reply = await api.look({ method: "GET", path: `/predictions${query}`, deadline, read: json(Page) });
+      const reply = await api.look(`/predictions${query}`, deadline, json(Page));
       if (reply.kind !== "answered") return reply;
       const { results, next } = reply.data;
       return {

@@ -5,7 +5,7 @@ import { blobOf, fileNameOf, referenceInput } from "../../http/references.ts";
 import { bearer, json, type Reply, VendorApi, type VendorError } from "../../http/vendor-api.ts";
 import { history } from "./history.ts";
 import { inputOf, rulesOf } from "./model-input.ts";
-import { hasFailed, pollLater, Prediction, progressOf } from "./prediction.ts";
+import { hasFailed, pollPrediction, Prediction, progressOf } from "./prediction.ts";
 
 /** Nothing else is asked of the reply, so that no surprise in it can lose the ID. */
 const Created = z.object({ id: z.string().min(1) });
@@ -34,11 +34,11 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
           body: { version, input: { ...inputOf(order), ...referenceInput(order.referenceFields, urls) } },
         };
       },
-      outcome: ({ data }) => pollLater(data.id),
+      outcome: ({ data }) => pollPrediction(data.id),
     });
   async function isPublic(model: string | undefined, deadline: Instant): Promise<boolean> {
     if (!model) return false;
-    const reply = await api.look({ method: "GET", path: `/models/${model}`, deadline, read: json(Model) });
+    const reply = await api.look(`/models/${model}`, deadline, json(Model));
     return reply.kind === "answered" && reply.data.visibility === "public";
   }
   return {
@@ -51,13 +51,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
         for (const [at, picture] of (attempt.references ?? []).entries()) {
           const body = new FormData();
           body.append("content", blobOf(picture), fileNameOf(picture, at));
-          const upload = await api.askFree({
-            method: "POST",
-            path: "/files",
-            body,
-            deadline: attempt.deadline,
-            read: json(Uploaded),
-          });
+          const upload = await api.askFree("/files", attempt.deadline, json(Uploaded), body);
           if (upload.kind !== "answered") return upload;
           urls.push(upload.data.urls.get);
         }
@@ -66,7 +60,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
     },
     async poll(taskId, deadline, wanted = LIMITS.imagesPerJob) {
       const path = `/predictions/${encodeURIComponent(taskId)}`;
-      const reply = await api.look({ method: "GET", path, deadline, read: json(Prediction) });
+      const reply = await api.look(path, deadline, json(Prediction));
       if (reply.kind !== "answered") return reply;
       return progressOf(reply.data, wanted, hasFailed(reply.data) && (await isPublic(reply.data.model, deadline)));
     },
@@ -78,7 +72,6 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
 
 export const replicate: Vendor = {
   address: () => "https://api.replicate.com/v1",
-  needsKey: () => true,
   open,
   starter: {
     provider: `replicate:

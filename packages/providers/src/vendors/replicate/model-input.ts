@@ -3,6 +3,7 @@ import { type ImageOrder, LIMITS, type SizeRules } from "@onetake/contracts";
 import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
 import type { ImageRules } from "../../adapter.ts";
+import { SetByRequest } from "../../http/fields.ts";
 import { statedReferences } from "../../http/references.ts";
 
 /** These take a ratio and no width or height. Their sizes only approach the ratios. */
@@ -21,7 +22,6 @@ const FLUX_RATIOS: Record<string, string> = {
   "640x1536": "9:21",
 };
 
-const SetByRequest = z.never("is set by each request; remove it").optional();
 const Options = z.looseObject({
   prompt: SetByRequest,
   num_outputs: SetByRequest,

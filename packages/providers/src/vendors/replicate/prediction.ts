@@ -1,8 +1,9 @@
 import type { FailureKind } from "@onetake/contracts";
 import { z } from "zod";
 import type { Accepted, Progress } from "../../adapter.ts";
-import { failure, quoting } from "../../http/failure-kinds.ts";
+import { quoting } from "../../http/failure-kinds.ts";
 import { fromLinkField, isInline, resultOf } from "../../http/results.ts";
+import { pollLater, taskEnded } from "../../http/tasks.ts";
 
 const POLL_MS = 1_000;
 const SAFETY_ERROR = /nsfw|flagged|sensitive|safety (check|filter|system)|content policy/i;
@@ -26,12 +27,7 @@ type Prediction = z.output<typeof Prediction>;
 
 export const hasFailed = ({ status }: Prediction): boolean => status === "failed" || status === "aborted";
 
-export const pollLater = (id: string): Accepted => ({
-  kind: "accepted",
-  checkpoint: { taskId: id },
-  waitMs: POLL_MS,
-  traceId: id,
-});
+export const pollPrediction = (id: string): Accepted => pollLater(id, POLL_MS);
 
 /** A failed prediction is free only on a public model. On a private one, trying again would pay for it again. */
 export function progressOf(
@@ -39,14 +35,12 @@ export function progressOf(
   wanted: number,
   isModelPublic: boolean,
 ): Progress {
-  const ended = (kind: FailureKind): Progress => {
-    const evidence = quoting(`The prediction ended as ${status}`, { message: error });
-    return { kind: "ended", failure: { ...failure("Replicate", kind, evidence, "task_unclear"), traceId: id } };
-  };
+  const ended = (kind: FailureKind): Progress =>
+    taskEnded("Replicate", kind, quoting(`The prediction ended as ${status}`, { message: error }), id);
   switch (status) {
     case "starting":
     case "processing":
-      return pollLater(id);
+      return pollPrediction(id);
     case "failed":
     case "aborted":
       if (SAFETY_ERROR.test(error ?? "")) return ended("content_refused");

@@ -81,7 +81,6 @@ function open({ baseUrl, apiKey, settings, at }: AdapterSetup): Adapter {
 
 export const vbox: Vendor = {
   address: "required",
-  needsKey: () => true,
   timeoutSeconds: { tts: 30 },
   settings: Settings,
   open,
