@@ -1,7 +1,7 @@
-import { z } from "zod";
+import { HttpUrl } from "@onetake/contracts";
 
 /** Comes out with no slash at its end. */
-export const baseUrl = z
-  .url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" })
-  .refine((url) => !/[?#@]/.test(url), "must have no query, fragment or password")
-  .transform((url) => new URL(url).href.replace(/\/+$/, ""));
+export const baseUrl = HttpUrl.refine(
+  (url) => !/[?#@]/.test(url),
+  "must have no query, fragment or password",
+).transform((url) => new URL(url).href.replace(/\/+$/, ""));

@@ -1,4 +1,4 @@
-import { label, LIMITS, SizeRules } from "@onetake/contracts";
+import { HttpUrl, label, LIMITS, SizeRules } from "@onetake/contracts";
 import { isAllowEntry } from "@onetake/net/allow-list";
 import { z } from "zod";
 import { ChannelEntry, ChannelName, SourceEntry } from "./publishing-schema.ts";
@@ -16,7 +16,7 @@ const ProviderName = z
 /** Loose because the other keys are the vendor's own. Its adapter checks them, and refuses those it does not know. */
 export const ProviderEntry = z.looseObject({
   type: z.string(),
-  baseUrl: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+  baseUrl: HttpUrl.optional(),
   apiKeyEnv: z
     .string()
     .regex(/^[A-Z_][A-Z0-9_]*$/, "must be the name of a variable, such as STUDIO_KEY, and not the key itself")

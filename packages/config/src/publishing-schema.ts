@@ -1,14 +1,12 @@
-import { label, TenantName } from "@onetake/contracts";
+import { HttpUrl, label, TenantName } from "@onetake/contracts";
 import { z } from "zod";
-
-const address = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
 
 /** It is part of an address, and of a queue's name. */
 export const ChannelName = z
   .string()
   .regex(/^[a-z\d][a-z\d_-]{0,49}$/i, "must be named with ASCII letters, digits, _ and -");
 
-export const SourceEntry = z.strictObject({ url: address });
+export const SourceEntry = z.strictObject({ url: HttpUrl });
 export type SourceEntry = z.output<typeof SourceEntry>;
 
 // prettier-ignore
@@ -40,7 +38,7 @@ export type PodcastEntry = z.output<typeof PodcastEntry>;
 const WordPressEntry = z.strictObject({
   type: z.literal("wordpress"),
   tenant: TenantName,
-  baseUrl: address,
+  baseUrl: HttpUrl,
   user: label(200),
   passwordEnv: z
     .string()

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { fromJsonText } from "./parse-json.ts";
 import { ProblemDocument } from "./problems.ts";
 import { Quote, Receipt } from "./receipt.ts";
 import { BookFormat, ProseCast, RequestId } from "./requests.ts";
@@ -54,20 +55,12 @@ export function countLines(quotes: Pick<Quote, "turns">[]): { role: string; voic
   return [...roles.values()];
 }
 
-const asJson = (text: unknown): unknown => {
-  try {
-    return JSON.parse(text as string);
-  } catch {
-    return text;
-  }
-};
-
 export const BookQuery = z.strictObject({
   name: label(255).describe("The file's name, which ends in .txt, .md, .docx or .epub"),
   encoding: label(40).optional().describe("For a text file that is not UTF-8"),
   voice: label(200).optional().describe("The narrator"),
   cast: z
-    .preprocess(asJson, ProseCast.extend({ quotes: ProseCast.shape.quotes.or(z.literal("")) }))
+    .preprocess(fromJsonText, ProseCast.extend({ quotes: ProseCast.shape.quotes.or(z.literal("")) }))
     .optional()
     .describe("As JSON: `quotes`, which is empty for none, and `characters`. Each overrides the file's front matter"),
   chapters: label(200).optional().describe("Only these, as in 1-3,7"),

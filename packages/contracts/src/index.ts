@@ -18,6 +18,7 @@ export * from "./money.ts";
 export * from "./openai.ts";
 export * from "./orders.ts";
 export * from "./parse.ts";
+export * from "./parse-json.ts";
 export * from "./problems.ts";
 export * from "./processes.ts";
 export * from "./projects.ts";

@@ -4,7 +4,7 @@ import { FileId, Sha256 } from "./files.ts";
 import { Finishing } from "./finishing.ts";
 import { JobId } from "./job-id.ts";
 import { LIMITS } from "./limits.ts";
-import { formatCount, isSpeakable, label, lengthObjection, visibleText, wholeString } from "./text.ts";
+import { formatCount, HttpUrl, isSpeakable, label, lengthObjection, visibleText, wholeString } from "./text.ts";
 
 export const AudioFormat = z.enum(["wav", "mp3"]);
 export type AudioFormat = z.infer<typeof AudioFormat>;
@@ -20,13 +20,10 @@ export const CustomerId = label(LIMITS.customerChars)
 
 export const DraftId = z.string().regex(/^draft_[0-9a-f]{24}$/, "must be a draft's ID, such as draft_3f9a…");
 
-export const WebhookUrl = z
-  .url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" })
-  .max(2_000)
-  .refine(
-    (url) => !/^\w+:\/\/[^/?#]*@/.test(url),
-    "must not hold a user name or password; verify the signature instead",
-  );
+export const WebhookUrl = HttpUrl.max(2_000).refine(
+  (url) => !/^\w+:\/\/[^/?#]*@/.test(url),
+  "must not hold a user name or password; verify the signature instead",
+);
 
 const Metadata = z
   .record(wholeString, wholeString)
@@ -220,7 +217,6 @@ export type PublishTask = z.output<typeof PublishTask>;
 export const PublishRequest = z.strictObject({ ...envelope, ...PublishTask.shape });
 export type PublishRequest = z.output<typeof PublishRequest>;
 
-/** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */
 export const CardTheme = z.enum(["paper", "night", "mint"]);
 export type CardTheme = z.infer<typeof CardTheme>;
 
@@ -252,6 +248,7 @@ export const CardsRequest = z
   .refine(isConfirmedOrNot, CONFIRMATION);
 export type CardsRequest = z.output<typeof CardsRequest>;
 
+/** Each kind of job, with the body that submits it. `packages/kinds` must then have a folder for it. */
 export const JOB_REQUESTS = {
   speech: SpeechRequest,
   dialogue: DialogueRequest,

@@ -39,6 +39,8 @@ export function visibleText(max?: number): z.ZodString {
 export const label = (max: number): z.ZodString =>
   visibleText(max).refine((text) => !/\p{Cc}/u.test(text), "holds a control character; remove it");
 
+export const HttpUrl = z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
+
 /** Text as one line that cannot move the cursor, change colours or reorder what follows it. */
 export const printable = (text: string): string =>
   text.replace(/[\t\n\r\u2028\u2029]+/g, " ").replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");

@@ -1,14 +1,9 @@
+import { fromJsonText } from "@onetake/contracts";
 import { z } from "zod";
 
 /** Workflow builders send numbers and objects as text. */
 export function alsoAsText<S extends z.ZodType>(schema: S): z.ZodType<z.output<S>> {
-  return z.preprocess((value) => {
-    try {
-      return typeof value === "string" ? (JSON.parse(value) as unknown) : value;
-    } catch {
-      return value;
-    }
-  }, schema);
+  return z.preprocess(fromJsonText, schema);
 }
 
 export const reuseOfSpeech = alsoAsText(z.boolean())

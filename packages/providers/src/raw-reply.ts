@@ -1,5 +1,5 @@
 /** A reply as a file: a line of JSON with its status and headers, and then its body, untouched. */
-import { DoubtCause } from "@onetake/contracts";
+import { DoubtCause, parseJson } from "@onetake/contracts";
 import { isCompressed } from "@onetake/net";
 import { z } from "zod";
 import type { RawReply } from "./adapter.ts";
@@ -41,9 +41,6 @@ export function encodeReply({ status, headers, cut, body }: RawReply): Buffer {
 /** Undefined for a file that is damaged. */
 export function decodeReply(file: Buffer): RawReply | undefined {
   const end = file.indexOf("\n");
-  try {
-    return { ...Head.parse(JSON.parse(file.toString("utf8", 0, end))), body: file.subarray(end + 1) };
-  } catch {
-    return undefined;
-  }
+  const head = Head.safeParse(parseJson(file.toString("utf8", 0, end))).data;
+  return head && { ...head, body: file.subarray(end + 1) };
 }

@@ -1,7 +1,7 @@
 /** WordPress's REST API. Creating is not idempotent there, so everything that we create is marked, and looked for first. */
 import { extname } from "node:path";
 import type { WordPress } from "@onetake/catalogue";
-import type { Failure, Post } from "@onetake/contracts";
+import { type Failure, parseJson, type Post } from "@onetake/contracts";
 import { exchange, retryAfterMs } from "@onetake/net";
 import { z } from "zod";
 import type { DraftFile, DraftRecord } from "./draft.ts";
@@ -145,7 +145,7 @@ export class WordPressSite {
         message: `WordPress did not answer: ${reply.reason}.`,
       });
 
-    const json = parseJson(reply.body);
+    const json = parseJson(new TextDecoder().decode(reply.body));
     const { data } = schema.safeParse(json);
     if (reply.status < 300 && data !== undefined) return data;
     const refusal = Refusal.safeParse(json).data;
@@ -170,12 +170,4 @@ function failureOf(status: number, message: string, words = ""): Failure {
   return status >= 400 && status < 500
     ? { kind: "provider_rejected", message }
     : { kind: "unknown", cause: "unclear_answer", message };
-}
-
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(new TextDecoder().decode(body));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
 /** Server-sent events whose data is JSON. */
+import { parseJson } from "@onetake/contracts";
 import { createParser } from "eventsource-parser";
-import { parseText } from "./parse-text.ts";
 
 export const isEventStream = (body: Buffer): boolean =>
   /^\s*((data|event|id|retry):|: )/.test(body.toString("utf8", 0, 16));
@@ -8,7 +8,7 @@ export const isEventStream = (body: Buffer): boolean =>
 /** Makes a function that takes a stream's bytes in order, and gives the events that each lot completes. */
 export function eventReader(): (bytes: Buffer) => unknown[] {
   const events: unknown[] = [];
-  const parser = createParser({ onEvent: ({ data }) => void events.push(parseText(data)) });
+  const parser = createParser({ onEvent: ({ data }) => void events.push(parseJson(data)) });
   const utf8 = new TextDecoder();
   return (bytes) => {
     parser.feed(utf8.decode(bytes, { stream: true }));

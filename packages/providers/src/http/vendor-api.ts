@@ -1,11 +1,10 @@
-import { type Failure, type FailureKind, LIMITS, type Order, ORDER_FACTS } from "@onetake/contracts";
+import { type Failure, type FailureKind, LIMITS, type Order, ORDER_FACTS, parseJson } from "@onetake/contracts";
 import { decompress, exchange, type HttpReply, type HttpRequest, isCompressed, retryAfterMs } from "@onetake/net";
 import type { z } from "zod";
 import type { Attempt, Outcome, Generation, RawReply, Replied, Unreachable } from "../adapter.ts";
 import { closeCutJson } from "./cut-json.ts";
 import { isEventStream, parseEvents } from "./events.ts";
 import { failure, kindOfStatus, quoting } from "./failure-kinds.ts";
-import { parseText } from "./parse-text.ts";
 
 export interface Reply extends HttpReply {
   /** Undefined if the body is not JSON. */
@@ -179,7 +178,7 @@ export class VendorApi {
       status,
       headers,
       body,
-      json: cut ? undefined : isEventStream(body) ? protocol.joinEvents?.(parseEvents(body)) : parseJson(body),
+      json: cut ? undefined : isEventStream(body) ? protocol.joinEvents?.(parseEvents(body)) : jsonIn(body),
     };
     const traceId = protocol.traceId?.(reply);
     if (cut) return { ...unanswered(cut), traceId };
@@ -243,5 +242,5 @@ const utf8 = new TextDecoder();
 /** Decoding megabytes of audio only to learn that they are not JSON would be a tenth of a worker's time. */
 export const mayBeJson = (body: Buffer): boolean => /^\s*([{["]|$)/.test(body.toString("utf8", 0, 16));
 
-const parseJson = (body: Buffer): unknown => (mayBeJson(body) ? parseText(utf8.decode(body)) : undefined);
-const parseStart = (body: Buffer): unknown => parseText(closeCutJson(body) ?? "");
+const jsonIn = (body: Buffer): unknown => (mayBeJson(body) ? parseJson(utf8.decode(body)) : undefined);
+const parseStart = (body: Buffer): unknown => parseJson(closeCutJson(body) ?? "");

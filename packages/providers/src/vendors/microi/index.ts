@@ -1,4 +1,4 @@
-import { type ImageOrder, LIMITS } from "@onetake/contracts";
+import { HttpUrl, type ImageOrder, LIMITS } from "@onetake/contracts";
 import { parseSettings } from "@onetake/input";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Outcome, Vendor } from "../../adapter.ts";
@@ -18,7 +18,7 @@ const HeaderValue = z.string().regex(/^[!-~]+$/, "must be ASCII, without spaces"
 const Settings = z.strictObject({
   osClient: HeaderValue,
   deviceId: HeaderValue.default("onetake"),
-  fileServer: z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+  fileServer: HttpUrl.optional(),
 });
 const Model = z.object({
   model: z.string().regex(/^[A-Za-z\d][\w.:/-]{0,119}$/, "must be up to 120 letters, digits and . _ : / -"),
