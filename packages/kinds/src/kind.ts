@@ -78,11 +78,6 @@ export interface OutputPlace {
   prefixes: string[];
 }
 
-/** What `assemble` made. A kind whose result is data, and not a file, would add a field here. */
-export interface Assembled {
-  files: StoredFile[];
-}
-
 /** The tool with which an agent buys this kind of job. `request_id` and `confirm_execution` are added to its input. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
@@ -117,7 +112,7 @@ export interface Kind<K extends JobKind = JobKind, Recipe = unknown> {
   /** Takes the request with what its plan filled in, as the job stores it. */
   uses(input: Partial<RequestOf<K>>): Uses;
   /** Stores the outputs. It buys nothing, so it can run any number of times. A problem that it throws is final. */
-  assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<Assembled>;
+  assemble(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<StoredFile[]>;
   /** Does some of that work for an MP3 while calls are still out, which have no files. It gives whether it could do more. */
   prepare?(recipe: Recipe, calls: FinishedCall[], place: OutputPlace): Promise<boolean>;
   /** The pause between turns, for playing a job while it is being made. */

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Problem, type StepOf, type StoredFile } from "@onetake/contracts";
-import { type Assembled, clipFilesIn, type FinishedCall, KINDS, type OutputPlace } from "@onetake/kinds";
+import { clipFilesIn, type FinishedCall, KINDS, type OutputPlace } from "@onetake/kinds";
 import {
   beginLateTry,
   callsInOrder,
@@ -67,7 +67,7 @@ async function makeAndReport(context: WorkerContext, step: StepOf<"assemble">): 
 
   let outputs: StoredFile[];
   try {
-    outputs = (await makeOutputs(context, snapshot, found.input)).files;
+    outputs = await makeOutputs(context, snapshot, found.input);
   } catch (error) {
     noteStorageFault(context, step.jobId, error);
     const layer = error instanceof Problem ? "request" : error instanceof StorageError ? "storage" : "service";
@@ -103,7 +103,7 @@ export async function placeFor({ ledger, storage, catalogue }: WorkerContext, jo
   };
 }
 
-async function makeOutputs(context: WorkerContext, snapshot: Snapshot, input: JobInput): Promise<Assembled> {
+async function makeOutputs(context: WorkerContext, snapshot: Snapshot, input: JobInput): Promise<StoredFile[]> {
   const { job } = snapshot;
   const kind = KINDS[job.kind];
   return kind.assemble(kind.recipe.parse(recipeOf(job, input)), callsOf(snapshot), await placeFor(context, job));

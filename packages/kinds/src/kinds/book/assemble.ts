@@ -1,9 +1,9 @@
 import { appendFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Problem } from "@onetake/contracts";
+import { Problem, type StoredFile } from "@onetake/contracts";
 import { bindBook, BrokenMediaError, inScratch, requireRoom, shiftSubtitles } from "@onetake/media";
 import { storePath } from "../../files.ts";
-import type { Assembled, OutputPlace } from "../../kind.ts";
+import type { OutputPlace } from "../../kind.ts";
 import { AUDIO_TYPES, SUBTITLE_TYPES } from "../../mediums/tts/media-types.ts";
 import { Workshop } from "../../mediums/tts/workshop.ts";
 import type { BookRecipe } from "./plan.ts";
@@ -17,7 +17,7 @@ const CHAPTERS_LOOKED_AT = 20;
 export const assembleBook = (
   { format, chapters, subtitles, ...recipe }: BookRecipe,
   place: OutputPlace,
-): Promise<Assembled> =>
+): Promise<StoredFile[]> =>
   inScratch(async (folder) => {
     await requireRoom(
       folder,
@@ -48,14 +48,12 @@ export const assembleBook = (
       await appendFile(cuesPath, cues.join(""));
       count += cues.length;
     }
-    return {
-      files: [
-        await storePath(place, path, {
-          extension: format,
-          mediaType: AUDIO_TYPES[format],
-          duration: Number(duration.toFixed(3)),
-        }),
-        await storePath(place, cuesPath, { extension: subtitles, mediaType: SUBTITLE_TYPES[subtitles] }),
-      ],
-    };
+    return [
+      await storePath(place, path, {
+        extension: format,
+        mediaType: AUDIO_TYPES[format],
+        duration: Number(duration.toFixed(3)),
+      }),
+      await storePath(place, cuesPath, { extension: subtitles, mediaType: SUBTITLE_TYPES[subtitles] }),
+    ];
   });

@@ -88,7 +88,7 @@ export const cards: Kind<"cards", z.infer<typeof Recipe>> = {
       const { extension = "", mediaType = "" } = imageFormatOf(bytes) ?? {};
       files.push(nameFile({ bytes, extension, mediaType, width, height }, place.stemFor));
     }
-    return { files: await storeFiles(place.storage, files) };
+    return storeFiles(place.storage, files);
   },
 
   tool,

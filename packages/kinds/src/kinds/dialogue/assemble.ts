@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
-import { AudioFormat, AudioTags, SubtitleFormat, type TurnTime } from "@onetake/contracts";
+import { AudioFormat, AudioTags, type StoredFile, SubtitleFormat, type TurnTime } from "@onetake/contracts";
 import { type PartSpan, toSrt, toWebVtt } from "@onetake/media";
 import { z } from "zod";
 import { nameFile, storeFiles } from "../../files.ts";
-import type { Assembled, FinishedCall, OutputPlace } from "../../kind.ts";
+import type { FinishedCall, OutputPlace } from "../../kind.ts";
 import { joinCalls } from "../../mediums/tts/join-calls.ts";
 import { SUBTITLE_TYPES } from "../../mediums/tts/media-types.ts";
 import { ChapterPlace, timeChapters } from "./chapters.ts";
@@ -32,7 +32,7 @@ export async function assembleDialogue(
   recipe: DialogueRecipe,
   calls: FinishedCall[],
   place: OutputPlace,
-): Promise<Assembled> {
+): Promise<StoredFile[]> {
   let cues: TurnCue[] = [];
   const { audio, spans } = await joinCalls(calls, recipe, place, async ({ spans, duration }) => {
     cues = await cuesOfCalls(calls, spans);
@@ -43,9 +43,7 @@ export async function assembleDialogue(
     { bytes: Buffer.from(write(cues)), extension: recipe.subtitles, mediaType },
     place.stemFor,
   );
-  return {
-    files: [{ ...audio, turnTimes: turnTimesOf(calls, spans) }, ...(await storeFiles(place.storage, [subtitles]))],
-  };
+  return [{ ...audio, turnTimes: turnTimesOf(calls, spans) }, ...(await storeFiles(place.storage, [subtitles]))];
 }
 
 async function cuesOfCalls(calls: FinishedCall[], spans: PartSpan[]): Promise<TurnCue[]> {

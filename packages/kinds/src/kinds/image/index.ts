@@ -17,14 +17,12 @@ export const image: Kind<"image", ImageRecipe> = {
   withFallbacks: withFallbackModel,
   uses: ({ model }) => ({ imageModels: model ? [model] : [] }),
 
-  async assemble({ title, output, isOfGenerated }, calls, place) {
+  assemble({ title, output, isOfGenerated }, calls, place) {
     const words = calls.map(({ order }) => factsOf(order).subject(order) + (title ?? "")).join();
-    return {
-      files: await remakeEach(calls, place, async (picture) => {
-        const labelling = await labellingOf(calls, place, { isOfGenerated, words, picture });
-        return inspectImage(await finishPicture(picture, { ...output, title, ...labelling }).catch(explain));
-      }),
-    };
+    return remakeEach(calls, place, async (picture) => {
+      const labelling = await labellingOf(calls, place, { isOfGenerated, words, picture });
+      return inspectImage(await finishPicture(picture, { ...output, title, ...labelling }).catch(explain));
+    });
   },
 
   tool,

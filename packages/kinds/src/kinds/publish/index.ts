@@ -18,9 +18,9 @@ export const publish: Kind<"publish", { post?: Post }> = {
   }),
   withFallbacks: () => undefined,
   uses: () => ({}),
-  async assemble(result, _calls, { storage, stemFor }) {
+  assemble(result, _calls, { storage, stemFor }) {
     const file = { bytes: Buffer.from(JSON.stringify(result)), extension: "json", mediaType: "application/json" };
-    return { files: await storeFiles(storage, [nameFile({ ...file, post: result.post }, stemFor)]) };
+    return storeFiles(storage, [nameFile({ ...file, post: result.post }, stemFor)]);
   },
   tool: {
     toResult: ([output]) =>

@@ -57,14 +57,13 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
 
   async assemble({ format, lastPause }, calls, place) {
     if (calls.length > 1 || (lastPause ?? calls[0]?.pauseBefore))
-      return { files: [(await joinCalls(calls, { format, lastPause, gapSeconds: 0 }, place)).audio] };
+      return [(await joinCalls(calls, { format, lastPause, gapSeconds: 0 }, place)).audio];
     const labelling = { isGenerated: true, producer: place.catalogue.label.producer };
-    const files = await remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
+    return remakeEach(calls, place, async (bytes, { voiceVersion }) => ({
       ...(await inspectAudio(await labelled(await convertAudio(bytes, format, calls[0]?.tempo), bytes, labelling))),
       voiceVersion,
       suspect: suspectsIn(calls, [{ start: 0 }]),
     }));
-    return { files };
   },
 
   tool,
