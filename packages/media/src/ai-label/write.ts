@@ -2,6 +2,7 @@
 import { appendFile, open, stat } from "node:fs/promises";
 import { crc32 } from "node:zlib";
 import sharp, { type Metadata } from "sharp";
+import { aigcFrame, id3Tag } from "../id3.ts";
 import { imageFormatOf } from "../image.ts";
 import { hasMark, tagEnd } from "../marks.ts";
 import { asMarkup } from "../title-font.ts";
@@ -108,33 +109,17 @@ export async function labelWavFile(path: string, aigc: string): Promise<void> {
   await file.write(u32((await file.stat()).size - 8, "LE"), 0, 4, 4).finally(() => file.close());
 }
 
-const sevenBits = (size: number): Buffer => Buffer.from([21, 14, 7, 0].map((shift) => (size >> shift) & 0x7f));
-
-export function id3Frame(aigc: string, version = 3): Buffer {
-  const body = Buffer.concat([Buffer.of(1), Buffer.from(`\ufeffAIGC\0\ufeff${aigc}`, "utf16le")]);
-  return Buffer.concat([
-    latin("TXXX"),
-    version === 4 ? sevenBits(body.length) : u32(body.length, "BE"),
-    Buffer.alloc(2),
-    body,
-  ]);
-}
-
 /** The frames of a tag that is there stay, unless it is of a kind that cannot simply be added to. */
 function intoMp3(mp3: Buffer, aigc: string): Buffer[] {
   const start = hasMark(mp3, 0, "ID3") ? (tagEnd(mp3, 0) ?? 0) : 0;
   const isSimple = hasMark(mp3, 0, "ID3\x03\0\0") || hasMark(mp3, 0, "ID3\x04\0\0");
   const version = isSimple ? mp3.readUInt8(3) : 3;
-  const isFirst = mp3.subarray(20, 33).equals(id3Frame("").subarray(10, 23));
+  const isFirst = mp3.subarray(20, 33).equals(aigcFrame("").subarray(10, 23));
   const earlier = isFirst
     ? mp3.subarray(14, 18).reduce((size, byte) => size * (version === 4 ? 128 : 256) + byte) + 10
     : 0;
-  const frames = Buffer.concat([
-    id3Frame(aigc, version),
-    mp3.subarray(isSimple ? 10 + earlier : start, start),
-    Buffer.alloc(16),
-  ]);
-  return [latin("ID3"), Buffer.of(version, 0, 0), sevenBits(frames.length), frames, mp3.subarray(start)];
+  const kept = mp3.subarray(isSimple ? 10 + earlier : start, start);
+  return [id3Tag([aigcFrame(aigc, version), kept], version), mp3.subarray(start)];
 }
 
 export async function withLabel(bytes: Buffer, label: AiLabel): Promise<Buffer> {

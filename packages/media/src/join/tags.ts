@@ -1,6 +1,6 @@
 /** What a player shows of an MP3, as an ID3 tag. More players read version 2.3 than 2.4. */
-import { id3Frame } from "../ai-label/write.ts";
 import { finishPicture } from "../finish-picture.ts";
+import { aigcFrame, id3Frame, id3Tag, word } from "../id3.ts";
 import { imageFormatOf } from "../image.ts";
 import type { Span } from "./sounds.ts";
 
@@ -37,12 +37,8 @@ const NO_BYTE_OFFSET = 0xffff_ffff;
 const latin = (text: string): Buffer => Buffer.from(`${text}\0`, "latin1");
 const wide = (text: string | number): Buffer =>
   Buffer.from(`\ufeff${String(text).replace(/\p{Cc}+/gu, " ")}\0`, "utf16le");
-const word = (value: number): Buffer => Buffer.from(Uint32Array.of(value).buffer).swap32();
 
-function frame(id: string, ...fields: Buffer[]): Buffer {
-  const body = Buffer.concat(fields);
-  return Buffer.concat([Buffer.from(id), word(body.length), Buffer.alloc(2), body]);
-}
+const frame = (id: string, ...fields: Buffer[]): Buffer => id3Frame(id, Buffer.concat(fields));
 
 function chapterFrames(chapters: Chapter[]): Buffer[] {
   const marks = chapters.slice(0, MOST_CHAPTERS).map(({ title, start, end }, at) => {
@@ -78,15 +74,11 @@ export async function toId3({ tags = {}, chapters = [], aigc, cover }: Labels): 
     const value = tags[name as keyof typeof TEXT_FRAMES] ?? "";
     return value === "" ? [] : frame(id, UTF16, wide(value));
   });
-  const frames = Buffer.concat([
-    ...(aigc ? [id3Frame(aigc)] : []),
+  return id3Tag([
+    ...(aigc ? [aigcFrame(aigc)] : []),
     ...texts,
     ...(tags.comment ? [frame("COMM", UTF16, Buffer.from("eng"), wide(""), wide(tags.comment))] : []),
     ...chapterFrames(chapters),
     ...(cover ? [await coverFrame(cover)] : []),
-    // A tag may not be empty, and some readers overlook a last frame that has no padding after it.
-    Buffer.alloc(16),
   ]);
-  const size = [21, 14, 7, 0].map((shift) => (frames.length >> shift) & 0x7f);
-  return Buffer.concat([Buffer.from("ID3"), Buffer.of(3, 0, 0, ...size), frames]);
 }
