@@ -1,6 +1,6 @@
 import { hash as digest, randomBytes } from "node:crypto";
 import { type Clock, type CreatedKey, type KeyChanges, type KeyInfo, type NewKey, Problem } from "@onetake/contracts";
-import { script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
+import { runEvenWhenFull, script, UNLESS_FULL } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { ulid } from "ulid";
 import addKeyLua from "./add-key.lua?raw";
@@ -53,8 +53,7 @@ export class ApiKeys {
   async change(id: string, changes: KeyChanges | Pick<KeyInfo, "revokedAt">): Promise<KeyInfo | undefined> {
     const hash = await this.redis.hget(KEYS.apiKeyHashes, id);
     if (!hash) return undefined;
-    const key = KEYS.apiKey(hash);
-    await writeEvenWhenFull(this.redis, key, (commands) => commands.join("HSET", key, ...encode({ ...changes, id })));
+    await runEvenWhenFull(this.redis, "HSET", KEYS.apiKey(hash), ...encode({ ...changes, id }));
     return this.read(hash);
   }
 

@@ -6,7 +6,7 @@ import type {
   TenantChanges,
   TenantSettings,
 } from "@onetake/contracts";
-import { oncePerTick, perTick, writeEvenWhenFull } from "@onetake/redis";
+import { oncePerTick, perTick, runEvenWhenFull, writeEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { KEYS } from "./redis-keys.ts";
 
@@ -34,8 +34,7 @@ export class Controls {
   }
 
   async setSwitch(name: SwitchName, enabled: boolean): Promise<void> {
-    const key = KEYS.switchedOff;
-    await writeEvenWhenFull(this.redis, key, (commands) => commands.add(enabled ? "SREM" : "SADD", key, name));
+    await runEvenWhenFull(this.redis, enabled ? "SREM" : "SADD", KEYS.switchedOff, name);
   }
 
   async tenantSettings(tenant: string): Promise<TenantSettings> {

@@ -1,5 +1,5 @@
 import type { Clock } from "@onetake/contracts";
-import { oncePerTick, writeEvenWhenFull } from "@onetake/redis";
+import { oncePerTick, runEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { Halt, Job } from "./records.ts";
 import { KEYS } from "./redis-keys.ts";
@@ -22,9 +22,7 @@ export class Halts {
   ) {}
 
   haltKey(keyId: string): Promise<void> {
-    return writeEvenWhenFull(this.redis, KEYS.halts, (commands) =>
-      commands.join("HSET", KEYS.halts, keyId, `${this.now()}`),
-    );
+    return runEvenWhenFull(this.redis, "HSET", KEYS.halts, keyId, `${this.now()}`);
   }
 
   haltForRestore(): Promise<void> {

@@ -15,6 +15,10 @@ export async function writeEvenWhenFull(redis: Redis, key: string, fill: (comman
   await write(redis, key, [commands.toJson()]);
 }
 
+/** The same for a single command. */
+export const runEvenWhenFull = (redis: Redis, ...[name, key, ...args]: Parameters<Commands["add"]>): Promise<void> =>
+  writeEvenWhenFull(redis, key, (commands) => commands.add(name, key, ...args));
+
 const write = script<null>("write", EVEN_WHEN_FULL, apply, "apply(ARGV[1])");
 
 /** Commands for a script to run as one change. Those of one name on one key are joined, which Redis runs faster. */
@@ -28,6 +32,7 @@ export class Commands {
       | "DEL"
       | "HADD"
       | "HINCRBY"
+      | "HSET"
       | "INCRBY"
       | "LPUSH"
       | "LTRIM"

@@ -1,4 +1,4 @@
-export { APPLY_LUA, Commands, writeEvenWhenFull } from "./commands.ts";
+export { APPLY_LUA, Commands, runEvenWhenFull, writeEvenWhenFull } from "./commands.ts";
 export { createRedis, isRedisFull, isRedisOutage, subscriberFor, type WhenDown } from "./connection.ts";
 export { type Durability, readDurability } from "./durability.ts";
 export { RedisHealth } from "./health.ts";

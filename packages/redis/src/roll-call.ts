@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Redis } from "ioredis";
-import { writeEvenWhenFull } from "./commands.ts";
+import { runEvenWhenFull } from "./commands.ts";
 import { subscriberFor } from "./connection.ts";
 
 /** The ID of the last reload of the catalogue. */
@@ -36,7 +36,7 @@ export class RollCall<Question, Answer> {
 
   /** For the processes that cannot be asked just now. */
   noteReload(id: string): Promise<void> {
-    return writeEvenWhenFull(this.redis, LAST_RELOAD, (commands) => commands.add("SET", LAST_RELOAD, id));
+    return runEvenWhenFull(this.redis, "SET", LAST_RELOAD, id);
   }
 
   /** Asked on a connection of its own, which waits for Redis where an API's main one would fail. */

@@ -1,5 +1,5 @@
 import { type Clock, Problem, type Step, stepId } from "@onetake/contracts";
-import { Commands, type Meters, writeEvenWhenFull } from "@onetake/redis";
+import { Commands, type Meters, runEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { StepChanges } from "../due-steps.ts";
 import type { HandOff } from "../hand-off.ts";
@@ -107,7 +107,7 @@ export class JobStore extends JobReader {
 
   /** Has Redis's log rewritten for text that was erased outside a job. */
   countErasure(): Promise<void> {
-    return writeEvenWhenFull(this.redis, KEYS.erasures, (commands) => commands.add("INCRBY", KEYS.erasures, "1"));
+    return runEvenWhenFull(this.redis, "INCRBY", KEYS.erasures, "1");
   }
 
   /** Open jobs that nobody has looked at lately. They are not offered again for `againInMs`. */

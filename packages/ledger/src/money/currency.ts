@@ -1,4 +1,4 @@
-import { writeEvenWhenFull } from "@onetake/redis";
+import { runEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import type { JobReader } from "../jobs/job-reader.ts";
 import { KEYS } from "../redis-keys.ts";
@@ -23,7 +23,7 @@ export class Currency {
   }
 
   async note(currency: string): Promise<void> {
-    await writeEvenWhenFull(this.redis, KEYS.currency, (commands) => commands.add("SET", KEYS.currency, currency));
+    await runEvenWhenFull(this.redis, "SET", KEYS.currency, currency);
   }
 
   private async hasSums(): Promise<boolean> {

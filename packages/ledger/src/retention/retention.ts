@@ -1,5 +1,5 @@
 import type { Clock, Instant } from "@onetake/contracts";
-import { Commands, writeEvenWhenFull } from "@onetake/redis";
+import { Commands, runEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { indexesOf, writeGroups } from "../jobs/indexes.ts";
 import { placeOf } from "../jobs/job-ids.ts";
@@ -32,8 +32,7 @@ export class Retention {
   }
 
   pass(stage: string, lastId: string): Promise<void> {
-    const key = KEYS.retentionMarks;
-    return writeEvenWhenFull(this.redis, key, (commands) => commands.join("HSET", key, stage, lastId));
+    return runEvenWhenFull(this.redis, "HSET", KEYS.retentionMarks, stage, lastId);
   }
 
   /** A stage that is switched off must begin anew if it is set again, since the jobs that it passed over are forgotten. */
@@ -42,8 +41,7 @@ export class Retention {
   }
 
   lookAgain(id: string, at: Instant): Promise<void> {
-    const key = KEYS.retentionLater;
-    return writeEvenWhenFull(this.redis, key, (commands) => commands.add("ZADD", key, `${Math.ceil(at)}`, id));
+    return runEvenWhenFull(this.redis, "ZADD", KEYS.retentionLater, `${Math.ceil(at)}`, id);
   }
 
   leaseOverdue(limit: number): Promise<string[]> {

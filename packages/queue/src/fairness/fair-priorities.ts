@@ -6,7 +6,7 @@
  */
 
 import type { Lane, Step } from "@onetake/contracts";
-import { EVEN_WHEN_FULL, oncePerTick, script, UNLESS_FULL, writeEvenWhenFull } from "@onetake/redis";
+import { EVEN_WHEN_FULL, oncePerTick, runEvenWhenFull, script, UNLESS_FULL } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { KEYS } from "../redis-keys.ts";
 import givePrioritiesLua from "./give-priorities.lua?raw";
@@ -106,9 +106,7 @@ export class FairPriorities {
 
   async takeBack(steps: Step[]): Promise<void> {
     const writes = byLaneAndTenant(steps).map(({ key, tenant, steps }) =>
-      writeEvenWhenFull(this.redis, key, (commands) =>
-        commands.add("ZADD", key, "XX", "INCR", `${-steps.length}`, tenant),
-      ),
+      runEvenWhenFull(this.redis, "ZADD", key, "XX", "INCR", `${-steps.length}`, tenant),
     );
     await Promise.all(writes);
   }

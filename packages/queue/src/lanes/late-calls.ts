@@ -1,5 +1,5 @@
 import type { Clock, Lane } from "@onetake/contracts";
-import { oncePerTick, writeEvenWhenFull } from "@onetake/redis";
+import { oncePerTick, runEvenWhenFull } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { KEYS } from "../redis-keys.ts";
 
@@ -31,10 +31,7 @@ export class LateCalls {
 
   /** Takes a lease, or renews it. */
   async lease(lane: Lane, call: LateCall): Promise<void> {
-    const key = KEYS.lateCalls(lane);
-    await writeEvenWhenFull(this.redis, key, (commands) =>
-      commands.add("ZADD", key, `${this.now() + LATE_LEASE_MS}`, encode(call)),
-    );
+    await runEvenWhenFull(this.redis, "ZADD", KEYS.lateCalls(lane), `${this.now() + LATE_LEASE_MS}`, encode(call));
   }
 
   async release(lane: Lane, call: LateCall): Promise<void> {
