@@ -12,6 +12,9 @@ const NEEDS_A_NEW_REQUEST: readonly JobError["code"][] = [
 
 export const isCanceled = ({ failure }: Job): boolean => failure?.code === "canceled";
 
+/** A job that ended by a cancel has made nothing of what it reused. It saves again if it is retried. */
+export const forgoesSavings = (job: Job): boolean => job.status === "Failed" && isCanceled(job);
+
 export function errorOf(job: Job): JobError | null {
   const { status, doubt, failure } = job;
   if (status !== "Uncertain" || !doubt) return (status === "Failed" && failure) || null;
@@ -77,7 +80,7 @@ export function toReceipt({ job, input }: JobWithInput, baseUrl: string): Receip
       currency: job.currency,
       estimated: fromMicros(job.estimated),
       charged: fromMicros(job.charged),
-      saved: fromMicros(job.saved ?? 0),
+      saved: forgoesSavings(job) ? 0 : fromMicros(job.saved ?? 0),
     },
     input,
     metadata: (!job.deletedAt && job.metadata) || {},

@@ -1,4 +1,5 @@
 /** A job's money and quantities by voice or model, which is what lets usage be laid beside a provider's invoice. */
+import { forgoesSavings } from "../receipt.ts";
 import type { Account, Item, Job } from "../records.ts";
 
 export const ITEM_FIGURES = [
@@ -30,7 +31,8 @@ function itemsOf(job: Job): Item[] {
   const whole: Item = Object.assign({}, first);
   for (const figure of ["charged", "reserved", "writtenOff", "saved"] as const)
     whole[figure] = others.reduce((rest, item) => rest - (item[figure] ?? 0), job[figure] ?? 0) || undefined;
-  return [whole, ...others];
+  const items = [whole, ...others];
+  return forgoesSavings(job) ? items.map((item) => ({ ...item, saved: undefined })) : items;
 }
 
 /** The job's items in each account that it has been in, oldest first. An earlier one keeps what it had when the job left it. */
