@@ -3,7 +3,7 @@ import type { Instant } from "./time.ts";
 
 /** What a record needs in order to be scheduled. */
 export interface Scheduled {
-  /** Rises with each step. A delivery from BullMQ that carries an older one is stale, and is ignored. */
+  /** Rises with each step. A step from BullMQ that carries an older one is stale, and is ignored. */
   ticket: number;
   notBefore?: Instant;
 }
@@ -15,7 +15,7 @@ export interface StepOwner {
   traceparent?: string;
 }
 
-/** One piece of a job for a worker to do. It carries only IDs, and may be delivered twice or lost without harm. */
+/** One piece of a job for a worker to do. It carries only IDs, and may come twice or be lost without harm. */
 export type Step = Scheduled &
   StepOwner &
   (

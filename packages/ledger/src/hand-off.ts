@@ -32,8 +32,8 @@ export class HandOff {
   }
 
   /** As `add`, for steps that are still being read. */
-  addOnceKnown(reading: Promise<Step[]>): void {
-    this.track(reading.then((steps) => this.add(steps)));
+  addOnceKnown(loading: Promise<Step[]>): void {
+    this.track(loading.then((steps) => this.add(steps)));
   }
 
   /** If this is lost, the tenant's next calls only stand further back in their queue than they need to. */

@@ -79,7 +79,7 @@ export const KEYS = {
   episode: (id: string) => `onetake:episode:${id}`,
   /** Hash from the ID of each of a tenant's uploaded files to its record, and from `bytes` to what they count as together. */
   uploads: (tenant: string) => `onetake:uploads:${encoded(tenant)}`,
-  /** Sorted set of the undelivered jobs of equal requests with no requestId. `scripts/hold.lua` keeps two more keys beside it. */
+  /** Sorted set of the undelivered jobs of equal requests with no requestId. `scripts/claim.lua` keeps two more keys beside it. */
   undelivered: (likeness: string) => `onetake:undelivered:${likeness}`,
   /** How many jobs have been deleted since Redis's log, which still holds their text, was last rewritten. */
   erasures: "onetake:erasures",

@@ -21,20 +21,20 @@ const UNDELIVERED_KEPT_MS = 60 * 60_000;
 const DELIVERED_KEPT_MS = 60_000;
 
 /**
- * No later request takes the requestId of a hold that is `void` or `refused`. `refused` is for a refusal that the client
+ * No later request takes the requestId of a claim that is `void` or `refused`. `refused` is for a refusal that the client
  * will retry, and keeps that retry from the answers that its twins have had.
  */
-export type HoldEnding = "delivered" | "undelivered" | "void" | "refused";
+export type ClaimEnding = "delivered" | "undelivered" | "void" | "refused";
 
 /** One connection's sole right to a job's answer. */
-export interface Hold {
+export interface Claim {
   requestId: string;
   /** Whether an earlier request chose the requestId. */
   isTakenOver: boolean;
   /** Aborts if this process stalled, and another connection took the job meanwhile. */
   lost: AbortSignal;
   /** Only the first call counts. It never rejects: a lease that cannot be ended lapses, and leaves the job undelivered. */
-  end: (ending: HoldEnding) => Promise<void>;
+  end: (ending: ClaimEnding) => Promise<void>;
 }
 
 export class Takeovers {
@@ -46,10 +46,10 @@ export class Takeovers {
   ) {}
 
   /** `likeness` is equal for requests with the same key and fields. `isRetry` is the client's own word for it. */
-  async take(likeness: string, { isRetry }: { isRetry: boolean }): Promise<Hold> {
+  async claim(likeness: string, { isRetry }: { isRetry: boolean }): Promise<Claim> {
     const holder = `${this.process} ${randomUUID()}`;
-    const run = (action: string, ...args: (string | number)[]): ReturnType<typeof SCRIPTS.hold> =>
-      SCRIPTS.hold(this.redis, KEYS.undelivered(likeness), [action, holder, LEASE_MS, UNDELIVERED_KEPT_MS, ...args]);
+    const run = (action: string, ...args: (string | number)[]): ReturnType<typeof SCRIPTS.claim> =>
+      SCRIPTS.claim(this.redis, KEYS.undelivered(likeness), [action, holder, LEASE_MS, UNDELIVERED_KEPT_MS, ...args]);
     const now = this.now();
     const newEntry = `${now} openai-${randomUUID()}`;
     const wanted = [newEntry, now - UNDELIVERED_KEPT_MS, isRetry ? now - DELIVERED_KEPT_MS : ""];
@@ -57,10 +57,10 @@ export class Takeovers {
 
     // A retry may arrive before we have seen its first try's connection close, or its process's lease lapse.
     const patience = isRetry ? "any holder" : "silent holder";
-    let [state, entry] = await run("take", ...wanted, patience, "");
+    let [state, entry] = await run("claim", ...wanted, patience, "");
     while (state === "wait") {
       await delay(LOOK_EVERY_MS);
-      [state, entry] = await run("take", ...wanted, performance.now() < patientUntil ? patience : "none", entry);
+      [state, entry] = await run("claim", ...wanted, performance.now() < patientUntil ? patience : "none", entry);
     }
 
     const lost = new AbortController();

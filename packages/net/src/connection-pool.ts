@@ -29,8 +29,8 @@ export class ConnectionPool {
     private readonly dial: Dial,
   ) {}
 
-  takeIdle(): Connection | undefined {
-    return this.#take("used") ?? this.#take("unused");
+  borrowIdle(): Connection | undefined {
+    return this.#popFresh("used") ?? this.#popFresh("unused");
   }
 
   open(): Promise<Connection> {
@@ -76,7 +76,7 @@ export class ConnectionPool {
     return performance.now() < this.#waryUntil[wear];
   }
 
-  #take(wear: Wear): Connection | undefined {
+  #popFresh(wear: Wear): Connection | undefined {
     for (let connection; (connection = this.#idle[wear].pop()); connection.close()) {
       if (connection.freshForMs > MARGIN_MS) return connection;
     }

@@ -54,7 +54,7 @@ function poolFor(url: URL): ConnectionPool {
 export function reserve(url: URL, deadline: number, hangUp?: AbortSignal): Promise<Reservation | string> {
   if (hangUp?.aborted) return Promise.resolve("we hung up");
   const pool = poolFor(url);
-  const idle = pool.takeIdle();
+  const idle = pool.borrowIdle();
   if (idle) return Promise.resolve(new Reservation(pool, idle));
 
   return new Promise((resolve) => {

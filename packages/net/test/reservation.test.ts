@@ -170,12 +170,12 @@ describe("a spare", () => {
     const { pool, sockets, pass } = await afterCall(300);
     for (let seconds = 0; seconds < 60; seconds++) {
       await pass(1_000);
-      const spare = pool.takeIdle();
+      const spare = pool.borrowIdle();
       expect(spare?.wear).toBe("unused");
       pool.keep(spare);
     }
     await pass(5_000);
-    expect([pool.takeIdle(), vi.getTimerCount()]).toEqual([undefined, 0]);
+    expect([pool.borrowIdle(), vi.getTimerCount()]).toEqual([undefined, 0]);
     expect(sockets.length).toBeLessThan(25);
   });
 
@@ -190,6 +190,6 @@ describe("a spare", () => {
     await pass(2_000);
     await closeFromServer(sockets[1]);
     await pass(5_000);
-    expect([pool.takeIdle(), sockets.length]).toEqual([undefined, 2]);
+    expect([pool.borrowIdle(), sockets.length]).toEqual([undefined, 2]);
   });
 });

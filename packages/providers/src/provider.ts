@@ -141,7 +141,7 @@ export class Provider {
   /** Makes one request, and never a second. */
   async send(order: Order, attempt: Attempt): Promise<Replied | Outcome> {
     await this.adapter.token?.catchUp();
-    const sent = this.suits(order, attempt) ? await this.purchaseOf(order)?.send(order, attempt) : undefined;
+    const sent = this.suits(order, attempt) ? await this.generationOf(order)?.send(order, attempt) : undefined;
     return this.withoutKey(sent ?? { kind: "provider_rejected", message: `${this.name} no longer does this work.` });
   }
 
@@ -149,14 +149,14 @@ export class Provider {
   show(order: Order, template?: Template): Promise<string> {
     const { entry, surroundings } = this;
     const variables = { ...surroundings.variables, ...(entry.apiKeyEnv && { [entry.apiKeyEnv]: MASK }) };
-    const purchase = new Provider(this.name, entry, { ...surroundings, variables }).purchaseOf(order);
-    if (purchase && (purchase.show || !this.isLocal)) return rehearse(purchase, order, template);
+    const generation = new Provider(this.name, entry, { ...surroundings, variables }).generationOf(order);
+    if (generation && (generation.show || !this.isLocal)) return rehearse(generation, order, template);
     return Promise.resolve(`${this.name} is built in, and sends nothing.`);
   }
 
   /** What a reply that `send` gave comes to, once it is decompressed. */
   read(order: Order, reply: RawReply): Outcome {
-    const outcome = this.purchaseOf(order)?.read?.(reply, fileCountOf(order), order);
+    const outcome = this.generationOf(order)?.read?.(reply, fileCountOf(order), order);
     const message = `${this.name} is now of a type that cannot read this reply.`;
     return this.withoutKey(this.withHeaders(order, outcome ?? { kind: "unknown", cause: "unreadable_reply", message }));
   }
@@ -215,7 +215,7 @@ export class Provider {
   }
 
   /** The adapter has a part for each medium, which takes that medium's orders. */
-  private purchaseOf({ medium }: Order): Generation<Order> | undefined {
+  private generationOf({ medium }: Order): Generation<Order> | undefined {
     return this.adapter[medium] as Generation<Order> | undefined;
   }
 

@@ -35,16 +35,16 @@ export interface Consumer {
 export function consume({ queue, concurrency, redis, priorities, log, handle }: ConsumerOptions): Consumer {
   const worker = new Worker<Step>(
     queue,
-    async (delivery, token) => {
-      if (delivery.data.type === "send" && delivery.opts.priority)
-        priorities.noteServed(delivery.data.lane, delivery.opts.priority);
-      const answer = await handle(delivery.data).catch((error: unknown): Postponed => {
-        log.error({ jobId: delivery.data.jobId, ...logFactsOf(delivery.data), err: error }, "step failed");
+    async (queued, token) => {
+      if (queued.data.type === "send" && queued.opts.priority)
+        priorities.noteServed(queued.data.lane, queued.opts.priority);
+      const answer = await handle(queued.data).catch((error: unknown): Postponed => {
+        log.error({ jobId: queued.data.jobId, ...logFactsOf(queued.data), err: error }, "step failed");
         return { postponeMs: AFTER_FAULT_MS };
       });
       priorities.reportServed();
       if (!answer) return;
-      await delivery.moveToDelayed(Date.now() + answer.postponeMs, token);
+      await queued.moveToDelayed(Date.now() + answer.postponeMs, token);
       throw new DelayedError();
     },
     {
@@ -52,12 +52,12 @@ export function consume({ queue, concurrency, redis, priorities, log, handle }: 
       concurrency,
       lockDuration: LOCK_MS,
       stalledInterval: STALL_CHECK_MS,
-      // A second delivery is harmless, so there is no reason to give up on a step whose workers keep dying.
+      // A second run is harmless, so there is no reason to give up on a step whose workers keep dying.
       maxStalledCount: 1_000,
       runRetryDelay: 1_000,
     },
   );
-  worker.on("failed", (delivery, error) => log.error({ jobId: delivery?.data.jobId, err: error }, "step failed"));
+  worker.on("failed", (queued, error) => log.error({ jobId: queued?.data.jobId, err: error }, "step failed"));
   worker.on("error", (error) => log.debug({ queue, reason: error.message }, "queue fault"));
   return { setConcurrency: (next) => void (worker.concurrency = next), close: () => worker.close() };
 }

@@ -1,6 +1,6 @@
 export { consume, type Consumer, type Postponed } from "./consumer.ts";
 export { PRIORITIES_PER_ROUND } from "./fairness/fair-priorities.ts";
-export { type HeldBackWork, shownAsDelayed } from "./held-back.ts";
+export { type UnqueuedWork, shownAsDelayed } from "./unqueued.ts";
 export {
   blockingError,
   type Breaker,

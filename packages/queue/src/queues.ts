@@ -72,7 +72,7 @@ export class Queues implements Scheduler {
   }
 
   withdraw(steps: Step[]): Promise<void> {
-    return this.priorities.takeBack(steps);
+    return this.priorities.withdraw(steps);
   }
 
   /** About how many calls are ahead of this one in its lane's queue. Undefined if it is not there. */
@@ -81,14 +81,14 @@ export class Queues implements Scheduler {
     if (fresh && this.fresh.delete(call.jobId)) return (await fresh.giving)?.get(fresh.step)?.ahead;
     const queue = this.get(laneQueue(call.lane));
     const id = await queue.getDeduplicationJobId(stepId(call));
-    const delivery = id && (await queue.getJob(id));
-    return delivery ? this.priorities.countBefore(call.lane, delivery.opts.priority ?? 0) : undefined;
+    const queued = id && (await queue.getJob(id));
+    return queued ? this.priorities.countBefore(call.lane, queued.opts.priority ?? 0) : undefined;
   }
 
   /** Adds those of the steps that BullMQ lacks, and gives them. */
   async restore(steps: Step[]): Promise<Step[]> {
-    const held = await Promise.all(steps.map((step) => this.get(queueFor(step)).getDeduplicationJobId(stepId(step))));
-    const missing = steps.filter((_, at) => !held[at]);
+    const known = await Promise.all(steps.map((step) => this.get(queueFor(step)).getDeduplicationJobId(stepId(step))));
+    const missing = steps.filter((_, at) => !known[at]);
     await this.add(missing);
     return missing;
   }
@@ -124,8 +124,8 @@ export class Queues implements Scheduler {
 
   /** Since when the oldest step that is running, or could be, has been due. */
   async oldestDueAt(name: string): Promise<number | undefined> {
-    const deliveries = await this.get(name).getJobs(["active", "waiting", "prioritized"], 0, FIRST_IN_LINE - 1, true);
-    const dueAt = deliveries.map(({ timestamp, data }) => Math.max(timestamp, data.notBefore ?? 0));
+    const queued = await this.get(name).getJobs(["active", "waiting", "prioritized"], 0, FIRST_IN_LINE - 1, true);
+    const dueAt = queued.map(({ timestamp, data }) => Math.max(timestamp, data.notBefore ?? 0));
     return dueAt.length > 0 ? Math.min(...dueAt) : undefined;
   }
 

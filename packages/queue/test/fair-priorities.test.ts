@@ -39,6 +39,6 @@ it("starts a newcomer just after the call being served", async () => {
 it("takes back the numbers of calls that will not be sent", async () => {
   const { priorities, steps, give } = setUp("third");
   await give("a", 100);
-  await priorities.takeBack(steps("a", 98));
+  await priorities.withdraw(steps("a", 98));
   expect(await give("a", 1)).toEqual([3]);
 });

@@ -65,11 +65,11 @@ export class Meters {
   }
 
   async read(): Promise<Partial<MeterValues>> {
-    const readings: Record<string, { labels: string[]; value: number }[]> = {};
+    const values: Record<string, { labels: string[]; value: number }[]> = {};
     for (const [field, value] of Object.entries(await this.redis.hgetall(METERS_KEY))) {
       const [name, labels] = JSON.parse(field) as [string, string[]];
-      (readings[name] ??= []).push({ labels, value: Number(value) });
+      (values[name] ??= []).push({ labels, value: Number(value) });
     }
-    return readings;
+    return values;
   }
 }

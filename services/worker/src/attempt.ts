@@ -40,7 +40,7 @@ export function attempt(context: WorkerContext, lifecycle: Lifecycle, toSend: Ca
       hangUp: lifecycle.hangingUp.signal,
       onLateRecorded: resolve,
     });
-    lifecycle.hold(work, until).then(resolve, (error: Error) => {
+    lifecycle.track(work, until).then(resolve, (error: Error) => {
       // If the call is late, its queue has stopped waiting and would never hear of this.
       if (Date.now() > deadline) context.log.error({ jobId: seen.job.id, err: error }, "late call failed");
       reject(error);

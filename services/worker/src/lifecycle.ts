@@ -29,12 +29,12 @@ export class Lifecycle {
     return Math.max(Math.ceil(this.graceEndsAt - performance.now()), 0);
   }
 
-  get held(): { calls: number; until: number } {
+  get out(): { calls: number; until: number } {
     const until = [...this.callsOut.values()].reduce((latest, each) => Math.max(latest, each), 0);
     return { calls: this.callsOut.size, until };
   }
 
-  hold(call: Promise<void>, until: number): Promise<void> {
+  track(call: Promise<void>, until: number): Promise<void> {
     this.callsOut.set(call, until);
     return call.finally(() => this.callsOut.delete(call));
   }

@@ -37,7 +37,7 @@ export type CallShare = "everything" | "only_paid_calls" | "all_but_paid_calls";
 
 export interface Workers {
   /** The calls that are out, and until when the last of them is listened for. */
-  held: () => { calls: number; until: number };
+  out: () => { calls: number; until: number };
   /** Ends the calls that are out, which leaves them uncertain. */
   hangUp: () => void;
   /** Takes no new work, and finishes what is in flight. */
@@ -126,7 +126,7 @@ export async function startWorkers(
   const maintenance = share === "only_paid_calls" ? undefined : runMaintenance(shared, lifecycle);
 
   return {
-    held: () => lifecycle.held,
+    out: () => lifecycle.out,
     hangUp: () => lifecycle.hangingUp.abort(),
     async close() {
       lifecycle.stopping.abort();

@@ -1,4 +1,4 @@
-import { type CallPlace, type Instant, type Order, type Reading } from "@onetake/contracts";
+import type { CallPlace, Instant, Order, Reading } from "@onetake/contracts";
 import { perTick } from "@onetake/redis";
 import type { Redis } from "ioredis";
 import { createdAtOf } from "../jobs/job-ids.ts";
@@ -36,14 +36,14 @@ export interface Asker extends Pick<Job, "tenant" | "project" | "needsReview"> {
 export type Wanted = Pick<Call, "order" | "reusesSince"> & { index?: number };
 
 /** A reading, and the call that holds it. */
-export interface HeldReading extends Reading {
+export interface ReadingWithHolder extends Reading {
   holder: CallPlace;
 }
 
 /** What the memory has of one call. */
 export interface Recalled {
   /** The project's newest, or else the tenant's, or else a suspect one that it is no use buying again. */
-  reading?: HeldReading;
+  reading?: ReadingWithHolder;
   /** The call whose audio was bad, if it is no use buying it again. */
   bad?: CallPlace;
   /** An equal call in each of these states. */
@@ -54,7 +54,7 @@ export interface Recalled {
   projectJob?: { id: string; isEqual: boolean };
 }
 
-export const readingOf = (job: Job, call: Call): HeldReading => ({
+export const readingOf = (job: Job, call: Call): ReadingWithHolder => ({
   files: call.files ?? [],
   readAt: readAtOf(job, call),
   origin: call.origin ?? call.files?.[0]?.name ?? "",

@@ -13,10 +13,10 @@ import {
   refuseDoubt,
   scopeOf,
   stopAwaiting,
-  takeReading,
+  reuseReading,
 } from "../rules/reuse.ts";
 import { entryStateOf } from "./entries.ts";
-import type { Asker, HeldReading, Memory, Recalled } from "./memory.ts";
+import type { Asker, ReadingWithHolder, Memory, Recalled } from "./memory.ts";
 import type { OlderJobs } from "./older-jobs.ts";
 import { othersWanting } from "./waiters.ts";
 
@@ -54,7 +54,7 @@ export class Reuser {
     { storage }: ReuseParts,
     job: Pick<Job, "secret">,
     index: number,
-    { holder, ...reading }: HeldReading,
+    { holder, ...reading }: ReadingWithHolder,
   ): Promise<Reading | undefined> {
     const files = [];
     for (const [at, file] of reading.files.entries()) {
@@ -63,8 +63,8 @@ export class Reuser {
         await storage.copy(file.name, name);
       } catch (error) {
         if ((error as { code?: string }).code !== "ENOENT") throw error;
-        const held = await this.jobs.load(holder.jobId, holder.index);
-        if (held) await this.jobs.change(held, holder.index, (edit) => loseReading(edit, holder.index));
+        const snapshot = await this.jobs.load(holder.jobId, holder.index);
+        if (snapshot) await this.jobs.change(snapshot, holder.index, (edit) => loseReading(edit, holder.index));
         return undefined;
       }
       files.push({ ...file, name });
@@ -84,7 +84,7 @@ export class Reuser {
       const [{ reading, bad, out, inDoubt }] = (await this.memory.recall(asker, [call])) as [Recalled];
       const [fence, awaited] = [call, out ?? (isComplete ? undefined : OLDER_JOBS)];
       if (reading) {
-        if (await this.take(parts, snapshot.job, call, reading)) return true;
+        if (await this.reuse(parts, snapshot.job, call, reading)) return true;
       } else if (awaited) {
         // The other call may have ended, and woken nobody, before this one was listed as waiting. So it is looked at twice.
         if (hasWaited && call.awaits?.jobId === awaited.jobId) return true;
@@ -119,11 +119,11 @@ export class Reuser {
   }
 
   /** Gives false if the reading's files are gone. */
-  private async take(parts: ReuseParts, job: Job, call: Call, held: HeldReading): Promise<boolean> {
-    const reading = await this.copy(parts, job, call.index, held);
+  private async reuse(parts: ReuseParts, job: Job, call: Call, offered: ReadingWithHolder): Promise<boolean> {
+    const reading = await this.copy(parts, job, call.index, offered);
     if (!reading) return false;
     const after = await this.jobs.change(job.id, scopeOf(call), (edit) =>
-      takeReading(edit, call, reading, held.holder),
+      reuseReading(edit, call, reading, offered.holder),
     );
     if (isEmptied(after.job)) await Promise.all(reading.files.map(({ name }) => parts.storage.remove(name)));
     return true;

@@ -5,7 +5,7 @@ import { applyTerms, type Terms } from "./admission.ts";
 import { NEXT_TAKE, stopSending } from "./failures.ts";
 import { estimateOf, type JobEdit, lastTakeOf } from "./job-edit.ts";
 import { movePublication } from "./publication.ts";
-import { asReopened, takeReading } from "./reuse.ts";
+import { asReopened, reuseReading } from "./reuse.ts";
 import { SEND_WITHIN_MS } from "./timing.ts";
 
 /** `admin`, or the ID of a caller's key. */
@@ -192,7 +192,7 @@ function reopen(edit: JobEdit, by: Actor, terms: Terms, windfalls: Windfalls): v
       });
   }
   if (edit.count("done") === 0) movePublication(edit, "unsent", { attempts: 0 });
-  for (const { call, reading, holder } of windfalls) takeReading(edit, call, reading, holder);
+  for (const { call, reading, holder } of windfalls) reuseReading(edit, call, reading, holder);
   // Fetching or joining again what is paid for buys nothing, so it is not counted.
   if (by !== ADMIN && edit.count("unsent") > 0) {
     if (job.retryUsed) throw new Problem("retry_used", "A caller gets one retry or resend per job. Ask the admin.");

@@ -23,7 +23,7 @@ export function finishRepeats(edit: JobEdit, index: number): void {
 }
 
 /** The reading is taken even if the call has moved meanwhile, as long as it is still unsent and for the same words. */
-export function takeReading(edit: JobEdit, { index, order }: Call, reading: Reading, holder: CallPlace): void {
+export function reuseReading(edit: JobEdit, { index, order }: Call, reading: Reading, holder: CallPlace): void {
   const call = edit.calls.get(index);
   if (call?.state !== "unsent" || call.inDoubt || reuseKeyOf(call.order) !== reuseKeyOf(order)) return;
   const { files, readAt, origin } = reading;

@@ -4,7 +4,7 @@ import addUpload from "./add-upload.lua?raw";
 import admit from "./admit.lua?raw";
 import brokenCapLua from "./broken-cap.lua?raw";
 import commit from "./commit.lua?raw";
-import hold from "./hold.lua?raw";
+import claim from "./claim.lua?raw";
 import keepQuote from "./keep-quote.lua?raw";
 import leaseDue from "./lease-due.lua?raw";
 import pack from "./pack.lua?raw";
@@ -33,7 +33,7 @@ export const SCRIPTS = {
     "return brokenCap(ARGV[1]) or apply(ARGV[2])",
   ),
   raiseFormat: script<number>("raiseFormat", EVEN_WHEN_FULL, raiseFormat),
-  hold: script<["held" | "wait" | "lost" | "ended", string]>("hold", EVEN_WHEN_FULL, hold),
+  claim: script<["claimed" | "wait" | "lost" | "ended", string]>("claim", EVEN_WHEN_FULL, claim),
   addUpload: script<string | null>("addUpload", UNLESS_FULL, addUpload),
   removeUpload: script<null>("removeUpload", EVEN_WHEN_FULL, removeUpload),
   replaceUpload: script<0 | 1>("replaceUpload", EVEN_WHEN_FULL, replaceUpload),

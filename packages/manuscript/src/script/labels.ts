@@ -43,7 +43,7 @@ class LabelReader {
 
   constructor(public rest: string) {}
 
-  take(pattern: RegExp): string | undefined {
+  read(pattern: RegExp): string | undefined {
     const [found] = pattern.exec(this.rest) ?? [];
     if (found !== undefined) this.skip(found.length);
     return found;
@@ -53,9 +53,9 @@ class LabelReader {
     this.rest = this.rest.slice(length).trimStart();
   }
 
-  /** Takes a time stamp, or whatever a bracket holds. */
-  takeDressing(): boolean {
-    const words = this.take(STAMP) ?? this.take(BRACKETS)?.slice(1, -1).trim();
+  /** Reads a time stamp, or whatever a bracket holds. */
+  readDressing(): boolean {
+    const words = this.read(STAMP) ?? this.read(BRACKETS)?.slice(1, -1).trim();
     if (words === undefined) return false;
     const isTime = ONLY_TIME.test(words);
     this.hasTime ||= isTime;
@@ -63,12 +63,12 @@ class LabelReader {
     return true;
   }
 
-  takeDressings(): void {
+  readDressings(): void {
     for (let count = 0; count < MOST_DRESSINGS; count++) {
       const { rest } = this;
-      if (this.takeDressing()) continue;
+      if (this.readDressing()) continue;
       // As in `Ana - 00:12`.
-      if (this.take(DASH) && STAMP.test(this.rest)) continue;
+      if (this.read(DASH) && STAMP.test(this.rest)) continue;
       this.rest = rest;
       return;
     }
@@ -82,60 +82,60 @@ class LabelReader {
 
 /** `boldStart` is what the line had in bold at its start. */
 export function readLabel(line: string, cast: Cast, boldStart?: string): Label | undefined {
-  const reading = new LabelReader(line);
+  const reader = new LabelReader(line);
   let stranger: Label | undefined;
   for (let count = 0; count <= MOST_DRESSINGS; count++) {
     // A role may itself look dressed, as `店主（小声）` or `1. Reader` does.
-    const [whole = "", spelled] = /^([^:：]+)[:：]/.exec(reading.rest.slice(0, LONGEST_NAME)) ?? [];
+    const [whole = "", spelled] = /^([^:：]+)[:：]/.exec(reader.rest.slice(0, LONGEST_NAME)) ?? [];
     const exact = spelled === undefined ? undefined : cast(spelled);
     if (exact) {
-      reading.skip(whole.length);
-      return reading.label(exact.name, exact, { isBracketed: false, hasColon: true });
+      reader.skip(whole.length);
+      return reader.label(exact.name, exact, { isBracketed: false, hasColon: true });
     }
-    const tag = readTag(reading, cast);
+    const tag = readTag(reader, cast);
     if (tag?.role && !tag.role.isSkipped) return tag;
     // A tag with no voice is a direction if a speaker follows it.
     stranger ??= tag && !ONLY_TIME.test(tag.name) ? tag : undefined;
-    if (reading.takeDressing()) continue;
-    const mark = reading.take(LIST_MARK);
+    if (reader.readDressing()) continue;
+    const mark = reader.read(LIST_MARK);
     if (mark === undefined) break;
-    reading.marks.push(mark);
+    reader.marks.push(mark);
   }
-  const bare = readBareName(reading, cast, boldStart);
+  const bare = readBareName(reader, cast, boldStart);
   return bare?.role ? bare : (stranger ?? bare);
 }
 
 /** Reads `[name]` or `【name】`, and leaves `from` where it was. */
 function readTag(from: LabelReader, cast: Cast): Label | undefined {
-  const reading = new LabelReader(from.rest);
-  const inside = /^[(（]/.test(from.rest) ? undefined : reading.take(BRACKETS)?.slice(1, -1).trim();
+  const reader = new LabelReader(from.rest);
+  const inside = /^[(（]/.test(from.rest) ? undefined : reader.read(BRACKETS)?.slice(1, -1).trim();
   if (inside === undefined) return undefined;
-  reading.directions.push(...from.directions);
-  reading.marks.push(...from.marks);
-  reading.hasTime = from.hasTime;
+  reader.directions.push(...from.directions);
+  reader.marks.push(...from.marks);
+  reader.hasTime = from.hasTime;
 
   // The name may be dressed inside its bracket too, as in `[Ana, softly]` or `【旁白（低声）】`.
   const cut = inside.search(new RegExp(`[,，]|${NAME_END.source}`));
   const role = cast(inside) ?? (cut > 0 ? cast(inside.slice(0, cut)) : undefined);
-  if (role && !cast(inside)) reading.directions.push(inside.slice(cut).replace(/^[\s,，:：(（|–—-]+|[)）]$/g, ""));
+  if (role && !cast(inside)) reader.directions.push(inside.slice(cut).replace(/^[\s,，:：(（|–—-]+|[)）]$/g, ""));
 
   // Without a colon, what follows the bracket is left to the speech.
-  const dressed = new LabelReader(reading.rest);
-  dressed.takeDressings();
-  const hasColon = dressed.take(COLON) !== undefined;
+  const dressed = new LabelReader(reader.rest);
+  dressed.readDressings();
+  const hasColon = dressed.read(COLON) !== undefined;
   if (hasColon || (dressed.hasTime && dressed.rest === "")) {
-    reading.directions.push(...dressed.directions);
-    reading.marks.push(...dressed.marks);
-    reading.rest = dressed.rest;
+    reader.directions.push(...dressed.directions);
+    reader.marks.push(...dressed.marks);
+    reader.rest = dressed.rest;
   }
-  return reading.label(role?.name ?? inside, role, { isBracketed: true, hasColon });
+  return reader.label(role?.name ?? inside, role, { isBracketed: true, hasColon });
 }
 
-function readBareName(reading: LabelReader, cast: Cast, boldStart?: string): Label | undefined {
-  const end = reading.rest.search(NAME_END);
-  const words = (end < 0 ? reading.rest : reading.rest.slice(0, end)).trim();
+function readBareName(reader: LabelReader, cast: Cast, boldStart?: string): Label | undefined {
+  const end = reader.rest.search(NAME_END);
+  const words = (end < 0 ? reader.rest : reader.rest.slice(0, end)).trim();
   // A name that stands out needs nothing after it.
-  const openings = reading.hasTime
+  const openings = reader.hasTime
     ? words.split(" ", 4).map((_, at, all) => all.slice(0, all.length - at).join(" "))
     : [];
   const standsOut = [...openings, boldStart?.trim() ?? ""].find((each) => each && words.startsWith(each) && cast(each));
@@ -145,22 +145,22 @@ function readBareName(reading: LabelReader, cast: Cast, boldStart?: string): Lab
   if (name === "" || name.length > LONGEST_NAME) return undefined;
 
   const role = cast(name);
-  reading.skip(name === beforeComma && hasManner ? words.length : name.length);
-  if (name !== words && name === beforeComma && hasManner) reading.directions.push(manner);
-  const afterName = reading.rest;
-  reading.takeDressings();
-  const hasColon = reading.take(COLON) !== undefined;
-  if (!hasColon && reading.rest !== "") {
-    const isSetOff = reading.hasTime || boldStart?.trim() === name;
-    const hasDash = reading.take(DASH) !== undefined;
+  reader.skip(name === beforeComma && hasManner ? words.length : name.length);
+  if (name !== words && name === beforeComma && hasManner) reader.directions.push(manner);
+  const afterName = reader.rest;
+  reader.readDressings();
+  const hasColon = reader.read(COLON) !== undefined;
+  if (!hasColon && reader.rest !== "") {
+    const isSetOff = reader.hasTime || boldStart?.trim() === name;
+    const hasDash = reader.read(DASH) !== undefined;
     // `**Ben** is late` is a sentence about Ben.
     if (
       !isSetOff ||
-      (!hasDash && reading.rest === afterName && /^[\p{Ll}\p{P}]/u.test(afterName) && !/^["“「'‘]/.test(afterName))
+      (!hasDash && reader.rest === afterName && /^[\p{Ll}\p{P}]/u.test(afterName) && !/^["“「'‘]/.test(afterName))
     )
       return undefined;
   }
-  return reading.label(role?.name ?? name, role, { isBracketed: false, hasColon });
+  return reader.label(role?.name ?? name, role, { isBracketed: false, hasColon });
 }
 
 const SENTENCE_WORDS =

@@ -104,7 +104,7 @@ export class FairPriorities {
     return countUpTo(priority - 1, served, lasts);
   }
 
-  async takeBack(steps: Step[]): Promise<void> {
+  async withdraw(steps: Step[]): Promise<void> {
     const writes = byLaneAndTenant(steps).map(({ key, tenant, steps }) =>
       runEvenWhenFull(this.redis, "ZADD", key, "XX", "INCR", `${-steps.length}`, tenant),
     );

@@ -1,6 +1,13 @@
 /** The earlier jobs that a request builds on: those that `basedOn` names, and its project's. */
 import { type PricedOrder, Problem, reuseKeyOf } from "@onetake/contracts";
-import { type Call, callsInOrder, hasLostPieces, type HeldReading, readingOf, type Snapshot } from "@onetake/ledger";
+import {
+  type Call,
+  callsInOrder,
+  hasLostPieces,
+  type ReadingWithHolder,
+  readingOf,
+  type Snapshot,
+} from "@onetake/ledger";
 import type { ApiContext } from "../context/index.ts";
 
 /** Its calls are in order, and name their providers as they are called now. */
@@ -54,10 +61,10 @@ const SURROUNDINGS: ((keys: string[], at: number) => string)[] = [
  * For each of these reuse keys, the base's reading of it, if it has one. Equal lines each keep their own, and the newest
  * serves any further one.
  */
-export function readingsIn({ job, calls }: Base, keys: string[]): (HeldReading | undefined)[] {
+export function readingsIn({ job, calls }: Base, keys: string[]): (ReadingWithHolder | undefined)[] {
   if (hasLostPieces(job)) return [];
   const oldKeys = calls.map(({ order }) => reuseKeyOf(order));
-  const newest = new Map<string, HeldReading>();
+  const newest = new Map<string, ReadingWithHolder>();
   /** The places of the lines that have more than one reading, until each is given out. */
   const unmatched = new Set<number>();
   const mixed = new Set<string>();

@@ -1,6 +1,6 @@
 /** A job gets its own copy of each file that it names or reuses, so that deleting one job leaves every other whole. */
 import { type PlannedCall, Problem } from "@onetake/contracts";
-import { filePrefix, type HeldReading, type JobWithInput, type NewJob, type Terms } from "@onetake/ledger";
+import { filePrefix, type ReadingWithHolder, type JobWithInput, type NewJob, type Terms } from "@onetake/ledger";
 import { isRedisFull } from "@onetake/redis";
 import { FILES_AT_ONCE, removeAll, StorageError } from "@onetake/storage";
 import pMap from "p-map";
@@ -57,7 +57,7 @@ function lendersOf({ format, calls }: NewJob): string[] | undefined {
 function copyReadings(context: ApiContext, job: NewJob): Promise<PlannedCall[]> {
   const copy = async (call: ChosenCall, index: number): Promise<PlannedCall> => {
     if (!call.holder) return call;
-    const reading = await context.ledger.reuser.copy(context, job, index, call as HeldReading);
+    const reading = await context.ledger.reuser.copy(context, job, index, call as ReadingWithHolder);
     if (!reading) throw new ReadingGone();
     return { ...call, files: reading.files };
   };

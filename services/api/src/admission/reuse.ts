@@ -13,7 +13,7 @@ import {
   reuseKeyOf,
 } from "@onetake/contracts";
 import { KINDS } from "@onetake/kinds";
-import type { HeldReading, Recalled } from "@onetake/ledger";
+import type { ReadingWithHolder, Recalled } from "@onetake/ledger";
 import { type Base, readingsIn, refuseIfStillOpen } from "./bases.ts";
 import type { JobPlan } from "./plan.ts";
 
@@ -80,7 +80,7 @@ export function chooseCalls({ calls: orders, retake = [] }: JobPlan, sources: So
   return { calls, inherited };
 }
 
-const isAsNew = (reading?: HeldReading, newest?: HeldReading): boolean =>
+const isAsNew = (reading?: ReadingWithHolder, newest?: ReadingWithHolder): boolean =>
   reading !== undefined && newest !== undefined && reading.readAt >= newest.readAt;
 
 /**

@@ -24,11 +24,11 @@ export async function recallUnfinished(
     throw new Problem("wrong_state", `The same request was sent again, as ${replacement}. Take that job, or retry it.`);
 
   const recalled = await memory.recall(askerOf(job, context), wanted);
-  const take = async (call: Call, at: number): Promise<Windfalls> => {
-    const held = recalled[at]?.reading;
-    const reading = held && (isDryRun ? held : await reuser.copy(context, job, call.index, held));
-    return held && reading ? [{ call, reading, holder: held.holder }] : [];
+  const windfallOf = async (call: Call, at: number): Promise<Windfalls> => {
+    const offered = recalled[at]?.reading;
+    const reading = offered && (isDryRun ? offered : await reuser.copy(context, job, call.index, offered));
+    return offered && reading ? [{ call, reading, holder: offered.holder }] : [];
   };
-  const windfalls = (await pMap(wanted, take, { concurrency: FILES_AT_ONCE })).flat();
+  const windfalls = (await pMap(wanted, windfallOf, { concurrency: FILES_AT_ONCE })).flat();
   return { windfalls, isAllThere: windfalls.length > 0 && windfalls.length === unfinished.length };
 }

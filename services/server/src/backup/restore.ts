@@ -53,7 +53,7 @@ export async function restore(folder: string): Promise<string[]> {
     if (target) await copyLedger(staged, target);
     staged.disconnect();
     await server.stop();
-    const setAside = target ? undefined : await takePlace(staging, dataDir);
+    const setAside = target ? undefined : await moveIntoPlace(staging, dataDir);
     for (const note of KEY_NOTES) {
       const key = readNote(folder, note);
       if (key && !readNote(dataDir, note)) writeNote(dataDir, note, key);
@@ -75,7 +75,7 @@ export async function restore(folder: string): Promise<string[]> {
 }
 
 /** Gives where the data that was in the way has gone. */
-async function takePlace(staging: string, dataDir: string): Promise<string | undefined> {
+async function moveIntoPlace(staging: string, dataDir: string): Promise<string | undefined> {
   const own = join(dataDir, "redis");
   const setAside = existsSync(own) ? `${own}-before-restore-${Date.now()}` : undefined;
   if (setAside) {

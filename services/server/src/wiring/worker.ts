@@ -14,7 +14,7 @@ export async function startWorker(
   { sender = true } = {},
 ): Promise<Redis> {
   const { catalogue, log, onStop } = wiring;
-  const { redis, queues } = await takeWork(wiring, roles, "all_but_paid_calls");
+  const { redis, queues } = await startRoles(wiring, roles, "all_but_paid_calls");
   let supervising: Promise<void> | undefined;
   const ensureSender = async (): Promise<void> => {
     const hasPaidCalls = catalogue.lanes.some(
@@ -32,12 +32,12 @@ export async function startWorker(
 }
 
 export async function startSender(wiring: Wiring, roles: readonly WorkerRole[]): Promise<Redis> {
-  const { redis } = await takeWork(wiring, roles, "only_paid_calls");
+  const { redis } = await startRoles(wiring, roles, "only_paid_calls");
   wiring.log.info("sender is ready");
   return redis;
 }
 
-async function takeWork(
+async function startRoles(
   wiring: Wiring,
   roles: readonly WorkerRole[],
   share: CallShare,
@@ -47,14 +47,14 @@ async function takeWork(
   const workers = await startWorkers({ ...state, catalogue, webhookGuard, log }, redis, roles, share);
   hurrying.addEventListener("abort", workers.hangUp);
   onStop(async () => {
-    const { calls, until } = workers.held();
+    const { calls, until } = workers.out();
     if (calls > 0)
       log.info({ calls, until: new Date(until).toISOString() }, "listening for replies until then at most");
     // BullMQ cannot close without Redis, and only a call that is out is worth waiting for that.
     const watch = setInterval(() => {
-      const held = workers.held();
-      if (redis.status === "ready" || Date.now() < held.until + RESULT_PATIENCE_MS) return;
-      log.warn({ calls: held.calls }, "stopping without Redis");
+      const out = workers.out();
+      if (redis.status === "ready" || Date.now() < out.until + RESULT_PATIENCE_MS) return;
+      log.warn({ calls: out.calls }, "stopping without Redis");
       process.exit();
     }, 1_000);
     await workers.close().finally(() => clearInterval(watch));

@@ -2,7 +2,7 @@
 import type { Voice } from "@onetake/catalogue";
 import { Delivery, isSpeakable } from "@onetake/contracts";
 import { isStaging, type Mistake, pauseIn, phrasesOf, quoted, type ScriptTurn, speedIn } from "@onetake/manuscript";
-import { emotionNamed, isEmotion, type Manner } from "../../mediums/tts/delivery.ts";
+import { emotionNamed, isEmotion, type MannerChange } from "../../mediums/tts/delivery.ts";
 
 const LONGEST_INSTRUCTION = 300;
 
@@ -12,7 +12,7 @@ const CLOSING_MARKS = /[,.;:!?…，。；：！？、\p{Pe}\p{Pf}]*/uy;
 export interface Passage {
   text: string;
   pauseBefore: number;
-  manner: Manner;
+  manner: MannerChange;
 }
 
 export interface DirectedTurn {
@@ -27,7 +27,7 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
   const turn: DirectedTurn = { passages: [], pauseAfter: 0, ignored: [], mistakes: [] };
   const { emotions = [], instructions: takesInstructions } = voice?.rules.delivery ?? {};
   const lastLetter = text.split("").findLastIndex(isSpeakableUnit);
-  let manner: Manner = {};
+  let manner: MannerChange = {};
   let from = 0;
 
   function endPassage(at: number): void {
@@ -41,7 +41,7 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
   }
 
   /** What the phrase changes for the words after it, if this voice can follow it. */
-  function changeFor(phrase: string, isAtHead: boolean): Manner | undefined {
+  function changeFor(phrase: string, isAtHead: boolean): MannerChange | undefined {
     const speed = speedIn(phrase);
     if (speed !== undefined) return { speed };
     const emotion = emotionNamed(phrase);

@@ -117,8 +117,8 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
   if (beyond) throw Problem.ofField("retake", `names turn ${beyond}, but the script has ${turns.length}`);
 
   // The turns are decoded to be joined, so the output's format is no reason to ask for a lossy one.
-  const orders = spoken.flatMap(({ turn, role, voice, text, manner, pauseBefore }) =>
-    orderPieces(voice, text, { format: "wav", delivery: delivery.directed(manner), earlierPieces }).map(
+  const orders = spoken.flatMap(({ turn, role, voice, text, manner: change, pauseBefore }) =>
+    orderPieces(voice, text, { format: "wav", delivery: delivery.directed(change), earlierPieces }).map(
       (order, at) => ({
         ...order,
         turn,

@@ -34,9 +34,11 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
     );
     if (objection) throw Problem.ofField("text", objection);
     delivery.check([voice]);
-    const reading = { format, delivery, earlierPieces: earlierPiecesOf(earlier) };
+    const speaking = { format, delivery, earlierPieces: earlierPiecesOf(earlier) };
     const calls = passages.flatMap(({ words, pauseBefore }) =>
-      orderPieces(voice, words, reading).map((call, at) => (at === 0 && pauseBefore ? { ...call, pauseBefore } : call)),
+      orderPieces(voice, words, speaking).map((call, at) =>
+        at === 0 && pauseBefore ? { ...call, pauseBefore } : call,
+      ),
     );
     return {
       calls,

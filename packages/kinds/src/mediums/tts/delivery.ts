@@ -29,7 +29,7 @@ export function emotionNamed(name: string): string {
 export const isEmotion = (words: string): boolean => Object.hasOwn(EMOTION_WORDS, emotionNamed(words));
 
 /** How one passage is said, where a script's direction differs from the request. */
-export type Manner = Partial<Pick<Delivery, "speed" | "emotion" | "instructions">>;
+export type MannerChange = Partial<Pick<Delivery, "speed" | "emotion" | "instructions">>;
 
 /** A request's delivery, made ready to be applied to each of its texts. */
 export class SpeechDelivery {
@@ -43,9 +43,9 @@ export class SpeechDelivery {
   }
 
   /** A direction's instructions follow the request's own, and the rest of it replaces them. */
-  directed(manner: Manner): SpeechDelivery {
-    const { speed = this.wanted.speed, emotion = this.emotion } = manner;
-    const instructions = [this.wanted.instructions, manner.instructions].filter(Boolean).join("\n") || undefined;
+  directed(change: MannerChange): SpeechDelivery {
+    const { speed = this.wanted.speed, emotion = this.emotion } = change;
+    const instructions = [this.wanted.instructions, change.instructions].filter(Boolean).join("\n") || undefined;
     return new SpeechDelivery({ speed, emotion, instructions }, this.pronunciations);
   }
 

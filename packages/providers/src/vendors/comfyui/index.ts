@@ -58,7 +58,7 @@ async function findEarlier(api: VendorApi, { medium }: Order, attempt: Attempt):
   return attempt.isPriced ? failure("ComfyUI", "unknown", evidence, "connection_lost") : undefined;
 }
 
-function purchaseOf(api: VendorApi, apiKey?: string): Generation<Order> {
+function generationOf(api: VendorApi, apiKey?: string): Generation<Order> {
   async function submit(order: Order, attempt: Attempt): Promise<Outcome> {
     const graph = attempt.template?.request;
     const given = withSeed(valuesOf(order, attempt, apiKey), attempt);
@@ -124,7 +124,7 @@ function open(setup: AdapterSetup): Adapter {
         const [entry, request] = describe("tts", voice, at);
         return describedVoice(setup, entry, at, { request });
       },
-      ...purchaseOf(api, apiKey),
+      ...generationOf(api, apiKey),
     },
     image: {
       rules(model, at) {
@@ -136,7 +136,7 @@ function open(setup: AdapterSetup): Adapter {
           needsReference: rules.maxReferences !== undefined,
         };
       },
-      ...purchaseOf(api, apiKey),
+      ...generationOf(api, apiKey),
     },
     deduplicates: true,
     forgetsRequests: true,

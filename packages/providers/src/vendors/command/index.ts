@@ -88,7 +88,7 @@ function open(setup: AdapterSetup): Adapter {
     return { kind: "delivered", files: [pcm ? withWavHeaderIfBare(file, pcm) : file] };
   }
 
-  const purchase: Generation<Order> = {
+  const generation: Generation<Order> = {
     send: (order, attempt) =>
       inScratch((scratch) => run(order, attempt, scratch)).catch((error: NodeJS.ErrnoException) =>
         failureOf(`The worker's temporary folder cannot be used (${error.code}).`, { hasRun: true }, attempt),
@@ -98,8 +98,8 @@ function open(setup: AdapterSetup): Adapter {
   const ofSpeech = speech && describe("tts", speech, `${at}.speech`);
   const ofImage = image && describe("image", image, `${at}.image`);
   return {
-    tts: ofSpeech && { rules: (voice, at) => describedVoice(setup, voice, at, ofSpeech), ...purchase },
-    image: ofImage && { rules: (model, at) => describedModel(setup, model, at, ofImage), ...purchase },
+    tts: ofSpeech && { rules: (voice, at) => describedVoice(setup, voice, at, ofSpeech), ...generation },
+    image: ofImage && { rules: (model, at) => describedModel(setup, model, at, ofImage), ...generation },
     ping() {
       const programs = [speech, image].flatMap((each) => each?.run[0] ?? []);
       const missing = programs.find((name) => !findProgram(name.includes("/") ? resolve(folder, name) : name));

@@ -69,7 +69,7 @@ function picturesIn(
   if (links.length > 0) return resultOf(links.map(fromLinkField), { wanted, taskId, traceId });
 }
 
-const purchaseFrom = (api: VendorApi): Generation<ImageOrder> =>
+const generationFrom = (api: VendorApi): Generation<ImageOrder> =>
   api.purchase(json(Result), {
     request({ model = "", prompt, width, height, count, seed, options }: ImageOrder, { references = [] }) {
       const content = [...references.map((picture) => ({ image: dataUrlOf(picture) })), { text: prompt }];
@@ -87,7 +87,7 @@ const purchaseFrom = (api: VendorApi): Generation<ImageOrder> =>
   });
 
 export function images(api: VendorApi): Adapter["image"] {
-  const { send, read } = purchaseFrom(api);
+  const { send, read } = generationFrom(api);
   return {
     rules,
     read,

@@ -57,7 +57,7 @@ function open(setup: AdapterSetup): Adapter {
   }
 
   /** A reply is read by today's `result`, so that one which was kept can be read once that is mended. */
-  const purchaseOf = ({ result = {} }: Request, isOneFile = false): Generation<Order> =>
+  const generationOf = ({ result = {} }: Request, isOneFile = false): Generation<Order> =>
     api.purchase((reply) => filesIn(result, reply, isOneFile), {
       request(order, attempt) {
         const request = attempt.template?.request as Request;
@@ -76,9 +76,9 @@ function open(setup: AdapterSetup): Adapter {
       rules: (voice, at) => describedVoice(setup, voice, at, ofSpeech),
       readLive: (speech.result?.base64 ?? speech.result?.url) ? undefined : (body) => body,
       bareSampleRate: speech.result?.pcm,
-      ...purchaseOf(speech, true),
+      ...generationOf(speech, true),
     },
-    image: ofImage && { rules: (model, at) => describedModel(setup, model, at, ofImage), ...purchaseOf(image) },
+    image: ofImage && { rules: (model, at) => describedModel(setup, model, at, ofImage), ...generationOf(image) },
     ping:
       health === undefined
         ? undefined

@@ -1,7 +1,7 @@
 /** Refusals as OpenAI's clients read them. They repeat a 408, 409, 429 or 5xx, so what must not be repeated has another status. */
 
 import type { ProblemDocument } from "@onetake/contracts";
-import { errorOf, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
+import { errorOf, type ClaimEnding, isEmptied, type Job } from "@onetake/ledger";
 import { type Response, sendJson } from "../../http/messages.ts";
 import { noteInLog } from "../../http/request-log.ts";
 
@@ -46,8 +46,8 @@ export function sendOpenAiProblem(response: Response, { status, code, detail, er
   sendError(response, status === 409 ? 422 : status, { message, code, param: named?.[0]?.param });
 }
 
-/** Says why a job gives no result, and gives how that ends its hold if the refusal gets through. */
-export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey: boolean }): HoldEnding {
+/** Says why a job gives no result, and gives how that ends its claim if the refusal gets through. */
+export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey: boolean }): ClaimEnding {
   const error = errorOf(job);
   if (isEmptied(job)) {
     sendError(response, 422, {

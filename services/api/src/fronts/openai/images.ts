@@ -15,7 +15,7 @@ import { sendJson } from "../../http/messages.ts";
 import type { RouteRequest } from "../../http/route.ts";
 import { imageModelNamed } from "./names.ts";
 import { settingsOf } from "./picture-settings.ts";
-import { answerPurchase } from "./purchase.ts";
+import { answerWithOneJob } from "./one-job.ts";
 
 export interface EditPictures {
   references: string[];
@@ -73,7 +73,7 @@ export function draw(
     };
   }
 
-  return answerPurchase(http, {
+  return answerWithOneJob(http, {
     fields: { ...formerFields, ...settings, user: body.user },
     formerFields,
     inputs,
@@ -94,7 +94,7 @@ export function draw(
         ...sizeFor(model, size, linkedFormat),
       };
     },
-    async deliver(follower) {
+    async sendAnswer(follower) {
       const inTurn = (file: StoredFile): Promise<object> =>
         context.limits.pictures.run(key.tenant, () => entryOf(file, follower.job), follower.signal);
       const data = await Promise.all((await follower.outputs()).map(inTurn));

@@ -3,7 +3,7 @@ import { headerOf } from "../../http/messages.ts";
 import { type Playing, playJob, sendPlaying } from "../../http/play-job.ts";
 import type { RouteRequest } from "../../http/route.ts";
 import { voiceNamed } from "./names.ts";
-import { answerPurchase } from "./purchase.ts";
+import { answerWithOneJob } from "./one-job.ts";
 
 /** Home Assistant sends this when no instructions are set. */
 const UNSET = "None";
@@ -21,13 +21,13 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
   const { model, input, voice: named, response_format: format, stream_format, instructions, user, ...delivery } = body;
   const wantsNew = /\bno-cache\b/i.test(headerOf(http.request, "cache-control") ?? "");
   const reuses = !wantsNew && (key.reuse ?? true);
-  return answerPurchase(http, {
+  return answerWithOneJob(http, {
     fields: body,
     formerFields: { ...body, user: undefined },
     reuses,
     toJob() {
       const voice = voiceNamed(context.catalogue, key, typeof named === "string" ? named : named.id, input);
-      const isTaken = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
+      const isHeeded = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
       return {
         kind: "speech",
         customer: user,
@@ -37,11 +37,11 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
         // The other formats are made from WAV as they are played.
         format: format === "mp3" ? "mp3" : "wav",
         ...delivery,
-        instructions: isTaken ? instructions : undefined,
+        instructions: isHeeded ? instructions : undefined,
       };
     },
     // A request takes no place while it waits for its provider, and never waits for one that such a request may hold.
-    async deliver(follower) {
+    async sendAnswer(follower) {
       const { liveSpeech } = context.limits;
       const send = (playing: Playing): Promise<void> =>
         sendPlaying(

@@ -2,29 +2,29 @@ import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { ExpressAdapter } from "@bull-board/express";
 import type { Lane, Step } from "@onetake/contracts";
-import { FINISH_QUEUE, type HeldBackWork, laneQueue, queueNames, type Queues, shownAsDelayed } from "@onetake/queue";
+import { FINISH_QUEUE, type UnqueuedWork, laneQueue, queueNames, type Queues, shownAsDelayed } from "@onetake/queue";
 import type { RequestHandler } from "express";
 import type { ApiContext } from "../../context/index.ts";
 
 /** Work that waits in the ledger, out of its queue. */
-interface HeldBack {
+interface Unqueued {
   count: () => Promise<number>;
-  list: (skip: number, limit: number) => Promise<HeldBackWork[]>;
+  list: (skip: number, limit: number) => Promise<UnqueuedWork[]>;
 }
 
 /** Shows that work among the queue's delayed tasks, ahead of BullMQ's own. */
 class WholeQueue extends BullMQAdapter {
   constructor(
     private readonly own: ReturnType<Queues["get"]>,
-    private readonly heldBack: HeldBack,
+    private readonly unqueued: Unqueued,
     options: ConstructorParameters<typeof BullMQAdapter>[1],
   ) {
     super(own, options);
   }
 
   override async getJobCounts(): ReturnType<BullMQAdapter["getJobCounts"]> {
-    const [counts, held] = await Promise.all([super.getJobCounts(), this.heldBack.count()]);
-    return { ...counts, delayed: (counts.delayed ?? 0) + held };
+    const [counts, outside] = await Promise.all([super.getJobCounts(), this.unqueued.count()]);
+    return { ...counts, delayed: (counts.delayed ?? 0) + outside };
   }
 
   override async getJobs(
@@ -33,13 +33,16 @@ class WholeQueue extends BullMQAdapter {
     end = start,
   ): ReturnType<BullMQAdapter["getJobs"]> {
     if (!statuses.includes("delayed")) return super.getJobs(statuses, start, end);
-    const held = (await this.heldBack.list(start, end - start + 1)).map((work) => shownAsDelayed(this.own, work));
-    const passed = statuses.length > 1 ? 0 : await this.heldBack.count();
-    return [...held, ...(end < passed ? [] : await super.getJobs(statuses, Math.max(start - passed, 0), end - passed))];
+    const outside = (await this.unqueued.list(start, end - start + 1)).map((work) => shownAsDelayed(this.own, work));
+    const passed = statuses.length > 1 ? 0 : await this.unqueued.count();
+    return [
+      ...outside,
+      ...(end < passed ? [] : await super.getJobs(statuses, Math.max(start - passed, 0), end - passed)),
+    ];
   }
 }
 
-const parkedIn = ({ ledger }: ApiContext, lane: Lane): HeldBack => ({
+const parkedIn = ({ ledger }: ApiContext, lane: Lane): Unqueued => ({
   count: () => ledger.parked.count(lane),
   list: async (skip, limit) =>
     Promise.all(
@@ -50,7 +53,7 @@ const parkedIn = ({ ledger }: ApiContext, lane: Lane): HeldBack => ({
     ),
 });
 
-const scheduled = ({ ledger: { jobs } }: ApiContext): HeldBack => ({
+const scheduled = ({ ledger: { jobs } }: ApiContext): Unqueued => ({
   count: async () => (await jobs.countAndOldest({ isScheduled: true })).count,
   list: async (skip, limit) =>
     Promise.all(
@@ -75,9 +78,9 @@ export function bullBoard(context: ApiContext, base: string): RequestHandler {
   const adapters = (): BullMQAdapter[] =>
     queueNames(catalogue).map((name) => {
       const lane = catalogue.lanes.find((each) => laneQueue(each) === name);
-      const heldBack = lane ? parkedIn(context, lane) : name === FINISH_QUEUE && scheduled(context);
-      return heldBack
-        ? new WholeQueue(queues.get(name), heldBack, options)
+      const unqueued = lane ? parkedIn(context, lane) : name === FINISH_QUEUE && scheduled(context);
+      return unqueued
+        ? new WholeQueue(queues.get(name), unqueued, options)
         : new BullMQAdapter(queues.get(name), options);
     });
   const uiConfig = {

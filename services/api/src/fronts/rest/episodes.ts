@@ -20,7 +20,7 @@ import { overSignal } from "../../http/chunks.ts";
 import { admin, route } from "../../http/route.ts";
 import { findJob } from "../../operations/jobs/actions.ts";
 import { episodeOfJob, nextEpisode } from "../../operations/studio/beginnings.ts";
-import { planBook } from "../../operations/studio/book.ts";
+import { planManuscript } from "../../operations/studio/book.ts";
 import { planEpisode } from "../../operations/studio/plan.ts";
 
 const Params = z.object({ id: EpisodeId });
@@ -50,7 +50,7 @@ export const episodeRoutes = [
     query: BookQuery,
     responses: { 200: ["Its chapters, its cast and what is not read", BookPlan] },
     handle: async ({ context, baseUrl, query, request, response }) =>
-      planBook(context, baseUrl, await readManuscript(request, response), query, overSignal(response)),
+      planManuscript(context, baseUrl, await readManuscript(request, response), query, overSignal(response)),
   }),
   route({
     ...admin,

@@ -30,7 +30,7 @@ export async function sumUpUncertain({ ledger, catalogue }: ApiContext, tenant?:
   };
 }
 
-const isUndelivered = ({ state, paidAt, missedAt, badAt }: Call): boolean =>
+const mayBePaidInVain = ({ state, paidAt, missedAt, badAt }: Call): boolean =>
   state === "uncertain" ||
   (state === "failed" && Boolean(paidAt ?? badAt)) ||
   (state === "accepted" && Boolean(missedAt));
@@ -39,7 +39,7 @@ const loadAll = async ({ ledger }: ApiContext, { id }: Job): Promise<Snapshot["c
   (await ledger.jobs.load(id, "all"))?.calls ?? new Map();
 
 export async function evidenceOf(context: ApiContext, job: Job, baseUrl: string): Promise<Evidence> {
-  const calls = callsInOrder(await loadAll(context, job)).filter(isUndelivered);
+  const calls = callsInOrder(await loadAll(context, job)).filter(mayBePaidInVain);
   if (calls.length === 0) return { calls: [] };
   const [events, names] = await Promise.all([
     context.ledger.jobs.events(job.id),

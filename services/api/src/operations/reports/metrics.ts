@@ -110,12 +110,12 @@ async function roomMetrics(context: ApiContext): Promise<Metric[]> {
 
 async function counters(context: ApiContext): Promise<Metric[]> {
   const { currency } = context.catalogue;
-  const [readings, tenants] = await Promise.all([context.meters.read(), context.access.tenants()]);
+  const [counts, tenants] = await Promise.all([context.meters.read(), context.access.tenants()]);
   // Prometheus would miss the first rise of a series that it had not seen at 0. These are added to the counts.
   const zeros = (label: string, values: string[], more = {}): Sample[] =>
     values.map((value) => ({ labels: { [label]: value, ...more }, value: 0 }));
   const samples = (name: keyof MeterValues, ...names: string[]): Sample[] =>
-    (readings[name] ?? []).map(({ labels, value }) => ({
+    (counts[name] ?? []).map(({ labels, value }) => ({
       labels: Object.fromEntries(names.map((label, at) => [label, labels[at] ?? ""])),
       value,
     }));
@@ -141,7 +141,7 @@ async function counters(context: ApiContext): Promise<Metric[]> {
       { labels: {}, value: 0 },
     ]),
     metric("counter", "provider_calls_total", "Calls sent", samples("attempts", "provider", "medium", "outcome")),
-    metric("histogram", "provider_call_seconds", "Time from sending a call to its answer", latencies(readings)),
+    metric("histogram", "provider_call_seconds", "Time from sending a call to its answer", latencies(counts)),
   ];
 }
 

@@ -113,7 +113,7 @@ async function plan(
   };
 }
 
-export const planBook = (...given: Parameters<typeof plan>): Promise<BookPlan> =>
+export const planManuscript = (...given: Parameters<typeof plan>): Promise<BookPlan> =>
   plan(...given).catch((error: unknown) => {
     throw error instanceof SetupError ? new Problem("invalid_request", error.message) : error;
   });

@@ -1,6 +1,6 @@
 import { Job, type Queue } from "bullmq";
 
-export interface HeldBackWork {
+export interface UnqueuedWork {
   name: string;
   jobId: string;
   call?: number;
@@ -9,7 +9,7 @@ export interface HeldBackWork {
 }
 
 /** Work that waits in the ledger, in the shape of a delayed task, for a dashboard. It is not stored. */
-export const shownAsDelayed = (queue: Queue, { name, since, until = since, ...data }: HeldBackWork): Job =>
+export const shownAsDelayed = (queue: Queue, { name, since, until = since, ...data }: UnqueuedWork): Job =>
   new Job(
     queue,
     name,

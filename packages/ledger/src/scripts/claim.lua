@@ -1,4 +1,4 @@
--- Holds a job of the OpenAI front for one connection. takeovers.ts says which, and why.
+-- Claims a job of the OpenAI front for one connection. takeovers.ts says which, and why.
 --   KEYS[1]  the sorted set of a request's undelivered jobs, each scored by when its lease ends
 --   ARGV     an action, the holder, the length of a lease, how long entries are kept, and then the action's own
 -- An entry is "<when it was made> <requestId>". Leases go by Redis's clock, the only one that all processes share.
@@ -12,7 +12,7 @@ local function lease(entry)
   redis.call("HSET", holders, entry, holder)
   redis.call("PEXPIRE", undelivered, keptMs)
   redis.call("PEXPIRE", holders, keptMs)
-  return { "held", entry }
+  return { "claimed", entry }
 end
 
 local function drop(entry)
@@ -20,7 +20,7 @@ local function drop(entry)
   redis.call("HDEL", holders, entry)
 end
 
-if action == "take" then
+if action == "claim" then
   local newEntry, madeSince, deliveredSince, patience, since = ARGV[5], tonumber(ARGV[6]), ARGV[7], ARGV[8], ARGV[9]
   since = tonumber(since) or clock
   while true do

@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { type KeyInfo, parse, Problem, RequestId } from "@onetake/contracts";
-import { hasSettled, type HoldEnding, isEmptied, type Job } from "@onetake/ledger";
+import { hasSettled, type ClaimEnding, isEmptied, type Job } from "@onetake/ledger";
 import { z } from "zod";
 import { digestOf } from "../../admission/fingerprint.ts";
 import type { Input } from "../../admission/inputs.ts";
@@ -16,7 +16,7 @@ import type { RouteRequest } from "../../http/route.ts";
 import { JobFollower, JobStopped } from "../../operations/streams/job-follower.ts";
 import { refuseStopped } from "./errors.ts";
 
-export interface Purchase {
+export interface TranslatedRequest {
   /** What makes two requests the same. */
   fields: object;
   /** The fewer that an earlier release went by, which its jobs still hold. */
@@ -28,7 +28,7 @@ export interface Purchase {
   /** Files that came with the request. The map is emptied once they are stored. */
   inputs?: Map<string, Input>;
   /** Sends the answer. It throws JobStopped if the job gives none. */
-  deliver: (follower: JobFollower) => Promise<void>;
+  sendAnswer: (follower: JobFollower) => Promise<void>;
 }
 
 type Http = RouteRequest<KeyInfo>;
@@ -46,19 +46,22 @@ function idempotencyKeyOf({ request }: Http): string | undefined {
   return parse(z.object({ requestId: RequestId }), { requestId: isUtf8(bytes) ? bytes.toString() : header }).requestId;
 }
 
-export async function answerPurchase(http: Http, purchase: Purchase): Promise<void> {
+export async function answerWithOneJob(http: Http, translated: TranslatedRequest): Promise<void> {
   const over = overSignal(http.response);
   const requestId = idempotencyKeyOf(http);
-  if (requestId === undefined && !purchase.reuses) return answerOnHold(http, purchase, over);
+  if (requestId === undefined && !translated.reuses) return answerUnderClaim(http, translated, over);
   const earlier = await (requestId === undefined
-    ? jobHeldForPerson(http, purchase)
-    : existingJob(http, purchase, requestId));
-  const job = earlier ?? (await newJob(http, purchase, requestId ?? `openai-${randomUUID()}`));
-  await answer(http, purchase, new JobFollower(http.context, job, over), { hasKey: requestId !== undefined });
+    ? jobHeldForPerson(http, translated)
+    : existingJob(http, translated, requestId));
+  const job = earlier ?? (await newJob(http, translated, requestId ?? `openai-${randomUUID()}`));
+  await answer(http, translated, new JobFollower(http.context, job, over), { hasKey: requestId !== undefined });
 }
 
 /** A new job would be put before a person again, so a repeat gets the job that they have, or have decided on. */
-async function jobHeldForPerson({ context, principal: key }: Http, { fields }: Purchase): Promise<Job | undefined> {
+async function jobHeldForPerson(
+  { context, principal: key }: Http,
+  { fields }: TranslatedRequest,
+): Promise<Job | undefined> {
   if (!key.review && typeof key.approveAbove !== "number") return undefined;
   const id = await context.ledger.jobs.newestWithContent(key.tenant, contentOf(key, fields));
   const job = id ? await context.ledger.jobs.record(id) : undefined;
@@ -68,28 +71,33 @@ async function jobHeldForPerson({ context, principal: key }: Http, { fields }: P
 }
 
 /** For a request whose equals are meant to differ, such as one for a picture. */
-async function answerOnHold(http: Http, purchase: Purchase, over: AbortSignal, mayBeRetry = true): Promise<void> {
+async function answerUnderClaim(
+  http: Http,
+  translated: TranslatedRequest,
+  over: AbortSignal,
+  mayBeRetry = true,
+): Promise<void> {
   const { context, principal: key, request, response } = http;
   const isRetry = mayBeRetry && Number(headerOf(request, "x-stainless-retry-count")) > 0;
-  const hold = await context.ledger.takeovers.take(contentOf(key, purchase.fields), { isRetry });
-  if (over.aborted) return hold.end("undelivered");
-  let ifWritten: HoldEnding = "undelivered";
+  const claim = await context.ledger.takeovers.claim(contentOf(key, translated.fields), { isRetry });
+  if (over.aborted) return claim.end("undelivered");
+  let ifWritten: ClaimEnding = "undelivered";
   // Node also says "finish" of an answer whose connection closed before the last byte was written.
-  response.once("finish", () => request.socket.destroyed || void hold.end(ifWritten));
-  over.addEventListener("abort", () => void hold.end("undelivered"));
-  hold.lost.addEventListener("abort", () => breakOff(response));
+  response.once("finish", () => request.socket.destroyed || void claim.end(ifWritten));
+  over.addEventListener("abort", () => void claim.end("undelivered"));
+  claim.lost.addEventListener("abort", () => breakOff(response));
 
-  const earlier = hold.isTakenOver ? await existingJob(http, purchase, hold.requestId) : undefined;
+  const earlier = claim.isTakenOver ? await existingJob(http, translated, claim.requestId) : undefined;
   // A person's rejection is an answer, which the caller has yet to hear.
   if (earlier && (isEmptied(earlier) || (earlier.status === "Failed" && earlier.failure?.code !== "rejected"))) {
-    await hold.end("void");
-    return answerOnHold(http, purchase, over, false);
+    await claim.end("void");
+    return answerUnderClaim(http, translated, over, false);
   }
   let job = earlier;
   try {
-    job ??= await newJob(http, purchase, hold.requestId);
+    job ??= await newJob(http, translated, claim.requestId);
     ifWritten = "delivered";
-    await answer(http, purchase, new JobFollower(context, job, over), {
+    await answer(http, translated, new JobFollower(context, job, over), {
       hasKey: false,
       onRefusal: (ending) => (ifWritten = ending),
     });
@@ -103,7 +111,7 @@ async function answerOnHold(http: Http, purchase: Purchase, over: AbortSignal, m
 
 async function existingJob(
   { context, principal }: Http,
-  { fields, formerFields = fields }: Purchase,
+  { fields, formerFields = fields }: TranslatedRequest,
   requestId: string,
 ): Promise<Job | undefined> {
   const job = (await context.ledger.jobs.findByRequestId(principal.tenant, requestId))?.job;
@@ -113,7 +121,7 @@ async function existingJob(
 
 async function newJob(
   { context, principal: key, baseUrl }: Http,
-  { fields, toJob, inputs }: Purchase,
+  { fields, toJob, inputs }: TranslatedRequest,
   requestId: string,
 ): Promise<Job> {
   const request = parseJob({ ...(await toJob(requestId)), requestId, confirmExecution: requestId });
@@ -132,15 +140,15 @@ async function newJob(
 
 async function answer(
   { response }: Http,
-  { deliver, inputs }: Purchase,
+  { sendAnswer, inputs }: TranslatedRequest,
   follower: JobFollower,
-  { hasKey, onRefusal }: { hasKey: boolean; onRefusal?: (ending: HoldEnding) => void },
+  { hasKey, onRefusal }: { hasKey: boolean; onRefusal?: (ending: ClaimEnding) => void },
 ): Promise<void> {
   inputs?.clear();
   const { id: jobId, requestId } = follower.job;
   noteInLog(response.setHeader("x-request-id", jobId), { jobId, requestId });
   try {
-    await deliver(follower);
+    await sendAnswer(follower);
   } catch (error) {
     if (!(error instanceof JobStopped) || response.headersSent) throw error;
     const ending = refuseStopped(response, error.job, { hasKey });
