@@ -21,7 +21,6 @@ export const AudioTags = z.strictObject({
   track: textOrNumber(/^\d{1,5}(\/\d{1,5})?$/, "must be a number, such as 3 or 3/12"),
   year: textOrNumber(/^\d{4}$/, "must be a year, such as 2026"),
 });
-export type AudioTags = z.infer<typeof AudioTags>;
 
 export const SubtitleFormat = z.enum(["vtt", "srt"]);
 export type SubtitleFormat = z.infer<typeof SubtitleFormat>;

@@ -30,7 +30,7 @@ export type Topics = z.infer<typeof Topics>;
 export const DraftStatus = z.enum(["draft", "approved", "published"]);
 export type DraftStatus = z.infer<typeof DraftStatus>;
 
-export const DraftTitle = visibleText(LIMITS.draftTitleChars);
+const DraftTitle = visibleText(LIMITS.draftTitleChars);
 
 export const NewDraft = z.strictObject({
   requestId: RequestId.optional().describe(

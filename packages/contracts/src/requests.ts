@@ -85,7 +85,6 @@ export const SpeechRequest = z
     retake: z.literal("suspect").optional().describe("Buy anew the readings that are suspect, and reuse the rest"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION);
-export type SpeechRequest = z.output<typeof SpeechRequest>;
 
 export const ProseCast = z.object({
   quotes: label(200).optional().describe("With `prose`: the voice for quoted speech"),

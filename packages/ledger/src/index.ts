@@ -2,6 +2,7 @@ export { copyLedger, holdsJobs } from "./copy-data.ts";
 export { purgeErased } from "./erasures.ts";
 export { filePrefix, fileStem, inputName, newFileSecret, replyName, resultStem, streamTokenOf } from "./file-names.ts";
 export { FORMAT_VERSION, raiseFormat } from "./format.ts";
+export type { Page } from "./jobs/job-reader.ts";
 export type { Rule } from "./jobs/job-store.ts";
 export { JobWatcher } from "./jobs/job-watcher.ts";
 export type { NewJob } from "./jobs/new-job.ts";

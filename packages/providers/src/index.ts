@@ -9,7 +9,6 @@ export type {
   Starter,
   TimeSpan,
   Unreachable,
-  Vendor,
   VoiceRules,
 } from "./adapter.ts";
 export { decompressReply } from "./http/vendor-api.ts";

@@ -5,7 +5,15 @@ import { dirname, join, resolve } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { inFolder, PRIVATE_FILE, syncFolder, writeDurably } from "./durable-files.ts";
-import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
+import {
+  type ByteRange,
+  checkName,
+  checkPrefix,
+  checkRange,
+  type Storage,
+  StorageError,
+  unlessAbsent,
+} from "./storage.ts";
 
 /** Far longer than any write takes, so an older temporary file is a killed process's. */
 const ABANDONED_TEMPORARY_MS = 60 * 60 * 1000;
@@ -43,16 +51,16 @@ export class DiskStorage implements Storage {
   }
 
   async read(name: string): Promise<Buffer | undefined> {
-    return unlessAbsent("read", readFile(this.#pathOf("read", name)));
+    return ifThere("read", readFile(this.#pathOf("read", name)));
   }
 
   async size(name: string): Promise<number | undefined> {
-    return (await unlessAbsent("size", stat(this.#pathOf("size", name))))?.size;
+    return (await ifThere("size", stat(this.#pathOf("size", name))))?.size;
   }
 
   async stream(name: string, range?: ByteRange): Promise<Readable> {
     if (range) checkRange(range);
-    const file = await unlessAbsent("stream", open(this.#pathOf("stream", name)));
+    const file = await ifThere("stream", open(this.#pathOf("stream", name)));
     if (!file) throw new StorageError("stream", "ENOENT");
 
     // The relay turns a fault in mid-stream into a StorageError too.
@@ -63,20 +71,20 @@ export class DiskStorage implements Storage {
 
   async list(prefix: string): Promise<string[]> {
     checkPrefix(prefix);
-    const names = (await unlessAbsent("list", readdir(this.#shardOf(prefix)))) ?? [];
+    const names = (await ifThere("list", readdir(this.#shardOf(prefix)))) ?? [];
     return names.filter((name) => name.startsWith(prefix)).sort();
   }
 
   async remove(name: string): Promise<void> {
-    await unlessAbsent("remove", unlink(this.#pathOf("remove", name)));
+    await ifThere("remove", unlink(this.#pathOf("remove", name)));
   }
 
   /** Of the whole disk, less the blocks that are kept for its administrator. */
   async space(): Promise<{ usedBytes: number; limitBytes: number }> {
     // The folder is made only with its first file.
-    let found = await unlessAbsent("space", statfs(this.#directory));
+    let found = await ifThere("space", statfs(this.#directory));
     for (let path = dirname(this.#directory); !found; path = dirname(path))
-      found = await unlessAbsent("space", statfs(path));
+      found = await ifThere("space", statfs(path));
     const { blocks, bfree, bavail, bsize } = found;
     return { usedBytes: (blocks - bfree) * bsize, limitBytes: (blocks - bfree + bavail) * bsize };
   }
@@ -117,15 +125,8 @@ export class DiskStorage implements Storage {
   }
 }
 
-async function unlessAbsent<T>(operation: keyof Storage, work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    const failure = fault(operation, error);
-    if (failure.code === "ENOENT") return undefined;
-    throw failure;
-  }
-}
+const ifThere = <T>(operation: keyof Storage, work: Promise<T>): Promise<T | undefined> =>
+  unlessAbsent(work.catch((error: unknown) => Promise.reject(fault(operation, error))));
 
 function fault(operation: keyof Storage, error: unknown): StorageError {
   return new StorageError(operation, (error as NodeJS.ErrnoException).code ?? "UNKNOWN");

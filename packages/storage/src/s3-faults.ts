@@ -18,15 +18,3 @@ export function fault(operation: keyof Storage, error: unknown): StorageError {
   const status = $metadata?.httpStatusCode;
   return new StorageError(operation, named ?? (status ? `HTTP_${status}` : "UNKNOWN"));
 }
-
-export const hasCode = (error: unknown, ...codes: string[]): boolean =>
-  error instanceof StorageError && codes.includes(error.code);
-
-export async function unlessAbsent<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
-    throw error;
-  }
-}

@@ -13,8 +13,17 @@ import {
 } from "@aws-sdk/client-s3";
 import pRetry from "p-retry";
 import { createS3Client, type S3Connection } from "./s3-client.ts";
-import { fault, hasCode, unlessAbsent } from "./s3-faults.ts";
-import { type ByteRange, checkName, checkPrefix, checkRange, type Storage, StorageError } from "./storage.ts";
+import { fault } from "./s3-faults.ts";
+import {
+  type ByteRange,
+  checkName,
+  checkPrefix,
+  checkRange,
+  hasCode,
+  type Storage,
+  StorageError,
+  unlessAbsent,
+} from "./storage.ts";
 
 export interface S3Options extends S3Connection {
   bucket: string;

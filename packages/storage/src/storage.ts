@@ -37,6 +37,18 @@ export class StorageError extends Error {
   }
 }
 
+export const hasCode = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof StorageError && codes.includes(error.code);
+
+export async function unlessAbsent<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
 export function checkName(operation: keyof Storage, name: string): void {
   if (!/^[0-9a-f]{40}\.[a-z0-9]+$/.test(name)) throw new StorageError(operation, "INVALID_NAME");
 }

@@ -1,21 +1,25 @@
 /** The places where a paid result may be, in order: storage, the stored reply, the task or link, and the history. */
-import type { Failure, JobError } from "@onetake/contracts";
+import type { Failure } from "@onetake/contracts";
 import { BadAudioError, storeFiles } from "@onetake/kinds";
-import { filePrefix, type Offer, replyName } from "@onetake/ledger";
+import { filePrefix, replyName } from "@onetake/ledger";
 import { BrokenMediaError } from "@onetake/media";
-import { decodeReply, decompressReply, encodeReply, type Progress, type Provider } from "@onetake/providers";
+import {
+  decodeReply,
+  decompressReply,
+  encodeReply,
+  type Progress,
+  type Provider,
+  type Unreachable,
+} from "@onetake/providers";
 import type { CallReport } from "./call-report.ts";
 import type { WorkerContext } from "./context.ts";
-import { searchHistory } from "./history-search.ts";
+import { type NotFound, searchHistory } from "./history-search.ts";
 import { recordLaneSuccess } from "./lane-health.ts";
 import { asReply, checkResult, findStoredResult, unusable } from "./result-files.ts";
 
 /** Why a call could not be taken further. */
 export type Obstacle =
-  | { kind: "ended"; failure: Failure }
-  | { kind: "unreachable"; message: string; layer?: JobError["layer"] }
-  | { kind: "lost" | "not_ours"; message: string }
-  | { kind: "not_found"; message: string; offers?: Offer[] };
+  { kind: "ended"; failure: Failure } | Unreachable | { kind: "lost" | "not_ours"; message: string } | NotFound;
 
 /** Takes a call one step further and reports that, or gives why it cannot. */
 export async function findResult(context: WorkerContext, report: CallReport): Promise<Obstacle | undefined> {

@@ -9,7 +9,7 @@ const MOST_OFFERS = 10;
 
 const NO_SENDS_KNOWN: SimilarSends = { isComplete: false, open: [], owned: new Map() };
 
-interface NotFound {
+export interface NotFound {
   kind: "not_found";
   message: string;
   offers?: Offer[];

@@ -1,9 +1,11 @@
 import { type JobEvent, type JobKind, LIMITS } from "@onetake/contracts";
 import type { Redis } from "ioredis";
-import { newestWithContent, savedFileField } from "../memory/same-jobs.ts";
+import { contentEntryOf, rangeOf } from "../memory/entries.ts";
+import { savedFileField } from "../memory/same-jobs.ts";
 import { hasCalls, withoutBorrowedFiles } from "../migrations.ts";
 import {
   type Call,
+  callsInOrder,
   isEmptied,
   type Job,
   type JobInput,
@@ -31,7 +33,7 @@ const IDS_PER_READ = 1_000;
 /** Which calls to load: some by their indexes, all of them, or none. */
 export type Scope = number | number[] | "all" | "none";
 
-interface Page {
+export interface Page {
   jobs: JobWithInput[];
   nextCursor: string | null;
 }
@@ -87,6 +89,11 @@ export class JobReader {
     return (await this.load(id, "none"))?.job;
   }
 
+  /** In their order. A job that is gone has none. */
+  async calls(id: string): Promise<Call[]> {
+    return callsInOrder((await this.load(id, "all"))?.calls);
+  }
+
   /** For a script outside the ledger that must write only while the job has its files. Undefined if they are gone. */
   async versionWithFiles(id: string): Promise<{ key: string; version: string } | undefined> {
     const snapshot = await this.load(id, "none");
@@ -94,8 +101,11 @@ export class JobReader {
   }
 
   /** The ID of the newest job with this content that still has its files. */
-  newestWithContent(tenant: string, contentHash: string): Promise<string | undefined> {
-    return newestWithContent(this.redis, tenant, contentHash);
+  async newestWithContent(tenant: string, contentHash: string): Promise<string | undefined> {
+    const { key, member: prefix } = contentEntryOf(tenant, contentHash);
+    const [min, max] = rangeOf(prefix);
+    const [member] = await this.redis.zrevrangebylex(key, max, min, "LIMIT", 0, 1);
+    return member?.slice(prefix.length);
   }
 
   /** The job with this content that made this file, and has since been erased or has expired. */

@@ -26,7 +26,7 @@ import { hasLostPieces } from "../rules/expiry.ts";
  * - `waiting`: it waits for an equal call that is out.
  * - `flawed`: it was bought, and its audio was bad or is suspect. This is an entry of its own, beside any other.
  */
-export const LETTERS = { ready: "R", out: "O", queued: "Q", inDoubt: "D", waiting: "W", flawed: "F" } as const;
+const LETTERS = { ready: "R", out: "O", queued: "Q", inDoubt: "D", waiting: "W", flawed: "F" } as const;
 export type EntryState = keyof typeof LETTERS;
 
 const STATES = new Map(Object.entries(LETTERS).map(([state, letter]) => [letter as string, state as EntryState]));

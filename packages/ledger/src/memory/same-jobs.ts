@@ -1,22 +1,8 @@
 /** Finds the job that has asked for the same thing before, whatever its requestId. */
 import { hash } from "node:crypto";
 import type { Commands } from "@onetake/redis";
-import type { Redis } from "ioredis";
 import { isEmptied, type Job } from "../records.ts";
 import { KEYS } from "../redis-keys.ts";
-import { contentEntryOf, rangeOf } from "./entries.ts";
-
-/** The ID of the newest job with this content that has not lost its files. */
-export async function newestWithContent(
-  redis: Redis,
-  tenant: string,
-  contentHash: string,
-): Promise<string | undefined> {
-  const { key, member: prefix } = contentEntryOf(tenant, contentHash);
-  const [min, max] = rangeOf(prefix);
-  const [member] = await redis.zrevrangebylex(key, max, min, "LIMIT", 0, 1);
-  return member?.slice(prefix.length);
-}
 
 /** Only someone who has the file can work this out, so it tells nobody else what the job said. */
 export const savedFileField = (contentHash: string, sha256: string): string =>

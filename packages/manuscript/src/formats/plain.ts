@@ -2,7 +2,7 @@
 import { isPlainHeading } from "../book/numbers.ts";
 import { type Block, Manuscript } from "../manuscript.ts";
 
-export const LINE_END = /\r\n|[\n\r\f\u0085\u2028\u2029]/;
+const LINE_END = /\r\n|[\n\r\f\u0085\u2028\u2029]/;
 
 /** The widths, in columns, at which editors and mail programs wrap. */
 const WRAPPED = { least: 50, most: 130 };

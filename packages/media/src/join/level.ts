@@ -2,7 +2,7 @@
 import { BLOCKS_PER_CHUNK, type Envelope, FULL_SCALE } from "./envelope.ts";
 import { readSamples, type SampleFile } from "./samples.ts";
 
-export const amplitude = (decibels: number): number => 10 ** (decibels / 20);
+const amplitude = (decibels: number): number => 10 ** (decibels / 20);
 
 /** Resampling and MP3 each overshoot a little, and the result must stay under -1 dBTP. */
 export const PEAK_CEILING = amplitude(-2.5);

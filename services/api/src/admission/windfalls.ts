@@ -15,7 +15,7 @@ export async function recallUnfinished(
 ): Promise<{ windfalls: Windfalls; isAllThere: boolean }> {
   const { jobs, memory, reuser } = context.ledger;
   const isStopped = (job.status === "Failed" || job.status === "Uncertain") && !isEmptied(job);
-  const calls = isStopped ? [...((await jobs.load(job.id, "all"))?.calls.values() ?? [])] : [];
+  const calls = isStopped ? await jobs.calls(job.id) : [];
   const unfinished = calls.filter(isToBuyAgain).map((call) => asReopened(job, { ...call, inDoubt: undefined }));
   const wanted = unfinished.filter(looksInMemory);
   // The memory cannot give it the later job's result, as it can for speech, so it would pay for a second one.

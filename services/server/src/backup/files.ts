@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { inScratch } from "@onetake/media";
-import { FILES_AT_ONCE, type Storage, StorageError } from "@onetake/storage";
+import { FILES_AT_ONCE, type Storage, unlessAbsent } from "@onetake/storage";
 import pMap from "p-map";
 
 /** Most files are single lines, for which streams and a scratch file would cost more than the copying itself. */
@@ -26,9 +26,7 @@ async function fetchFile(from: Storage, name: string, scratch: string): Promise<
     const bytes = await from.read(name);
     return bytes && { digest: hash.update(bytes).digest("base64"), putInto: (to) => to.put(name, bytes) };
   }
-  const source = await from.stream(name).catch((error: unknown) => {
-    if (!(error instanceof StorageError && error.code === "ENOENT")) throw error;
-  });
+  const source = await unlessAbsent(from.stream(name));
   if (!source) return undefined;
   const path = join(scratch, name);
   const writing = pipeline(source, createWriteStream(path));

@@ -20,7 +20,7 @@ interface State extends Stores {
 /** `up` opens its state twice, for its API and for its worker, and is still one process. */
 const opened = new WeakSet<Wiring>();
 
-export async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
+async function connect({ redisUrl, log, onStop }: Wiring, whenDown: WhenDown): Promise<Redis> {
   const redis = createRedis(redisUrl, whenDown);
   onStop(() => redis.disconnect());
   let fault: Error | undefined;

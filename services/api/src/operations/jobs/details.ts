@@ -1,10 +1,10 @@
 /** What the admin may read of a job beyond its receipt and its history. */
 import type { JobCalls, JobWebhooks } from "@onetake/contracts";
-import { callsInOrder, type Job, webhookTypeOf } from "@onetake/ledger";
+import { type Job, webhookTypeOf } from "@onetake/ledger";
 import type { ApiContext } from "../../context/index.ts";
 
 export async function callsOf({ ledger }: ApiContext, { id }: Pick<Job, "id">): Promise<JobCalls> {
-  const calls = callsInOrder((await ledger.jobs.load(id, "all"))?.calls);
+  const calls = await ledger.jobs.calls(id);
   return {
     calls: calls.map(({ index, state, turn, role, written, order }) => ({
       call: index + 1,

@@ -7,7 +7,7 @@ import {
   Problem,
   type UncertainJobs,
 } from "@onetake/contracts";
-import { type Call, callsInOrder, estimateOf, filePrefix, type Job, replyName, type Snapshot } from "@onetake/ledger";
+import { type Call, estimateOf, filePrefix, type Job, replyName } from "@onetake/ledger";
 import { decodeReply, type RawReply } from "@onetake/providers";
 import type { ApiContext } from "../../context/index.ts";
 
@@ -35,11 +35,8 @@ const mayBePaidInVain = ({ state, paidAt, missedAt, badAt }: Call): boolean =>
   (state === "failed" && Boolean(paidAt ?? badAt)) ||
   (state === "accepted" && Boolean(missedAt));
 
-const loadAll = async ({ ledger }: ApiContext, { id }: Job): Promise<Snapshot["calls"]> =>
-  (await ledger.jobs.load(id, "all"))?.calls ?? new Map();
-
 export async function evidenceOf(context: ApiContext, job: Job, baseUrl: string): Promise<Evidence> {
-  const calls = callsInOrder(await loadAll(context, job)).filter(mayBePaidInVain);
+  const calls = (await context.ledger.jobs.calls(job.id)).filter(mayBePaidInVain);
   if (calls.length === 0) return { calls: [] };
   const [events, names] = await Promise.all([
     context.ledger.jobs.events(job.id),
@@ -68,7 +65,7 @@ export async function evidenceOf(context: ApiContext, job: Job, baseUrl: string)
 }
 
 export async function storedReplyOf(context: ApiContext, job: Job, number: number): Promise<RawReply> {
-  const call = (await loadAll(context, job)).get(number - 1);
+  const call = (await context.ledger.jobs.calls(job.id))[number - 1];
   const file = call && (await context.storage.read(replyName(job, call)));
   const reply = file && decodeReply(file);
   if (reply) return reply;

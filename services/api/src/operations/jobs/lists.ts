@@ -1,12 +1,7 @@
 import { type AdminJobQuery, JobId } from "@onetake/contracts";
-import { type JobFilter, type JobWithInput, wordsToFind } from "@onetake/ledger";
+import { type JobFilter, type Page, wordsToFind } from "@onetake/ledger";
 import type { z } from "zod";
 import type { ApiContext } from "../../context/index.ts";
-
-interface Page {
-  jobs: JobWithInput[];
-  nextCursor: string | null;
-}
 
 const instantOf = (time?: string): number | undefined => (time === undefined ? undefined : Date.parse(time));
 
