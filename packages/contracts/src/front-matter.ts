@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Delivery } from "./delivery.ts";
+import { Manner } from "./manner.ts";
 import { AudioTags, Finishing, SubtitleFormat } from "./finishing.ts";
 import { ProjectName, ProseCast } from "./requests.ts";
 import { label } from "./text.ts";
@@ -13,10 +13,10 @@ export const FrontMatter = z.strictObject({
     .record(label(200), label(200).nullable(), "must give each role its voice, as in `Ana: narrator`")
     .optional(),
   ...ProseCast.shape,
-  pronunciations: Delivery.shape.pronunciations,
-  speed: Delivery.shape.speed.unwrap().optional(),
-  emotion: Delivery.shape.emotion,
-  instructions: Delivery.shape.instructions,
+  pronunciations: Manner.shape.pronunciations,
+  speed: Manner.shape.speed.unwrap().optional(),
+  emotion: Manner.shape.emotion,
+  instructions: Manner.shape.instructions,
   gapSeconds: z.number().optional(),
   intro: path,
   outro: path,

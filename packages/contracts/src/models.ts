@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DeliverySupport } from "./delivery.ts";
+import { MannerSupport } from "./manner.ts";
 import { AudioFormat } from "./requests.ts";
 
 const positive = z.int().min(1);
@@ -44,7 +44,7 @@ export const ModelList = z.object({
       description: z.string().optional(),
       formats: z.array(AudioFormat),
       maxChars: positive,
-      delivery: DeliverySupport.prefault({}).describe(
+      delivery: MannerSupport.prefault({}).describe(
         "What the provider does by itself. Any speed and pronunciations work",
       ),
       aliases: z.array(z.string()).default([]).describe("Its other names under /openai/v1"),

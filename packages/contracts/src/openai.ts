@@ -1,6 +1,6 @@
 /** What clients of OpenAI's API send to `/openai/v1`. They add fields of their own, so unknown ones are dropped. */
 import { z } from "zod";
-import { Delivery } from "./delivery.ts";
+import { Manner } from "./manner.ts";
 import { FileId } from "./files.ts";
 import { LIMITS } from "./limits.ts";
 import { CustomerId, ImageFormat } from "./requests.ts";
@@ -54,7 +54,7 @@ export const OpenAiSpeech = withoutBlanks(
     voice: z.union([label(200), z.object({ id: label(200) })], "must be a voice's name"),
     response_format: StreamFormat.default("mp3"),
     stream_format: z.enum(["audio", "sse"]).default("audio"),
-    ...Delivery.shape,
+    ...Manner.shape,
     instructions: z.string().optional().describe("Ignored by a voice that takes none"),
     user,
   }),

@@ -71,7 +71,7 @@ export interface PricedOrder {
   tempo?: number;
   /** The text as it was written, if the order's has pronunciations put in. Empty if an earlier call holds it. */
   written?: string;
-  /** The order's options hold the request's delivery, and not only the catalogue's settings. */
+  /** The order's options hold the request's manner, and not only the catalogue's settings. */
   hasDelivery?: boolean;
   /** We chose the picture's size, and fit it to the size that was asked for. */
   isFitted?: boolean;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Delivery } from "./delivery.ts";
+import { Manner } from "./manner.ts";
 import { FileId, Sha256 } from "./files.ts";
 import { Finishing } from "./finishing.ts";
 import { JobId } from "./job-id.ts";
@@ -81,7 +81,7 @@ export const SpeechRequest = z
     }),
     voiceId: label(200).describe("One of the voices in GET /v1/models"),
     format: AudioFormat.default("wav"),
-    ...Delivery.shape,
+    ...Manner.shape,
     retake: z.literal("suspect").optional().describe("Buy anew the readings that are suspect, and reuse the rest"),
   })
   .refine(isConfirmedOrNot, CONFIRMATION);
@@ -117,7 +117,7 @@ export const DialogueRequest = z
       )
       .describe("From role to voiceId; null skips a role"),
     format: AudioFormat.default("wav"),
-    ...Delivery.shape,
+    ...Manner.shape,
     ...Finishing.shape,
     gapSeconds: z.number().min(0).max(10).default(0.3).describe("The pause between turns"),
     retake: z

@@ -6,8 +6,8 @@ const CAST = new Map([
   ["Ana", "voice"],
   ["小林", "voice"],
 ]);
-const [plain, moody, instructed] = [{}, { emotions: ["sad"] }, { instructions: true }].map((delivery) => ({
-  rules: { delivery },
+const [plain, moody, instructed] = [{}, { emotions: ["sad"] }, { instructions: true }].map((manner) => ({
+  rules: { manner },
 }));
 
 /** Each passage as its words, with its manner if it has one, and each pause as its seconds. */

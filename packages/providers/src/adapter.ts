@@ -1,8 +1,8 @@
 import type { ImageModelEntry, Variables, VoiceEntry } from "@onetake/config";
 import type {
   Checkpoint,
-  Delivery,
-  DeliverySupport,
+  Manner,
+  MannerSupport,
   DoubtCause,
   Failure,
   ImageOrder,
@@ -132,9 +132,9 @@ export interface VoiceRules {
   /** The speed that the catalogue gives this voice, if the provider ignores it and we must apply it. */
   tempo?: number;
   /** Absent if the provider takes none. */
-  delivery?: Partial<DeliverySupport> & {
+  manner?: Partial<MannerSupport> & {
     /** The voice's options for these, which are all among what it says that it takes. */
-    toOptions: (wanted: Partial<Delivery>) => Record<string, unknown>;
+    toOptions: (wanted: Partial<Manner>) => Record<string, unknown>;
   };
   /** OpenAI's names that this voice answers to, unless the catalogue gives them to another. */
   aliases?: readonly string[];

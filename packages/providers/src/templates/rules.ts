@@ -1,5 +1,5 @@
 /** What a described voice or model can do follows from the placeholders that its template has. */
-import { type ImageModelEntry, type VoiceEntry } from "@onetake/config";
+import type { ImageModelEntry, VoiceEntry } from "@onetake/config";
 import { countChars, LIMITS, type Medium, Problem } from "@onetake/contracts";
 import { parseSettings, SetupError } from "@onetake/input";
 import { z } from "zod";
@@ -32,7 +32,7 @@ export const Headers = z.record(
   z.string("must be a string in quotes").regex(/^[ -~]*$/, "may hold only ASCII"),
 );
 
-const OwnDelivery = z.looseObject({
+const OwnManner = z.looseObject({
   speed: z.number().min(0.25).max(4).default(1),
   instructions: z.string().optional(),
 });
@@ -123,7 +123,7 @@ export function describedVoice(
   const used = new Set(placeholdersIn([request, headers]));
   checkOptions(voice.options, used, "tts", at);
   checkValues(voice, "tts", at, described);
-  const { speed: own } = parseSettings(OwnDelivery, voice.options, `${at}.options`);
+  const { speed: own } = parseSettings(OwnManner, voice.options, `${at}.options`);
   if (voice.sample && !used.has("sample") && !used.has("sampleDataUrl"))
     throw new SetupError(`${at}.sample would never be sent, since no template has {{sample}} or {{sampleDataUrl}}.`);
   return {
@@ -137,7 +137,7 @@ export function describedVoice(
     billedChars: BILLING[billing],
     objection: objectionOf(described, "text"),
     tempo: used.has("speed") ? undefined : own,
-    delivery: {
+    manner: {
       speed: used.has("speed") ? speedsAround(own, 0.5, 2) : null,
       instructions: used.has("instructions"),
       toOptions({ speed, instructions }) {

@@ -9,7 +9,7 @@ import {
   SpeechRequest,
 } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
-import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
+import { mannerOf, type MannerOptions } from "../remote/manner.ts";
 import { IMAGE_FORMATS } from "../remote/output-file.ts";
 import { sizeFields } from "../remote/picture-size.ts";
 import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./cells.ts";
@@ -19,7 +19,7 @@ import { findRepeats } from "./repeats.ts";
 import type { Item, RowProblem } from "./row.ts";
 import type { Column, SheetRow } from "./table.ts";
 
-export interface RowDefaults extends DeliveryOptions {
+export interface RowDefaults extends MannerOptions {
   voice?: string;
   model?: string;
   format?: string;
@@ -55,13 +55,13 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
   }
   const paid = { text: texts.text, voiceId: spelledAs(voices, voice) };
   const pronounce = [...(defaults.pronounce ?? []), ...pronouncedIn(texts.pronunciations ?? "")];
-  const delivery = deliveryOf({
+  const manner = mannerOf({
     speed: texts.speed ? speedOf(texts.speed) : defaults.speed,
     emotion: texts.emotion ?? defaults.emotion,
     instructions: texts.instructions ?? defaults.instructions,
     pronounce: pronounce.length > 0 ? pronounce : undefined,
   });
-  return { requestId: requestIdOf(paid, { format, ...delivery }), ...paid, format, ...delivery };
+  return { requestId: requestIdOf(paid, { format, ...manner }), ...paid, format, ...manner };
 }
 
 function referencesOf({ reference }: Texts, { references }: RowDefaults): string[] | undefined {

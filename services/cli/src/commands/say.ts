@@ -4,7 +4,7 @@ import { printable, type SubtitleFormat, type Unread } from "@onetake/contracts"
 import { decodeText, readBytes, SetupError } from "@onetake/input";
 import { readBook, wordsOf } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
-import { deliveryOf, type DeliveryOptions } from "../remote/delivery.ts";
+import { mannerOf, type MannerOptions } from "../remote/manner.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce, type ProduceOptions } from "../remote/produce.ts";
@@ -12,7 +12,7 @@ import { type CastOptions, proseCastOf } from "../remote/prose-cast.ts";
 import { describeUnread, tell } from "../remote/report.ts";
 
 type SayOptions = ProduceOptions &
-  DeliveryOptions &
+  MannerOptions &
   CastOptions & { voice?: string; subtitles?: SubtitleFormat; encoding: string };
 
 const MANUSCRIPT_NAME = /\.(?:txt|md|docx|epub)$/i;
@@ -20,14 +20,10 @@ const MANUSCRIPT_NAME = /\.(?:txt|md|docx|epub)$/i;
 export async function say(given: string | undefined, options: SayOptions): Promise<void> {
   const { out, subtitles } = options;
   const format = formatOf(out, AUDIO_FORMATS);
-  const [{ text, unread }, delivery, cast] = [
-    await textOf(given, options),
-    deliveryOf(options),
-    proseCastOf(options, {}),
-  ];
+  const [{ text, unread }, manner, cast] = [await textOf(given, options), mannerOf(options), proseCastOf(options, {})];
   tell(...describeUnread(unread));
   const client = connect();
-  const voiceId = options.voice ?? (await firstVoiceFor(client, { text, ...delivery }));
+  const voiceId = options.voice ?? (await firstVoiceFor(client, { text, ...manner }));
   // Only prose has subtitles and a cast.
   const content =
     (subtitles ?? cast.quotes ?? cast.characters)
@@ -41,7 +37,7 @@ export async function say(given: string | undefined, options: SayOptions): Promi
         } as const)
       : ({ kind: "speech", text, voiceId } as const);
   const paths = subtitles ? [out, beside(out, `.${subtitles}`)] : [out];
-  await produce(client, { content: { ...content, ...delivery, format }, paths }, options);
+  await produce(client, { content: { ...content, ...manner, format }, paths }, options);
 }
 
 async function textOf(

@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Onetake } from "@onetake/client";
 import type { DialogueRequest, FrontMatter } from "@onetake/contracts";
-import { deliveryOf, type DeliveryOptions, parsePair } from "./delivery.ts";
+import { mannerOf, type MannerOptions, parsePair } from "./manner.ts";
 import { idOfFile } from "./upload.ts";
 
 export interface FinishingOptions
-  extends DeliveryOptions, Pick<FrontMatter, "intro" | "outro" | "cover" | "loudness" | "subtitles"> {
+  extends MannerOptions, Pick<FrontMatter, "intro" | "outro" | "cover" | "loudness" | "subtitles"> {
   gap?: number;
   tag?: string[];
 }
@@ -30,15 +30,15 @@ export async function fieldsOf(
   options: FinishingOptions,
 ): Promise<Fields> {
   const { speed = settings.speed, emotion = settings.emotion, instructions = settings.instructions } = options;
-  const delivery = deliveryOf({ ...options, speed, emotion, instructions });
+  const manner = mannerOf({ ...options, speed, emotion, instructions });
   const upload = async (field: "intro" | "outro" | "cover"): Promise<string | undefined> => {
     const written = settings[field]?.replace(/^~(?=\/)/, homedir());
     const path = options[field] ?? (written && resolve(dirname(source), written));
     return path && idOfFile(client, path);
   };
   return {
-    ...delivery,
-    pronunciations: merged(settings.pronunciations, delivery.pronunciations),
+    ...manner,
+    pronunciations: merged(settings.pronunciations, manner.pronunciations),
     gapSeconds: options.gap ?? settings.gapSeconds,
     loudness: options.loudness ?? settings.loudness,
     subtitles: options.subtitles ?? settings.subtitles,

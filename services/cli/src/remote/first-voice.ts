@@ -1,9 +1,9 @@
 import type { Onetake } from "@onetake/client";
-import { type Delivery, printable } from "@onetake/contracts";
+import { type Manner, printable } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 
 /** If no voice takes the text, this gives the first, whose refusal will say why. */
-export async function firstVoiceFor(client: Onetake, words: { text: string } & Partial<Delivery>): Promise<string> {
+export async function firstVoiceFor(client: Onetake, words: { text: string } & Partial<Manner>): Promise<string> {
   const ids = (await client.models()).voices.map(({ id }) => id);
   const requestId = crypto.randomUUID();
   const quotes = await client.quoteAll(ids.map((voiceId) => ({ kind: "speech", requestId, ...words, voiceId })));

@@ -1,5 +1,5 @@
 import type { DialogueRequest } from "@onetake/contracts";
-import { parsePair } from "./delivery.ts";
+import { parsePair } from "./manner.ts";
 
 type ProseCast = Pick<DialogueRequest, "quotes" | "characters">;
 

@@ -1,8 +1,8 @@
 /** Acts on a turn's directions. A pause, or a change of manner, cuts the turn into passages that are bought apart. */
 import type { Voice } from "@onetake/catalogue";
-import { Delivery, isSpeakable } from "@onetake/contracts";
+import { Manner, isSpeakable } from "@onetake/contracts";
 import { isStaging, type Mistake, pauseIn, phrasesOf, quoted, type ScriptTurn, speedIn } from "@onetake/manuscript";
-import { emotionNamed, isEmotion, type MannerChange } from "../../mediums/tts/delivery.ts";
+import { emotionNamed, isEmotion, type MannerChange } from "../../mediums/tts/manner.ts";
 
 const LONGEST_INSTRUCTION = 300;
 
@@ -25,7 +25,7 @@ export interface DirectedTurn {
 /** A skipped turn has no `voice`, and keeps only its pauses. */
 export function directTurn({ text, directions, line: firstLine }: ScriptTurn, voice?: Voice): DirectedTurn {
   const turn: DirectedTurn = { passages: [], pauseAfter: 0, ignored: [], mistakes: [] };
-  const { emotions = [], instructions: takesInstructions } = voice?.rules.delivery ?? {};
+  const { emotions = [], instructions: takesInstructions } = voice?.rules.manner ?? {};
   const lastLetter = text.split("").findLastIndex(isSpeakableUnit);
   let manner: MannerChange = {};
   let from = 0;
@@ -70,7 +70,7 @@ export function directTurn({ text, directions, line: firstLine }: ScriptTurn, vo
       }
       const change = voice && line >= firstLine && at <= lastLetter ? changeFor(phrase, at === 0) : undefined;
       if (!change) return true;
-      if (!Delivery.shape.speed.safeParse(change.speed).success)
+      if (!Manner.shape.speed.safeParse(change.speed).success)
         turn.mistakes.push({
           reason: "bad_speed",
           line,

@@ -19,7 +19,7 @@ import {
   scriptProblem,
   type ScriptTurn,
 } from "@onetake/manuscript";
-import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
+import { SpeechManner } from "../../mediums/tts/manner.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { directTurn, type Passage } from "./passages.ts";
 
@@ -47,7 +47,7 @@ interface ReadTurns {
 /** A script's turns, and the calls that speak them. `earlierPieces` are the texts of the calls that could be reused. */
 export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlierPieces: () => string[]): ReadTurns {
   const { voices } = catalogue;
-  const delivery = new SpeechDelivery(request);
+  const manner = new SpeechManner(request);
   const { voiceMapping, quotes, characters = {} } = request;
   const cast = [
     ...Object.entries(characters).map(([role, id]) => ({ role, id, path: `characters.${role}` })),
@@ -95,7 +95,7 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
     id === null || voices.has(id) ? [] : { path, message: `names no voice here; ${choices([...voices.keys()])}` },
   );
   for (const { line, role, voice, text } of spoken) {
-    const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, delivery.textFor(voice, text));
+    const objection = mistakes.length <= MOST_MISTAKES && objectionOf(catalogue, voice, manner.textFor(voice, text));
     if (objection)
       mistakes.push({
         reason: "voice_cannot_read",
@@ -112,20 +112,18 @@ export function readTurns(catalogue: Catalogue, request: DialogueRequest, earlie
       errorOf({ reason: "more_mistakes", message: "has more mistakes than these" }),
     );
   if (errors.length > 0) throw Problem.ofFields(errors, unknownVoices.length > 0 ? "voice_not_found" : undefined);
-  delivery.check([...new Set(spoken.map(({ voice }) => voice))]);
+  manner.check([...new Set(spoken.map(({ voice }) => voice))]);
   const beyond = request.retake !== "suspect" && request.retake.find((turn) => turn > turns.length);
   if (beyond) throw Problem.ofField("retake", `names turn ${beyond}, but the script has ${turns.length}`);
 
   // The turns are decoded to be joined, so the output's format is no reason to ask for a lossy one.
   const orders = spoken.flatMap(({ turn, role, voice, text, manner: change, pauseBefore }) =>
-    orderPieces(voice, text, { format: "wav", delivery: delivery.directed(change), earlierPieces }).map(
-      (order, at) => ({
-        ...order,
-        turn,
-        role,
-        pauseBefore: (at === 0 && pauseBefore) || undefined,
-      }),
-    ),
+    orderPieces(voice, text, { format: "wav", manner: manner.directed(change), earlierPieces }).map((order, at) => ({
+      ...order,
+      turn,
+      role,
+      pauseBefore: (at === 0 && pauseBefore) || undefined,
+    })),
   );
   if (orders.length === 0)
     throw scriptProblem("nothing_to_say", "has no turn to speak; map a role that has lines to a voice");

@@ -4,7 +4,7 @@ import { convertAudio, inspectAudio, labelled } from "@onetake/media";
 import { z } from "zod";
 import { remakeEach } from "../../files.ts";
 import type { Kind } from "../../kind.ts";
-import { SpeechDelivery } from "../../mediums/tts/delivery.ts";
+import { SpeechManner } from "../../mediums/tts/manner.ts";
 import { joinCalls, suspectsIn } from "../../mediums/tts/join-calls.ts";
 import { objectionOf, orderPieces } from "../../mediums/tts/orders.ts";
 import { changedVoices, earlierPiecesOf } from "../../mediums/tts/retakes.ts";
@@ -23,18 +23,18 @@ export const speech: Kind<"speech", z.infer<typeof Recipe>> = {
   plan(request, { catalogue, speechChars, earlier }) {
     const { text, voiceId, format, retake } = request;
     const voice = findVoice(catalogue, voiceId, "voiceId");
-    const delivery = new SpeechDelivery(request);
+    const manner = new SpeechManner(request);
     const tooLong = lengthObjection(text, speechChars);
     if (tooLong) throw Problem.ofField("text", tooLong);
     const { passages, lastPause } = passagesOf(text);
     const objection = objectionOf(
       catalogue,
       voice,
-      delivery.textFor(voice, passages.map(({ words }) => words).join(" ")),
+      manner.textFor(voice, passages.map(({ words }) => words).join(" ")),
     );
     if (objection) throw Problem.ofField("text", objection);
-    delivery.check([voice]);
-    const speaking = { format, delivery, earlierPieces: earlierPiecesOf(earlier) };
+    manner.check([voice]);
+    const speaking = { format, manner, earlierPieces: earlierPiecesOf(earlier) };
     const calls = passages.flatMap(({ words, pauseBefore }) =>
       orderPieces(voice, words, speaking).map((call, at) =>
         at === 0 && pauseBefore ? { ...call, pauseBefore } : call,

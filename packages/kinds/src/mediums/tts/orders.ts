@@ -1,6 +1,6 @@
 import { type Catalogue, choices, type Voice } from "@onetake/catalogue";
 import { type AudioFormat, countChars, type PricedOrder } from "@onetake/contracts";
-import type { SpeechDelivery } from "./delivery.ts";
+import type { SpeechManner } from "./manner.ts";
 import { splitText } from "./split-text.ts";
 
 /** Why the voice cannot read the text, with the voices that can. */
@@ -13,20 +13,20 @@ export function objectionOf({ voices }: Catalogue, voice: Voice, text: string): 
 
 export interface Speaking {
   format: AudioFormat;
-  delivery: SpeechDelivery;
+  manner: SpeechManner;
   /** The texts of the calls that could be reused. */
   earlierPieces: () => string[];
 }
 
 /** One call, or several for a text longer than the provider takes. */
-export function orderPieces(voice: Voice, whole: string, { format, delivery, earlierPieces }: Speaking): PricedOrder[] {
+export function orderPieces(voice: Voice, whole: string, { format, manner, earlierPieces }: Speaking): PricedOrder[] {
   const { provider, model, version, rules } = voice;
   const template = rules.template?.digest;
   const split = (text: string): string[] =>
     text.length > rules.maxChars ? splitText(text, rules.maxChars, earlierPieces()) : [text];
   return split(whole).flatMap((written) => {
-    const { options, ...ours } = delivery.settingsFor(voice, written);
-    const said = delivery.textFor(voice, written);
+    const { options, ...ours } = manner.settingsFor(voice, written);
+    const said = manner.textFor(voice, written);
     // Pronunciations may have made the piece too long again.
     const texts = said === written ? [said] : split(said);
     return texts.map((text, at) => ({

@@ -49,7 +49,7 @@ function open(): Adapter {
         return {
           maxChars: LIMITS.defaultSpeechChars,
           objection: (text) => scriptObjection(languageOf(voice), withoutMarkdown(text)),
-          delivery: {
+          manner: {
             speed: speedsAround(wordsPerMinute, 80, 450),
             toOptions: ({ speed = 1 }) => ({ wordsPerMinute: Math.round(wordsPerMinute * speed) }),
           },

@@ -34,20 +34,20 @@ function rules(voice: VoiceEntry, at: string): VoiceRules {
   const { model } = parseSettings(z.object({ model: z.string() }), voice, at);
   if (isQwenTts(model)) {
     parseSettings(QwenOptions, voice.options, `${at}.options`);
-    const delivery: VoiceRules["delivery"] = {
+    const manner: VoiceRules["manner"] = {
       instructions: model.includes("instruct"),
       toOptions: ({ instructions }) => ({ instructions }),
     };
     // The limit is 600, in which a Han character may count twice.
-    return { maxChars: 300, billedChars: countHanTwice, delivery };
+    return { maxChars: 300, billedChars: countHanTwice, manner };
   }
   const { rate = 1 } = parseSettings(CosyVoiceOptions, voice.options, `${at}.options`);
-  const delivery: VoiceRules["delivery"] = {
+  const manner: VoiceRules["manner"] = {
     speed: speedsAround(rate, 0.5, 2),
     instructions: !/^cosyvoice-v[12]/.test(model),
     toOptions: ({ speed, instructions }) => ({ rate: scaleSpeed(rate, speed), instruction: instructions }),
   };
-  return { maxChars: 1_000, billedChars: countHanTwice, delivery };
+  return { maxChars: 1_000, billedChars: countHanTwice, manner };
 }
 
 export const speech = (api: VendorApi): Speaking => ({

@@ -67,7 +67,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
         if (IGNORES_SPEED.test(model)) return { maxChars, tempo: own };
         return {
           maxChars,
-          delivery: {
+          manner: {
             speed: speedsAround(own, 0.7, 1.2),
             toOptions: ({ speed }) => ({ speed: scaleSpeed(own, speed) }),
           },

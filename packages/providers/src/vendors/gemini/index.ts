@@ -49,7 +49,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
           // A reply holds about eight minutes of speech.
           maxChars: 1_500,
           objection: tagObjection,
-          delivery: {
+          manner: {
             instructions: !model.includes("preview"),
             toOptions: ({ instructions }) => ({ style: instructions }),
           },

@@ -51,7 +51,7 @@ export function speech(api: VendorApi, { inChina }: { inChina: boolean }): Adapt
     rules(voice, at) {
       const { model, options } = parseSettings(Voice, voice, at);
       const { speed: own = 1, pronunciation_dict: { tone = [] } = {} } = options;
-      const delivery: VoiceRules["delivery"] = {
+      const manner: VoiceRules["manner"] = {
         speed: speedsAround(own, 0.5, 2),
         emotions: [...EMOTIONS, ...(model.startsWith("speech-2.6") ? EMOTIONS_OF_2_6 : [])],
         pronunciations: true,
@@ -70,7 +70,7 @@ export function speech(api: VendorApi, { inChina }: { inChina: boolean }): Adapt
         maxChars: 9_999,
         billedChars: inChina ? countHanTwice : countChars,
         objection: pauseObjection,
-        delivery,
+        manner,
       };
     },
     readLive,

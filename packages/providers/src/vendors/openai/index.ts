@@ -44,12 +44,11 @@ function open(setup: AdapterSetup): Adapter {
         return {
           template: extra?.template,
           maxChars: 4_096,
-          delivery: {
+          manner: {
             // Outside the narrower range, speaches breaks off a reply that it has begun.
             speed: server === "openai" ? speedsAround(own, 0.25, 4) : speedsAround(own, 0.5, 2),
             // Other models ignore them without a word, unless the catalogue shows that this one does not.
-            instructions:
-              /^gpt-.*tts/.test(model) || options.instructions !== undefined || extra?.delivery?.instructions,
+            instructions: /^gpt-.*tts/.test(model) || options.instructions !== undefined || extra?.manner?.instructions,
             toOptions: ({ speed, instructions }) => ({ speed: scaleSpeed(own, speed), instructions }),
           },
         };

@@ -18,7 +18,7 @@ async function* asEvents(chunks: AsyncIterable<Buffer>, input: string): AsyncGen
 
 export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> {
   const { context, principal: key, body, response } = http;
-  const { model, input, voice: named, response_format: format, stream_format, instructions, user, ...delivery } = body;
+  const { model, input, voice: named, response_format: format, stream_format, instructions, user, ...manner } = body;
   const wantsNew = /\bno-cache\b/i.test(headerOf(http.request, "cache-control") ?? "");
   const reuses = !wantsNew && (key.reuse ?? true);
   return answerWithOneJob(http, {
@@ -27,7 +27,7 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
     reuses,
     toJob() {
       const voice = voiceNamed(context.catalogue, key, typeof named === "string" ? named : named.id, input);
-      const isHeeded = voice.rules.delivery?.instructions && instructions?.trim() && instructions !== UNSET;
+      const isHeeded = voice.rules.manner?.instructions && instructions?.trim() && instructions !== UNSET;
       return {
         kind: "speech",
         customer: user,
@@ -36,7 +36,7 @@ export function speak(http: RouteRequest<KeyInfo, OpenAiSpeech>): Promise<void> 
         voiceId: voice.id,
         // The other formats are made from WAV as they are played.
         format: format === "mp3" ? "mp3" : "wav",
-        ...delivery,
+        ...manner,
         instructions: isHeeded ? instructions : undefined,
       };
     },

@@ -1,12 +1,5 @@
 import { type Catalogue, defaultImageModelFor } from "@onetake/catalogue";
-import {
-  AudioFormat,
-  DeliverySupport,
-  type KeyPolicy,
-  type Medium,
-  type ModelList,
-  ToolKind,
-} from "@onetake/contracts";
+import { AudioFormat, MannerSupport, type KeyPolicy, type Medium, type ModelList, ToolKind } from "@onetake/contracts";
 import { KINDS, MEDIUMS } from "@onetake/kinds";
 
 export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelList {
@@ -26,7 +19,7 @@ export function listModels(catalogue: Catalogue, policy: KeyPolicy = {}): ModelL
         description,
         formats: AudioFormat.options,
         maxChars: catalogue.speechChars,
-        delivery: DeliverySupport.parse(rules.delivery ?? {}),
+        delivery: MannerSupport.parse(rules.manner ?? {}),
         aliases,
         fallback: fallback && voices?.includes(fallback) !== false ? fallback : undefined,
         pricePerMillionChars,

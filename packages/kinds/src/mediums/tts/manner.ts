@@ -1,6 +1,6 @@
-/** Parts a request's delivery into what a voice's provider does, what we do for it, and what neither can. */
+/** Parts a request's manner into what a voice's provider does, what we do for it, and what neither can. */
 import type { Voice } from "@onetake/catalogue";
-import { type Delivery, type FieldError, type PricedOrder, Problem } from "@onetake/contracts";
+import { type Manner, type FieldError, type PricedOrder, Problem } from "@onetake/contracts";
 import { Pronunciations } from "./pronunciations.ts";
 
 /** Pronunciations may lengthen a text this much. Without a bound, a short request could order millions of characters. */
@@ -29,31 +29,31 @@ export function emotionNamed(name: string): string {
 export const isEmotion = (words: string): boolean => Object.hasOwn(EMOTION_WORDS, emotionNamed(words));
 
 /** How one passage is said, where a script's direction differs from the request. */
-export type MannerChange = Partial<Pick<Delivery, "speed" | "emotion" | "instructions">>;
+export type MannerChange = Partial<Pick<Manner, "speed" | "emotion" | "instructions">>;
 
-/** A request's delivery, made ready to be applied to each of its texts. */
-export class SpeechDelivery {
+/** A request's manner, made ready to be applied to each of its texts. */
+export class SpeechManner {
   private readonly emotion?: string;
 
   constructor(
-    private readonly wanted: Partial<Delivery> = {},
+    private readonly wanted: Partial<Manner> = {},
     private readonly pronunciations = new Pronunciations(wanted.pronunciations),
   ) {
     this.emotion = wanted.emotion && emotionNamed(wanted.emotion);
   }
 
   /** A direction's instructions follow the request's own, and the rest of it replaces them. */
-  directed(change: MannerChange): SpeechDelivery {
+  directed(change: MannerChange): SpeechManner {
     const { speed = this.wanted.speed, emotion = this.emotion } = change;
     const instructions = [this.wanted.instructions, change.instructions].filter(Boolean).join("\n") || undefined;
-    return new SpeechDelivery({ speed, emotion, instructions }, this.pronunciations);
+    return new SpeechManner({ speed, emotion, instructions }, this.pronunciations);
   }
 
   /** Throws a problem that names each thing which one of these voices cannot do. */
   check(voices: Voice[]): void {
     const { emotion, wanted } = this;
     const errors = voices.flatMap(({ id, rules }): FieldError[] => {
-      const { emotions = [], instructions } = rules.delivery ?? {};
+      const { emotions = [], instructions } = rules.manner ?? {};
       const leaveOut = `is not taken by the voice ${id}; leave it out`;
       const objections = {
         emotion:
@@ -75,11 +75,11 @@ export class SpeechDelivery {
     throw Problem.ofField("pronunciations", `would make a text over ${MOST_GROWTH.times} times as long; shorten them`);
   }
 
-  /** The voice's options for this text. With no delivery they are the catalogue's own, and so is the order's reuse key. */
+  /** The voice's options for this text. With no manner they are the catalogue's own, and so is the order's reuse key. */
   settingsFor(voice: Voice, written: string): Pick<PricedOrder, "tempo" | "hasDelivery"> & Pick<Voice, "options"> {
     const { speed = 1, instructions } = this.wanted;
-    const { delivery, tempo: own = 1 } = voice.rules;
-    const isNative = delivery?.speed && speed >= delivery.speed.min && speed <= delivery.speed.max;
+    const { manner, tempo: own = 1 } = voice.rules;
+    const isNative = manner?.speed && speed >= manner.speed.min && speed <= manner.speed.max;
     const tempo = speed * own === 1 || isNative ? undefined : speed * own;
     const native = {
       speed: speed !== 1 && isNative ? speed : undefined,
@@ -87,14 +87,14 @@ export class SpeechDelivery {
       instructions,
       pronunciations: this.nativePronunciations(voice, written),
     };
-    if (!delivery || !Object.values(native).some(Boolean)) return { options: voice.options, tempo };
-    const changed = Object.entries(delivery.toOptions(native)).filter(([, value]) => value !== undefined);
+    if (!manner || !Object.values(native).some(Boolean)) return { options: voice.options, tempo };
+    const changed = Object.entries(manner.toOptions(native)).filter(([, value]) => value !== undefined);
     return { options: { ...voice.options, ...Object.fromEntries(changed) }, tempo, hasDelivery: true };
   }
 
   /** A provider's list parts a word from its reading with a slash, so it cannot hold a word such as `km/h`. */
   private nativePronunciations({ rules }: Voice, text: string): Record<string, string> | undefined {
-    const used = rules.delivery?.pronunciations ? this.pronunciations.usedIn(text) : undefined;
+    const used = rules.manner?.pronunciations ? this.pronunciations.usedIn(text) : undefined;
     return used && !Object.entries(used).flat().join("").includes("/") ? used : undefined;
   }
 }

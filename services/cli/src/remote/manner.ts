@@ -1,7 +1,7 @@
-import type { Delivery } from "@onetake/contracts";
+import type { Manner } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 
-export type DeliveryOptions = Partial<Omit<Delivery, "pronunciations">> & { pronounce?: string[] };
+export type MannerOptions = Partial<Omit<Manner, "pronunciations">> & { pronounce?: string[] };
 
 /** Splits an option's value, such as SQL=sequel, at its first equals sign. `form` says how it is to be written. */
 export function parsePair(option: string, pair: string, form: string): [string, string] {
@@ -11,7 +11,7 @@ export function parsePair(option: string, pair: string, form: string): [string, 
 }
 
 /** What is not asked for is left out, so that the content's ID is the one that it had without these options. */
-export function deliveryOf({ speed, emotion, instructions, pronounce }: DeliveryOptions): Partial<Delivery> {
+export function mannerOf({ speed, emotion, instructions, pronounce }: MannerOptions): Partial<Manner> {
   const pairs = pronounce?.map((pair) => parsePair("--pronounce", pair, "WORD=SAID, such as SQL=sequel"));
   return {
     speed: speed === 1 ? undefined : speed,
