@@ -2,8 +2,8 @@ import { SetupError } from "@onetake/input";
 import { VERSION } from "@onetake/server/version";
 import { Command, Option } from "commander";
 import { declareClientCommands } from "./declare/clients.ts";
-import { EXIT } from "./remote/exit.ts";
-import { explainFailure } from "./remote/failure.ts";
+import { declareMedia } from "./declare/media.ts";
+import { EXIT, explainFailure } from "./remote/exit.ts";
 import { printLines } from "./remote/report.ts";
 
 // Each command is imported when it runs, so that none pays for loading the others' libraries.
@@ -74,6 +74,7 @@ program
     explainFailure(async () => printLines(await (await import("@onetake/server/backup/restore")).restore(folder))),
   );
 
+declareMedia(program);
 declareClientCommands(program);
 
 program

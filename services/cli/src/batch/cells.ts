@@ -60,16 +60,20 @@ export function seedOf(text: string | undefined): number | undefined {
 }
 
 /** Takes `1.2`, `1,2`, `1.2x`, `1.2倍` and `120%` alike. */
-export function speedOf(text: string): number {
+export function speedOf(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
   const [, digits, unit] = /^[x×]?(\d*[.,]?\d+) ?([x×%]|倍速?)?$/i.exec(text.normalize("NFKC")) ?? [];
   if (!digits) throw new RowError(`speed is "${text}". Write a number, such as 1.2.`);
   return Number(digits.replace(",", ".")) / (unit === "%" ? 100 : 1);
 }
 
 /** A cell lists `word=said` pairs, one to a line or with semicolons between them. */
-export function pronouncedIn(text: string): string[] {
-  const pairs = text.split(/[;；\n]/).filter((pair) => pair.trim());
-  if (pairs.every((pair) => /^[^=＝]*[^=＝\s]\s*[=＝]\s*[^=＝\s][^=＝]*$/.test(pair))) return pairs;
+export function pronouncedIn(text = ""): Record<string, string> | undefined {
+  const entries = text.split(/[;；\n]/).filter((entry) => entry.trim());
+  if (entries.length === 0) return undefined;
+  const pairs = entries.map((entry) => entry.split(/[=＝]/).map((part) => part.trim()));
+  if (pairs.every((pair): pair is [string, string] => pair.length === 2 && !pair.includes("")))
+    return Object.fromEntries(pairs);
   throw new RowError(
     "pronunciations must be word=said, with a semicolon before the next, as in SQL=sequel; 重庆=崇庆.",
   );

@@ -1,17 +1,9 @@
 /** Turns rows into requests, and finds what can be found wrong without the service. */
-import {
-  AudioFormat,
-  check,
-  type ImageFormat,
-  ImageRequest,
-  type ModelList,
-  type Size,
-  SpeechRequest,
-} from "@onetake/contracts";
+import { AudioFormat, check, type ImageFormat, ImageRequest, type ModelList, SpeechRequest } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
 import { mannerOf, type MannerOptions } from "../remote/manner.ts";
 import { IMAGE_FORMATS } from "../remote/output-file.ts";
-import { sizeFields } from "../remote/picture-size.ts";
+import { type Fit, sizeFields } from "../remote/picture-size.ts";
 import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./cells.ts";
 import { foldName, splitName } from "./file-names.ts";
 import { pathsIn, type References } from "./references.ts";
@@ -19,12 +11,10 @@ import { findRepeats } from "./repeats.ts";
 import type { Item, RowProblem } from "./row.ts";
 import type { Column, SheetRow } from "./table.ts";
 
-export interface RowDefaults extends MannerOptions {
+export interface RowDefaults extends MannerOptions, Fit {
   voice?: string;
   model?: string;
   format?: string;
-  size?: Size;
-  maxBytes?: number;
   references?: References;
 }
 
@@ -54,13 +44,8 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
     throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
   }
   const paid = { text: texts.text, voiceId: spelledAs(voices, voice) };
-  const pronounce = [...(defaults.pronounce ?? []), ...pronouncedIn(texts.pronunciations ?? "")];
-  const manner = mannerOf({
-    speed: texts.speed ? speedOf(texts.speed) : defaults.speed,
-    emotion: texts.emotion ?? defaults.emotion,
-    instructions: texts.instructions ?? defaults.instructions,
-    pronounce: pronounce.length > 0 ? pronounce : undefined,
-  });
+  const own = { ...texts, speed: speedOf(texts.speed), pronounce: pronouncedIn(texts.pronunciations) };
+  const manner = mannerOf(own, mannerOf(defaults));
   return { requestId: requestIdOf(paid, { format, ...manner }), ...paid, format, ...manner };
 }
 

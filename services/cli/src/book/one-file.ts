@@ -5,8 +5,8 @@ import type { Onetake } from "@onetake/client";
 import type { BookFormat } from "@onetake/contracts";
 import { joinOf } from "@onetake/manuscript";
 import { beside } from "../remote/output-file.ts";
-import { type Made, make, type ProduceOptions } from "../remote/produce.ts";
-import { isToBuy } from "../remote/run.ts";
+import { type Made, make } from "../remote/produce.ts";
+import { isToBuy, type RunOptions } from "../remote/run.ts";
 import type { QuotedTrack } from "./tracks.ts";
 
 const FORMATS: Record<string, BookFormat | undefined> = { ".m4b": "m4b", ".m4a": "m4b", ".mp3": "mp3", ".wav": "wav" };
@@ -23,7 +23,7 @@ export function joinTracks(
   client: Onetake,
   tracks: QuotedTrack[],
   format: BookFormat,
-  { out, project }: ProduceOptions,
+  { out, project }: RunOptions,
 ): Promise<Made> {
   const content = joinOf(
     tracks,

@@ -12,31 +12,21 @@ import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { formatMoney } from "../remote/money.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { parseFit } from "../remote/picture-size.ts";
 import { printJson, tell } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions, totalOf } from "../remote/run.ts";
 import { SideFile } from "../remote/side-files.ts";
 
-export interface BatchOptions extends Omit<RowDefaults, "size" | "maxBytes" | "references">, Partial<RunOptions> {
-  size?: string;
-  maxBytes?: string;
-  out: string;
-  encoding?: string;
-  yes?: boolean;
-  json?: boolean;
-}
-
 /** These say nothing against the sheet, so they must not keep its other rows from being made and collected. */
 const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled", "too_many_open_jobs"];
 
-export async function batch(sheet: string, options: BatchOptions): Promise<void> {
+export async function batch(sheet: string, options: RunOptions & RowDefaults): Promise<void> {
   const { out, json } = options;
   const { rows, ignoredColumns, leftOut } = await readSheet(sheet, options.encoding);
   if (ignoredColumns.length > 0) tell(`Columns not used: ${ignoredColumns.join(", ")}`);
   if (leftOut.length > 0) tell(`Left out: ${leftOut.join("; ")}.`);
   const client = connect();
   const models = await client.models();
-  const defaults = { ...options, ...parseFit(options), references: await uploadReferences(client, sheet, rows) };
+  const defaults = { ...options, references: await uploadReferences(client, sheet, rows) };
   const { items, problems: localProblems, notes } = itemsOf(rows, defaults, models);
   tell(...notes);
   const { project = projectNamedAfter(sheet) } = options;

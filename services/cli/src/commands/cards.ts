@@ -1,19 +1,18 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { type CardTheme, LIMITS } from "@onetake/contracts";
+import { type CardTheme, LIMITS, type Size } from "@onetake/contracts";
 import { readTextFile } from "@onetake/input";
 import { listOf } from "../batch/report.ts";
 import { connect } from "../remote/connect.ts";
-import { parseFit } from "../remote/picture-size.ts";
-import { make, type ProduceOptions, report } from "../remote/produce.ts";
-import { projectNamedAfter } from "../remote/run.ts";
+import { make, report } from "../remote/produce.ts";
+import { projectNamedAfter, type RunOptions } from "../remote/run.ts";
 import { idOfFile } from "../remote/upload.ts";
 import { tell } from "../remote/report.ts";
 
 interface CardsOptions
-  extends ProduceOptions, Partial<Record<"size" | "footer" | "background" | "backgroundFile" | "model", string>> {
+  extends RunOptions, Partial<Record<"footer" | "background" | "backgroundFile" | "model", string>> {
   theme?: CardTheme;
-  encoding: string;
+  size?: Size;
 }
 
 const CARD_NAME = /^card-\d\d\.(?:png|jpg)$/;
@@ -24,7 +23,7 @@ export async function cards(path: string, options: CardsOptions): Promise<void> 
   const client = connect();
   const file = backgroundFile && (await idOfFile(client, backgroundFile));
   const background = (prompt ?? model ?? file) === undefined ? undefined : { prompt, model, file };
-  const content = { kind: "cards", text, theme, footer, background, ...parseFit(options).size } as const;
+  const content = { kind: "cards", text, theme, footer, background, ...options.size } as const;
   const nameOf = (at: number): string => `card-${String(at + 1).padStart(2, "0")}.${background ? "jpg" : "png"}`;
   const paths = Array.from({ length: 1 + LIMITS.cardPages }, (_, at) => join(out, nameOf(at)));
   const made = await make(

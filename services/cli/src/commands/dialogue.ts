@@ -5,21 +5,19 @@ import { readScript } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
-import { produce, type ProduceOptions } from "../remote/produce.ts";
+import { produce } from "../remote/produce.ts";
 import { describeUnread, excerpt, table } from "../remote/report.ts";
-import { projectNamedAfter } from "../remote/run.ts";
+import { projectNamedAfter, type RunOptions } from "../remote/run.ts";
 
-interface DialogueOptions extends Omit<ProduceOptions, "retake">, FinishingOptions {
+interface DialogueOptions extends RunOptions, FinishingOptions {
   voice?: string[];
   skip?: string[];
   retake?: string[];
-  encoding: string;
 }
 
 const LISTED_TURNS = 60;
 
 export async function dialogue(path: string, options: DialogueOptions): Promise<void> {
-  if (options.fresh && options.retake) throw new SetupError("--fresh buys every turn anew, so leave out --retake.");
   const format = formatOf(options.out, AUDIO_FORMATS);
   const { script, settings, unread } = await readScript({
     name: path,

@@ -1,4 +1,6 @@
+import type { Onetake } from "@onetake/client";
 import type { Draft, DraftStatus } from "@onetake/contracts";
+import type { Command } from "commander";
 import { connect } from "../remote/connect.ts";
 import { type Printing, printResult } from "../remote/report.ts";
 
@@ -12,9 +14,9 @@ export async function list({ json, ...filter }: Printing & { status?: DraftStatu
   printResult({ json }, { drafts }, drafts.length > 0 ? drafts.flatMap(linesOf) : ["There are no drafts."]);
 }
 
-export const decide =
-  (decision: "approve" | "reject" | "withdraw" | "erase") =>
-  async (id: string, { json }: Printing): Promise<void> => {
-    const draft = await connect("admin").decideDraft(id, decision);
-    printResult({ json }, draft, decision === "erase" ? [`Erased ${id}.`] : linesOf(draft));
-  };
+/** Each decision is a command of its own name. */
+export async function decide(id: string, { json }: Printing, command: Command): Promise<void> {
+  const decision = command.name() as Parameters<Onetake["decideDraft"]>[1];
+  const draft = await connect("admin").decideDraft(id, decision);
+  printResult({ json }, draft, decision === "erase" ? [`Erased ${id}.`] : linesOf(draft));
+}

@@ -1,17 +1,16 @@
 import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
 import { formatOf, IMAGE_FORMATS } from "../remote/output-file.ts";
-import { parseFit, sizeFields } from "../remote/picture-size.ts";
-import { produce, type ProduceOptions } from "../remote/produce.ts";
+import { type Fit, sizeFields } from "../remote/picture-size.ts";
+import { produce } from "../remote/produce.ts";
+import type { RunOptions } from "../remote/run.ts";
 import { idOfFile } from "../remote/upload.ts";
 
-interface DrawOptions extends ProduceOptions {
+interface DrawOptions extends RunOptions, Fit {
   model?: string;
-  size?: string;
   seed?: number;
   title?: string;
   reference?: string[];
-  maxBytes?: string;
 }
 
 export async function draw(prompt: string, options: DrawOptions): Promise<void> {
@@ -19,7 +18,7 @@ export async function draw(prompt: string, options: DrawOptions): Promise<void> 
   // A shell passes the two characters on as they are.
   const title = options.title?.replace(/\\([n\\])/g, (_, escaped: string) => (escaped === "n" ? "\n" : escaped));
   const format = formatOf(out, IMAGE_FORMATS);
-  const wanted = { ...parseFit(options), format };
+  const wanted = { ...options, format };
   const client = connect();
   const offered = (await client.models()).imageModels.find((each) => (model ? each.id === model : each.default));
   const references = options.reference && (await pMap(options.reference, (path) => idOfFile(client, path)));

@@ -14,26 +14,20 @@ import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
+import { type CastOptions, proseCastOf } from "../remote/manner.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { type CastOptions, proseCastOf } from "../remote/prose-cast.ts";
 import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "../remote/report.ts";
 import { isToBuy, projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
-interface NarrateOptions extends FinishingOptions, CastOptions, Partial<Omit<RunOptions, "retake">> {
-  out: string;
+interface NarrateOptions extends RunOptions, FinishingOptions, CastOptions {
   voice?: string;
   format: AudioFormat;
   chapters?: string;
   retake?: string[];
-  encoding: string;
-  yes?: boolean;
-  json?: boolean;
 }
 
 export async function narrate(path: string, options: NarrateOptions): Promise<void> {
   const { out, encoding, chapters: wanted } = options;
-  if (options.fresh && options.retake)
-    throw new SetupError("--fresh buys every paragraph anew, so leave out --retake.");
   const book = await readBook({ name: path, bytes: readBytes(path), encoding });
   const { settings } = book;
   const bound = oneFileFormatOf(out);

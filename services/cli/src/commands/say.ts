@@ -4,46 +4,38 @@ import { printable, type SubtitleFormat, type Unread } from "@onetake/contracts"
 import { decodeText, readBytes, SetupError } from "@onetake/input";
 import { readBook, wordsOf } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
-import { mannerOf, type MannerOptions } from "../remote/manner.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
+import { type CastOptions, mannerOf, type MannerOptions, proseCastOf } from "../remote/manner.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
-import { produce, type ProduceOptions } from "../remote/produce.ts";
-import { type CastOptions, proseCastOf } from "../remote/prose-cast.ts";
+import { produce } from "../remote/produce.ts";
 import { describeUnread, tell } from "../remote/report.ts";
+import type { Content, RunOptions } from "../remote/run.ts";
 
-type SayOptions = ProduceOptions &
-  MannerOptions &
-  CastOptions & { voice?: string; subtitles?: SubtitleFormat; encoding: string };
+interface SayOptions extends RunOptions, MannerOptions, CastOptions {
+  voice?: string;
+  subtitles?: SubtitleFormat;
+}
 
 const MANUSCRIPT_NAME = /\.(?:txt|md|docx|epub)$/i;
 
 export async function say(given: string | undefined, options: SayOptions): Promise<void> {
   const { out, subtitles } = options;
   const format = formatOf(out, AUDIO_FORMATS);
-  const [{ text, unread }, manner, cast] = [await textOf(given, options), mannerOf(options), proseCastOf(options, {})];
+  const { text, unread } = await textOf(given, options.encoding);
+  const [manner, cast] = [mannerOf(options), proseCastOf(options)];
   tell(...describeUnread(unread));
   const client = connect();
   const voiceId = options.voice ?? (await firstVoiceFor(client, { text, ...manner }));
   // Only prose has subtitles and a cast.
-  const content =
-    (subtitles ?? cast.quotes ?? cast.characters)
-      ? ({
-          kind: "dialogue",
-          prose: true,
-          script: text,
-          voiceMapping: { narrator: voiceId },
-          subtitles,
-          ...cast,
-        } as const)
-      : ({ kind: "speech", text, voiceId } as const);
+  const isProse = subtitles ?? cast.quotes ?? cast.characters;
+  const words: Content = isProse
+    ? { kind: "dialogue", prose: true, script: text, voiceMapping: { narrator: voiceId }, subtitles, ...cast }
+    : { kind: "speech", text, voiceId };
   const paths = subtitles ? [out, beside(out, `.${subtitles}`)] : [out];
-  await produce(client, { content: { ...content, ...manner, format }, paths }, options);
+  await produce(client, { content: { ...words, ...manner, format }, paths }, options);
 }
 
-async function textOf(
-  given: string | undefined,
-  { encoding }: SayOptions,
-): Promise<{ text: string; unread: Unread[] }> {
+async function textOf(given: string | undefined, encoding?: string): Promise<{ text: string; unread: Unread[] }> {
   if (given === undefined && process.stdin.isTTY)
     throw new SetupError("Give the text to say, or send it to standard input.");
   if (given === undefined || given === "-")

@@ -1,5 +1,4 @@
 import type { UsageQuery } from "@onetake/contracts";
-import { SetupError } from "@onetake/input";
 import { usageToCsv } from "@onetake/contracts/csv";
 import { connect } from "../remote/connect.ts";
 import { formatMoney } from "../remote/money.ts";
@@ -8,7 +7,6 @@ import { printJson, printLines, table } from "../remote/report.ts";
 type Options = UsageQuery & Partial<Record<"admin" | "json" | "csv", boolean>>;
 
 export async function usage({ admin, json, csv, ...query }: Options): Promise<void> {
-  if (json && csv) throw new SetupError("Give --csv or --json, not both.");
   const report = await connect(admin ? "admin" : "caller").usage(query);
   if (json) return printJson(report);
   if (csv) return void process.stdout.write(usageToCsv(report));

@@ -2,22 +2,16 @@ import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import type { Onetake } from "@onetake/client";
 import type { DialogueRequest, FrontMatter } from "@onetake/contracts";
-import { mannerOf, type MannerOptions, parsePair } from "./manner.ts";
+import { mannerOf, type MannerOptions, merged } from "./manner.ts";
 import { idOfFile } from "./upload.ts";
 
 export interface FinishingOptions
   extends MannerOptions, Pick<FrontMatter, "intro" | "outro" | "cover" | "loudness" | "subtitles"> {
   gap?: number;
-  tag?: string[];
+  tag?: Record<string, string>;
 }
 
 type Fields = Partial<Omit<DialogueRequest, "requestId" | "script" | "voiceMapping" | "format" | "retake">>;
-
-const parseTags = (pairs: string[]): Record<string, string> =>
-  Object.fromEntries(pairs.map((pair) => parsePair("--tag", pair, "NAME=VALUE, such as artist=Ana")));
-
-const merged = <Entries extends object>(first?: Entries, second?: Entries): Entries | undefined =>
-  first && second ? { ...first, ...second } : (first ?? second);
 
 /**
  * A request's fields from the front matter of the file at `source`, and from the options, which win. What neither
@@ -29,20 +23,17 @@ export async function fieldsOf(
   settings: FrontMatter,
   options: FinishingOptions,
 ): Promise<Fields> {
-  const { speed = settings.speed, emotion = settings.emotion, instructions = settings.instructions } = options;
-  const manner = mannerOf({ ...options, speed, emotion, instructions });
   const upload = async (field: "intro" | "outro" | "cover"): Promise<string | undefined> => {
     const written = settings[field]?.replace(/^~(?=\/)/, homedir());
     const path = options[field] ?? (written && resolve(dirname(source), written));
     return path && idOfFile(client, path);
   };
   return {
-    ...manner,
-    pronunciations: merged(settings.pronunciations, manner.pronunciations),
+    ...mannerOf(options, settings),
     gapSeconds: options.gap ?? settings.gapSeconds,
     loudness: options.loudness ?? settings.loudness,
     subtitles: options.subtitles ?? settings.subtitles,
-    tags: merged(settings.tags, options.tag && parseTags(options.tag)),
+    tags: merged(settings.tags, options.tag),
     intro: await upload("intro"),
     outro: await upload("outro"),
     cover: await upload("cover"),

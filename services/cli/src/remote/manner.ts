@@ -1,22 +1,26 @@
-import type { Manner } from "@onetake/contracts";
-import { SetupError } from "@onetake/input";
+/** How a text is to be said, and by whom: a request's fields from the options, and from front matter, over which they win. */
+import type { ProseCast, SpeechRequest } from "@onetake/contracts";
 
-export type MannerOptions = Partial<Omit<Manner, "pronunciations">> & { pronounce?: string[] };
+export type Manner = Partial<Pick<SpeechRequest, "speed" | "emotion" | "instructions" | "pronunciations">>;
 
-/** Splits an option's value, such as SQL=sequel, at its first equals sign. `form` says how it is to be written. */
-export function parsePair(option: string, pair: string, form: string): [string, string] {
-  const [, name, value] = /^\s*(.+?)\s*[=＝]\s*(.+?)\s*$/.exec(pair) ?? [];
-  if (!name || !value) throw new SetupError(`${option} ${pair} must be ${form}.`);
-  return [name, value];
+export type MannerOptions = Omit<Manner, "pronunciations"> & { pronounce?: Record<string, string> };
+
+export interface CastOptions {
+  quotes?: string;
+  character?: Record<string, string>;
 }
 
+export const merged = <Entries extends object>(first?: Entries, second?: Entries): Entries | undefined =>
+  first && second ? { ...first, ...second } : (first ?? second);
+
 /** What is not asked for is left out, so that the content's ID is the one that it had without these options. */
-export function mannerOf({ speed, emotion, instructions, pronounce }: MannerOptions): Partial<Manner> {
-  const pairs = pronounce?.map((pair) => parsePair("--pronounce", pair, "WORD=SAID, such as SQL=sequel"));
-  return {
-    speed: speed === 1 ? undefined : speed,
-    emotion,
-    instructions,
-    pronunciations: pairs && Object.fromEntries(pairs),
-  };
+export function mannerOf(options: MannerOptions, usual: Manner = {}): Manner {
+  const { speed = usual.speed, emotion = usual.emotion, instructions = usual.instructions } = options;
+  const pronunciations = merged(usual.pronunciations, options.pronounce);
+  return { speed: speed === 1 ? undefined : speed, emotion, instructions, pronunciations };
+}
+
+export function proseCastOf({ quotes, character }: CastOptions, usual: ProseCast = {}): ProseCast {
+  const characters = { ...usual.characters, ...character };
+  return { quotes: quotes ?? usual.quotes, characters: Object.keys(characters).length > 0 ? characters : undefined };
 }

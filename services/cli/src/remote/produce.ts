@@ -13,13 +13,6 @@ import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "./report.
 import { isToBuy, projectNamedAfter, Run, type RunOptions, type Standing, type Work } from "./run.ts";
 import { SideFile } from "./side-files.ts";
 
-export interface ProduceOptions extends Partial<RunOptions> {
-  out: string;
-  requestId?: string;
-  yes?: boolean;
-  json?: boolean;
-}
-
 interface Product extends Pick<Work, "content" | "pictureFormat"> {
   /** Where each of the job's outputs goes, in their order. */
   paths: string[];
@@ -32,18 +25,18 @@ export interface Made {
   files: string[];
 }
 
-export async function produce(client: Onetake, product: Product, options: ProduceOptions): Promise<void> {
+export async function produce(client: Onetake, product: Product, options: RunOptions): Promise<void> {
   report(await make(client, product, options), options);
 }
 
-export function report({ job, files }: Made, options: ProduceOptions): void {
+export function report({ job, files }: Made, options: RunOptions): void {
   tell(...notesOn(job), ...adviceOnSuspects([job]), ...trouble(job));
   if (job.nextAction === "retry" || job.nextAction === "recover") tell("Then run this command again for the files.");
   printResult(options, { job, files }, files);
   process.exitCode = exitCodeFor([job]);
 }
 
-export async function make(client: Onetake, product: Product, options: ProduceOptions): Promise<Made> {
+export async function make(client: Onetake, product: Product, options: RunOptions): Promise<Made> {
   const { content, paths } = product;
   const { out, requestId, project = projectNamedAfter(out) } = options;
   for (const path of paths) prepareOutput(path);
@@ -85,7 +78,7 @@ async function quoteNamed(
   run: Run,
   work: Work,
   requestId: string,
-  options: ProduceOptions,
+  options: RunOptions,
 ): Promise<Standing> {
   const [job] = (await client.list({ requestId })).jobs;
   if (job?.input && !job.expiredAt) {
@@ -112,7 +105,7 @@ async function quoteNamed(
   return quote(run, work, { requestId, ...(unnamed.job?.status === "Succeeded" && { reuse: false }) });
 }
 
-function describeEarlier({ job, quote, isKept }: Standing, { paths }: Product, { out }: ProduceOptions): string[] {
+function describeEarlier({ job, quote, isKept }: Standing, { paths }: Product, { out }: RunOptions): string[] {
   if (isKept) {
     const lost = paths.filter((path) => !existsSync(path));
     return [
@@ -129,7 +122,7 @@ function describeEarlier({ job, quote, isKept }: Standing, { paths }: Product, {
   return [...lines, `${subject} has changed since. To make it with that for ${price}, add --refresh.`];
 }
 
-async function agree(quote: Quote, { itemize }: Product, options: ProduceOptions): Promise<void> {
+async function agree(quote: Quote, { itemize }: Product, options: RunOptions): Promise<void> {
   const { calls, reusedCalls, changedVoices, expiredBases, cost } = quote;
   tell(
     ...(itemize?.(quote) ??

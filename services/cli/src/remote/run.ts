@@ -50,12 +50,18 @@ export interface Standing {
   problem?: ProblemDocument;
 }
 
+/** The options of every command that makes files. */
 export interface RunOptions {
-  project: string;
+  out: string;
+  project?: string;
+  requestId?: string;
   fresh?: boolean;
   refresh?: boolean;
   /** Where each work has its own turns, these are only what was asked. */
   retake?: number[] | string[] | "suspect";
+  encoding?: string;
+  yes?: boolean;
+  json?: boolean;
 }
 
 /** The project of a file or a folder, unless another is named. */
@@ -90,7 +96,7 @@ export class Run {
 
   constructor(
     private readonly client: Onetake,
-    private readonly options: RunOptions,
+    private readonly options: RunOptions & { project: string },
     private readonly files: { side: SideFile; unfinished: string },
   ) {
     this.asksAnew = options.fresh === true || options.retake !== undefined;
