@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { contentId } from "../src/remote/content-id.ts";
 
-// Side files name their takes by this ID. If one changes, a saved file whose job has expired is bought again.
+// Side files name their jobs by this ID. If one changes, a saved file whose job has expired is bought again.
 it.for([
   [
     { kind: "speech", text: "夜深了。", voiceId: "narrator_zh", format: "mp3" },

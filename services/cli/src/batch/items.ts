@@ -1,5 +1,5 @@
-/** Turns rows into requests, and finds what can be found wrong without the service. */
-import { AudioFormat, check, type ImageFormat, ImageRequest, type ModelList, SpeechRequest } from "@onetake/contracts";
+/** Turns rows into requests, and finds what is wrong with the sheet. What is wrong with a request, its quote says. */
+import { AudioFormat, type ImageFormat, type JobRequestInput, type ModelList } from "@onetake/contracts";
 import { contentId } from "../remote/content-id.ts";
 import { mannerOf, type MannerOptions } from "../remote/manner.ts";
 import { IMAGE_FORMATS } from "../remote/output-file.ts";
@@ -8,8 +8,21 @@ import { pixelsOf, pronouncedIn, RowError, seedOf, speedOf, textsOf } from "./ce
 import { foldName, splitName } from "./file-names.ts";
 import { pathsIn, type References } from "./references.ts";
 import { findRepeats } from "./repeats.ts";
-import type { Item, RowProblem } from "./row.ts";
 import type { Column, SheetRow } from "./table.ts";
+
+export interface Item {
+  row: number;
+  /** The file's name without its extension. */
+  stem: string;
+  /** How a picture is to be saved. Changing it buys nothing. */
+  picture?: { extension: string; format: ImageFormat };
+  request: Extract<JobRequestInput, { kind: "speech" | "image" }>;
+}
+
+export interface RowProblem {
+  row: number;
+  message: string;
+}
 
 export interface RowDefaults extends MannerOptions, Fit {
   voice?: string;
@@ -31,7 +44,12 @@ function spelledAs(offered: { id: string }[], id: string): string {
 
 const bare = (format: string): string => format.toLowerCase().replace(/^(\.|image\/)/, "");
 
-function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefaults, { voices }: ModelList): object {
+function speechOf(
+  texts: Texts,
+  extension: string | undefined,
+  defaults: RowDefaults,
+  { voices }: ModelList,
+): Item["request"] {
   const voice = texts.voice ?? defaults.voice ?? (voices.length === 1 ? voices[0]?.id : undefined);
   if (!voice) {
     const offered = voices.slice(0, 10).map(({ id }) => id);
@@ -39,14 +57,16 @@ function speechOf(texts: Texts, extension: string | undefined, defaults: RowDefa
       `there is no voice. Fill in the voice column or add --voice; choose from ${offered.join(", ")}.`,
     );
   }
-  const format = bare(texts.format ?? extension ?? AudioFormat.safeParse(defaults.format).data ?? "wav");
+  const named = bare(texts.format ?? extension ?? AudioFormat.safeParse(defaults.format).data ?? "wav");
+  const format = AudioFormat.safeParse(named).data;
+  if (!format) throw new RowError(`speech cannot be saved as ${named}. Choose wav or mp3.`);
   if (extension && extension !== format) {
     throw new RowError(`name ends in .${extension}, but format is ${format}. Change one of them.`);
   }
-  const paid = { text: texts.text, voiceId: spelledAs(voices, voice) };
+  const paid = { text: texts.text ?? "", voiceId: spelledAs(voices, voice) };
   const own = { ...texts, speed: speedOf(texts.speed), pronounce: pronouncedIn(texts.pronunciations) };
   const manner = mannerOf(own, mannerOf(defaults));
-  return { requestId: requestIdOf(paid, { format, ...manner }), ...paid, format, ...manner };
+  return { kind: "speech", requestId: requestIdOf(paid, { format, ...manner }), ...paid, format, ...manner };
 }
 
 function referencesOf({ reference }: Texts, { references }: RowDefaults): string[] | undefined {
@@ -63,7 +83,7 @@ function imageOf(
   format: ImageFormat | undefined,
   defaults: RowDefaults,
   { imageModels }: ModelList,
-): object {
+): Item["request"] {
   const named = texts.model ?? defaults.model;
   const model = named ? spelledAs(imageModels, named) : imageModels.find((each) => each.default)?.id;
   const offered = imageModels.find(({ id }) => id === model);
@@ -74,9 +94,15 @@ function imageOf(
   const size =
     width !== undefined && height !== undefined ? { width, height } : (defaults.size ?? offered?.defaultSize);
   const { output, ...bought } = sizeFields(offered, { size, format, maxBytes: defaults.maxBytes });
-  const paid = { prompt: texts.prompt, model, seed: seedOf(texts.seed), references: referencesOf(texts, defaults) };
+  const paid = {
+    prompt: texts.prompt ?? "",
+    model,
+    seed: seedOf(texts.seed),
+    references: referencesOf(texts, defaults),
+  };
   const free = { title: texts.title, output };
-  return { requestId: requestIdOf({ ...paid, ...offered?.defaultSize, ...bought }, free), ...paid, ...bought, ...free };
+  const requestId = requestIdOf({ ...paid, ...offered?.defaultSize, ...bought }, free);
+  return { kind: "image", requestId, ...paid, ...bought, ...free };
 }
 
 function pictureOf(texts: Texts, ending: string | undefined, defaults: RowDefaults): Item["picture"] {
@@ -96,23 +122,19 @@ function pictureOf(texts: Texts, ending: string | undefined, defaults: RowDefaul
   return ofName ?? ofColumn ?? ofOption;
 }
 
-/** The formats that an item's file may have. A picture that asks for none gets the model's. */
-function formatsOf({ request, picture }: Item): (string | undefined)[] {
-  if (request.kind === "speech") return [request.format];
-  return picture ? [picture.format] : Object.values(IMAGE_FORMATS);
+/** The names that an item's file may have. A picture that asks for no format gets the model's. */
+export function fileNamesOf({ stem, request, picture }: Item): string[] {
+  if (request.kind === "speech") return [`${stem}.${request.format}`];
+  return picture ? [`${stem}.${picture.extension}`] : Object.keys(IMAGE_FORMATS).map((ending) => stem + ending);
 }
 
 function itemOf(row: number, texts: Texts, defaults: RowDefaults, models: ModelList): Item {
   if (texts.text && texts.prompt) throw new RowError("there is both a text and a prompt. Give each a row of its own.");
   if (!texts.text && !texts.prompt) throw new RowError("there is no text or prompt. Fill one in, or clear the row.");
   const { stem, extension } = splitName(texts.name ?? String(row));
-  const picture = texts.text ? undefined : pictureOf(texts, extension, defaults);
-  const [kind, schema, body] = texts.text
-    ? (["speech", SpeechRequest, speechOf(texts, extension, defaults, models)] as const)
-    : (["image", ImageRequest, imageOf(texts, picture?.format, defaults, models)] as const);
-  const { errors } = check(schema, body);
-  if (errors) throw new RowError(errors.map(({ path, message }) => `${path} ${message}.`).join(" "));
-  return { row, stem, picture, request: { kind, ...body } as Item["request"] };
+  if (texts.text) return { row, stem, request: speechOf(texts, extension, defaults, models) };
+  const picture = pictureOf(texts, extension, defaults);
+  return { row, stem, picture, request: imageOf(texts, picture?.format, defaults, models) };
 }
 
 export function itemsOf(
@@ -135,7 +157,7 @@ export function itemsOf(
       const name = texts.name ?? String(row);
       claim(row, name, `name/${name}`);
       const item = itemOf(row, texts, defaults, models);
-      for (const format of formatsOf(item)) claim(row, name, `${format}/${item.stem}`);
+      for (const file of fileNamesOf(item)) claim(row, name, `file/${file.replace(/\.jpeg$/, ".jpg")}`);
       items.push(item);
     } catch (error) {
       if (!(error instanceof RowError)) throw error;

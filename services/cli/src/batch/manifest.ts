@@ -5,7 +5,7 @@ import { toCsv } from "@onetake/contracts/csv";
 import { parse } from "csv-parse/sync";
 import { z } from "zod";
 import { replaceFile } from "../remote/output-file.ts";
-import type { RowResult } from "./row.ts";
+import type { RowResult } from "./results.ts";
 
 const COLUMNS = [
   ...["row", "name", "file", "status", "message", "duration", "width", "height", "charged", "currency"],

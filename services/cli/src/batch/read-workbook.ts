@@ -1,10 +1,10 @@
 import { printable } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 import { Archive } from "@onetake/manuscript/archive";
+import { listOf } from "../remote/format.ts";
 import { type Allowance, type Grid, isBlank, lettersOf, SHEET_LIMITS } from "./grid.ts";
-import { listOf } from "./report.ts";
 import { findHeader, type Header, noHeader, type Sheet, sheetOf } from "./table.ts";
-import { readBook } from "./workbook/book.ts";
+import { readCommonParts } from "./workbook/common-parts.ts";
 import { spreadMerges } from "./workbook/merges.ts";
 import { readWorksheet, type Worksheet } from "./workbook/worksheet.ts";
 
@@ -43,7 +43,7 @@ async function readWorksheets(
 ): Promise<{ visible: (Worksheet & { name: string })[]; hidden: string[] }> {
   try {
     return await Archive.read(path, unpackingWithin(allowance), async (archive) => {
-      const book = await readBook(path, archive, allowance);
+      const book = await readCommonParts(path, archive, allowance);
       const [visible, hidden]: [(Worksheet & { name: string })[], string[]] = [[], []];
       for (const worksheet of book.worksheets) {
         const name = `"${printable(worksheet.name)}"`;

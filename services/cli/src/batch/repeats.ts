@@ -1,8 +1,8 @@
 /** Finds rows that would give one and the same file although their writer made them differ. */
 import { inspect } from "node:util";
+import { listOf } from "../remote/format.ts";
 import { isBlank } from "./grid.ts";
-import { listOf } from "./report.ts";
-import type { Item, RowProblem } from "./row.ts";
+import type { Item, RowProblem } from "./items.ts";
 import { type Column, namesOf, type SheetRow } from "./table.ts";
 
 const UNUSED_FOR: Record<Item["request"]["kind"], Column[]> = {

@@ -1,14 +1,8 @@
+import { count } from "../remote/format.ts";
 import { printLines, tell } from "../remote/report.ts";
+import type { RowProblem } from "./items.ts";
 import { manifestPath } from "./manifest.ts";
-import type { RowProblem, RowResult } from "./row.ts";
-
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
-/** Says "row 3" or "12 rows (3, 4, …)". */
-export function listOf(noun: string, names: (string | number)[]): string {
-  if (names.length === 1) return `${noun} ${names[0]}`;
-  return `${count(names.length, noun)} (${names.slice(0, 10).join(", ")}${names.length > 10 ? ", …" : ""})`;
-}
+import type { RowResult } from "./results.ts";
 
 export function reportProblems(problems: RowProblem[]): void {
   for (const { row, message } of problems) tell(`Row ${row}: ${message}`);

@@ -1,6 +1,32 @@
+/** What came of each row. */
+import type { Receipt } from "@onetake/contracts";
 import { notesOn } from "../remote/report.ts";
+import type { Item } from "./items.ts";
 import type { QuotedRowJob } from "./row-jobs.ts";
-import type { Item, RowResult } from "./row.ts";
+
+/** A line of the manifest, and of `--json`. */
+export interface RowResult {
+  row: number;
+  name: string;
+  /** Set once the file is in the folder. */
+  file?: string;
+  status: Receipt["status"];
+  message?: string;
+  nextAction?: Receipt["nextAction"];
+  duration?: number;
+  width?: number;
+  height?: number;
+  /** Of rows that share a job, only the first shows its charge, so that the column adds up. */
+  charged?: number;
+  currency?: string;
+  jobId?: string;
+  requestId: string;
+  sha256?: string;
+  text?: string;
+  voice?: string;
+  prompt?: string;
+  title?: string;
+}
 
 /** What became of one row's file. */
 export type SavedFile =

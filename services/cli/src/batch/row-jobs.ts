@@ -1,22 +1,16 @@
 /** Gathers equal rows into one job each. */
 import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
-import type { Standing, Work } from "../remote/run.ts";
-import { EXTENSIONS } from "./file-names.ts";
+import type { Standing } from "../remote/price.ts";
+import type { Work } from "../remote/run.ts";
+import { fileNamesOf, type Item } from "./items.ts";
 import { readEarlierFiles } from "./manifest.ts";
-import type { Item } from "./row.ts";
 
 export interface RowJob extends Work {
   items: Item[];
 }
 
 export type QuotedRowJob = RowJob & Standing;
-
-/** The names that a row's file may have. A picture that asks for no format gets the model's. */
-const namesOf = ({ stem, picture, request }: Item): string[] =>
-  (request.kind === "speech" ? [request.format] : picture ? [picture.extension] : Object.values(EXTENSIONS)).map(
-    (extension) => `${stem}.${extension}`,
-  );
 
 export function rowJobsOf(items: Item[], folder: string): RowJob[] {
   const earlierFiles = readEarlierFiles(folder);
@@ -28,7 +22,7 @@ export function rowJobsOf(items: Item[], folder: string): RowJob[] {
     if (!jobs.get(key)?.items.push(item)) jobs.set(key, { id, content, pictureFormat, items: [item] });
   }
   return [...jobs.values()].map((job) => {
-    const own = job.items.flatMap(namesOf);
+    const own = job.items.flatMap(fileNamesOf);
     // A row that has been renamed has its file under the name that the last manifest gives.
     const renamed = (earlierFiles.get(job.id) ?? []).filter((name) =>
       own.some((each) => extname(each) === extname(name)),

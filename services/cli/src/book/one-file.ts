@@ -1,12 +1,12 @@
 /** A book as one file, which a last job joins from the chapters' jobs. */
 import { existsSync } from "node:fs";
 import { extname } from "node:path";
-import type { Onetake } from "@onetake/client";
 import type { BookFormat } from "@onetake/contracts";
 import { joinOf } from "@onetake/manuscript";
 import { beside } from "../remote/output-file.ts";
+import { isToBuy } from "../remote/price.ts";
 import { type Made, make } from "../remote/produce.ts";
-import { isToBuy, type RunOptions } from "../remote/run.ts";
+import type { Run } from "../remote/run.ts";
 import type { QuotedTrack } from "./tracks.ts";
 
 const FORMATS: Record<string, BookFormat | undefined> = { ".m4b": "m4b", ".m4a": "m4b", ".mp3": "mp3", ".wav": "wav" };
@@ -19,17 +19,9 @@ export const oneFileFormatOf = (out: string): BookFormat | undefined =>
 export const isOnlyCopy = (tracks: QuotedTrack[], out: string): boolean =>
   existsSync(out) && tracks.some(({ isKept }) => isKept) && !tracks.some(isToBuy);
 
-export function joinTracks(
-  client: Onetake,
-  tracks: QuotedTrack[],
-  format: BookFormat,
-  { out, project }: RunOptions,
-): Promise<Made> {
-  const content = joinOf(
-    tracks,
-    tracks.map(({ job }) => job?.id ?? ""),
-    format,
-  );
+export function joinTracks({ client, options }: Run, tracks: QuotedTrack[], format: BookFormat): Promise<Made> {
+  const { out, project } = options;
+  const jobIds = tracks.map(({ job }) => job?.id ?? "");
   const paths = [out, beside(out, `.${tracks[0]?.content.subtitles ?? "vtt"}`)];
-  return make(client, { content, paths }, { out, project });
+  return make(client, { content: joinOf(tracks, jobIds, format), paths }, { out, project });
 }

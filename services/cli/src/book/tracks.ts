@@ -3,7 +3,8 @@ import { SetupError } from "@onetake/input";
 import { parseProse, type Track } from "@onetake/manuscript";
 import filenamify from "filenamify";
 import { contentId } from "../remote/content-id.ts";
-import type { Standing, Work } from "../remote/run.ts";
+import type { Standing } from "../remote/price.ts";
+import type { Work } from "../remote/run.ts";
 
 const NAME_CHARS = 60;
 

@@ -5,22 +5,21 @@ import { itemsOf, type RowDefaults } from "../batch/items.ts";
 import { manifestPath } from "../batch/manifest.ts";
 import { readSheet } from "../batch/read-sheet.ts";
 import { uploadReferences } from "../batch/references.ts";
-import { count, reportProblems, reportResults } from "../batch/report.ts";
-import { type RowJob, rowJobsOf } from "../batch/row-jobs.ts";
-import { confirmSpend } from "../remote/confirm.ts";
+import { reportProblems, reportResults } from "../batch/report.ts";
+import { rowJobsOf } from "../batch/row-jobs.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
-import { formatMoney } from "../remote/money.ts";
+import { count } from "../remote/format.ts";
 import { prepareOutput } from "../remote/output-file.ts";
+import { isToBuy } from "../remote/price.ts";
 import { printJson, tell } from "../remote/report.ts";
-import { isToBuy, projectNamedAfter, Run, type RunOptions, totalOf } from "../remote/run.ts";
-import { SideFile } from "../remote/side-files.ts";
+import { projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
 /** These say nothing against the sheet, so they must not keep its other rows from being made and collected. */
 const NOT_NOW: ProblemCode[] = ["budget_exceeded", "disabled", "too_many_open_jobs"];
 
 export async function batch(sheet: string, options: RunOptions & RowDefaults): Promise<void> {
-  const { out, json } = options;
+  const { out, json, project = projectNamedAfter(sheet) } = options;
   const { rows, ignoredColumns, leftOut } = await readSheet(sheet, options.encoding);
   if (ignoredColumns.length > 0) tell(`Columns not used: ${ignoredColumns.join(", ")}`);
   if (leftOut.length > 0) tell(`Left out: ${leftOut.join("; ")}.`);
@@ -29,18 +28,9 @@ export async function batch(sheet: string, options: RunOptions & RowDefaults): P
   const defaults = { ...options, references: await uploadReferences(client, sheet, rows) };
   const { items, problems: localProblems, notes } = itemsOf(rows, defaults, models);
   tell(...notes);
-  const { project = projectNamedAfter(sheet) } = options;
-  const side = new SideFile(join(out, ".onetake-batch.json"));
+  const side = join(out, ".onetake-batch.json");
   const run = new Run(client, { ...options, project }, { side, unfinished: join(out, ".unfinished") });
-  const unquoted = rowJobsOf(items, out);
-  const jobs = (await run.quote(unquoted)).map((standing, at) => ({ ...(unquoted[at] as RowJob), ...standing }));
-  const outdated = jobs.filter(({ job, quote }) => job && quote?.isOutdated);
-  if (outdated.length > 0) {
-    const price = formatMoney(totalOf(outdated).estimated, models.currency);
-    tell(
-      `The voice or model has changed for ${count(outdated.length, "row")} since. To buy those again for ${price}, add --refresh.`,
-    );
-  }
+  const jobs = await run.quote(rowJobsOf(items, out));
 
   const refused = jobs.flatMap(({ items, problem }) =>
     problem && !NOT_NOW.includes(problem.code) ? items.map(({ row }) => ({ row, message: problem.detail })) : [],
@@ -55,15 +45,10 @@ export async function batch(sheet: string, options: RunOptions & RowDefaults): P
 
   prepareOutput(manifestPath(out));
   const wanted = jobs.filter(isToBuy);
-  await confirmSpend(totalOf(wanted), `${count(items.length, "row")}, ${count(wanted.length, "new job")}`, options);
-  await run.start(wanted);
+  await run.buy(jobs, `${count(items.length, "row")}, ${count(wanted.length, "new job")}`);
   const newJobs = wanted.filter(({ job }) => job).length;
-  const results = await collectFiles(client, jobs, out);
-  const keptRows = new Set(jobs.flatMap(({ isKept, items }) => (isKept ? items.map(({ row }) => row) : [])));
-  run.end(
-    results.flatMap(({ row, file }) => (file && !keptRows.has(row) ? file : [])),
-    results.every(({ file }) => file),
-  );
+  const results = await collectFiles(run, jobs, out);
+  run.end({ isWhole: results.every(({ file }) => file) });
   if (json) printJson({ manifest: manifestPath(out), newJobs, leftOut, rows: results });
   else reportResults(results, newJobs, out, leftOut);
   process.exitCode = exitCodeFor(results);

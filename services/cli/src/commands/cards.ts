@@ -2,12 +2,12 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type CardTheme, LIMITS, type Size } from "@onetake/contracts";
 import { readTextFile } from "@onetake/input";
-import { listOf } from "../batch/report.ts";
 import { connect } from "../remote/connect.ts";
+import { listOf } from "../remote/format.ts";
 import { make, report } from "../remote/produce.ts";
+import { tell } from "../remote/report.ts";
 import { projectNamedAfter, type RunOptions } from "../remote/run.ts";
 import { idOfFile } from "../remote/upload.ts";
-import { tell } from "../remote/report.ts";
 
 interface CardsOptions
   extends RunOptions, Partial<Record<"footer" | "background" | "backgroundFile" | "model", string>> {

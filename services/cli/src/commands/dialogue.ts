@@ -4,9 +4,10 @@ import { readBytes, SetupError } from "@onetake/input";
 import { readScript } from "@onetake/manuscript";
 import { connect } from "../remote/connect.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
+import { excerpt, table } from "../remote/format.ts";
 import { AUDIO_FORMATS, beside, formatOf } from "../remote/output-file.ts";
 import { produce } from "../remote/produce.ts";
-import { describeUnread, excerpt, table } from "../remote/report.ts";
+import { describeUnread } from "../remote/report.ts";
 import { projectNamedAfter, type RunOptions } from "../remote/run.ts";
 
 interface DialogueOptions extends RunOptions, FinishingOptions {
@@ -19,22 +20,14 @@ const LISTED_TURNS = 60;
 
 export async function dialogue(path: string, options: DialogueOptions): Promise<void> {
   const format = formatOf(options.out, AUDIO_FORMATS);
-  const { script, settings, unread } = await readScript({
-    name: path,
-    bytes: readBytes(path),
-    encoding: options.encoding,
-  });
+  const { encoding } = options;
+  const { script, settings, unread } = await readScript({ name: path, bytes: readBytes(path), encoding });
   const voiceMapping = { ...settings.voices, ...parseCast(options) };
   const retake = options.retake && parseTurns(options.retake.join(","));
   const project = options.project ?? settings.project ?? projectNamedAfter(path);
   const client = connect();
-  const content = {
-    kind: "dialogue",
-    format,
-    script,
-    voiceMapping,
-    ...(await fieldsOf(client, path, settings, options)),
-  } as const;
+  const fields = await fieldsOf(client, path, settings, options);
+  const content = { kind: "dialogue", format, script, voiceMapping, ...fields } as const;
   const paths = [options.out, beside(options.out, `.${content.subtitles ?? "vtt"}`)];
   try {
     await produce(

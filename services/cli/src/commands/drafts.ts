@@ -10,13 +10,13 @@ const linesOf = ({ id, status, isRejected, tenant, platform, title, post, previe
 ];
 
 export async function list({ json, ...filter }: Printing & { status?: DraftStatus; limit: number }): Promise<void> {
-  const drafts = await connect("admin").drafts({ ...filter, ofAllTenants: true });
+  const drafts = await connect({ admin: true }).drafts({ ...filter, ofAllTenants: true });
   printResult({ json }, { drafts }, drafts.length > 0 ? drafts.flatMap(linesOf) : ["There are no drafts."]);
 }
 
 /** Each decision is a command of its own name. */
 export async function decide(id: string, { json }: Printing, command: Command): Promise<void> {
   const decision = command.name() as Parameters<Onetake["decideDraft"]>[1];
-  const draft = await connect("admin").decideDraft(id, decision);
+  const draft = await connect({ admin: true }).decideDraft(id, decision);
   printResult({ json }, draft, decision === "erase" ? [`Erased ${id}.`] : linesOf(draft));
 }

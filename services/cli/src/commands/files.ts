@@ -1,8 +1,9 @@
 import type { UploadedFile } from "@onetake/contracts";
 import pMap from "p-map";
 import { connect } from "../remote/connect.ts";
+import { table } from "../remote/format.ts";
 import { pagesOf } from "../remote/pages.ts";
-import { type Printing, printResult, table } from "../remote/report.ts";
+import { type Printing, printResult } from "../remote/report.ts";
 import { idOfFile } from "../remote/upload.ts";
 
 function print(files: UploadedFile[], options: Printing): void {

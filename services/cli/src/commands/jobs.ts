@@ -1,13 +1,12 @@
-import type { Onetake } from "@onetake/client";
 import { describeSuspect, type Evidence, type JobEvent, type Receipt } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 import { canAsk, confirm, confirmSpend } from "../remote/confirm.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { follow } from "../remote/follow.ts";
+import { count, formatMoney, table } from "../remote/format.ts";
 import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
-import { formatMoney } from "../remote/money.ts";
-import { printJson, printLines, printResult, table, tell, trouble } from "../remote/report.ts";
+import { printJson, printLines, printResult, tell, trouble } from "../remote/report.ts";
 
 interface Options {
   json?: boolean;
@@ -15,10 +14,8 @@ interface Options {
   yes?: boolean;
 }
 
-const connectAs = ({ admin }: Options): Onetake => connect(admin ? "admin" : "caller");
-
 export async function list({ json, limit = 20, ...filter }: ListOptions & Options): Promise<void> {
-  const client = connectAs(filter);
+  const client = connect(filter);
   const page = await readPage(client, { ...filter, limit });
   // A page whose filter matches little may be short, or empty, with more to come.
   while (page.nextCursor && page.jobs.length < limit) {
@@ -32,13 +29,13 @@ export async function list({ json, limit = 20, ...filter }: ListOptions & Option
 }
 
 export async function show(id: string, options: Options): Promise<void> {
-  const client = connectAs(options);
+  const client = connect(options);
   const [job, events] = await Promise.all([client.get(id), client.events(id)]);
   report(job, options, events, options.admin ? await client.evidence(id) : undefined);
 }
 
 export async function cancel(id: string, options: Options): Promise<void> {
-  const client = connectAs(options);
+  const client = connect(options);
   const canceled = await client.cancel(id);
   const job = canceled.status === "Pending" ? await follow(client, canceled) : canceled;
   if (job.status === "Uncertain")
@@ -48,7 +45,7 @@ export async function cancel(id: string, options: Options): Promise<void> {
 }
 
 export async function retry(id: string, options: Options): Promise<void> {
-  const client = connectAs(options);
+  const client = connect(options);
   const job = await client.get(id);
   if (job.status === "Failed")
     await confirmSpend(job.cost, "Retrying buys only the unfinished calls. The whole job's estimate", options);
@@ -60,7 +57,7 @@ type RecoverOptions = Options & { resend?: boolean; abandon?: boolean; writeOff?
 export async function recover(id: string, options: RecoverOptions): Promise<void> {
   const { resend, abandon, writeOff, adopt } = options;
   if (writeOff && !resend && !abandon) throw new SetupError("--write-off goes with --resend or --abandon.");
-  const client = connectAs({ admin: options.admin ?? writeOff ?? adopt !== undefined });
+  const client = connect({ admin: options.admin ?? writeOff ?? adopt !== undefined });
   if (adopt !== undefined) {
     const { calls } = await client.evidence(id);
     const offered = calls.find(({ candidates }) => candidates.some((each) => each.id === adopt)) ?? calls[0];
@@ -95,11 +92,8 @@ export async function recover(id: string, options: RecoverOptions): Promise<void
 }
 
 export async function writeOff(id: string, options: Options): Promise<void> {
-  reportDone(
-    await connect("admin").writeOff(id),
-    "The tenant is not charged for its lost or doubtful attempts.",
-    options,
-  );
+  const job = await connect({ admin: true }).writeOff(id);
+  reportDone(job, "The tenant is not charged for its lost or doubtful attempts.", options);
 }
 
 /** For an action that has worked, whatever the job's status. */
@@ -160,7 +154,7 @@ const history = (events: JobEvent[]): string[] =>
     ]),
   );
 
-export async function redeliver({ admin, json }: Partial<Record<"admin" | "json", boolean>>): Promise<void> {
-  const sent = await connect(admin ? "admin" : "caller").redeliverFailed();
-  printResult({ json }, sent, [`Sending the events of ${sent.jobs} ${sent.jobs === 1 ? "job" : "jobs"} again.`]);
+export async function redeliver({ admin, json }: Options): Promise<void> {
+  const sent = await connect({ admin }).redeliverFailed();
+  printResult({ json }, sent, [`Sending the events of ${count(sent.jobs, "job")} again.`]);
 }

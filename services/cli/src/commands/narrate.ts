@@ -1,23 +1,23 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Onetake, OnetakeError } from "@onetake/client";
-import type { AudioFormat } from "@onetake/contracts";
-import { readBytes, SetupError } from "@onetake/input";
+import { type AudioFormat, isUnsettled } from "@onetake/contracts";
+import { readBytes } from "@onetake/input";
 import { type Book, chooseTracks, readBook, tracksOf } from "@onetake/manuscript";
-import { listOf } from "../batch/report.ts";
-import { agree } from "../book/buy.ts";
-import { collectTracks } from "../book/collect.ts";
-import { BookFolder } from "../book/folder.ts";
+import { lastVoice, removeReplaced } from "../book/folder.ts";
 import { isOnlyCopy, joinTracks, oneFileFormatOf } from "../book/one-file.ts";
+import { showBook, troubleOf } from "../book/report.ts";
 import { type QuotedTrack, type TrackWork, withRetakes, workOf } from "../book/tracks.ts";
 import { connect } from "../remote/connect.ts";
 import { EXIT, exitCodeFor } from "../remote/exit.ts";
 import { fieldsOf, type FinishingOptions } from "../remote/finishing.ts";
 import { firstVoiceFor } from "../remote/first-voice.ts";
+import { followAll } from "../remote/follow.ts";
+import { count } from "../remote/format.ts";
 import { type CastOptions, proseCastOf } from "../remote/manner.ts";
 import { prepareOutput } from "../remote/output-file.ts";
-import { adviceOnSuspects, notesOn, printResult, tell, trouble } from "../remote/report.ts";
-import { isToBuy, projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
+import { adviceOnSuspects, printResult, tell, trouble } from "../remote/report.ts";
+import { projectNamedAfter, Run, type RunOptions } from "../remote/run.ts";
 
 interface NarrateOptions extends RunOptions, FinishingOptions, CastOptions {
   voice?: string;
@@ -34,10 +34,9 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   prepareOutput(bound ? out : join(out, "chapter"));
   const client = connect();
   const project = options.project ?? settings.project ?? projectNamedAfter(path);
-  const folder = new BookFolder(client, out, project);
   const retake = options.retake?.join() === "suspect" ? "suspect" : options.retake;
   const unfinished = bound ? `${out}.chapters.unfinished` : join(out, ".unfinished");
-  const run = new Run(client, { ...options, project, retake }, { side: folder.side, unfinished });
+  const run = new Run(client, { ...options, project, retake }, { side: join(out, ".onetake-book.json"), unfinished });
 
   const fields = { ...(await fieldsOf(client, path, settings, options)), ...proseCastOf(options, settings) };
   fields.cover ??= await uploadCover(client, book);
@@ -51,33 +50,30 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   const voice =
     options.voice ??
     settings.voice ??
-    (await folder.lastVoice()) ??
-    (await voiceOfSavedFiles(client, run, tracksIn)) ??
+    (await lastVoice(run)) ??
+    (await voiceOfSavedFiles(run, tracksIn)) ??
     (await firstVoiceFor(client, { text: sampleOf(book) }));
-  const quote = async (works: TrackWork[]): Promise<QuotedTrack[]> =>
-    (await run.quote(works)).map((standing, at) => ({ ...(works[at] as TrackWork), ...standing }));
-  let tracks = await quote(tracksIn(voice));
+  let tracks = await run.quote(tracksIn(voice));
   if (bound && isOnlyCopy(tracks, out)) {
     tell(`${out} is kept as it is, since the service no longer has its chapters. To make it again, move it away.`);
     return printResult(options, { jobs: tracks.map(({ job }) => job), files: [out] }, [out]);
   }
   if (bound && tracks.some(({ isKept }) => isKept))
-    tracks = await quote(tracksIn(voice).map((work) => ({ ...work, needsFiles: true })));
+    tracks = await run.quote(tracksIn(voice).map((work) => ({ ...work, needsFiles: true })));
 
-  await agree(tracks, book.unread, options);
-  await run.start(tracks.filter(isToBuy));
-  const files = await collectTracks(client, tracks);
+  showBook(tracks, book.unread);
+  await run.buy(tracks);
+  const files = await collectTracks(run, tracks);
   const jobs = tracks.flatMap(({ job, doubt }) => job ?? doubt ?? []);
   const isWhole = tracks.every(({ job }) => job?.status === "Succeeded");
   tell(...tracks.flatMap(troubleOf), ...adviceOnSuspects(jobs));
   if (isWhole && bound) {
-    const joined = await joinTracks(client, tracks, bound, { out, project });
+    const joined = await joinTracks(run, tracks, bound);
     jobs.push(joined.job);
     files.push(...joined.files);
     tell(...trouble(joined.job));
-  } else if (isWhole && wanted === undefined) await tidy(folder, tracks);
-  const saved = tracks.flatMap(({ job, isKept, paths }) => (job?.status === "Succeeded" && !isKept ? paths : []));
-  run.end(saved, isWhole && exitCodeFor(jobs) === EXIT.ok);
+  } else if (isWhole && wanted === undefined) await removeReplaced(run, tracks);
+  run.end({ isWhole: isWhole && exitCodeFor(jobs) === EXIT.ok });
   if (!isWhole) tell("Run this again to go on. What has been bought is kept.");
   printResult(options, { jobs, files, unread: book.unread }, files);
   process.exitCode = exitCodeFor(jobs) || (isWhole ? EXIT.ok : EXIT.usage);
@@ -93,10 +89,16 @@ async function uploadCover(client: Onetake, { cover }: Book): Promise<string | u
   }
 }
 
-async function tidy(folder: BookFolder, tracks: TrackWork[]): Promise<void> {
-  const { removed, foreign } = await folder.removeReplaced(tracks);
-  if (removed.length > 0) tell(`Removed ${listOf("outdated file", removed)}.`);
-  if (foreign.length > 0) tell(`The folder also holds ${listOf("file", foreign)}, which this run did not make.`);
+/** Gives the paths of the files that are ready, in the book's order. */
+async function collectTracks(run: Run, tracks: QuotedTrack[]): Promise<string[]> {
+  const awaited = new Set(tracks.filter(({ job }) => job && isUnsettled(job)));
+  const files = new Map<QuotedTrack, string[]>();
+  const collect = async (track: QuotedTrack): Promise<void> => {
+    if (awaited.has(track) && !process.stderr.isTTY) tell(`${track.stem}: ${track.job?.status}`);
+    files.set(track, await run.save(track, track.paths));
+  };
+  await followAll(run.client, tracks, { whole: count(tracks.length, "chapter"), collect });
+  return tracks.flatMap((track) => files.get(track) ?? []);
 }
 
 /** The book's letters, each once, so that a Chinese book with an English first page gets a Chinese voice. */
@@ -106,22 +108,11 @@ function sampleOf({ chapters }: Book): string {
 }
 
 /** The service may have erased the book's jobs. It can still tell which voice made a file that is here. */
-async function voiceOfSavedFiles(
-  client: Onetake,
-  run: Run,
-  tracksIn: (voice: string) => TrackWork[],
-): Promise<string | undefined> {
-  for (const { id } of (await client.models()).voices) {
+async function voiceOfSavedFiles(run: Run, tracksIn: (voice: string) => TrackWork[]): Promise<string | undefined> {
+  for (const { id } of (await run.client.models()).voices) {
     const saved = tracksIn(id).filter(({ savedPath = "" }) => existsSync(savedPath));
     if (saved.length === 0) return undefined;
     // One of them may have been edited since.
     if ((await run.quote(saved.slice(0, 3))).some(({ job }) => job)) return id;
   }
-}
-
-function troubleOf({ stem, doubt, job = doubt, problem, isKept }: QuotedTrack): string[] {
-  if (problem) return [`${stem} was refused: ${problem.detail}`];
-  const [cause, ...advice] = job ? trouble(job) : [];
-  const warnings = job && !isKept ? notesOn(job).map((note) => `${stem}: ${note}`) : [];
-  return cause ? [`${stem}: ${cause}`, ...(job?.status === "Uncertain" ? advice : [])] : warnings;
 }

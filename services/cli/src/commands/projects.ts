@@ -1,10 +1,11 @@
 import type { Project } from "@onetake/contracts";
 import { connect } from "../remote/connect.ts";
+import { table } from "../remote/format.ts";
 import { pagesOf } from "../remote/pages.ts";
-import { type Printing, printResult, table } from "../remote/report.ts";
+import { type Printing, printResult } from "../remote/report.ts";
 
 export async function projects(options: Printing & { admin?: boolean; tenant?: string }): Promise<void> {
-  const client = connect(options.admin ? "admin" : "caller");
+  const client = connect(options);
   const all: Project[] = [];
   for await (const page of pagesOf((place) => client.projects({ tenant: options.tenant, ...place })))
     all.push(...page.projects);

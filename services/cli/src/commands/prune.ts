@@ -1,11 +1,12 @@
 /** `onetake jobs prune` erases just the jobs that it has shown, so one that arrives meanwhile is safe. */
-import { type Onetake, OnetakeError } from "@onetake/client";
-import { formatBytes, formatCount, type Receipt } from "@onetake/contracts";
+import type { Onetake } from "@onetake/client";
+import { formatBytes, type Receipt } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 import pMap from "p-map";
 import { confirm } from "../remote/confirm.ts";
-import { connect } from "../remote/connect.ts";
+import { asRefusal, connect } from "../remote/connect.ts";
 import { EXIT } from "../remote/exit.ts";
+import { count } from "../remote/format.ts";
 import { jobTable, type ListOptions, readPage } from "../remote/job-list.ts";
 import { pagesOf } from "../remote/pages.ts";
 import { printJson, printLines, tell } from "../remote/report.ts";
@@ -24,8 +25,6 @@ interface Survey {
   outputBytes: number;
   kept: Kept[];
 }
-
-const countOf = ({ length }: unknown[]): string => `${formatCount(length)} ${length === 1 ? "job" : "jobs"}`;
 
 async function survey(client: Onetake, filter: ListOptions): Promise<Survey> {
   const found: Survey = { ids: [], newest: [], outputBytes: 0, kept: [] };
@@ -50,10 +49,10 @@ async function erase(client: Onetake, ids: string[]): Promise<Kept[]> {
       await client.delete(id);
       return [];
     } catch (error) {
-      const code = error instanceof OnetakeError && error.problem?.code;
+      const { problem, message } = asRefusal(error);
       // It has expired since it was shown.
-      if (code === "not_found") return [];
-      if (code === "wrong_state") return [{ id, reason: (error as Error).message }];
+      if (problem?.code === "not_found") return [];
+      if (problem?.code === "wrong_state") return [{ id, reason: message }];
       throw error;
     }
   };
@@ -66,7 +65,7 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
     throw new SetupError("Say which jobs to erase, as with --before 2026-01-01 or --customer 42.");
   if (filter.admin && filter.customer !== undefined && filter.tenant === undefined)
     throw new SetupError("Tenants may have customers of the same name, so add --tenant.");
-  const client = connect(filter.admin ? "admin" : "caller");
+  const client = connect(filter);
   const { ids, newest, outputBytes, kept } = await survey(client, filter);
 
   if (ids.length > 0) {
@@ -74,7 +73,7 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
     const rest =
       ids.length > newest.length ? ` The newest ${newest.length} are above; --dry-run --json lists all.` : "";
     tell(
-      `To erase for good: ${countOf(ids)}, with ${formatBytes(outputBytes)} of outputs, and any drafts that use them.${rest}`,
+      `To erase for good: ${count(ids.length, "job")}, with ${formatBytes(outputBytes)} of outputs, and any drafts that use them.${rest}`,
     );
   }
   // With no narrower filter, it is the customer who is to go.
@@ -95,10 +94,10 @@ export async function prune(options: ListOptions & Partial<Record<"json" | "yes"
   if (json) printJson({ erasable: ids, erased, kept: left });
   tell(...left.slice(0, JOBS_SHOWN).map(({ id, reason }) => `${id} is kept. ${reason}`));
   const outcome = isErasing
-    ? `Erased ${countOf(erased)}.`
+    ? `Erased ${count(erased.length, "job")}.`
     : ids.length > 0 || isOfCustomer
       ? "Nothing was erased."
       : "There is no job to erase.";
-  tell(`${outcome}${left.length > 0 ? ` ${countOf(left)} that matched cannot be erased now.` : ""}`);
+  tell(`${outcome}${left.length > 0 ? ` ${count(left.length, "job")} that matched cannot be erased now.` : ""}`);
   if (left.length > 0 && !dryRun) process.exitCode = EXIT.failed;
 }

@@ -1,13 +1,13 @@
 import type { UsageQuery } from "@onetake/contracts";
 import { usageToCsv } from "@onetake/contracts/csv";
 import { connect } from "../remote/connect.ts";
-import { formatMoney } from "../remote/money.ts";
-import { printJson, printLines, table } from "../remote/report.ts";
+import { count, formatMoney, table } from "../remote/format.ts";
+import { printJson, printLines } from "../remote/report.ts";
 
 type Options = UsageQuery & Partial<Record<"admin" | "json" | "csv", boolean>>;
 
 export async function usage({ admin, json, csv, ...query }: Options): Promise<void> {
-  const report = await connect(admin ? "admin" : "caller").usage(query);
+  const report = await connect({ admin }).usage(query);
   if (json) return printJson(report);
   if (csv) return void process.stdout.write(usageToCsv(report));
   const { from, to, timeZone, currency, by, rows, total, budgets } = report;
@@ -24,7 +24,7 @@ export async function usage({ admin, json, csv, ...query }: Options): Promise<vo
   ]);
   printLines([
     ...lines,
-    `From ${from} to ${to} (${timeZone}): ${total.jobs} ${total.jobs === 1 ? "job" : "jobs"}, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
+    `From ${from} to ${to} (${timeZone}): ${count(total.jobs, "job")}, ${money(total.charged)} charged, ${money(total.saved)} saved by reuse, ${money(total.reserved)} reserved${total.writtenOff > 0 ? `, ${money(total.writtenOff)} written off` : ""}.`,
     ...budgets.map(({ tenant, keyName, customer, budget: { period, maxCost, maxJobs }, used, left }) => {
       const parts = [
         maxCost !== undefined && `${money(used.cost)} of ${money(maxCost)} (${money(left.cost ?? 0)} left)`,

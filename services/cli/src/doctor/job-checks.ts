@@ -1,6 +1,8 @@
-import { Onetake, OnetakeError } from "@onetake/client";
+import { Onetake } from "@onetake/client";
 import type { Receipt } from "@onetake/contracts";
 import { confirmSpend } from "../remote/confirm.ts";
+import { asRefusal } from "../remote/connect.ts";
+import { totalOf } from "../remote/price.ts";
 import { type Check, isFault, outcomes, waitsFor } from "./check.ts";
 import { quoteSamples, type Sample } from "./samples.ts";
 import type { Target } from "./target.ts";
@@ -31,13 +33,12 @@ export async function checkJobs(
     if (samples.length === 0) return [RECEIPT.skipped("Waits for a provider that works.")];
     return await (spending.live ? runLive(client, samples, spending) : runFree(client, samples));
   } catch (error) {
-    if (!(error instanceof OnetakeError)) throw error;
-    return [RECEIPT.fault(error.message)];
+    return [RECEIPT.fault(asRefusal(error).message)];
   }
 }
 
 async function runFree(client: Onetake, samples: Sample[]): Promise<Check[]> {
-  const free = samples.find(({ cost }) => cost.estimated === 0);
+  const free = samples.find(({ quote }) => quote.cost.estimated === 0);
   if (!free)
     return [RECEIPT.skipped("A dry run passed, but no working provider has anything free. --live buys a real job.")];
   const job = await finish(client, free);
@@ -45,9 +46,8 @@ async function runFree(client: Onetake, samples: Sample[]): Promise<Check[]> {
 }
 
 async function runLive(client: Onetake, samples: Sample[], { yes }: Spending): Promise<Check[]> {
-  const estimated = samples.reduce((sum, { cost }) => sum + cost.estimated, 0);
   const summary = `One call each to ${samples.map(({ provider }) => provider).join(", ")}`;
-  await confirmSpend({ currency: samples[0]?.cost.currency ?? "", estimated }, summary, { yes });
+  await confirmSpend(totalOf(samples), summary, { yes });
 
   const runs = await Promise.all(samples.map(async (sample) => ({ ...sample, job: await finish(client, sample) })));
   const calls = runs.map(({ provider, job }) => {
@@ -81,10 +81,8 @@ async function readBack(client: Onetake, jobs: Receipt[]): Promise<Check> {
   try {
     for (const output of jobs.flatMap(({ outputs }) => outputs)) await client.download(output);
   } catch (error) {
-    if (!(error instanceof OnetakeError)) throw error;
-    return RECEIPT.fault(
-      `${error.message} Check ONETAKE_PUBLIC_URL, and that the API and the workers share their storage.`,
-    );
+    const remedy = "Check ONETAKE_PUBLIC_URL, and that the API and the workers share their storage.";
+    return RECEIPT.fault(`${asRefusal(error).message} ${remedy}`);
   }
   return RECEIPT.ok(`Each file was downloaded, and matches its receipt: ${jobs.map(({ id }) => id).join(", ")}.`);
 }

@@ -5,7 +5,7 @@ import type { JobRequestInput, Quote } from "@onetake/contracts";
 export interface Sample {
   provider: string;
   request: JobRequestInput;
-  cost: Quote["cost"];
+  quote: Quote;
 }
 
 /** A voice may read only one script. */
@@ -15,7 +15,7 @@ const GREETINGS = ["Hello.", "你好。"];
 export async function quoteSamples(client: Onetake): Promise<Sample[]> {
   const { voices, imageModels } = await client.models();
   const newId = (): string => `doctor-${crypto.randomUUID()}`;
-  const candidates: Omit<Sample, "cost">[] = [
+  const candidates: Omit<Sample, "quote">[] = [
     ...voices.flatMap(({ id: voiceId, provider }) =>
       GREETINGS.map((text) => ({ provider, request: { kind: "speech", requestId: newId(), voiceId, text } as const })),
     ),
@@ -28,8 +28,8 @@ export async function quoteSamples(client: Onetake): Promise<Sample[]> {
   return candidates
     .flatMap((candidate, at) => {
       const quote = quotes[at];
-      return quote && "cost" in quote ? [{ ...candidate, cost: quote.cost }] : [];
+      return quote && "cost" in quote ? [{ ...candidate, quote }] : [];
     })
-    .sort((a, b) => a.cost.estimated - b.cost.estimated)
+    .sort((a, b) => a.quote.cost.estimated - b.quote.cost.estimated)
     .filter(({ provider }, at, all) => all.findIndex((other) => other.provider === provider) === at);
 }

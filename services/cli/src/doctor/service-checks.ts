@@ -1,5 +1,7 @@
 import { Onetake, OnetakeError } from "@onetake/client";
 import { cataloguesDiffer, Diagnosis, formatBytes, type Room } from "@onetake/contracts";
+import { asRefusal } from "../remote/connect.ts";
+import { count } from "../remote/format.ts";
 import { type Check, outcomes } from "./check.ts";
 import type { Target } from "./target.ts";
 
@@ -22,28 +24,27 @@ export async function checkService(target: Target, digestHere?: string): Promise
   const key = adminKey ?? callerKey;
   if (!key) return alone(SERVICE.skipped("There is no key to ask with."));
 
-  try {
-    const diagnosis = await new Onetake({ url, key, retries: 1 }).request("GET", "/v1/diagnosis", Diagnosis);
-    return [
-      SERVICE.ok(`It answers at ${url}.`),
-      checkRedis(diagnosis, target),
-      checkStorage(diagnosis),
-      checkRoom(diagnosis),
-      checkWorkers(diagnosis),
-      checkCatalogues(diagnosis, digestHere),
-      checkWebhooks(diagnosis, adminKey ? " --admin" : ""),
-    ];
-  } catch (error) {
-    if (!(error instanceof OnetakeError)) throw error;
-    if (error.problem?.status !== 401) {
-      return alone(SERVICE.fault(`${error.message} See that Onetake and its Redis are running, or check ONETAKE_URL.`));
-    }
+  const client = new Onetake({ url, key, retries: 1 });
+  const answer = await client.request("GET", "/v1/diagnosis", Diagnosis).catch(asRefusal);
+  const reached = SERVICE.ok(`It answers at ${url}.`);
+  if (answer instanceof OnetakeError) {
+    if (answer.problem?.status !== 401)
+      return alone(
+        SERVICE.fault(`${answer.message} See that Onetake and its Redis are running, or check ONETAKE_URL.`),
+      );
     // A wrong caller key is for the tools layer to report.
-    const service = adminKey
-      ? SERVICE.fault("It refused the admin key. Check ONETAKE_ADMIN_KEY.")
-      : SERVICE.ok(`It answers at ${url}.`);
+    const service = adminKey ? SERVICE.fault("It refused the admin key. Check ONETAKE_ADMIN_KEY.") : reached;
     return alone(service, "Needs a key that the service accepts.");
   }
+  return [
+    reached,
+    checkRedis(answer, target),
+    checkStorage(answer),
+    checkRoom(answer),
+    checkWorkers(answer),
+    checkCatalogues(answer, digestHere),
+    checkWebhooks(answer, adminKey ? " --admin" : ""),
+  ];
 }
 
 function checkRedis({ redis, hasPrices }: Diagnosis, { environment, isDescribedHere }: Target): Check {
@@ -108,9 +109,9 @@ function checkCatalogues({ processes }: Diagnosis, digestHere?: string): Check {
   return CATALOGUES.ok("Every process has the same one.");
 }
 
-function checkWebhooks({ failedWebhooks: count }: Diagnosis, option: string): Check {
-  if (count === 0) return WEBHOOKS.ok("No event is undelivered.");
+function checkWebhooks({ failedWebhooks }: Diagnosis, option: string): Check {
+  if (failedWebhooks === 0) return WEBHOOKS.ok("No event is undelivered.");
   return WEBHOOKS.warning(
-    `The receiver has not taken the events of ${count} ${count === 1 ? "job" : "jobs"}. \`onetake jobs list --webhook failed${option}\` lists them, and \`onetake jobs redeliver${option}\` sends them again.`,
+    `The receiver has not taken the events of ${count(failedWebhooks, "job")}. \`onetake jobs list --webhook failed${option}\` lists them, and \`onetake jobs redeliver${option}\` sends them again.`,
   );
 }

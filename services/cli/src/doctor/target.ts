@@ -1,5 +1,5 @@
 import { type Environment, findCatalogue, parseEnvironment, readVariables } from "@onetake/config";
-import { findService, type FoundService } from "../remote/find-service.ts";
+import { findService, type FoundService } from "../remote/connect.ts";
 
 /** The service under examination. Whatever is absent is for a check to report. */
 export interface Target extends FoundService {

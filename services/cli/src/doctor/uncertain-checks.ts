@@ -1,6 +1,7 @@
-import { Onetake, OnetakeError } from "@onetake/client";
+import { Onetake } from "@onetake/client";
 import type { DoubtCause, UncertainJobs } from "@onetake/contracts";
-import { formatMoney } from "../remote/money.ts";
+import { asRefusal } from "../remote/connect.ts";
+import { count, formatMoney } from "../remote/format.ts";
 import { type Check, outcomes, waitsFor } from "./check.ts";
 import type { Target } from "./target.ts";
 
@@ -21,17 +22,13 @@ const CAUSES: Record<DoubtCause, string> = {
 export async function checkUncertain({ url, adminKey, callerKey }: Target, service: Check): Promise<Check[]> {
   const key = adminKey ?? callerKey;
   if (service.status !== "ok" || !url || !key) return [UNCERTAIN.skipped(waitsFor(service))];
-  try {
-    return describe(await new Onetake({ url, key, retries: 1 }).uncertain());
-  } catch (error) {
-    if (!(error instanceof OnetakeError)) throw error;
-    return [UNCERTAIN.skipped(error.message)];
-  }
+  const client = new Onetake({ url, key, retries: 1 });
+  return client.uncertain().then(describe, (error) => [UNCERTAIN.skipped(asRefusal(error).message)]);
 }
 
 function describe({ currency, causes, settling }: UncertainJobs): Check[] {
   const stake = ({ jobs, atStake }: UncertainJobs["settling"]): string =>
-    `${jobs} ${jobs === 1 ? "job" : "jobs"}, ${formatMoney(atStake, currency)} at stake`;
+    `${count(jobs, "job")}, ${formatMoney(atStake, currency)} at stake`;
   const checks = causes.map((each) => UNCERTAIN.warning(`${each.cause}: ${stake(each)}. ${CAUSES[each.cause]}`));
   if (settling.jobs > 0) checks.push(UNCERTAIN.ok(`Still listening or looking: ${stake(settling)}.`));
   return checks.length > 0 ? checks : [UNCERTAIN.ok("No job is uncertain.")];

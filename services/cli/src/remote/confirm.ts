@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { SetupError } from "@onetake/input";
-import { formatMoney } from "./money.ts";
+import { formatMoney } from "./format.ts";
 import { tell } from "./report.ts";
 
 /** Returns if the work is free or the spending is agreed to, and throws otherwise. */

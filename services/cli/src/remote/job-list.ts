@@ -1,8 +1,7 @@
 import type { JobFilter, Onetake } from "@onetake/client";
 import type { JobPage, Receipt } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
-import { formatMoney } from "./money.ts";
-import { excerpt, table } from "./report.ts";
+import { excerpt, formatMoney, table } from "./format.ts";
 
 export type ListOptions = JobFilter & { admin?: boolean; tenant?: string };
 

@@ -1,18 +1,7 @@
 import { createHash } from "node:crypto";
-import {
-  accessSync,
-  constants,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { accessSync, constants, createReadStream, mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import type { Onetake } from "@onetake/client";
-import type { Receipt } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 
 /** The format that a path's extension stands for. */
@@ -53,17 +42,4 @@ export function hashOfFile(path: string): Promise<string | undefined> {
     () => hash.digest("hex"),
     () => undefined,
   );
-}
-
-/** Gives those of the paths that then hold the job's files. With `isKept`, the files that are there are the only ones. */
-export async function saveOutputs(
-  client: Onetake,
-  { job, isKept }: { job?: Receipt; isKept?: boolean },
-  paths: string[],
-): Promise<string[]> {
-  if (isKept) return paths.filter(existsSync);
-  const outputs = job?.outputs ?? [];
-  for (const [at, path] of paths.entries())
-    if (outputs[at] && (await hashOfFile(path)) !== outputs[at].sha256) await client.save(outputs[at], path);
-  return paths.slice(0, outputs.length);
 }

@@ -1,4 +1,5 @@
 import { describeSuspect, formatCount, printable, type Receipt, sumUpUnread, type Unread } from "@onetake/contracts";
+import { table } from "./format.ts";
 
 export function printLines(lines: string[], stream: NodeJS.WriteStream = process.stdout): void {
   for (const line of lines) stream.write(`${printable(line)}\n`);
@@ -18,17 +19,6 @@ export interface Printing {
 
 export const printResult = ({ json }: Printing, value: unknown, lines: string[]): void =>
   json ? printJson(value) : printLines(lines);
-
-/** Pads each column but the last. Put wide characters there. */
-export function table(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
-}
 
 /** What its maker should know of a job that has not failed. */
 export const notesOn = ({ warnings, suspect }: Receipt): string[] => [
@@ -65,13 +55,6 @@ export function trouble({ id, status, error, nextAction, settlesBy }: Receipt): 
         `  onetake jobs show ${id}`,
       ];
   }
-}
-
-const EXCERPT_CHARS = 40;
-
-export function excerpt(text: string): string {
-  const chars = [...text];
-  return chars.length > EXCERPT_CHARS ? `${chars.slice(0, EXCERPT_CHARS).join("")}…` : text;
 }
 
 export function describeUnread(unread: Unread[]): string[] {

@@ -2,25 +2,15 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, extname } from "node:path";
-import type { Onetake } from "@onetake/client";
-import {
-  fromMicros,
-  type ImageFormat,
-  type JobRequestInput,
-  LIMITS,
-  type ProblemDocument,
-  type Quote,
-  type Receipt,
-  type SubmittedKind,
-  toMicros,
-} from "@onetake/contracts";
+import type { Onetake, Refusal } from "@onetake/client";
+import { type ImageFormat, type JobRequestInput, LIMITS, type Receipt, type SubmittedKind } from "@onetake/contracts";
 import pMap from "p-map";
-import { follow } from "./follow.ts";
+import { asRefusal } from "./connect.ts";
+import { follow, REQUESTS_AT_ONCE } from "./follow.ts";
 import { hashOfFile } from "./output-file.ts";
+import { agree, isToBuy, type Standing } from "./price.ts";
 import { tell } from "./report.ts";
-import type { SideFile } from "./side-files.ts";
-
-export const REQUESTS_AT_ONCE = 16;
+import { SideFile } from "./side-files.ts";
 
 /** What is to be made, apart from which job makes it. */
 export type Content = { [K in SubmittedKind]: Omit<Extract<JobRequestInput, { kind: K }>, "requestId"> }[SubmittedKind];
@@ -37,17 +27,6 @@ export interface Work {
   retake?: number[];
   /** A job that has made this, and no longer has its files, is of no use. */
   needsFiles?: boolean;
-}
-
-/** A work has its job already, or is to be bought as it is quoted, or is kept back by a job in doubt or a refusal. */
-export interface Standing {
-  request: JobRequestInput;
-  quote?: Quote;
-  job?: Receipt;
-  /** The file at its `savedPath` is the job's, and the service has no copy to give. */
-  isKept?: boolean;
-  doubt?: Receipt;
-  problem?: ProblemDocument;
 }
 
 /** The options of every command that makes files. */
@@ -75,33 +54,22 @@ export const projectNamedAfter = (path: string): string =>
     .join("")
     .trim() || "untitled";
 
-export const isToBuy = ({ job, doubt, problem }: Standing): boolean => !job && !doubt && !problem;
-
-export function totalOf(standings: Standing[]): Quote["cost"] & Pick<Quote, "calls" | "reusedCalls"> {
-  const sum = (count: (quote: Quote) => number): number =>
-    standings.reduce((total, { quote }) => total + (quote ? count(quote) : 0), 0);
-  return {
-    currency: standings[0]?.quote?.cost.currency ?? "",
-    estimated: fromMicros(sum(({ cost }) => toMicros(cost.estimated))),
-    saved: fromMicros(sum(({ cost }) => toMicros(cost.saved))),
-    calls: sum(({ calls }) => calls),
-    reusedCalls: sum(({ reusedCalls }) => reusedCalls),
-  };
-}
-
 export class Run {
+  readonly side: SideFile;
   private readonly id: string;
+  private readonly savedPaths: string[] = [];
   /** New readings are what the run asks for each time. So until it is whole, a file holds its ID, and a rerun is the same run. */
   private readonly asksAnew: boolean;
 
   constructor(
-    private readonly client: Onetake,
-    private readonly options: RunOptions & { project: string },
-    private readonly files: { side: SideFile; unfinished: string },
+    readonly client: Onetake,
+    readonly options: RunOptions & { project: string },
+    private readonly paths: { side: string; unfinished: string },
   ) {
+    this.side = new SideFile(paths.side);
     this.asksAnew = options.fresh === true || options.retake !== undefined;
-    const isResumed = this.asksAnew && existsSync(files.unfinished);
-    const [id, asked] = isResumed ? readFileSync(files.unfinished, "utf8").split(" ") : [];
+    const isResumed = this.asksAnew && existsSync(paths.unfinished);
+    const [id, asked] = isResumed ? readFileSync(paths.unfinished, "utf8").split(" ") : [];
     this.id = id && asked === this.asked ? id : randomBytes(6).toString("hex");
   }
 
@@ -110,41 +78,55 @@ export class Run {
   }
 
   /** `changes` are fields of each request. Buys nothing. */
-  async quote(works: Work[], changes: Partial<JobRequestInput> = {}): Promise<Standing[]> {
-    const standings = await this.quoteOnce(works, changes);
-    const pending = new Set(standings.filter(isToBuy).flatMap(({ quote }) => quote?.pendingJobIds ?? []));
-    if (pending.size === 0) return standings;
+  async quote<W extends Work>(works: W[], changes: Partial<JobRequestInput> = {}): Promise<(W & Standing)[]> {
+    const quoted = await this.quoteOnce(works, changes);
+    const pending = new Set(quoted.filter(isToBuy).flatMap(({ quote }) => quote?.pendingJobIds ?? []));
+    if (pending.size === 0) return quoted;
     tell("Waiting for an earlier job that is buying some of this, so that the price is exact.");
     for (const id of pending) await follow(this.client, await this.client.get(id));
     return this.quoteOnce(works, changes);
   }
 
-  /** Gives each of these its job, or its refusal. */
-  async start(standings: Standing[]): Promise<void> {
-    if (this.asksAnew) writeFileSync(this.files.unfinished, `${this.id} ${this.asked}`);
-    const requests = standings.map(({ request }) => ({ ...request, savedSha256: undefined }));
-    const [only] = requests;
+  /** Once the price is agreed to, gives each that is to be bought its job, or its refusal. */
+  async buy(standings: Standing[], summary?: string): Promise<void> {
+    await agree(standings, this.options, summary);
+    const wanted = standings.filter(isToBuy);
+    const [first, ...others] = wanted.map(({ request }) => ({ ...request, savedSha256: undefined }));
+    if (!first) return;
+    if (this.asksAnew) writeFileSync(this.paths.unfinished, `${this.id} ${this.asked}`);
     // A job that is sent by itself does not wait behind its tenant's batches.
     const answers =
-      only && requests.length === 1 ? [await this.submitAlone(only)] : await this.client.submitAll(requests);
+      others.length === 0 ? [await this.submitAlone(first)] : await this.client.submitAll([first, ...others]);
     for (const [at, answer] of answers.entries())
-      Object.assign(standings[at] as Standing, "problem" in answer ? answer : { job: answer });
+      Object.assign(wanted[at] as Standing, "problem" in answer ? answer : { job: answer });
   }
 
-  /** Call it once no job of the run is waited for any more, with the paths that its jobs' files were saved at. */
-  end(saved: string[], isWhole: boolean): void {
-    if (isWhole) rmSync(this.files.unfinished, { force: true });
-    this.files.side.forget(saved);
+  /** Gives those of the paths that then hold the job's files. With `isKept`, the files that are there are the only ones. */
+  async save({ job, isKept }: Pick<Standing, "job" | "isKept">, paths: string[]): Promise<string[]> {
+    if (isKept) return paths.filter(existsSync);
+    const outputs = job?.outputs ?? [];
+    for (const [at, path] of paths.entries())
+      if (outputs[at] && (await hashOfFile(path)) !== outputs[at].sha256) await this.client.save(outputs[at], path);
+    const saved = paths.slice(0, outputs.length);
+    this.savedPaths.push(...saved);
+    return saved;
   }
 
-  private submitAlone(request: JobRequestInput): Promise<Receipt | { problem: ProblemDocument }> {
-    return this.client.submit(request).catch((error: { problem?: ProblemDocument }) => {
-      if (error.problem && error.problem.status < 500) return { problem: error.problem };
-      throw error as Error;
+  /** Call it once no job of the run is waited for any more. */
+  end({ isWhole }: { isWhole: boolean }): void {
+    if (isWhole) rmSync(this.paths.unfinished, { force: true });
+    this.side.forget(this.savedPaths);
+  }
+
+  private submitAlone(request: JobRequestInput): Promise<Receipt | Refusal> {
+    return this.client.submit(request).catch((error: unknown) => {
+      const { problem } = asRefusal(error);
+      if (problem && problem.status < 500) return { problem };
+      throw error;
     });
   }
 
-  private async quoteOnce(works: Work[], changes: Partial<JobRequestInput>): Promise<Standing[]> {
+  private async quoteOnce<W extends Work>(works: W[], changes: Partial<JobRequestInput>): Promise<(W & Standing)[]> {
     const { client, options } = this;
     const asked = await pMap(works, (work) => this.requestFor(work, changes), { concurrency: REQUESTS_AT_ONCE });
     const answers = await client.quoteAll(asked.map(({ request }) => request));
@@ -155,17 +137,19 @@ export class Run {
         return { request, job: noted, isKept: true };
       if ("problem" in quote) return { request, ...quote };
       const { existingJobId, sameJob, isOutdated, inDoubt: [doubt] = [] } = quote;
-      if (existingJobId) return this.takeUp(request, await client.get(existingJobId), !changes.requestId);
-      const isOfNoUse = works[at]?.needsFiles && sameJob?.status === "Succeeded" && sameJob.outputs.length === 0;
+      if (existingJobId) return this.carryOn(request, await client.get(existingJobId), !changes.requestId);
+      const hasLostFiles = sameJob?.status === "Succeeded" && sameJob.outputs.length === 0;
+      const isOfNoUse = hasLostFiles && works[at]?.needsFiles;
       if (sameJob && !isOfNoUse && !changes.requestId && !(isOutdated && options.refresh))
-        return { request, quote, job: sameJob, isKept: sameJob.status === "Succeeded" && sameJob.outputs.length === 0 };
+        return { request, quote, job: sameJob, isKept: hasLostFiles };
       return { request, quote, doubt: doubt && (await client.get(doubt.jobId)) };
     };
-    return pMap(asked, standingOf, { concurrency: REQUESTS_AT_ONCE });
+    const standings = await pMap(asked, standingOf, { concurrency: REQUESTS_AT_ONCE });
+    return works.map((work, at) => ({ ...work, ...(standings[at] as Standing) }));
   }
 
-  /** A take that has failed goes on in a new job, which keeps the new readings that it has and buys the rest. */
-  private async takeUp(asked: JobRequestInput, job: Receipt, mayRename: boolean): Promise<Standing> {
+  /** A run whose job has failed goes on in a new job, which keeps the new readings that it has and buys the rest. */
+  private async carryOn(asked: JobRequestInput, job: Receipt, mayRename: boolean): Promise<Standing> {
     if (job.status !== "Failed" || !mayRename) return { request: asked, job };
     const requestId = `${asked.requestId.replace(/-job_\w+$/, "")}-${job.id}`;
     const rest = job.input && !job.expiredAt && { basedOn: job.id, reuse: false, retake: undefined };
@@ -173,7 +157,7 @@ export class Run {
     const [quote] = await this.client.quoteAll([request]);
     if (!quote || "problem" in quote) return { request, ...quote };
     return quote.existingJobId
-      ? this.takeUp(request, await this.client.get(quote.existingJobId), true)
+      ? this.carryOn(request, await this.client.get(quote.existingJobId), true)
       : { request, quote };
   }
 
@@ -185,7 +169,7 @@ export class Run {
     const { project, fresh } = this.options;
     const retake = own ? (own.length > 0 ? own : undefined) : this.options.retake;
     const isFresh = fresh ?? changes.reuse === false;
-    const earlier = isFresh ? undefined : await this.files.side.find(this.client, savedPath, id);
+    const earlier = isFresh ? undefined : await this.side.find(this.client, savedPath, id);
     const base = earlier && (await follow(this.client, earlier.job));
     const request = {
       ...content,

@@ -10,21 +10,21 @@ import { readTextFile } from "@onetake/input";
 import { z } from "zod";
 import { replaceFile } from "./output-file.ts";
 
-/** One job. `content` is the content ID of what was asked for, and `files` are those that it was the last to write. */
-const Take = z.object({ requestId: z.string(), content: z.string(), files: z.array(z.string()).default([]) });
-type Take = z.infer<typeof Take>;
+/** One of a file's `takes`. `content` is the ID of what was asked for, and `files` are those that it wrote last. */
+const NotedJob = z.object({ requestId: z.string(), content: z.string(), files: z.array(z.string()).default([]) });
+type NotedJob = z.infer<typeof NotedJob>;
 
 const OfBook = z
   .object({
     voice: z.string().optional(),
-    takes: z.array(Take),
-    files: z.record(z.string(), Take.pick({ requestId: true })),
+    takes: z.array(NotedJob),
+    files: z.record(z.string(), NotedJob.pick({ requestId: true })),
   })
   .transform(({ voice, takes, files }) => ({
     voice,
-    takes: takes.map((take) => ({
-      ...take,
-      files: Object.keys(files).filter((name) => files[name]?.requestId === take.requestId),
+    takes: takes.map((job) => ({
+      ...job,
+      files: Object.keys(files).filter((name) => files[name]?.requestId === job.requestId),
     })),
   }));
 
@@ -32,16 +32,16 @@ const OfSheet = z.array(z.object({ requestId: z.string(), file: z.string().optio
   takes: rows.toReversed().map(({ requestId, file }) => ({ requestId, content: requestId, files: file ? [file] : [] })),
 }));
 
-const Contents: z.ZodType<{ voice?: string; takes: Take[] }> = z.union([
+const Contents: z.ZodType<{ voice?: string; takes: NotedJob[] }> = z.union([
   OfBook,
   OfSheet,
-  z.object({ voice: z.string().optional(), takes: z.array(Take) }),
+  z.object({ voice: z.string().optional(), takes: z.array(NotedJob) }),
 ]);
 
 export class SideFile {
   readonly voice?: string;
-  private readonly byFile = new Map<string, Take>();
-  private readonly byContent = new Map<string, Take>();
+  private readonly byFile = new Map<string, NotedJob>();
+  private readonly byContent = new Map<string, NotedJob>();
 
   constructor(private readonly path: string) {
     let contents: z.infer<typeof Contents> = { takes: [] };
@@ -51,17 +51,17 @@ export class SideFile {
       // Most outputs have none, and the service knows what a damaged one would have said.
     }
     this.voice = contents.voice;
-    for (const take of contents.takes.toReversed()) {
-      this.byContent.set(take.content, take);
-      for (const name of take.files) this.byFile.set(name, take);
+    for (const noted of contents.takes.toReversed()) {
+      this.byContent.set(noted.content, noted);
+      for (const name of noted.files) this.byFile.set(name, noted);
     }
   }
 
   /** The job that wrote the file at `path`, or else had this content. `isSaved` if it is both. */
   async find(client: Onetake, path = "", content = ""): Promise<{ job: Receipt; isSaved: boolean } | undefined> {
     const writer = this.byFile.get(basename(path));
-    const take = writer ?? this.byContent.get(content);
-    const [job] = take ? (await client.list({ requestId: take.requestId })).jobs : [];
+    const noted = writer ?? this.byContent.get(content);
+    const [job] = noted ? (await client.list({ requestId: noted.requestId })).jobs : [];
     return job && { job, isSaved: writer?.content === content && existsSync(path) };
   }
 
@@ -70,10 +70,10 @@ export class SideFile {
     if (this.byContent.size === 0 || paths.length === 0) return;
     const replaced = new Set(paths.map((path) => basename(path)));
     const isThere = (name: string): boolean => existsSync(join(dirname(this.path), name));
-    const takes = [...new Set(this.byFile.values())].filter(
+    const kept = [...new Set(this.byFile.values())].filter(
       ({ files }) => files.some(isThere) && !files.some((name) => replaced.has(name)),
     );
-    if (takes.length > 0) replaceFile(this.path, JSON.stringify({ voice: this.voice, takes }));
+    if (kept.length > 0) replaceFile(this.path, JSON.stringify({ voice: this.voice, takes: kept }));
     else rmSync(this.path, { force: true });
   }
 }

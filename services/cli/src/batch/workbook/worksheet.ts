@@ -3,7 +3,7 @@ import { dateToSerial, parseTime } from "numfmt";
 import { type Archive, type Attributes, isTrue } from "@onetake/manuscript/archive";
 import { type Allowance, type Grid, isBlank, SHEET_LIMITS } from "../grid.ts";
 import { findHeader, HEADER_ROWS } from "../table.ts";
-import { type Book, isStringText, unescaped } from "./book.ts";
+import { type Workbook, isStringText, unescaped } from "./common-parts.ts";
 import { NumberCell, shownText } from "./shown.ts";
 
 export interface Merge {
@@ -38,7 +38,10 @@ function placeOf(reference: string): [index: number, at: number] {
 
 const isHidden = (hidden?: string, size?: string): boolean => isTrue(hidden) || parseFloat(size ?? "") === 0;
 
-function cellOf({ attributes: { t: type = "n", s: style = "0" }, value, hasFormula }: StoredCell, book: Book): unknown {
+function cellOf(
+  { attributes: { t: type = "n", s: style = "0" }, value, hasFormula }: StoredCell,
+  book: Workbook,
+): unknown {
   const code = book.formats[Number(style)] ?? "General";
   const isPlaceholder = type === "n" && (value === "" || (value === "0" && book.awaitsCalculation));
   if (hasFormula && (value === undefined || isPlaceholder)) return NO_RESULT;
@@ -69,7 +72,7 @@ function cellOf({ attributes: { t: type = "n", s: style = "0" }, value, hasFormu
 export async function readWorksheet(
   archive: Archive,
   part: string,
-  book: Book,
+  book: Workbook,
   allowance: Allowance,
 ): Promise<Worksheet> {
   const sheet: Worksheet = { grid: [], merges: [], hiddenRows: new Set(), hiddenColumns: new Set() };

@@ -1,47 +1,31 @@
+/** What `narrate` says of a book before it is bought, and of each chapter afterwards. */
 import { countLines, formatCount, type ProblemDocument, type Unread } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
-import { confirmSpend } from "../remote/confirm.ts";
-import { formatMoney } from "../remote/money.ts";
-import { describeUnread, excerpt, table, tell } from "../remote/report.ts";
-import { isToBuy, totalOf } from "../remote/run.ts";
+import { count, excerpt, formatMoney, table } from "../remote/format.ts";
+import { isToBuy, totalOf } from "../remote/price.ts";
+import { describeUnread, notesOn, tell, trouble } from "../remote/report.ts";
 import type { QuotedTrack } from "./tracks.ts";
 
 const MOST_MISTAKES = 20;
 
 /** Shows the book and what it will cost, or else all that is wrong with it, before anything is bought. */
-export async function agree(
-  tracks: QuotedTrack[],
-  unread: Unread[],
-  options: { yes?: boolean; refresh?: boolean },
-): Promise<void> {
+export function showBook(tracks: QuotedTrack[], unread: Unread[]): void {
   const mistakes = tracks.flatMap((track) => (track.problem ? mistakesIn(track, track.problem) : []));
   if (mistakes.length > 0)
     throw new SetupError([...[...new Set(mistakes)].slice(0, MOST_MISTAKES), "Nothing was bought."].join("\n"));
   const wanted = tracks.filter(isToBuy);
-  const { calls, reusedCalls, ...cost } = totalOf(wanted);
+  const { calls, reusedCalls } = totalOf(wanted);
   tell(
     ...(wanted.length > 0 ? [...describeTracks(tracks), ...describeUnread(unread)] : []),
-    `Chapters: ${wanted.length} to make, ${tracks.filter(({ job }) => job).length} kept. In those, ${formatCount(calls)} ${calls === 1 ? "paragraph" : "paragraphs"} to record, ${formatCount(reusedCalls)} kept.`,
+    `Chapters: ${wanted.length} to make, ${tracks.filter(({ job }) => job).length} kept. In those, ${count(calls, "paragraph")} to record, ${formatCount(reusedCalls)} kept.`,
   );
-  const [changed] = tracks.flatMap(({ quote }) => quote?.changedVoices ?? []);
-  if (changed && !options.refresh)
-    tell(
-      `The voice ${changed} has changed, so the edited chapters are bought again whole. --refresh does so for the others too.`,
-    );
-  if (wanted.some(({ quote }) => quote?.expiredBases && quote.calls > 0))
-    tell(
-      "Earlier takes have expired at the service, so each chapter that has changed, if only in its number, is bought whole.",
-    );
-  await confirmSpend(cost, `${formatCount(calls)} ${calls === 1 ? "call" : "calls"} to buy`, options);
 }
 
 function describeTracks(tracks: QuotedTrack[]): string[] {
-  const priceOf = (track: QuotedTrack): string =>
-    track.quote && isToBuy(track)
-      ? formatMoney(track.quote.cost.estimated, track.quote.cost.currency)
-      : track.doubt
-        ? "in doubt"
-        : "kept";
+  const priceOf = (track: QuotedTrack): string => {
+    if (track.quote && isToBuy(track)) return formatMoney(track.quote.cost.estimated, track.quote.cost.currency);
+    return track.doubt ? "in doubt" : "kept";
+  };
   const rows = tracks.map((track) => [
     `${track.number}`,
     formatCount(track.content.script.length),
@@ -77,4 +61,11 @@ function mistakesIn({ stem, content }: QuotedTrack, { errors, detail }: ProblemD
           `In ${stem}, the ${line ? `paragraph "${excerpt(paragraphs[Number(line) - 1] ?? "")}"` : "text"} `,
       ),
   );
+}
+
+export function troubleOf({ stem, doubt, job = doubt, problem, isKept }: QuotedTrack): string[] {
+  if (problem) return [`${stem} was refused: ${problem.detail}`];
+  const [cause, ...advice] = job ? trouble(job) : [];
+  const warnings = job && !isKept ? notesOn(job).map((note) => `${stem}: ${note}`) : [];
+  return cause ? [`${stem}: ${cause}`, ...(job?.status === "Uncertain" ? advice : [])] : warnings;
 }

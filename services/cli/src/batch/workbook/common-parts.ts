@@ -4,7 +4,7 @@ import { type Archive, isTrue, type Link } from "@onetake/manuscript/archive";
 import type { Allowance } from "../grid.ts";
 import { builtInFormat } from "./shown.ts";
 
-export interface Book {
+export interface Workbook {
   worksheets: { name: string; part: string; isHidden: boolean }[];
   strings: string[];
   /** The number format of each style. */
@@ -32,7 +32,7 @@ export const unescaped = (text: string): string =>
 /** A string's text is in `t` elements, but those under `rPh` only tell how it is pronounced. */
 export const isStringText = (name: string, parent: string | undefined): boolean => name === "t" && parent !== "rPh";
 
-export async function readBook(path: string, archive: Archive, allowance: Allowance): Promise<Book> {
+export async function readCommonParts(path: string, archive: Archive, allowance: Allowance): Promise<Workbook> {
   const other = Object.entries(OTHER_DOCUMENTS).find(([part]) => archive.has(part))?.[1];
   const main = archive.has("_rels/.rels") ? partOf(await archive.linksOf(""), "officeDocument") : "xl/workbook.xml";
   if (other || !main || !archive.has(main)) {
@@ -40,7 +40,7 @@ export async function readBook(path: string, archive: Archive, allowance: Allowa
     throw new SetupError(`${path} is ${other ?? "a ZIP archive"}, which Onetake does not read. ${remedy}.`);
   }
   const links = await archive.linksOf(main);
-  const book: Book = { worksheets: [], strings: [], formats: [], countsFrom1904: false, awaitsCalculation: false };
+  const book: Workbook = { worksheets: [], strings: [], formats: [], countsFrom1904: false, awaitsCalculation: false };
   await archive.visit(main, {
     open(name, attributes) {
       if (name === "workbookPr") book.countsFrom1904 ||= isTrue(attributes.date1904);
