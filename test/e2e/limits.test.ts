@@ -47,7 +47,7 @@ it("caps one tenant's open calls, and frees them when its job ends", async () =>
   expect((await submit(busy, "b")).status).toBe(202);
 });
 
-it("refuses only the item of a batch that is nested too deep", async () => {
+it("refuses a whole batch that is nested too deep, and names the limit", async () => {
   const caller = await service.caller();
   const item = (id: string, rest = "") =>
     `{"kind":"speech","requestId":"${id}","confirmExecution":"${id}","voiceId":"studio","text":"Hi."${rest}}`;
@@ -57,8 +57,8 @@ it("refuses only the item of a batch that is nested too deep", async () => {
     headers: { authorization: `Bearer ${caller.key}` },
     body: `{"jobs":[${item("a")},${item("b", deep)},${item("c")}]}`,
   });
-  expect((await reply.json()).results[1].problem.status).toBe(400);
-  expect((await caller.get("/v1/jobs")).body.jobs.map(({ requestId }) => requestId).sort()).toEqual(["a", "c"]);
+  expect([reply.status, (await reply.json()).detail]).toEqual([400, expect.stringContaining("32 deep")]);
+  expect((await caller.get("/v1/jobs")).body.jobs).toEqual([]);
 });
 
 it("revokes and switches off while Redis is full, and says that it is not ready", async ({ onTestFinished }) => {
