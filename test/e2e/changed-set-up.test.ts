@@ -79,7 +79,8 @@ it("says that a voice has changed, and buys its lines again only when told to", 
   catalogue.voices.studio.version = "2";
   writeFileSync(join(deployment.folder, "onetake.yaml"), stringify(catalogue));
   const { url } = await deployment.api();
-  expect([(await say(url)).stderr, accounts.studio.bills.length]).toEqual([expect.stringContaining("--refresh"), 1]);
+  const advice = expect.stringMatching(/The voice studio has changed.*--refresh/);
+  expect([(await say(url)).stderr, accounts.studio.bills.length]).toEqual([advice, 1]);
   await say(url, "--refresh");
   expect([accounts.studio.bills.length, readFileSync(join(deployment.folder, "a.wav")).length > 0]).toEqual([2, true]);
 });

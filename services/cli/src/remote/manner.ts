@@ -1,7 +1,7 @@
 /** How a text is to be said, and by whom: a request's fields from the options, and from front matter, over which they win. */
-import type { ProseCast, SpeechRequest } from "@onetake/contracts";
+import type { ProseCast, RequestOf } from "@onetake/contracts";
 
-export type Manner = Partial<Pick<SpeechRequest, "speed" | "emotion" | "instructions" | "pronunciations">>;
+export type Manner = Partial<Pick<RequestOf<"speech">, "speed" | "emotion" | "instructions" | "pronunciations">>;
 
 export type MannerOptions = Omit<Manner, "pronunciations"> & { pronounce?: Record<string, string> };
 
