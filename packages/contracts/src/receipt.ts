@@ -41,7 +41,12 @@ export const JobError = z.object({
   layer: z.enum(["request", "provider", "network", "storage", "service"]),
   message: z.string(),
   turn: z.int().min(1).optional().describe("In a dialogue, the turn that it befell"),
-  cause: DoubtCause.optional().describe("With `outcome_unknown`, why it is unknown"),
+  cause: DoubtCause.optional().describe(
+    "With `outcome_unknown`, why it is unknown. " +
+      "`unclear_answer` is an error that does not say whether the work was billed, and `task_unclear` a task that ended, or ran for a day, without saying so. " +
+      "`unreadable_reply` is a success with no usable result. `worker_stopped` is a sender that died, froze or was told to hang up. " +
+      "`not_recorded` stands, in summaries, for a job of a release that kept no cause",
+  ),
 });
 export type JobError = z.infer<typeof JobError>;
 

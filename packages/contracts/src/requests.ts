@@ -44,7 +44,7 @@ const envelope = {
     .optional()
     .describe(`The job reserves its cost now, and starts then. Up to ${LIMITS.runAtDays} days ahead`),
   webhookUrl: WebhookUrl.optional().describe("By default, the tenant's own"),
-  metadata: Metadata.default({}).describe("Echoed back in the receipt"),
+  metadata: Metadata.default({}).describe("Echoed back in the receipt. Up to 2 kB as JSON"),
   basedOn: z
     .union([JobId, z.array(JobId).min(1).max(LIMITS.bases)], `must be a job ID, or a list of up to ${LIMITS.bases}`)
     .optional()
@@ -75,10 +75,12 @@ const CONFIRMATION = {
 export const SpeechRequest = z
   .strictObject({
     ...envelope,
-    text: visibleText().refine(isSpeakable, {
-      message: "has only punctuation; write something to say",
-      when: ({ issues }) => issues.length === 0,
-    }),
+    text: visibleText()
+      .refine(isSpeakable, {
+        message: "has only punctuation; write something to say",
+        when: ({ issues }) => issues.length === 0,
+      })
+      .describe("Plain text, up to the voice's `maxChars`. `[pause 2s]` in it gives silence"),
     voiceId: label(200).describe("One of the voices in GET /v1/models"),
     format: AudioFormat.default("wav"),
     ...Manner.shape,
@@ -174,13 +176,19 @@ export type ImageOutput = z.infer<typeof ImageOutput>;
 export const ImageRequest = z
   .strictObject({
     ...envelope,
-    prompt: visibleText(),
+    prompt: visibleText().describe("Up to the model's `maxPromptChars`"),
     model: label(200).optional().describe("One of the image models in GET /v1/models"),
-    width: z.int().min(1).optional(),
+    width: z
+      .int()
+      .min(1)
+      .optional()
+      .describe("With `height`, one of the model's `sizes`. By default, its `defaultSize`"),
     height: z.int().min(1).optional(),
     count: z.int().min(1).max(LIMITS.imagesPerJob).default(1),
     seed: z.int().min(0).optional(),
-    title: visibleText(LIMITS.titleChars).optional().describe("Typeset over the picture by Onetake"),
+    title: visibleText(LIMITS.titleChars)
+      .optional()
+      .describe("Typeset over the picture by Onetake. It wraps, and a line break starts a new line"),
     references: z
       .array(z.union([FileId, JobId], "must be the ID of a file or of an image job"))
       .max(LIMITS.references)

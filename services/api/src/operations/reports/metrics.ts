@@ -61,8 +61,8 @@ async function queueMetrics({ catalogue, ledger, queues, now }: ApiContext): Pro
     each(async (queue) => (await queues.countWorkers(queue)) ?? NaN),
   ]);
   return [
-    metric("gauge", "queue_backlog", "Tasks that are queued, held back or running", backlogs),
-    metric("gauge", "queue_oldest_seconds", "How long the oldest unfinished task has been due", ages),
+    metric("gauge", "queue_backlog", "Steps of jobs that are queued, held back or running", backlogs),
+    metric("gauge", "queue_oldest_seconds", "How long the oldest unfinished step has been due", ages),
     metric("gauge", "queue_workers", "Connected workers; NaN where Redis does not list its clients", workers),
   ];
 }
@@ -89,7 +89,14 @@ async function providerMetrics(context: ApiContext): Promise<Metric[]> {
     const reason = off.has(`provider ${lane.provider}`) ? "disabled" : (await waitOf(context, lane))?.reason;
     return { labels: { queue: laneQueue(lane), reason: reason ?? "" }, value: Number(reason !== undefined) };
   });
-  return [metric("gauge", "provider_waiting", "1 while a provider's calls are held back", await Promise.all(waits))];
+  return [
+    metric(
+      "gauge",
+      "provider_waiting",
+      "1 while a provider's calls are held back: rate_limited, disabled, late_replies, or an open circuit's error code",
+      await Promise.all(waits),
+    ),
+  ];
 }
 
 async function roomMetrics(context: ApiContext): Promise<Metric[]> {
@@ -140,8 +147,18 @@ async function counters(context: ApiContext): Promise<Metric[]> {
       ...samples("storageFaults"),
       { labels: {}, value: 0 },
     ]),
-    metric("counter", "provider_calls_total", "Calls sent", samples("attempts", "provider", "medium", "outcome")),
-    metric("histogram", "provider_call_seconds", "Time from sending a call to its answer", latencies(counts)),
+    metric(
+      "counter",
+      "provider_calls_total",
+      "Calls sent: delivered, accepted as a task or a link, throttled, unavailable, refused or unknown",
+      samples("attempts", "provider", "medium", "outcome"),
+    ),
+    metric(
+      "histogram",
+      "provider_call_seconds",
+      "Time from sending a call to its answer, without a task's time to run",
+      latencies(counts),
+    ),
   ];
 }
 
