@@ -212,12 +212,12 @@ describe("replicate", () => {
   });
 
   it.for([
-    ["public", [{ visibility: "public" }], "unavailable"],
-    ["private", [{ visibility: "private" }], "unknown"],
-    ["not to be found", [{ detail: "Not found." }, 404], "unknown"],
-  ])("takes a failed prediction to be free only on a public model: one that is %s", async ([, model, kind]) => {
+    ["public", [{ visibility: "public" }], { failure: { kind: "unavailable" } }],
+    ["private", [{ visibility: "private" }], { failure: { kind: "unknown" } }],
+    ["not told yet", [{ detail: "Request was throttled." }, 429], { kind: "unreachable" }],
+  ])("takes a failed prediction to be free only on a public model: one that is %s", async ([, model, progress]) => {
     const { poll, requests } = await answering("replicate", [{ id: "k", model: "a/b", status: "failed" }], model);
-    expect(await poll!("k", deadline)).toMatchObject({ failure: { kind } });
+    expect(await poll!("k", deadline)).toMatchObject(progress);
     expect(requests.map(({ url }) => url)).toEqual(["/predictions/k", "/models/a/b"]);
   });
 

@@ -82,6 +82,7 @@ describe("sheets as people save them", () => {
     ["name,text,format\na.mp3,Hi,wav", /^2: name ends in .mp3/],
     ["text,format\nHi,../ogg", /^2: speech cannot be saved as/],
     ["text,pronunciations\nHi,SQL=a=b", /^2: pronunciations must be/],
+    [`text,pronunciations\nHi,${"a=b;".repeat(2_100)}`, /^2: pronunciations has more than 500/],
     ["name,prompt\na.jpg,Fog\na.jpeg,Sun", /^3: .* taken by row 2/],
     ["name,text\nCafé,Hi\nCAFE\u0301,Ho", /^3: .* taken by row 2/],
     ["name,text\na.wav,Hi\na,Ho", /^3: .* taken by row 2/],

@@ -1,3 +1,4 @@
+import { LIMITS } from "@onetake/contracts";
 import type { Column, SheetRow } from "./table.ts";
 import { NumberCell } from "./workbook/shown.ts";
 
@@ -71,6 +72,11 @@ export function speedOf(text: string | undefined): number | undefined {
 export function pronouncedIn(text = ""): Record<string, string> | undefined {
   const entries = text.split(/[;；\n]/).filter((entry) => entry.trim());
   if (entries.length === 0) return undefined;
+  // With many more, the service would refuse the whole sheet's quote, and could not name the row.
+  if (entries.length > LIMITS.pronunciations)
+    throw new RowError(
+      `pronunciations has more than ${LIMITS.pronunciations} words. Leave out those that the text does not use.`,
+    );
   const pairs = entries.map((entry) => entry.split(/[=＝]/).map((part) => part.trim()));
   if (pairs.every((pair): pair is [string, string] => pair.length === 2 && !pair.includes("")))
     return Object.fromEntries(pairs);

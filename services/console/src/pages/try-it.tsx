@@ -5,7 +5,7 @@ import { confirmJob, PICTURE_TYPES, randomHex, request, uploaded } from "../api.
 import { described, money } from "../format.ts";
 import { useChange, useModels } from "../live.ts";
 import { Loading, Page } from "../parts/basics.tsx";
-import { openDialog } from "../parts/dialog.tsx";
+import { openerForAnswer } from "../parts/dialog.tsx";
 import { Input, Select, TextArea } from "../parts/fields.tsx";
 import { FormAlert } from "../parts/form-alert.tsx";
 import { fieldsOf, FormDialog, textIn } from "../parts/forms.tsx";
@@ -41,9 +41,10 @@ async function confirm(job: JobRequestInput): Promise<void> {
 }
 
 async function offer(form: FormData): Promise<void> {
+  const openQuote = openerForAnswer();
   const job = withUnansweredId(await jobIn(form));
   const { pages, cost } = await request("POST", "admin/jobs", Quote, job);
-  openDialog(
+  openQuote(
     <FormDialog title={pages ? t.cardCount(pages) : t.studio.cover} verb={t.make} onSubmit={() => confirm(job)}>
       <p className="figure">
         {t.costOfAction} <strong>{money(cost.estimated, cost.currency)}</strong>

@@ -6,7 +6,7 @@ import { decimalsFor, money } from "../format.ts";
 import { t } from "../words/index.ts";
 import { Action } from "./action.tsx";
 import { Loading, type Titled } from "./basics.tsx";
-import { Dialog, openDialog, useClose } from "./dialog.tsx";
+import { Dialog, openDialog, openerForAnswer, useClose } from "./dialog.tsx";
 import { Check } from "./fields.tsx";
 import { Words } from "./job-parts.tsx";
 import { Caution, ProblemText } from "./messages.tsx";
@@ -59,6 +59,7 @@ export function ActionDialog({ action, jobs, stage, onDone }: Decision): ReactNo
   const [notBilled, setNotBilled] = useState(false);
   const [writeOff, setWriteOff] = useState(false);
   const close = useClose();
+  const [openOutcome] = useState(openerForAnswer);
   const terms = {
     action,
     stage,
@@ -82,7 +83,7 @@ export function ActionDialog({ action, jobs, stage, onDone }: Decision): ReactNo
   function conclude(done: BulkResults): void {
     onDone?.();
     if (allowedIn(done).length === allowed.length && !REPORTED.includes(action)) close();
-    else openDialog(<OutcomeDialog title={title} action={action} jobs={jobs} of={done} />);
+    else openOutcome(<OutcomeDialog title={title} action={action} jobs={jobs} of={done} />);
   }
 
   const button = (

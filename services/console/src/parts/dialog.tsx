@@ -8,15 +8,25 @@ let dialogsOpened = 0;
 /** A dialog keeps what it was given when it opened, however the page behind it refreshes. It replaces any other. */
 export const openDialog = (dialog: ReactNode): void => show(<Fragment key={++dialogsOpened}>{dialog}</Fragment>);
 
+/** Opens a dialog for an answer that may come late, unless another page or dialog has come up, such as a new key's. */
+export function openerForAnswer(): typeof openDialog {
+  const number = dialogsOpened;
+  return (dialog) => void (number === dialogsOpened && openDialog(dialog));
+}
+
 /** Closes the dialog that calls this hook. An answer that comes late must not close the next one. */
 export function useClose(): () => void {
   const [number] = useState(dialogsOpened);
   return () => void (number === dialogsOpened && show(undefined));
 }
 
+/** Each page has a host of its own. */
 export function DialogHost(): ReactNode {
   const [dialog, setDialog] = useState<ReactNode>();
-  useEffect(() => void (show = setDialog), []);
+  useEffect(() => {
+    show = setDialog;
+    dialogsOpened++;
+  }, []);
   return dialog;
 }
 

@@ -1,4 +1,4 @@
-import { type ImageOrder, type Instant, LIMITS } from "@onetake/contracts";
+import { type ImageOrder, LIMITS } from "@onetake/contracts";
 import { z } from "zod";
 import type { Adapter, AdapterSetup, Generation, Vendor } from "../../adapter.ts";
 import { blobOf, fileNameOf, referenceInput } from "../../http/references.ts";
@@ -36,11 +36,7 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
       },
       outcome: ({ data }) => pollPrediction(data.id),
     });
-  async function isPublic(model: string | undefined, deadline: Instant): Promise<boolean> {
-    if (!model) return false;
-    const reply = await api.look(`/models/${model}`, deadline, json(Model));
-    return reply.kind === "answered" && reply.data.visibility === "public";
-  }
+
   return {
     image: {
       rules: rulesOf,
@@ -62,7 +58,10 @@ function open({ baseUrl, apiKey }: AdapterSetup): Adapter {
       const path = `/predictions/${encodeURIComponent(taskId)}`;
       const reply = await api.look(path, deadline, json(Prediction));
       if (reply.kind !== "answered") return reply;
-      return progressOf(reply.data, wanted, hasFailed(reply.data) && (await isPublic(reply.data.model, deadline)));
+      const { model } = reply.data;
+      if (!hasFailed(reply.data) || !model) return progressOf(reply.data, wanted, false);
+      const about = await api.look(`/models/${model}`, deadline, json(Model));
+      return about.kind === "answered" ? progressOf(reply.data, wanted, about.data.visibility === "public") : about;
     },
     history: history(api),
     ping: (deadline) => api.ping("/predictions", deadline),
