@@ -53,14 +53,14 @@ app.get("/customers/:customer/clips/:clip", ({ params: { customer, clip } }, res
 
 app.get("/customers/:customer/bill", async ({ params: { customer } }, response) => {
   const { total, budgets } = await onetake.usage({ customer });
-  response.json({ ...total, left: budgets.find((each) => each.customer)?.left, notice: notices.get(customer) });
+  response.json({ ...total, left: budgets.find((each) => each.customer)?.left, notices: notices.get(customer) });
 });
 
 app.post("/hooks/onetake", express.raw({ type: "application/json" }), ({ body, headers }, response) => {
   const { type, data } = verifyWebhook(secret, body, headers);
   console.log(`A verified webhook came: ${type}`);
-  if (type.startsWith("budget.")) notices.set(data.customer, type);
-  else remember(data);
+  if (type.startsWith("job.")) remember(data);
+  else notices.set(data.customer, [...new Set(notices.get(data.customer)).add(type)].sort());
   response.sendStatus(204);
 });
 

@@ -164,6 +164,6 @@ it("runs the example of a backend", async () => {
       jobs: 5,
       saved: expect.closeTo(0.027, 2),
       left: { jobs: 0 },
-      notice: expect.stringMatching(/^budget/),
+      notices: ["budget.exceeded", "budget.warning"],
     });
 });

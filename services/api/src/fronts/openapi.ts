@@ -48,7 +48,7 @@ function operationOf(
       ...(route.waits && { header: Prefer }),
     },
     requestBody: route.rawBody
-      ? { required: true, content: Object.fromEntries([route.rawBody].flat().map((type) => [type, {}])) }
+      ? { required: true, content: route.rawBody }
       : route.body && {
           required: !route.body.safeParse({}).success,
           content: { "application/json": { schema: route.body, example } },

@@ -42,8 +42,8 @@ export interface Route<Access extends keyof Principals = keyof Principals, Body 
   access: Access;
   body?: z.ZodType<Body>;
   maxBodyBytes?: number;
-  /** The type of a body that is not JSON, and that the route reads itself. */
-  rawBody?: string | string[];
+  /** A body that the route reads itself, by its media type. */
+  rawBody?: Record<string, { schema?: z.ZodType }>;
   query?: z.ZodType<Query> & z.ZodObject;
   /** Takes `Prefer: wait=N`. */
   waits?: boolean;

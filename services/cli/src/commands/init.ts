@@ -19,7 +19,9 @@ export function init(providers: string[], { region }: { region?: string }): void
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     throw new SetupError(
-      code === "EEXIST" ? `${path} exists already, and was left alone. Move it away to start anew.` : message,
+      code === "EEXIST"
+        ? `${path} exists already, and was left alone. Move it away, run this again, and copy back the entries that you want to keep.`
+        : message,
     );
   }
   const keys = Object.values(parseCatalogue(yaml).providers).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);

@@ -12,7 +12,7 @@ export function readPage(client: Onetake, { admin, ...filter }: ListOptions): Pr
 
 export function jobTable(jobs: Receipt[]): string[] {
   const rows = jobs.map(({ id, kind, status, createdAt, cost, input, expiredAt }) => {
-    const words = input?.text ?? input?.script ?? input?.prompt ?? input?.summary;
+    const words = input?.text ?? input?.script ?? input?.prompt ?? input?.summary ?? input?.title;
     const shown = typeof words === "string" ? excerpt(words) : expiredAt ? "(expired)" : "(deleted)";
     return [id, kind, status, createdAt, formatMoney(cost.charged, cost.currency), shown];
   });

@@ -46,7 +46,7 @@ export const episodeRoutes = [
     method: "post",
     path: "/v1/admin/books/plan",
     summary: "Read a manuscript, sent as the body's raw bytes, and quote its chapters. It is not saved",
-    rawBody: "application/octet-stream",
+    rawBody: { "application/octet-stream": {} },
     query: BookQuery,
     responses: { 200: ["Its chapters, its cast and what is not read", BookPlan] },
     handle: async ({ context, baseUrl, query, request, response }) =>

@@ -24,7 +24,7 @@ export const fileRoutes = [
     method: "post",
     path: "/v1/files",
     summary: "Upload a picture or audio of up to 50 MB, as the body's raw bytes",
-    rawBody: "application/octet-stream",
+    rawBody: { "application/octet-stream": {} },
     responses: { 200: ["The file. Uploading the same bytes again gives the same one", UploadedFile] },
     handle: ({ context, principal, request, response }) =>
       context.limits.uploads.run(tenantOf(principal), async () =>
