@@ -100,11 +100,11 @@ describe("a search", () => {
 
   it("keeps nothing of an erased job's text, even if the job was being signed", async () => {
     const { jobs } = service.ledger;
-    const { id } = await caller.run("speech", { ...line, text: "A secret rendezvous.", requestId: "abc" });
+    const { id } = await caller.run("speech", { ...line, text: "A secret rendezvous.", requestId: "zip" });
     const stale = await jobs.getWithVersion(id);
     await sign();
     await caller.request("DELETE", `/v1/jobs/${id}`);
-    // Its requestId is one run of three letters.
+    // Its requestId is one run of three letters, which no random ID can hold.
     expect(await signatureOf(id)).toHaveLength(2);
 
     const signer = new Ledger(service.redis, { meters: service.meters, timeZone: "UTC", now: service.clock.now });
@@ -112,7 +112,7 @@ describe("a search", () => {
     vi.spyOn(signer.jobs, "getWithVersion").mockResolvedValueOnce(stale);
     await signer.signer.signDue(1);
     expect(await signatureOf(id)).toHaveLength(2);
-    expect([await find({ search: "rendezvous" }), await find({ search: "abc" })]).toEqual([[], [id]]);
+    expect([await find({ search: "rendezvous" }), await find({ search: "zip" })]).toEqual([[], [id]]);
   });
 
   it("reads few of the jobs that lack the word, and pages through those that have it", async () => {
