@@ -13,7 +13,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { tone } from "../simulator/media.ts";
 import { catalogueOf } from "../support/catalogue.ts";
-import { startCluster } from "../support/cluster.ts";
+import { startEmptyCluster } from "../support/cluster.ts";
 import { ADMIN_KEY, download, Http, newCaller, times } from "../support/http.ts";
 import { Deployment, ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
@@ -42,8 +42,7 @@ it("restores a backup that was taken while running", async () => {
 
 it("finishes a restored backup's queued jobs from their files, and buys none again", async () => {
   const open = (simulator) => ({ studio: simulator.account("openai") });
-  const { accounts, redis, deployment, worker, caller } = await startCluster(onTestFinished, open);
-  await worker.stop();
+  const { accounts, redis, deployment, caller } = await startEmptyCluster(onTestFinished, open);
   const jobs = await times(5, (at) => caller.submit("speech", { voiceId: "studio", text: `Line ${at}.` }));
   const folder = mkdtempSync(join(deployment.folder, "restored-"));
   await execa("redis-cli", ["-u", redis.url, "--rdb", join(folder, "appendonly.aof")]);

@@ -8,7 +8,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
-import { startCluster } from "../support/cluster.ts";
+import { startCluster, startEmptyCluster } from "../support/cluster.ts";
 import { ADMIN_KEY, Http, newCaller } from "../support/http.ts";
 import { Deployment, ONETAKE } from "../support/processes.ts";
 import { startService } from "../support/service.ts";
@@ -16,8 +16,7 @@ import { startService } from "../support/service.ts";
 const open = (simulator) => ({ studio: simulator.account("openai") });
 
 it("says that a queued job's provider is gone, and goes on under formerNames", async () => {
-  const { accounts, deployment, worker, caller } = await startCluster(onTestFinished, open);
-  await worker.stop();
+  const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, open);
   const { id } = await caller.submit("speech", { voiceId: "studio", text: "Queued." });
   const rename = (settings) => {
     const { catalogue } = catalogueOf({ renamed: [accounts.studio, settings] });

@@ -2,7 +2,7 @@ import { execa } from "execa";
 import { afterAll, expect, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
-import { startCluster } from "../support/cluster.ts";
+import { startEmptyCluster } from "../support/cluster.ts";
 import { download } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
@@ -134,10 +134,10 @@ it("answers each job of a batch by itself, in order", async () => {
 });
 
 it("loses nothing when the worker is killed between the last call and the join", async ({ onTestFinished }) => {
-  const { accounts, deployment, worker, caller } = await startCluster(onTestFinished, (simulator) => ({
+  const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, (simulator) => ({
     studio: simulator.account("openai"),
   }));
-  const [sender] = await Promise.all([deployment.worker(["--only", "tts"]), worker.stop()]);
+  const sender = await deployment.worker(["--only", "tts"]);
   const { id } = await caller.submit("dialogue", {
     script: linesOf("中断", 5).join("\n"),
     voiceMapping: { 旁白: "studio" },

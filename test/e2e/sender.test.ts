@@ -7,7 +7,7 @@ import { startRedisProcess } from "@onetake/testing/redis";
 import { it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { catalogueOf } from "../support/catalogue.ts";
-import { startCluster } from "../support/cluster.ts";
+import { startEmptyCluster } from "../support/cluster.ts";
 import { Http, times } from "../support/http.ts";
 import { Deployment, isSender, ONETAKE } from "../support/processes.ts";
 
@@ -18,7 +18,8 @@ const statuses = async (caller, jobs) =>
   new Set(await Promise.all(jobs.map(async ({ id }) => (await caller.final(id)).status)));
 
 it.concurrent("100 calls in flight at a kill -9 of the worker all succeed", async ({ expect, onTestFinished }) => {
-  const { accounts, worker, caller } = await startCluster(onTestFinished, open, { concurrency: 100 });
+  const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, open, { concurrency: 100 });
+  const worker = await deployment.worker();
   const release = accounts.studio.hold();
   const jobs = await submit(caller, 100);
   await expect.poll(() => accounts.studio.bills).toHaveLength(100);
@@ -49,7 +50,8 @@ it.concurrent("and so do 100 at a kill -9 of up, whose Redis is then replaced", 
 it.concurrent(
   "a sender that dies is replaced, and its late calls stop settling",
   async ({ expect, onTestFinished }) => {
-    const { accounts, worker, caller } = await startCluster(onTestFinished, open, { timeoutSeconds: 2 });
+    const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, open, { timeoutSeconds: 2 });
+    const worker = await deployment.worker();
     accounts.studio.fail("timeout");
     const late = await caller.run("speech", { voiceId: "studio", text: "Late." });
     expect(late.settlesBy).not.toBeNull();
@@ -61,7 +63,8 @@ it.concurrent(
 );
 
 it.concurrent("on SIGTERM it goes on listening, and says until when", async ({ expect, onTestFinished }) => {
-  const { accounts, worker, caller } = await startCluster(onTestFinished, open, { timeoutSeconds: 2 });
+  const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, open, { timeoutSeconds: 2 });
+  const worker = await deployment.worker();
   const release = accounts.studio.hold();
   const { id, settlesBy } = await caller.run("image", { model: "studio", prompt: "Late" });
   worker.signal("SIGTERM");
@@ -72,8 +75,7 @@ it.concurrent("on SIGTERM it goes on listening, and says until when", async ({ e
 });
 
 it.concurrent("a second signal hangs up, and the job says so at once", async ({ expect, onTestFinished }) => {
-  const { accounts, deployment, worker, caller } = await startCluster(onTestFinished, open);
-  await worker.stop();
+  const { accounts, deployment, caller } = await startEmptyCluster(onTestFinished, open);
   const [alone, sender] = [await deployment.worker(["--no-sender"]), deployment.start(["sender"])];
   accounts.studio.fail("timeout");
   const [{ id }] = await submit(caller, 1);
@@ -93,8 +95,7 @@ it.concurrent("a second signal hangs up, and the job says so at once", async ({ 
 it.concurrent.skipIf(!existsSync("/dev/full"))(
   "a log on a full disk stops nothing",
   async ({ expect, onTestFinished }) => {
-    const { accounts, deployment, redis, worker, caller } = await startCluster(onTestFinished, open);
-    await worker.stop();
+    const { accounts, deployment, redis, caller } = await startEmptyCluster(onTestFinished, open);
     const full = openSync("/dev/full", "w");
     const env = { PATH: process.env.PATH, REDIS_URL: redis.url, ...accounts.studio.variables };
     const mute = spawn(process.execPath, [ONETAKE, "worker"], {

@@ -12,7 +12,7 @@ import { mendBackup } from "@onetake/server/backup/mend";
 import { closeStores, openStores } from "@onetake/server/wiring/stores";
 import { DiskStorage } from "@onetake/storage";
 import { serveOnLoopback } from "@onetake/testing/loopback";
-import { startRedis, startRedisFrom } from "@onetake/testing/redis";
+import { startRedis, startRedisFrom, type TestRedis } from "@onetake/testing/redis";
 import { startWorkers, WORKER_ROLES } from "@onetake/worker";
 import { execa } from "execa";
 import { pino } from "pino";
@@ -35,13 +35,17 @@ interface Options {
   data?: string;
   /** Restores `data`, which is then a backup, into the storage and the time of a service that has been stopped. */
   restoreInto?: { folder: string; clock: TestClock };
+  /** The Redis and the files that it shares with real processes. */
+  beside?: { server: TestRedis; folder: string };
 }
 
 /** The whole service in this process, on a Redis of its own, so that a test can move its clock and break its parts. */
 export async function startService(options: Options = {}) {
-  const server = await (options.data ? startRedisFrom(join(options.data, "redis.rdb")) : startRedis());
-  const { restoreInto } = options;
-  const { folder = await mkdtemp(join(tmpdir(), "onetake-test-")), clock = new TestClock() } = restoreInto ?? {};
+  const { restoreInto, beside } = options;
+  const server =
+    beside?.server ?? (await (options.data ? startRedisFrom(join(options.data, "redis.rdb")) : startRedis()));
+  const folder = (restoreInto ?? beside)?.folder ?? (await mkdtemp(join(tmpdir(), "onetake-test-")));
+  const clock = restoreInto?.clock ?? new TestClock();
   if (options.data && !restoreInto) await cp(join(options.data, "files"), folder, { recursive: true });
   const redis = createRedis(server.url, "wait");
   await redis.connect();
