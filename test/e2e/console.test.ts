@@ -117,7 +117,7 @@ describe.for([
   });
 
   it("opens Bull Board, and signs out", async () => {
-    const page = await signIn(url);
+    const page = await signIn(url, { path: "" });
     await go(page, "Queues");
     await page.getByRole("link", { name: "finish" }).first().waitFor();
     await page.goto(`${url}/admin`);
@@ -244,7 +244,7 @@ it("follows the browser's language until it is switched, and fits a phone", asyn
 });
 
 it("keeps the cookie from scripts, and refuses a POST from another origin", async () => {
-  const page = await signIn(direct.url);
+  const page = await signIn(direct.url, { path: "" });
   expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: "Lax" }]);
 
   // Another port is the same site, so the browser does send the cookie.
