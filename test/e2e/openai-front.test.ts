@@ -3,10 +3,11 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { experimental_generateSpeech as generateSpeech, generateImage } from "ai";
 import OpenAI, { toFile } from "openai";
 import sharp from "sharp";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { decode } from "../support/audio.ts";
 import { catalogueOf } from "../support/catalogue.ts";
+import { describedOpenAi } from "../support/described.ts";
 import { download, Http } from "../support/http.ts";
 import { startService } from "../support/service.ts";
 
@@ -181,13 +182,27 @@ describe("with a catalogue", async () => {
   });
 
   it("does not buy the finished calls of a job that failed part-way again", async () => {
-    const [first, second] = ["a".repeat(9_990), "Refused at first."];
-    studio.fail("content_refused", { match: second });
-    const broken = say(`${first}. ${second}`).then((reply) => reply.arrayBuffer());
-    await expect(broken).rejects.toThrow();
+    // A voice that takes one sentence at a time makes two calls of a short text.
+    const brief = simulator.account("openai");
+    const { speech, ...described } = describedOpenAi(brief.provider);
+    const own = await startService({
+      catalogue: {
+        providers: { brief: { ...described, speech: { ...speech, maxChars: 20 }, concurrency: 1 } },
+        voices: { alloy: { ...brief.voice, provider: "brief" } },
+      },
+      variables: brief.variables,
+    });
+    onTestFinished(own.stop);
+    const { caller, openai } = await clientsOf(own);
+    const sayBoth = () => say("Bought at once. Refused at first.", {}, openai).then((reply) => reply.arrayBuffer());
+    const bought = () => brief.bills.map(({ text }) => text.trim());
+
+    brief.fail("content_refused", { match: "Refused" });
+    await expect(sayBoth()).rejects.toThrow();
     await expect.poll(async () => (await caller.get("/v1/jobs?status=Pending")).body.jobs).toEqual([]);
-    await (await say(`${first}. ${second}`)).arrayBuffer();
-    expect(studio.bills.filter(({ text }) => text.startsWith(first))).toHaveLength(1);
+    expect(bought()).toEqual(["Bought at once."]);
+    await sayBoth();
+    expect(bought()).toEqual(["Bought at once.", "Refused at first."]);
   });
 
   it("edits a picture, and fits it to a size that the model does not make", async () => {
@@ -266,7 +281,8 @@ describe("with a catalogue", async () => {
     const poor = await clientsOf(service, { budget: { period: "day", maxCost: 0.000001 } });
     await expect(say("Dear.", {}, poor.openai)).rejects.toMatchObject({ status: 402 });
     const barred = await clientsOf(service, { voices: [] });
-    await expect(say("Dear.", {}, barred.openai)).rejects.toMatchObject({ status: expect.toBeOneOf([400, 403]) });
+    // To this key there is no such voice.
+    await expect(say("Dear.", {}, barred.openai)).rejects.toMatchObject({ status: 400, param: "voice" });
     expect(billsOf("Dear.")).toBe(0);
   });
 

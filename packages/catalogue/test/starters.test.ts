@@ -29,14 +29,18 @@ it.for(["builtin", "minimax", "openai", "replicate", "dashscope", "gemini", "fal
   },
 );
 
-it.for(["azure", "gpt-sovits", "cosyvoice", "fish", "piper", "edge-tts", "a1111", "comfyui", "http", "command"])(
-  "%s starts as it is written, and says whether it was run",
-  (name) => {
-    const yaml = starterCatalogue([name]);
-    expect(entriesOf(open(yaml))).not.toEqual([]);
-    expect(yaml).toMatch(/not run|was run|Run against/);
-  },
-);
+it.for([
+  ...["azure", "gpt-sovits", "cosyvoice", "fish", "piper", "edge-tts", "a1111", "http"].map((name) => [
+    name,
+    "not run",
+  ]),
+  ["comfyui", "Run against"],
+  ["command", "was run"],
+])("%s starts as it is written, and says whether it was run", ([name, words]) => {
+  const yaml = starterCatalogue([name]);
+  expect(entriesOf(open(yaml))).not.toEqual([]);
+  expect(yaml).toContain(words);
+});
 
 it("has a JSON Schema that takes every starter, and finds a key of another type", () => {
   const isValid = new Ajv({ strict: false, validateFormats: false }).compile(catalogueSchema());

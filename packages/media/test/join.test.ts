@@ -214,9 +214,12 @@ it("writes labels that a player reads, and refuses a clip that has changed", { t
   await expect(spliced(stretches, kept)).rejects.toThrow("has changed");
 });
 
-it.for(["missing", "broken"])("names no path when a part is %s", async (name) => {
+it.for([
+  ["missing", "could not be joined"],
+  ["broken", "ffmpeg failed"],
+])("names no path when a part is %s", async ([name, reason]) => {
   await writeFile(join(folder, "broken"), "not audio");
   const error = await joinAudio({ parts: partsOf([name], 0), format: "wav", folder }).catch((thrown) => thrown);
-  expect(error.message).toMatch(/could not be joined|ffmpeg failed/);
+  expect(error.message).toContain(reason);
   expect(error.message).not.toContain(folder);
 });
