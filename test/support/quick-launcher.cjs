@@ -1,4 +1,4 @@
-// Runs the chunks that quick-command.ts leaves beside it. The first process to end fills a chunk's code cache.
+// Runs the chunks that quick-command.ts leaves beside it.
 /* eslint-disable @typescript-eslint/no-require-imports -- A script starts sooner than a module. */
 const { existsSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
@@ -16,8 +16,14 @@ function saveCache(script, path) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
-const uncached = new Map();
-process.on("exit", () => uncached.forEach(saveCache));
+// V8 caches only the functions that have run, so the first success of each command adds its own.
+const scripts = new Map();
+process.on("exit", (code) => {
+  const mark = join(__dirname, `${process.argv[2]}.ran`);
+  const isFirst = code === 0 && !existsSync(mark);
+  if (isFirst) writeFileSync(mark, "");
+  for (const [path, script] of scripts) if (isFirst || !existsSync(path)) saveCache(script, path);
+});
 
 function load(name) {
   if (!name.startsWith("./")) return require(name);
@@ -26,7 +32,7 @@ function load(name) {
     const cache = `${filename}.cache`;
     const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
     const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
-    if (!cachedData) uncached.set(cache, script);
+    scripts.set(cache, script);
     chunks.set(name, { exports: {} });
     script.runInThisContext()(load, chunks.get(name), __filename, __dirname);
   }
