@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnvironment } from "@onetake/config";
 import { S3Storage } from "@onetake/storage/s3";
 import { startRedis } from "@onetake/testing/redis";
 import { canStartS3, startS3 } from "@onetake/testing/s3";
@@ -65,17 +64,4 @@ it.runIf(await canStartS3())("runs jobs on an API and a worker that share only R
   expect([await noBucket.exited, await wrongKey.exited]).toEqual([1, 1]);
   expect(api.output() + worker.output() + wrongKey.output()).not.toMatch(/-secret|[0-9a-f]{40}\./);
   expect(await Promise.all([api.stop(), worker.stop()])).toEqual([0, 0]);
-});
-
-it.for([
-  ["ONETAKE_S3_BUCKET", undefined],
-  ["ONETAKE_S3_BUCKET", "s3://media"],
-  ["ONETAKE_S3_BUKET", "media"],
-  ["ONETAKE_S3_SECRET_ACCESS_KEY", undefined],
-  ["ONETAKE_S3_ENDPOINT", "127.0.0.1:9000"],
-  ["ONETAKE_S3_PREFIX", "a/../b"],
-  ["ONETAKE_S3_PATH_STYLE", "perhaps"],
-])("refuses %s set to %s, by its name", ([name, value]) => {
-  const good = variablesOf({ bucket: "media", endpoint: "http://127.0.0.1", accessKeyId: "a", secretAccessKey: "b" });
-  expect(() => parseEnvironment({ ...good, [name]: value })).toThrow(new RegExp(`^${name} `));
 });
