@@ -357,6 +357,8 @@ it("plays a long dialogue in an <audio> element before it is finished", async ()
     response.setHeader("content-type", "text/html").end(`<audio autoplay src="${job.streamUrl}&format=mp3"></audio>`),
   );
   onTestFinished(otherSite.stop);
+  // A console that lost its cookie would go to the sign-in page, and cut the next navigation short.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await page.goto(otherSite.url);
   await expect.poll(played).toBeGreaterThan(0.2);
