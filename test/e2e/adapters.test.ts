@@ -52,8 +52,8 @@ const FAILURE_MAY_BE_BILLED = each(INTERNAL_ERRORS, uncertain(0));
 const FOUND_IN_HISTORY = each([...LOST_REPLIES, ...INTERNAL_ERRORS, "bad_payload"], succeeded());
 
 const ADAPTERS: Adapter[] = [
-  { name: "minimax speech", type: "minimax", kind: "speech", differs: FAILURE_MAY_BE_BILLED },
-  { name: "minimax images", type: "minimax", kind: "image", differs: FAILURE_MAY_BE_BILLED },
+  { name: "minimax speech", type: "minimax", kind: "speech", differs: NO_CODE_FOR_FAILURE },
+  { name: "minimax images", type: "minimax", kind: "image", differs: NO_CODE_FOR_FAILURE },
   { name: "openai speech", type: "openai", kind: "speech", differs: NO_CODE_FOR_FAILURE },
   { name: "http", type: "openai", kind: "speech", isDescribed: true, differs: NO_CODE_FOR_FAILURE },
   { name: "openai images", type: "openai", kind: "image", differs: NO_CODE_FOR_FAILURE },

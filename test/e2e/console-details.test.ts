@@ -121,6 +121,26 @@ it("says a form's mistake by its field, warns on Back from a new key, and follow
   await page.getByRole("heading", { name: "Usage" }).waitFor();
 });
 
+it("keeps a new key on show when another page's quote comes late", async () => {
+  const page = await signIn((await start()).url);
+  let answer!: () => void;
+  const isLate = new Promise<void>((resolve) => (answer = resolve));
+  await page.route("**/v1/admin/jobs", (route) => isLate.then(() => route.continue()));
+  await go(page, "Try it");
+  await page.getByLabel("Prompt").fill("A harbour");
+  await button(page, "Get a quote").click();
+  await go(page, "Keys");
+  await button(page, "New key").click();
+  await page.getByLabel("Name", { exact: true }).fill("Agent");
+  await page.getByRole("dialog").getByRole("combobox").first().selectOption("console");
+  await button(page, "Save").click();
+  await button(page, "Copy").waitFor();
+  await Promise.all([page.waitForResponse("**/v1/admin/jobs"), answer()]);
+  // The page reloads its data once it has dealt with the answer.
+  await page.waitForResponse("**/v1/admin/keys?*");
+  expect(await page.getByRole("dialog").getByLabel("Key", { exact: true }).inputValue()).toMatch(/^otk_/);
+});
+
 it("shows what a key can really spend, tells it from the revoked one, and keeps money whole on a phone", async () => {
   const { service, url } = await start();
   const [tenant, name] = ["night-press-audiobooks", "production-backend"];

@@ -166,8 +166,8 @@ export const minimax: Protocol = {
     content_refused: answer(1026, "input new_sensitive", { data: null }),
     bad_request: answer(2013, "invalid params"),
     overloaded: BUSY_PAGE,
-    internal_error: answer(1024, "internal error", { data: null }),
   },
+  brokeOff: answer(1024, "internal error", { data: null }),
   open: (account) => ({
     accepts: (headers) => hasBearer(headers, account.key),
     routes: [
