@@ -299,6 +299,28 @@ describe("with a catalogue", async () => {
     expect([reply.headers.get("x-request-id"), billsOf(code)]).toEqual([refusal.requestID, 1]);
   });
 
+  it("keeps an undelivered picture for its request, however late that comes, until the job is erased", async () => {
+    const held = await clientsOf(service, { approveAbove: 0 });
+    const draw = (prompt) => held.openai.images.generate({ model: "studio", prompt }).withResponse();
+    const approved = async (prompt) => {
+      const { requestID } = await draw(prompt).catch((error) => error);
+      service.clock.aheadMs += 2 * 60 * 60_000;
+      await service.admin.post(`/v1/admin/jobs/${requestID}/approve`);
+      await expect.poll(async () => (await held.caller.job(requestID)).status).toBe("Succeeded");
+      return requestID;
+    };
+    const others = await service.redis.keys("onetake:undelivered:*");
+    const kept = async () => (await service.redis.keys("onetake:undelivered:*")).filter((key) => !others.includes(key));
+
+    const erased = await approved("Never fetched.");
+    expect(await Promise.all((await kept()).map((key) => service.redis.pttl(key)))).toEqual([-1]);
+    await held.caller.request("DELETE", `/v1/jobs/${erased}`);
+    expect(await kept()).toEqual([]);
+
+    const late = await approved("Approved late.");
+    expect([(await draw("Approved late.")).request_id, billsOf("Approved late.")]).toEqual([late, 1]);
+  });
+
   it("gives a marked retry of a new reading the job of the last minute, and no older one", async () => {
     const idOf = async ({ headers }) => {
       const reply = await say("Again.", { headers: { ...headers, "Cache-Control": "no-cache" } });

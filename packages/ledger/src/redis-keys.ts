@@ -80,7 +80,7 @@ export const KEYS = {
   /** Hash from the ID of each of a tenant's uploaded files to its record, and from `bytes` to what they count as together. */
   uploads: (tenant: string) => `onetake:uploads:${encoded(tenant)}`,
   /** Sorted set of the undelivered jobs of equal requests with no requestId. `scripts/claim.lua` keeps two more keys beside it. */
-  undelivered: (likeness: string) => `onetake:undelivered:${likeness}`,
+  undelivered: (contentHash: string) => `onetake:undelivered:${contentHash}`,
   /** How many jobs have been deleted since Redis's log, which still holds their text, was last rewritten. */
   erasures: "onetake:erasures",
   /** Channel that carries the ID and record of each job that changes and is then over or held, or that has finished a call or a check, or begun to wait for another job. */

@@ -1,7 +1,7 @@
 /**
  * Chooses the requestId of a request that brings none, and does not reuse. Equal ones may be a client's retry or deliberate twins, and
  * what tells them apart is whether an earlier one's answer got through. So a request takes over a job whose answer did
- * not, and otherwise gets a job of its own.
+ * not, for as long as that job has its files, and otherwise gets a job of its own.
  */
 
 import { randomUUID } from "node:crypto";
@@ -15,7 +15,9 @@ import { SCRIPTS } from "./scripts/index.ts";
 const LEASE_MS = 1_800;
 const RENEW_EVERY_MS = 500;
 const LOOK_EVERY_MS = 100;
-const UNDELIVERED_KEPT_MS = 60 * 60_000;
+
+/** A process that stalls for less than this keeps its claims, unless they were taken meanwhile. */
+const HOLDERS_KEPT_MS = 60 * 60_000;
 
 /** An answer that we wrote may still not have been read, as when the client's timeout came in the same moment. */
 const DELIVERED_KEPT_MS = 60_000;
@@ -45,14 +47,13 @@ export class Takeovers {
     private readonly now: Clock,
   ) {}
 
-  /** `likeness` is equal for requests with the same key and fields. `isRetry` is the client's own word for it. */
-  async claim(likeness: string, { isRetry }: { isRetry: boolean }): Promise<Claim> {
+  /** `contentHash` is the one that the request's job would have. `isRetry` is the client's own word for it. */
+  async claim(contentHash: string, { isRetry }: { isRetry: boolean }): Promise<Claim> {
     const holder = `${this.process} ${randomUUID()}`;
     const run = (action: string, ...args: (string | number)[]): ReturnType<typeof SCRIPTS.claim> =>
-      SCRIPTS.claim(this.redis, KEYS.undelivered(likeness), [action, holder, LEASE_MS, UNDELIVERED_KEPT_MS, ...args]);
-    const now = this.now();
-    const newEntry = `${now} openai-${randomUUID()}`;
-    const wanted = [newEntry, now - UNDELIVERED_KEPT_MS, isRetry ? now - DELIVERED_KEPT_MS : ""];
+      SCRIPTS.claim(this.redis, KEYS.undelivered(contentHash), [action, holder, LEASE_MS, HOLDERS_KEPT_MS, ...args]);
+    const newEntry = `openai-${randomUUID()}`;
+    const wanted = [newEntry, isRetry ? this.now() - DELIVERED_KEPT_MS : ""];
     const patientUntil = performance.now() + LEASE_MS + 2 * LOOK_EVERY_MS;
 
     // A retry may arrive before we have seen its first try's connection close, or its process's lease lapse.
@@ -71,6 +72,7 @@ export class Takeovers {
     };
     const renewal = setInterval(() => void renew().catch(() => undefined), RENEW_EVERY_MS);
     return {
+      // In format 2, a time and a space stood before it.
       requestId: entry.slice(entry.indexOf(" ") + 1),
       isTakenOver: entry !== newEntry,
       lost: lost.signal,

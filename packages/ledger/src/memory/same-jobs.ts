@@ -8,11 +8,15 @@ import { KEYS } from "../redis-keys.ts";
 export const savedFileField = (contentHash: string, sha256: string): string =>
   hash("sha256", contentHash + sha256, "base64url").slice(0, 15);
 
-/** When a job loses its files, its caller may still have them, and must be able to learn that they are the right ones. */
+/**
+ * A job that loses its files has no answer left to give. Its caller may still have them, and must be able to learn that
+ * they are the right ones.
+ */
 export function writeLoss(commands: Commands, before: Job, after: Job): void {
   const { tenant, requestId, contentHash, project, status, outputs: [output] = [] } = before;
   if (!contentHash || !isEmptied(after)) return;
   commands.add("DEL", KEYS.quoted(tenant, contentHash));
+  commands.add("ZREM", KEYS.undelivered(contentHash), requestId);
   if (project !== undefined && status === "Succeeded" && output)
     commands.join("HSET", KEYS.savedFiles(tenant), savedFileField(contentHash, output.sha256), requestId);
 }

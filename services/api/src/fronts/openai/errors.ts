@@ -58,7 +58,7 @@ export function refuseStopped(response: Response, job: Job, { hasKey }: { hasKey
   }
   if (!error) {
     const what = job.stage === "awaiting_review" ? "review" : "approval";
-    const message = `${job.id} waits for a person's ${what}. Once it has that, GET /v1/jobs/${job.id} has its result. So has the same request${hasKey ? "" : ", if you send it within an hour of the first"}.`;
+    const message = `${job.id} waits for a person's ${what}. Once it has that, GET /v1/jobs/${job.id} has its result. So has the same request.`;
     sendError(response, 403, { code: `awaiting_${what}`, message });
     return "undelivered";
   }
