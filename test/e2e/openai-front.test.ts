@@ -299,26 +299,47 @@ describe("with a catalogue", async () => {
     expect([reply.headers.get("x-request-id"), billsOf(code)]).toEqual([refusal.requestID, 1]);
   });
 
-  it("keeps an undelivered picture for its request, however late that comes, until the job is erased", async () => {
+  describe("a picture whose answer did not get through", async () => {
     const held = await clientsOf(service, { approveAbove: 0 });
     const draw = (prompt) => held.openai.images.generate({ model: "studio", prompt }).withResponse();
-    const approved = async (prompt) => {
-      const { requestID } = await draw(prompt).catch((error) => error);
+    const refusalOf = (prompt) => draw(prompt).catch((error) => error);
+    const approved = async (prompt, status = "Succeeded") => {
+      const { requestID } = await refusalOf(prompt);
       service.clock.aheadMs += 2 * 60 * 60_000;
       await service.admin.post(`/v1/admin/jobs/${requestID}/approve`);
-      await expect.poll(async () => (await held.caller.job(requestID)).status).toBe("Succeeded");
+      await expect.poll(async () => (await held.caller.job(requestID)).status).toBe(status);
       return requestID;
     };
-    const others = await service.redis.keys("onetake:undelivered:*");
-    const kept = async () => (await service.redis.keys("onetake:undelivered:*")).filter((key) => !others.includes(key));
 
-    const erased = await approved("Never fetched.");
-    expect(await Promise.all((await kept()).map((key) => service.redis.pttl(key)))).toEqual([-1]);
-    await held.caller.request("DELETE", `/v1/jobs/${erased}`);
-    expect(await kept()).toEqual([]);
+    it("goes to the same request, however late that comes", async () => {
+      const id = await approved("Approved late.");
+      expect([(await draw("Approved late.")).request_id, billsOf("Approved late.")]).toEqual([id, 1]);
+    });
 
-    const late = await approved("Approved late.");
-    expect([(await draw("Approved late.")).request_id, billsOf("Approved late.")]).toEqual([late, 1]);
+    it("is remembered until its job is erased, and not for good if it has no job", async () => {
+      const id = await approved("Never fetched.");
+      const key = `onetake:undelivered:${(await service.ledger.jobs.record(id)).contentHash}`;
+      expect(await service.redis.pttl(key)).toBe(-1);
+      await held.caller.request("DELETE", `/v1/jobs/${id}`);
+      expect(await service.redis.exists(key)).toBe(0);
+
+      await (await service.ledger.takeovers.claim("refused", { isRetry: false })).end("undelivered");
+      expect(await service.redis.pttl("onetake:undelivered:refused")).toBeGreaterThan(0);
+    });
+
+    it("is refused once, and not for ever, if its file is lost", async () => {
+      const id = await approved("Mislaid.");
+      await service.storage.remove((await service.ledger.jobs.record(id)).outputs[0].name);
+      expect(await refusalOf("Mislaid.")).toMatchObject({ status: 404, requestID: id });
+      expect(await refusalOf("Mislaid.")).toMatchObject({ code: "awaiting_approval" });
+    });
+
+    it("is not bought again before its caller hears that it failed and was charged", async () => {
+      studio.fail("reset_after");
+      const id = await approved("Abandoned.", "Uncertain");
+      await held.caller.post(`/v1/jobs/${id}/recover`, { action: "abandon" });
+      expect(await refusalOf("Abandoned.")).toMatchObject({ status: 422, requestID: id });
+    });
   });
 
   it("gives a marked retry of a new reading the job of the last minute, and no older one", async () => {

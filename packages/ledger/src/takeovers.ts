@@ -16,8 +16,8 @@ const LEASE_MS = 1_800;
 const RENEW_EVERY_MS = 500;
 const LOOK_EVERY_MS = 100;
 
-/** A process that stalls for less than this keeps its claims, unless they were taken meanwhile. */
-const HOLDERS_KEPT_MS = 60 * 60_000;
+/** A request may be refused after its client has hung up, and then no job's end would remove its requestId. */
+const JOBLESS_KEPT_MS = 60 * 60_000;
 
 /** An answer that we wrote may still not have been read, as when the client's timeout came in the same moment. */
 const DELIVERED_KEPT_MS = 60_000;
@@ -35,6 +35,8 @@ export interface Claim {
   isTakenOver: boolean;
   /** Aborts if this process stalled, and another connection took the job meanwhile. */
   lost: AbortSignal;
+  /** Says that the job exists. Its requestId then waits for a later request until the job loses its files. */
+  keep: () => Promise<void>;
   /** Only the first call counts. It never rejects: a lease that cannot be ended lapses, and leaves the job undelivered. */
   end: (ending: ClaimEnding) => Promise<void>;
 }
@@ -51,7 +53,7 @@ export class Takeovers {
   async claim(contentHash: string, { isRetry }: { isRetry: boolean }): Promise<Claim> {
     const holder = `${this.process} ${randomUUID()}`;
     const run = (action: string, ...args: (string | number)[]): ReturnType<typeof SCRIPTS.claim> =>
-      SCRIPTS.claim(this.redis, KEYS.undelivered(contentHash), [action, holder, LEASE_MS, HOLDERS_KEPT_MS, ...args]);
+      SCRIPTS.claim(this.redis, KEYS.undelivered(contentHash), [action, holder, LEASE_MS, JOBLESS_KEPT_MS, ...args]);
     const newEntry = `openai-${randomUUID()}`;
     const wanted = [newEntry, isRetry ? this.now() - DELIVERED_KEPT_MS : ""];
     const patientUntil = performance.now() + LEASE_MS + 2 * LOOK_EVERY_MS;
@@ -76,6 +78,7 @@ export class Takeovers {
       requestId: entry.slice(entry.indexOf(" ") + 1),
       isTakenOver: entry !== newEntry,
       lost: lost.signal,
+      keep: async () => void (await this.redis.persist(KEYS.undelivered(contentHash))),
       end: async (ending) => {
         if (hasEnded) return;
         hasEnded = true;

@@ -1,6 +1,6 @@
 -- Claims a job of the OpenAI front for one connection. takeovers.ts says which, and why.
 --   KEYS[1]  the sorted set of a request's undelivered jobs, each scored by when its lease ends
---   ARGV     an action, the holder, the length of a lease, how long holders are kept, and then the action's own
+--   ARGV     an action, the holder, the length of a lease, how long an entry with no job is kept, and then the action's own
 -- An entry is a requestId. Leases go by Redis's clock, the only one that all processes share.
 local undelivered, holders, delivered = KEYS[1], KEYS[1] .. ":holders", KEYS[1] .. ":delivered"
 local action, holder, leaseMs, keptMs = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
@@ -8,10 +8,11 @@ local time = redis.call("TIME")
 local clock = time[1] * 1000 + math.floor(time[2] / 1000)
 
 local function lease(entry)
+  -- A set that has been told to keep its entries has no expiry, and gets none.
+  local isKept = redis.call("PTTL", undelivered) == -1
   redis.call("ZADD", undelivered, string.format("%d", clock + leaseMs), entry)
   redis.call("HSET", holders, entry, holder)
-  -- A set that format 2 made has an expiry.
-  redis.call("PERSIST", undelivered)
+  if not isKept then redis.call("PEXPIRE", undelivered, keptMs) end
   redis.call("PEXPIRE", holders, keptMs)
   return { "claimed", entry }
 end

@@ -70,6 +70,10 @@ async function jobHeldForPerson(
   return job && !job.failure && (job.status === "Succeeded" ? key.review : !hasSettled(job)) ? job : undefined;
 }
 
+/** A person's rejection, or a failure that was charged, is an answer that the caller must hear before it pays again. */
+const hasNothingToTell = (job: Job): boolean =>
+  isEmptied(job) || (job.status === "Failed" && job.charged === 0 && job.failure?.code !== "rejected");
+
 /** For a request whose equals are meant to differ, such as one for a picture. */
 async function answerUnderClaim(
   http: Http,
@@ -88,22 +92,23 @@ async function answerUnderClaim(
   claim.lost.addEventListener("abort", () => breakOff(response));
 
   const earlier = claim.isTakenOver ? await existingJob(http, translated, claim.requestId) : undefined;
-  // A person's rejection is an answer, which the caller has yet to hear.
-  if (earlier && (isEmptied(earlier) || (earlier.status === "Failed" && earlier.failure?.code !== "rejected"))) {
+  if (earlier && hasNothingToTell(earlier)) {
     await claim.end("void");
     return answerUnderClaim(http, translated, over, false);
   }
   let job = earlier;
   try {
     job ??= await newJob(http, translated, claim.requestId);
+    await claim.keep();
     ifWritten = "delivered";
     await answer(http, translated, new JobFollower(context, job, over), {
       hasKey: false,
       onRefusal: (ending) => (ifWritten = ending),
     });
   } catch (error) {
-    // After any fault but a refusal the job may exist, so its requestId is kept for the retry.
-    const status = !job && error instanceof Problem ? error.toDocument().status : 500;
+    // After any fault but a refusal the job may exist, so its requestId is kept for the retry. A job whose file is gone is not.
+    const isFinal = error instanceof Problem && (!job || error.code === "not_found");
+    const status = isFinal ? error.toDocument().status : 500;
     ifWritten = status >= 500 ? "undelivered" : status === 429 ? "refused" : "void";
     throw error;
   }
