@@ -59,7 +59,10 @@ describe.concurrent("a book in one file", () => {
     expect(cues.find(({ text }) => text === "天亮").start / 1_000).toBeCloseTo(start / timeScale, 0);
     expect(cues.at(-1).end / 1_000).toBeCloseTo(format.duration, -0.3);
 
-    await json(`${narrate} --yes --retake docked`);
+    // The narrator and the cast are those of the last run.
+    expect((await run("narrate fog.epub -o fog.m4b --yes --retake 2:3")).stderr).toContain(
+      "Retake 2:3 The ferry docked.",
+    );
     expect(bought(reader, "ferry").slice(2)).toEqual(["The ferry docked."]);
   });
 

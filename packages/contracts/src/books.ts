@@ -10,6 +10,7 @@ export const Unread = z.object({
   text: z.string(),
   reason: z.enum([
     "licence",
+    "front matter",
     "contents",
     "note",
     "comment",

@@ -6,14 +6,20 @@ import type { z } from "zod";
 
 const BLOCK = /^\s*---[ \t]*(?:\r\n?|\n)([^]*?)^(?:---|\.\.\.)[ \t]*$/my;
 
-/** A script may begin with a rule too, and `Ana: Hello` is as good as YAML. Only a setting's name tells them apart. */
-const SETTING = new RegExp(
-  `^["']?(?:${Object.keys(FrontMatter.shape).join("|")}|voice|title|author|date|created|layout|description|categories|aliases|draft|slug)["']? *[:：]`,
-  "im",
-);
+const NAMES = `${Object.keys(FrontMatter.shape).join("|")}|voice|title|author|date|created|layout|description|categories|aliases|draft|slug`;
+const settingNamed = (names: string, flags: string): RegExp => new RegExp(`^["']?(?:${names})["']? *[:：]`, flags);
+const SETTING = settingNamed(NAMES, "im");
 
-/** A book has no speakers, so there any short name before a colon is a setting. */
-const ANY_SETTING = /^\s*[\p{L}_-]{1,20}:\s/u;
+/** A text may begin with a rule too, so each kind of text has its own signs of settings. */
+const SIGNS = {
+  /** `Ana: Hello` is as good as YAML, and only a setting's name tells them apart. */
+  script: [SETTING],
+  /** There are no speakers, so any short name before a colon is a setting. */
+  book: [SETTING, /^\s*[\p{L}_-]{1,20}:\s/u],
+  /** Rules part its pages, and the first of those may say `Date: 3 March`. */
+  article: [settingNamed(`${NAMES}|Title`, "m")],
+};
+type TextKind = keyof typeof SIGNS;
 
 const NUMERIC = new Set(["speed", "gapSeconds", "loudness"]);
 
@@ -29,25 +35,23 @@ const keepingText: visitor = {
 
 /** A Chinese keyboard types `voices: { 阿青：guest_zh，老周：narrator_zh }`. */
 const withPlainMarks = (yaml: string): string =>
-  yaml.replace(/^voices: *\{.*/m, (line) => line.replaceAll("：", ": ").replaceAll("，", ", "));
+  yaml.replace(/^(?:voices|characters): *\{.*/gm, (line) => line.replaceAll("：", ": ").replaceAll("，", ", "));
 
-function findBlock(text: string, takesAnyKeys = false): { whole: string; yaml: string } | undefined {
+function findBlock(text: string, kind: TextKind): { whole: string; yaml: string } | undefined {
   BLOCK.lastIndex = 0;
   const [whole, yaml] = BLOCK.exec(text) ?? [];
-  return whole && yaml && (SETTING.test(yaml) || (takesAnyKeys && ANY_SETTING.test(yaml)))
-    ? { whole, yaml }
-    : undefined;
+  return whole && yaml && SIGNS[kind].some((sign) => sign.test(yaml)) ? { whole, yaml } : undefined;
 }
 
-export const hasFrontMatter = (text: string): boolean => findBlock(text) !== undefined;
+export const hasFrontMatter = (text: string): boolean => findBlock(text, "script") !== undefined;
 
 /** The body keeps its line numbers. */
 export function splitFrontMatter<Schema extends z.ZodType>(
   text: string,
   schema: Schema,
-  { takesAnyKeys = false } = {},
-): { settings: z.output<Schema>; body: string } {
-  const { whole = "", yaml } = findBlock(text, takesAnyKeys) ?? {};
+  kind: TextKind = "script",
+): { settings: z.output<Schema>; body: string; yaml?: string } {
+  const { whole = "", yaml } = findBlock(text, kind) ?? {};
   if (!whole && /^\s*---\s*[\r\n](?:voices?|tags|pronunciations|title):/.test(text))
     throw new SetupError("The front matter has no end. Close it with a line of ---.");
   if (/^[ \t]*[^\s:#：]+：/m.test(yaml ?? ""))
@@ -61,7 +65,7 @@ export function splitFrontMatter<Schema extends z.ZodType>(
       yaml === undefined
         ? {}
         : parseYaml(withPlainMarks(whole).replace(/^[ \t]*(?:---|\.\.\.)[ \t]*$/gm, ""), keepingText);
-    return { settings: parseSettings(schema, content ?? {}), body };
+    return { settings: parseSettings(schema, content ?? {}), body, yaml };
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     const remedy = error.message.includes("Nested mappings") ? " Put a value that has a colon in quotes." : "";

@@ -1,5 +1,6 @@
 export { SetupError } from "@onetake/input";
 export { type Book, readBook } from "./book/book.ts";
+export { type Retake, retakesIn } from "./book/retakes.ts";
 export { type Track, chooseTracks, joinOf, tracksOf } from "./book/tracks.ts";
 export { type Article, type ArticleBlock, readArticle, type Run } from "./formats/article.ts";
 export { hasFrontMatter } from "./front-matter.ts";

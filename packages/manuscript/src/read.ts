@@ -32,8 +32,9 @@ const readText = (text: string, name = ""): Manuscript =>
 
 export async function readManuscript(source: Source): Promise<{ manuscript: Manuscript; settings: BookSettings }> {
   const packed = await packedReaderOf(source)?.(source);
-  const { settings, body } = splitFrontMatter(packed ? "" : textOf(source), BookSettings, { takesAnyKeys: true });
+  const { settings, body, yaml = "" } = splitFrontMatter(packed ? "" : textOf(source), BookSettings, "book");
   const manuscript = packed ?? readText(body, source.name);
+  manuscript.leaveOut(yaml, "front matter");
   leaveOutGutenberg(manuscript);
   return { manuscript, settings };
 }

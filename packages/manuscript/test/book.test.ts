@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { chooseTracks, proseOf, readBook, readScript, tracksOf } from "../src/index.ts";
+import { chooseTracks, proseOf, readBook, readScript, retakesIn, tracksOf } from "../src/index.ts";
 import { docx, epub, HEADING, paragraph, run, styled } from "./files.ts";
 
 const open = (name, content) => readBook({ name, bytes: Buffer.from(content) });
@@ -141,7 +141,30 @@ describe("chapters", () => {
   });
 });
 
+describe("a retake", async () => {
+  const text = `# One\nIt was 1984.\n# Two\n"Come in," said Tom. "It's cold."\n"No," she said.`;
+  const tracks = tracksOf(await open("a.md", text), { narrator: "v", quotes: "q" });
+
+  it.for([
+    ["2:3", ['"No,"', "she said."]],
+    ["2，2:1", ["It was 1984.", "Two"]],
+    ["1984", ["It was 1984."]],
+    ["It’s cold", [`"It's cold."`]],
+    ["in,” said Tom", ['"Come in,"', "said Tom."]],
+  ])("of %s is found", ([wanted, texts]) => expect(retakesIn(tracks, [wanted]).map(({ text }) => text)).toEqual(texts));
+
+  it.for(["2:4", "snow", '"'])("of %s is refused", (wanted) =>
+    expect(() => retakesIn(tracks, [wanted])).toThrow("names no paragraph"),
+  );
+});
+
 describe("a text file", () => {
+  it("lists its front matter as not read, and takes a cast that a Chinese keyboard typed", async () => {
+    expect(await unreadIn("a.txt", "---\nWarning: a death\n---\nText.")).toEqual(["front matter: Warning: a death"]);
+    const { settings } = await open("a.md", "---\ncharacters: { 林深：a，苏晚：b }\n---\nText.");
+    expect(settings.characters).toEqual({ 林深: "a", 苏晚: "b" });
+  });
+
   it("has its wrapped lines joined, even after a full stop or a quotation", async () => {
     const paragraphs = [
       "The ticket had been left at the kiosk, and it was made out to Mrs.\nOdell, who had not crossed the water in twelve years or thereabouts.",
@@ -157,6 +180,7 @@ describe("a text file", () => {
     "Text.\nEnd of Project Gutenberg, he said, was near.\nMore.",
     "你这个**，真是个**！",
     "Steps:\n1. Pack\n2. Sail\nPack\nIt is early.\nSail\nIt is late.",
+    "她列了一张单子。\n1. 买米\n2. 还钱\n她又看了一遍。\n1. 买米\n2. 还钱\n她睡了。",
   ])("keeps all of %j", async (text) => expect(await wordsIn("a.txt", text)).toEqual(text.split("\n")));
 
   it("loses a terminal's colours", async () =>
@@ -252,6 +276,16 @@ describe("an EPUB", () => {
       ["The landing", "渡口到了。", "It cleared."],
     ]);
     expect(await unreadIn("a.epub", file)).toEqual(["page number: 7", "note: 1", "note: Ten at night.", "ruby: dù"]);
+  });
+
+  it("leaves out a note that only its link tells from the text", async () => {
+    const pages = {
+      "a.xhtml":
+        '<p id="r">雾很大。<a href="b.xhtml#n1"><sup>[1]</sup></a>船来了。<sup><a href="b.xhtml#n2">②</a></sup></p>',
+      "b.xhtml": `<p id="n1">[1] 江雾。</p><p><a id="n2" href="a.xhtml#r">②</a>渡船。</p><p>[3] 不是注。</p><p id="n1">天亮了。</p>`,
+    };
+    expect(await wordsIn("a.epub", epub(pages))).toEqual(["雾很大。船来了。", "[3] 不是注。", "天亮了。"]);
+    expect(await unreadIn("a.epub", epub(pages))).toEqual(expect.arrayContaining(["note: [1] 江雾。", "note: 渡船。"]));
   });
 
   it("keeps a chapter of one short line", async () => {

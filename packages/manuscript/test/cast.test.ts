@@ -28,6 +28,9 @@ it.for([
   ["「走吧。」苏晚说。", "苏晚 narrator"],
   ["林深的母亲说：“走吧。”", "narrator quotes"],
   ["林深回头，只见一个人喊道：“等等！”", "narrator quotes"],
+  ["林深喊：”快跑！“他就跑了。", "narrator 林深 narrator"],
+  ["”快跑！“苏晚喊。", "苏晚 narrator"],
+  [`He was 6'2" tall. "Hello there," Bo said.`, "narrator Bo narrator"],
   ["这就是所谓的“渡口”了。", "narrator"],
 ])("gives %s to %s", ([text, roles]) =>
   expect(

@@ -62,7 +62,9 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
 
   for (const [at, { block, numbered }] of lines.entries()) {
     const hasHeader = HEADER.test(block.text);
-    const isIntroduced = /[:：]$/.test(lines[at - 1]?.block.text ?? "");
+    const above = lines[at - 1]?.block.text ?? "";
+    // Bare numbers that follow prose are a list of the story's own, even if its items come again.
+    const isIntroduced = /[:：]$/.test(above) || (isSentence(above) && !hasKnownWord(numbered));
     const isRun =
       !isIntroduced && numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined;
     const from = hasHeader ? at + 1 : at;

@@ -24,7 +24,8 @@ export interface Article {
   blocks: ArticleBlock[];
 }
 
-const parser = markdownParser().set({ html: false });
+/** A line such as `[1]: https://example.com` names a source, and Markdown would show nothing of it. */
+const parser = markdownParser().set({ html: false }).disable("reference");
 
 const STYLES: Record<string, keyof Style> = { strong: "isStrong", em: "isEmphasised", s: "isStruck" };
 
@@ -36,6 +37,7 @@ const LONGEST_PLAIN_TITLE = 60;
 
 /** An editor has wrapped a paragraph whose long line breaks off between two words in small letters. */
 const WRAPPED = /^.{65,}[a-z,]\n[a-z]/m;
+const SHORTEST_WRAPPED_LINE = 40;
 
 const TASK = /^\[([ xX])\] /;
 
@@ -44,7 +46,9 @@ const withoutScheme = (address: string): string => address.replace(/^[a-z]+:(?:\
 
 const refusal = (line: number, words: string): SetupError => new SetupError(`line ${line} ${words}`);
 
-function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
+function runsIn({ children, content: source }: Token, firstLine: number): Run[] {
+  const wrappedLines = WRAPPED.test(source) ? source.split("\n") : [];
+  let line = firstLine;
   const runs: Run[] = [];
   const depths = { isStrong: 0, isEmphasised: 0, isStruck: 0 };
   const add = (text = "", own?: Style): void =>
@@ -58,24 +62,31 @@ function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
         ...own,
       })
     );
-  let link = { address: "", from: 0 };
+  let link = { address: "", title: "", from: 0 };
   let isDrawl = false;
   for (const token of children ?? []) {
     const { type, tag, content, nesting } = token;
     const style = STYLES[tag] as keyof typeof depths | undefined;
+    const isWrapped = (wrappedLines[line - firstLine]?.length ?? 0) >= SHORTEST_WRAPPED_LINE;
     if (type.endsWith("break")) line += 1;
     // In 好吃~~下次还来~~ the marks are a drawl, and striking the words would say the opposite.
     if (type === "s_open") isDrawl = /\S$/.test(runs.at(-1)?.text ?? "");
     if (tag === "s" && isDrawl) add(token.markup);
     else if (style) depths[style] += nesting;
-    else if (type === "image")
+    else if (type === "image" || (type === "text" && content.includes("![[")))
       throw refusal(line, "has a picture, which a card cannot hold; remove it, or make it the background");
     else if (type === "link_open")
-      link = { address: parser.normalizeLinkText(token.attrGet("href") ?? ""), from: runs.length };
+      link = {
+        address: parser.normalizeLinkText(token.attrGet("href") ?? ""),
+        title: token.attrGet("title") ?? "",
+        from: runs.length,
+      };
     // Nobody can click a picture, so a link shows where it leads.
-    else if (type === "link_close")
-      add(withoutScheme(link.address) === withoutScheme(textOf(runs.slice(link.from))) ? "" : ` (${link.address})`);
-    else if (type === "code_inline") add(content, { isCode: true });
+    else if (type === "link_close") {
+      const isShown = withoutScheme(link.address) === withoutScheme(textOf(runs.slice(link.from)));
+      const facts = [link.title, !isShown && link.address].filter(Boolean).join(", ");
+      add(facts && ` (${facts})`);
+    } else if (type === "code_inline") add(content, { isCode: true });
     else if (type === "softbreak" && isWrapped) add(" ");
     else if (type.endsWith("break")) add("\n");
     else content.split(ALSO_STRONG).forEach((part, place) => add(part, place % 3 > 0 ? { isStrong: true } : {}));
@@ -85,6 +96,7 @@ function runsIn({ children }: Token, line: number, isWrapped: boolean): Run[] {
 
 function blocksIn(markdown: string): ArticleBlock[] {
   const tokens = parser.parse(withSpacedHeadings(markdown), {});
+  const lines = markdown.split(/\r\n?|\n/);
   const blocks: ArticleBlock[] = [];
   let nesting: ArticleBlock["nesting"] = [];
   /** The last item of each list that is open. */
@@ -118,12 +130,16 @@ function blocksIn(markdown: string): ArticleBlock[] {
     else if (type === "hr") add("rule", []);
     else if (type === "fence") add("code", [{ text: content.replace(/\n$/, ""), isCode: true }]);
     else if (type === "inline") {
-      const { type: opening = "", tag = "", markup } = tokens[at - 1] ?? {};
-      const runs = runsIn(token, line, WRAPPED.test(content));
+      const { type: opening = "", tag = "", markup, map } = tokens[at - 1] ?? {};
+      const runs = runsIn(token, line);
       // A rule right under a paragraph is meant to end the page, and Markdown would make the paragraph a heading.
       if (opening === "heading_open" && markup !== "-") add("heading", runs, Number(tag.slice(1)));
       else add("paragraph", runs);
-      if (markup === "-") add("rule", []);
+      if (markup !== "-") continue;
+      // One dash or two only space the lines.
+      const [dashes = ""] = /-+/.exec(lines[(map?.[1] ?? 0) - 1] ?? "") ?? [];
+      if (dashes.length < 3) add("paragraph", [{ text: dashes }]);
+      else add("rule", []);
     }
   }
   return blocks;
@@ -131,7 +147,7 @@ function blocksIn(markdown: string): ArticleBlock[] {
 
 /** The title is the front matter's, or a first heading above all others, or a first short line that is no sentence. */
 export function readArticle(text: string): Article {
-  const { settings, body } = splitFrontMatter(text, ArticleSettings);
+  const { settings, body } = splitFrontMatter(text, ArticleSettings, "article");
   const blocks = blocksIn(body);
   const [first, ...rest] = blocks;
   const words = textOf(first?.runs ?? []);

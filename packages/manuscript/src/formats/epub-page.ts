@@ -22,14 +22,16 @@ const UNREAD: [RegExp, Unread["reason"]][] = [
   [/^nav | (?:doc-)?(?:toc|landmarks|loi|lot) /, "contents"],
 ];
 
-/** What a link to a note shows. */
-const NOTE_LINK = /^\s*(?:[[［〔(（]\s*(?:注\s*)?\d+\s*[\]］〕)）]|[*†‡①-⑳¶]+)\s*$/;
+/** What a link to a note shows, and what the note begins with. */
+const NOTE_MARK = /^\s*(?:[[［〔(（]\s*(?:注\s*)?\d+\s*[\]］〕)）]|[*†‡①-⑳¶]+)/;
+const NOTE_LINK = new RegExp(`${NOTE_MARK.source}\\s*$`);
 
 /** The text of an element that is kept apart until it closes. */
 interface Aside {
   depth: number;
   role: Unread["reason"] | "raised" | "link" | "none";
   text: string;
+  href?: string;
 }
 
 function roleOf(name: string, attributes: Record<string, string>): Aside["role"] | undefined {
@@ -42,17 +44,22 @@ function roleOf(name: string, attributes: Record<string, string>): Aside["role"]
   );
 }
 
-/** `chapters` has the titles of those that begin on this page, by the IDs of their elements. Gives one that has found no block yet. */
+/**
+ * `chapters` has the titles of those that begin on this page, by the IDs of their elements. `noteIds` gathers the IDs that
+ * the book's marks of notes lead to. Gives a chapter that has found no block yet.
+ */
 export function readPage(
   markup: string,
   manuscript: Manuscript,
   chapters: Map<string | undefined, string>,
+  noteIds: Set<string>,
   waiting?: string,
 ): string | undefined {
   const asides: Aside[] = [];
   let [text, depth] = ["", 0];
   let level: number | undefined;
   let chapter = chapters.get(undefined) ?? waiting;
+  let [isLinkedTo, beginsWithMark] = [false, false];
 
   function write(words: string): void {
     const aside = asides.at(-1);
@@ -61,13 +68,20 @@ export function readPage(
   }
   function endBlock(): void {
     if (asides.length > 0) return write(" ");
-    if (hasWords(text)) {
+    // Many books give a note no class, and only its link and its mark tell what it is.
+    if (isLinkedTo && level === undefined && (beginsWithMark || NOTE_MARK.test(text)))
+      manuscript.leaveOut(text, "note");
+    else if (hasWords(text)) {
       manuscript.add({ text, level, chapter });
       chapter = undefined;
     }
-    text = "";
+    [text, isLinkedTo, beginsWithMark] = ["", false, false];
   }
-  function closeAside({ role, text: words }: Aside): void {
+  function closeAside({ role, text: words, href }: Aside): void {
+    // A mark that is raised within its link has been left out already.
+    const isMark = href !== undefined && (NOTE_LINK.test(words) || !hasWords(words));
+    if (isMark && hasWords(text)) noteIds.add(href.replace(/^.*#/, ""));
+    else beginsWithMark ||= isMark;
     if (role === "raised") write(readRaised(words, text, manuscript));
     else if (role === "link" && !NOTE_LINK.test(words)) write(words);
     else if (role !== "none") manuscript.leaveOut(words, role === "link" ? "note" : role);
@@ -80,13 +94,15 @@ export function readPage(
         // A heading may be set on two lines, and is still one.
         if (BLOCKS.test(name) || (name === "br" && level === undefined && isLineEnd(text))) endBlock();
         else if (/^(?:br|td|th)$/.test(name)) write(" ");
-        const title = chapters.get(attributes.id ?? attributes.name ?? "");
+        const id = attributes.id ?? attributes.name ?? "";
+        isLinkedTo ||= !hasWords(text) && noteIds.has(id);
+        const title = chapters.get(id);
         if (title !== undefined) {
           if (level === undefined) endBlock();
           chapter = title;
         }
         const role = roleOf(name, attributes);
-        if (role) asides.push({ depth, role, text: "" });
+        if (role) asides.push({ depth, role, text: "", href: attributes.href });
         if (name === "img") manuscript.leaveOut(attributes.alt ?? "", "picture");
         if (/^h[1-6]$/.test(name) && asides.length === 0) level = Number(name.charAt(1));
       },

@@ -40,16 +40,17 @@ async function read(archive: Archive, name: string): Promise<Manuscript> {
   for (const { part, anchor, title } of chapters.length > 1 ? chapters : [])
     byPart.set(part, (byPart.get(part) ?? new Map<string | undefined, string>()).set(anchor, title));
 
+  const noteIds = new Set<string>();
   let waiting: string | undefined;
   for (const { part, role } of pages) {
     const markup = await markupOf(archive, part);
     const starts = byPart.get(part) ?? new Map<string | undefined, string>();
     if (role === "text") {
-      waiting = readPage(markup, manuscript, starts, waiting);
+      waiting = readPage(markup, manuscript, starts, noteIds, waiting);
       continue;
     }
     const skipped = new Manuscript();
-    readPage(markup, skipped, starts);
+    readPage(markup, skipped, starts, noteIds);
     manuscript.leaveOut([...skipped.blocks, ...skipped.unread].map(({ text }) => text).join("\n"), role);
   }
   return manuscript;

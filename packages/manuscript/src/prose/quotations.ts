@@ -4,7 +4,7 @@ import { SPEECH_VERB } from "./speakers.ts";
 const CLOSERS = new Map(
   Object.entries({ "“": "”", '"': '"', "「": "」", "『": "』", "«": "»", "‘": "’", "'": "'", "＂": "＂" }),
 );
-const OPENER = /[“"「『«＂]|(?<![\p{L}\p{N}.,!?])[‘'](?=[\p{Lu}\p{sc=Han}.…—]|\p{Ll}(?!is\b|was\b|m\b))/gu;
+const OPENER = /[“「『«＂]|(?<!\d)"|(?<![\p{L}\p{N}.,!?])[‘'](?=[\p{Lu}\p{sc=Han}.…—]|\p{Ll}(?!is\b|was\b|m\b))/gu;
 
 const ENDS_AS_SPEECH = /[.,!?…—;:。，！？～~；-][’'』」”_*]*\s*$/;
 const AFTER_A_STOP = /(?:^|[.!?…—;:。！？：；”」』"\])）]|--)\s*$/;
@@ -38,7 +38,11 @@ function endOf(text: string, from: number): number | undefined {
   }
 }
 
-export function speechIn(paragraph: string): Quotation[] {
+/** An input method that has lost count types each pair of marks the wrong way round. */
+const REVERSED = /^[^“”]*(?:”[^“”]*“[^“”]*)+$/;
+
+export function speechIn(typed: string): Quotation[] {
+  const paragraph = REVERSED.test(typed) ? typed.replace(/[“”]/g, (mark) => (mark === "“" ? "”" : "“")) : typed;
   const found: Quotation[] = [];
   const unclosed = new Set<string>();
   OPENER.lastIndex = 0;

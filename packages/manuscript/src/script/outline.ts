@@ -17,7 +17,7 @@ export interface ScriptOutline {
 /** What Studio needs to know of a script before it has a cast. */
 export function outlineScript(text: string, isProse: boolean): ScriptOutline {
   try {
-    const { settings, body } = splitFrontMatter(text, ScriptSettings, { takesAnyKeys: isProse });
+    const { settings, body } = splitFrontMatter(text, ScriptSettings, isProse ? "book" : "script");
     if (isProse) return { script: proseOf(body), settings, roles: [] };
     return { script: body, settings, roles: findRoles(body, Object.keys(settings.voices ?? {})) };
   } catch (error) {

@@ -1,7 +1,7 @@
 /** Tells which of the files in a book's folder are its own, by their hashes in the receipts of its project. */
 import { readdir, rm } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
-import type { Receipt } from "@onetake/contracts";
+import type { ProseCast, Receipt } from "@onetake/contracts";
 import { z } from "zod";
 import { foldName } from "../batch/file-names.ts";
 import { listOf } from "../remote/format.ts";
@@ -13,18 +13,26 @@ import type { TrackWork } from "./tracks.ts";
 
 const CHAPTER_FILE = /^\d{2,} .*\.(?:mp3|wav|srt|vtt)$/s;
 
-const ChapterInput = z.object({ script: z.string(), voiceMapping: z.object({ narrator: z.string() }) });
+const ChapterInput = z.object({
+  script: z.string(),
+  voiceMapping: z.object({ narrator: z.string() }),
+  quotes: z.string().optional(),
+  characters: z.record(z.string(), z.string()).optional(),
+});
 
-/** The voice of the newest chapter that is saved here, or else of the project's newest, since two books may share a name. */
-export async function lastVoice(run: Run): Promise<string | undefined> {
+type Voices = ProseCast & { narrator?: string };
+
+/** The voices of the newest chapter that is saved here, or else of the project's newest, since two books may share a name. */
+export async function lastVoices(run: Run): Promise<Voices> {
   const saved = new Set((await hashesIn(run.options.out, () => true)).values());
-  let newest: string | undefined;
+  let newest: Voices | undefined;
   for await (const { input, outputs } of jobsOf(run)) {
-    const voice = ChapterInput.safeParse(input).data?.voiceMapping.narrator;
-    if (voice && (saved.size === 0 || outputs.some(({ sha256 }) => saved.has(sha256)))) return voice;
-    newest ??= voice;
+    const { data } = ChapterInput.safeParse(input);
+    const voices = data && { ...data.voiceMapping, quotes: data.quotes, characters: data.characters };
+    if (voices && (saved.size === 0 || outputs.some(({ sha256 }) => saved.has(sha256)))) return voices;
+    newest ??= voices;
   }
-  return newest ?? run.side.voice;
+  return newest ?? { narrator: run.side.voice };
 }
 
 /**

@@ -7,6 +7,7 @@ import { describeUnread, notesOn, tell, trouble } from "../remote/report.ts";
 import type { QuotedTrack } from "./tracks.ts";
 
 const MOST_MISTAKES = 20;
+const LISTED_RETAKES = 20;
 
 /** Shows the book and what it will cost, or else all that is wrong with it, before anything is bought. */
 export function showBook(tracks: QuotedTrack[], unread: Unread[]): void {
@@ -16,7 +17,7 @@ export function showBook(tracks: QuotedTrack[], unread: Unread[]): void {
   const wanted = tracks.filter(isToBuy);
   const { calls, reusedCalls } = totalOf(wanted);
   tell(
-    ...(wanted.length > 0 ? [...describeTracks(tracks), ...describeUnread(unread)] : []),
+    ...(wanted.length > 0 ? [...describeTracks(tracks), ...describeUnread(unread), ...describeRetakes(wanted)] : []),
     `Chapters: ${wanted.length} to make, ${tracks.filter(({ job }) => job).length} kept. In those, ${count(calls, "paragraph")} to record, ${formatCount(reusedCalls)} kept.`,
   );
 }
@@ -45,6 +46,14 @@ function describeTracks(tracks: QuotedTrack[]): string[] {
     ...table([["NO.", "CHARACTERS", "PRICE", "CHAPTER"], ...rows]),
     ...(hasCast ? [`Lines: ${lines.join(", ")}.`] : []),
   ];
+}
+
+function describeRetakes(tracks: QuotedTrack[]): string[] {
+  const all = tracks.flatMap(({ retaken = [] }) => retaken);
+  const lines = all
+    .slice(0, LISTED_RETAKES)
+    .map(({ chapter, place, text }) => `Retake ${chapter}:${place} ${excerpt(text)}`);
+  return all.length > LISTED_RETAKES ? [...lines, `and ${all.length - LISTED_RETAKES} more`] : lines;
 }
 
 /** The service names a line of the chapter's script, which is no line of the manuscript, so the paragraph is quoted. */

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { SetupError } from "@onetake/input";
-import { parseProse, type Track } from "@onetake/manuscript";
+import { type Retake, retakesIn, type Track } from "@onetake/manuscript";
 import filenamify from "filenamify";
 import { contentId } from "../remote/content-id.ts";
 import type { Standing } from "../remote/price.ts";
@@ -14,6 +13,7 @@ export interface TrackWork extends Track, Omit<Work, "content"> {
   stem: string;
   /** Its audio, and its subtitles if they are asked for. It has none in a book that is one file. */
   paths: string[];
+  retaken?: Retake[];
 }
 
 export type QuotedTrack = TrackWork & Standing;
@@ -29,34 +29,11 @@ export function workOf(track: Track, count: number, folder?: string): TrackWork 
   return { ...track, id: contentId("chapter", content), stem, paths, savedPath: paths[0] };
 }
 
-/** Gives each track the turns that `--retake` names: by some of their words, as CHAPTER:TURN, or by counting through the tracks. */
+/** Gives each track the turns that `--retake` names. */
 export function withRetakes(tracks: TrackWork[], wanted: string[]): TrackWork[] {
-  const turns = tracks.flatMap((track) =>
-    parseProse(track.content.script, ["narrator"], track.content).turns.map(({ text }, at) => ({
-      track,
-      turn: at + 1,
-      text,
-    })),
-  );
-  const names = wanted.flatMap((each) =>
-    /^[\d\s,:、]+$/.test(each.normalize("NFKC")) ? each.normalize("NFKC").split(/[\s,、]+/) : each,
-  );
-  const chosen = names.filter(Boolean).flatMap((name) => {
-    const [, chapter, number] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
-    const found = turns.filter(({ track, turn, text }, at) =>
-      number
-        ? chapter
-          ? track.number === Number(chapter) && turn === Number(number)
-          : at + 1 === Number(number)
-        : text.includes(name),
-    );
-    if (found.length > 0) return found;
-    throw new SetupError(
-      `--retake ${name} names no paragraph. Give some of its words, or its chapter and its place there, as in 3:12.`,
-    );
-  });
+  const all = retakesIn(tracks, wanted);
   return tracks.map((track) => {
-    const own = new Set(chosen.flatMap((each) => (each.track === track ? each.turn : [])));
-    return { ...track, retake: [...own].sort((a, b) => a - b) };
+    const retaken = all.filter(({ chapter }) => chapter === track.number);
+    return { ...track, retaken, retake: retaken.map(({ turn }) => turn) };
   });
 }

@@ -4,7 +4,7 @@ import { type Onetake, OnetakeError } from "@onetake/client";
 import { type AudioFormat, isUnsettled } from "@onetake/contracts";
 import { readBytes } from "@onetake/input";
 import { type Book, chooseTracks, readBook, tracksOf } from "@onetake/manuscript";
-import { lastVoice, removeReplaced } from "../book/folder.ts";
+import { lastVoices, removeReplaced } from "../book/folder.ts";
 import { isOnlyCopy, joinTracks, oneFileFormatOf } from "../book/one-file.ts";
 import { showBook, troubleOf } from "../book/report.ts";
 import { type QuotedTrack, type TrackWork, withRetakes, workOf } from "../book/tracks.ts";
@@ -38,7 +38,10 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
   const unfinished = bound ? `${out}.chapters.unfinished` : join(out, ".unfinished");
   const run = new Run(client, { ...options, project, retake }, { side: join(out, ".onetake-book.json"), unfinished });
 
-  const fields = { ...(await fieldsOf(client, path, settings, options)), ...proseCastOf(options, settings) };
+  const named = options.voice ?? settings.voice;
+  const last = named === undefined ? await lastVoices(run) : {};
+  const usualCast = (settings.quotes ?? settings.characters) ? settings : last;
+  const fields = { ...(await fieldsOf(client, path, settings, options)), ...proseCastOf(options, usualCast) };
   fields.cover ??= await uploadCover(client, book);
   const format = bound === "m4b" ? "mp3" : (bound ?? options.format);
   const tracksIn = (narrator: string): TrackWork[] => {
@@ -48,9 +51,8 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
     return Array.isArray(retake) ? withRetakes(works, retake) : works;
   };
   const voice =
-    options.voice ??
-    settings.voice ??
-    (await lastVoice(run)) ??
+    named ??
+    last.narrator ??
     (await voiceOfSavedFiles(run, tracksIn)) ??
     (await firstVoiceFor(client, { text: sampleOf(book) }));
   let tracks = await run.quote(tracksIn(voice));

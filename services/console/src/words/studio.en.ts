@@ -102,6 +102,7 @@ export const book = {
   unread: {
     licence: "Header and licence",
     contents: "Table of contents",
+    "front matter": "Settings at the top of the file",
     note: "Notes",
     comment: "Comments",
     picture: "Pictures",

@@ -101,6 +101,7 @@ export const book: typeof englishBook = {
     struck: "已删除的文字",
     hidden: "隐藏的文字",
     ruby: "注音",
+    "front matter": "文件开头的设置",
     "page number": "页码",
     mark: "标记",
   },

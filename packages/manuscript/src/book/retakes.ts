@@ -1,0 +1,66 @@
+/** Finds the turns of a book that a person means by some words, or by a paragraph's place. */
+import { SetupError } from "@onetake/input";
+import { parseProse } from "../prose/parse-prose.ts";
+import type { Track } from "./tracks.ts";
+
+/** A paragraph, or with a cast the part of one that a single voice says. */
+export interface Retake {
+  chapter: number;
+  /** Its paragraph's place in the chapter, from 1. */
+  place: number;
+  /** Its number in the chapter's job. */
+  turn: number;
+  text: string;
+}
+
+/** Nobody types a quotation mark or a space just as the file has it. */
+const fold = (text: string): string => text.normalize("NFKC").replace(/[\s"'“”‘’「」『』]/g, "");
+
+function paragraphsOf({ number: chapter, content }: Track): Retake[][] {
+  const paragraphs: Retake[][] = [];
+  for (const [at, { text, runsOn }] of parseProse(content.script, ["narrator"], content).turns.entries()) {
+    if (!runsOn) paragraphs.push([]);
+    paragraphs.at(-1)?.push({ chapter, place: paragraphs.length, turn: at + 1, text });
+  }
+  return paragraphs;
+}
+
+/** The turns of a paragraph that the words lie in. */
+function turnsWith(words: string, paragraph: Retake[]): Retake[] {
+  const texts = paragraph.map(({ text }) => fold(text));
+  const whole = texts.join("");
+  let end = 0;
+  return paragraph.filter((_, at) => {
+    const start = end;
+    end += texts[at]?.length ?? 0;
+    const found = whole.indexOf(words, start - words.length + 1);
+    return found >= 0 && found < end;
+  });
+}
+
+function turnsNamed(name: string, paragraphs: Retake[][]): Retake[] {
+  const [, chapter, place] = /^(?:(\d+):)?(\d+)$/.exec(name)?.map(Number) ?? [];
+  const placed = paragraphs.find(([first], at) =>
+    chapter ? first?.chapter === chapter && first.place === place : at + 1 === place,
+  );
+  const words = fold(name);
+  return placed ?? (words && !chapter ? paragraphs.flatMap((paragraph) => turnsWith(words, paragraph)) : []);
+}
+
+/** Each of `wanted` is some words, or a list of places: CHAPTER:PLACE, or a number that counts through the tracks. */
+export function retakesIn(tracks: Track[], wanted: string[]): Retake[] {
+  const paragraphs = tracks.flatMap(paragraphsOf);
+  const names = wanted.flatMap((each) =>
+    /^[\d\s,:、]+$/.test(each.normalize("NFKC")) ? each.normalize("NFKC").split(/[\s,、]+/) : each,
+  );
+  const chosen = new Set(
+    names.filter(Boolean).flatMap((name) => {
+      const found = turnsNamed(name, paragraphs);
+      if (found.length > 0) return found;
+      throw new SetupError(
+        `--retake ${name} names no paragraph. Give some of its words, or its chapter and its place there, as in 3:12.`,
+      );
+    }),
+  );
+  return paragraphs.flat().filter((turn) => chosen.has(turn));
+}
