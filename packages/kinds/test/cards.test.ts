@@ -122,10 +122,9 @@ it.for([
   ["床前明月光，疑是地上霜，举头望明月，低头\n".repeat(3), [Array(3).fill("床前明月光，疑是地上霜，举头望明月，低头")]],
   ["# 早起三十天，我学会的三件小事", [["早起三十天，", "我学会的三件", "小事"]]],
   ["```\n##include\n```", [["##include"]]],
-  [
-    "See [1].\n\n[1]: https://a.io/1\n[2]: https://a.io/2",
-    [["See [1].", "[1]: https://a.io/1", "[2]: https://a.io/2"]],
-  ],
+  ["[Map][m].\n\n[m]: https://a.io/1\n[2]: https://a.io/2", [["Map (https://a.io/1).", "[2]: https://a.io/2"]]],
+  ["One.\n\n[//]: # (private)", [["One."]]],
+  ["---\nDate: 2026-01-01\nAuthor: Ann\n---\n# Fog\nOne.", [["Fog"], ["One."]]],
   ['See [it](https://a.io "A map").', [["See it (A map, https://a.io)."]]],
   ["---\nDate: 3 March\nPlace: Kyoto\n---\nNext.", [["Date: 3 March", "Place: Kyoto"], ["Next."]]],
   ["地址：武康路。\n-\n时间：十点。", [["地址：武康路。", "-", "时间：十点。"]]],
@@ -137,6 +136,7 @@ it("joins only the lines that an editor has wrapped", () => {
 });
 
 it.for([
+  ["One.\n\n![A pier][p]\n\n[p]: pier.png", "line 3 has a picture"],
   ["One.\n\n![[pier.png]]", "line 3 has a picture"],
   ["One.\n\n![A pier](pier.png)", "line 3 has a picture"],
   ["One.\n\n| a |\n| - |", "line 3 begins a table"],

@@ -16,8 +16,8 @@ const SIGNS = {
   script: [SETTING],
   /** There are no speakers, so any short name before a colon is a setting. */
   book: [SETTING, /^\s*[\p{L}_-]{1,20}:\s/u],
-  /** Rules part its pages, and the first of those may say `Date: 3 March`. */
-  article: [settingNamed(`${NAMES}|Title`, "m")],
+  /** Rules part its pages, and the first of those may say `Date: 3 March` and `Place: Kyoto`. */
+  article: [settingNamed(NAMES, "m"), settingNamed("title", "im"), new RegExp(`^(?:(?:${NAMES}):.*[\\r\\n]+)+$`, "i")],
 };
 type TextKind = keyof typeof SIGNS;
 

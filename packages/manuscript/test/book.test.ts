@@ -128,6 +128,12 @@ describe("chapters", () => {
     expect(await unreadIn("a.txt", text)).toEqual(["contents: Contents Chapter 1. Fog Chapter 2. Dawn"]);
   });
 
+  it("have a list of contents after a dedication, but not under a heading of the text", async () => {
+    const text = "For my mother, with love.\n\n1. Fog\n2. Dawn\n\n1. Fog\n\nIt was late.\n\n2. Dawn\n\nIt cleared.";
+    expect(await unreadIn("a.txt", text)).toEqual(["contents: 1. Fog 2. Dawn"]);
+    expect(await unreadIn("a.md", `# Plans\n\n## Monday\n\n${text}`)).toEqual([]);
+  });
+
   it("are sampled by their numbers, and in one file only the ends have music", async () => {
     const book = await open("a.md", [1, 2, 3, 4].map((number) => `# Chapter ${number}\nText.`).join("\n"));
     const all = tracksOf(book, { narrator: "v", intro: "in", outro: "out" });
@@ -153,7 +159,7 @@ describe("a retake", async () => {
     ["in,” said Tom", ['"Come in,"', "said Tom."]],
   ])("of %s is found", ([wanted, texts]) => expect(retakesIn(tracks, [wanted]).map(({ text }) => text)).toEqual(texts));
 
-  it.for(["2:4", "snow", '"'])("of %s is refused", (wanted) =>
+  it.for(["2:4", "0:2", "its cold", "Comein", "snow", '"'])("of %s is refused", (wanted) =>
     expect(() => retakesIn(tracks, [wanted])).toThrow("names no paragraph"),
   );
 });
@@ -279,13 +285,20 @@ describe("an EPUB", () => {
   });
 
   it("leaves out a note that only its link tells from the text", async () => {
+    const links = '<a href="b.xhtml#n1"><sup>[1]</sup></a>船来了。<sup><a href="b.xhtml#n2">2</a></sup>';
     const pages = {
-      "a.xhtml":
-        '<p id="r">雾很大。<a href="b.xhtml#n1"><sup>[1]</sup></a>船来了。<sup><a href="b.xhtml#n2">②</a></sup></p>',
-      "b.xhtml": `<p id="n1">[1] 江雾。</p><p><a id="n2" href="a.xhtml#r">②</a>渡船。</p><p>[3] 不是注。</p><p id="n1">天亮了。</p>`,
+      "a.xhtml": `<p id="r">雾很大。${links}<a href="#rule">(3)</a></p><p id="n1">[1] 另一页。</p><p id="rule">(3) 规矩。</p>`,
+      "b.xhtml": `<p id="n1">[1] 江雾。</p><p><a id="n2" href="a.xhtml#r">2</a> 渡船。</p><p>[3] 不是注。</p>`,
     };
-    expect(await wordsIn("a.epub", epub(pages))).toEqual(["雾很大。船来了。", "[3] 不是注。", "天亮了。"]);
-    expect(await unreadIn("a.epub", epub(pages))).toEqual(expect.arrayContaining(["note: [1] 江雾。", "note: 渡船。"]));
+    expect(await wordsIn("a.epub", epub(pages))).toEqual([
+      "雾很大。船来了。",
+      "[1] 另一页。",
+      "(3) 规矩。",
+      "[3] 不是注。",
+    ]);
+    expect(await unreadIn("a.epub", epub(pages))).toEqual(
+      expect.arrayContaining(["note: [1] 江雾。", "note: 2 渡船。"]),
+    );
   });
 
   it("keeps a chapter of one short line", async () => {

@@ -31,6 +31,7 @@ it.for([
   ["林深喊：”快跑！“他就跑了。", "narrator 林深 narrator"],
   ["”快跑！“苏晚喊。", "苏晚 narrator"],
   [`He was 6'2" tall. "Hello there," Bo said.`, "narrator Bo narrator"],
+  ["我不去。”他停了一下，又说：“你也别去。", "narrator quotes"],
   ["这就是所谓的“渡口”了。", "narrator"],
 ])("gives %s to %s", ([text, roles]) =>
   expect(

@@ -38,6 +38,13 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
       lastPlace.set(key, at);
   const comesAgain = (at: number, keys: string[]): boolean => keys.some((key) => (lastPlace.get(key) ?? 0) > at);
 
+  /** A story's own list lies under a heading below the title, or comes again as a list, which chapters never do. */
+  const secondHeading = lines.filter(({ block }) => block.level !== undefined)[1];
+  const bodyFrom = secondHeading ? lines.indexOf(secondHeading) : Infinity;
+  const lastPlaceOf = (at: number): number => lastPlace.get(lines[at]?.keys[0] ?? "") ?? NaN;
+  const isOwnList = (at: number): boolean =>
+    at > bodyFrom || (lastPlaceOf(at) > at && lastPlaceOf(at + 1) === lastPlaceOf(at) + 1);
+
   /** Where the list that begins at `from` ends. Under a header, a number that comes again is evidence enough. */
   function endOfList(from: number, hasHeader: boolean): number {
     const seen = new Set<string>();
@@ -63,8 +70,7 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
   for (const [at, { block, numbered }] of lines.entries()) {
     const hasHeader = HEADER.test(block.text);
     const above = lines[at - 1]?.block.text ?? "";
-    // Bare numbers that follow prose are a list of the story's own, even if its items come again.
-    const isIntroduced = /[:：]$/.test(above) || (isSentence(above) && !hasKnownWord(numbered));
+    const isIntroduced = /[:：]$/.test(above) || (isSentence(above) && !hasKnownWord(numbered) && isOwnList(at));
     const isRun =
       !isIntroduced && numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined;
     const from = hasHeader ? at + 1 : at;

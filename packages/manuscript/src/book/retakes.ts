@@ -1,5 +1,6 @@
 /** Finds the turns of a book that a person means by some words, or by a paragraph's place. */
 import { SetupError } from "@onetake/input";
+import { hasWords } from "../manuscript.ts";
 import { parseProse } from "../prose/parse-prose.ts";
 import type { Track } from "./tracks.ts";
 
@@ -13,8 +14,19 @@ export interface Retake {
   text: string;
 }
 
-/** Nobody types a quotation mark or a space just as the file has it. */
-const fold = (text: string): string => text.normalize("NFKC").replace(/[\s"'“”‘’「」『』]/g, "");
+/** Nobody types a quotation mark just as the file has it. */
+const fold = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .replace(/[“”「」]/g, '"')
+    .replace(/[‘’『』]/g, "'");
+
+/** Matches the words in a paragraph that has a line break between its turns. */
+function patternOf(words: string): RegExp {
+  const escaped = (char: string): string => `\\u{${char.codePointAt(0)?.toString(16)}}`;
+  const parts = fold(words).trim().split(/\s+/);
+  return new RegExp(parts.map((part) => [...part].map(escaped).join("\\n?")).join("\\s+"), "gu");
+}
 
 function paragraphsOf({ number: chapter, content }: Track): Retake[][] {
   const paragraphs: Retake[][] = [];
@@ -26,25 +38,21 @@ function paragraphsOf({ number: chapter, content }: Track): Retake[][] {
 }
 
 /** The turns of a paragraph that the words lie in. */
-function turnsWith(words: string, paragraph: Retake[]): Retake[] {
-  const texts = paragraph.map(({ text }) => fold(text));
-  const whole = texts.join("");
-  let end = 0;
-  return paragraph.filter((_, at) => {
-    const start = end;
-    end += texts[at]?.length ?? 0;
-    const found = whole.indexOf(words, start - words.length + 1);
-    return found >= 0 && found < end;
-  });
+function turnsWith(words: RegExp, paragraph: Retake[]): Retake[] {
+  const whole = paragraph.map(({ text }) => fold(text)).join("\n");
+  const turnsUpTo = (at: number): number => whole.slice(0, at).split("\n").length;
+  return [...whole.matchAll(words)].flatMap(({ index, 0: found }) =>
+    paragraph.slice(turnsUpTo(index) - 1, turnsUpTo(index + found.length)),
+  );
 }
 
 function turnsNamed(name: string, paragraphs: Retake[][]): Retake[] {
-  const [, chapter, place] = /^(?:(\d+):)?(\d+)$/.exec(name)?.map(Number) ?? [];
-  const placed = paragraphs.find(([first], at) =>
-    chapter ? first?.chapter === chapter && first.place === place : at + 1 === place,
-  );
-  const words = fold(name);
-  return placed ?? (words && !chapter ? paragraphs.flatMap((paragraph) => turnsWith(words, paragraph)) : []);
+  const [, chapter, place] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
+  if (chapter)
+    return paragraphs.flat().filter((turn) => turn.chapter === Number(chapter) && turn.place === Number(place));
+  const words = patternOf(name);
+  const placed = paragraphs[Number(place) - 1];
+  return placed ?? (hasWords(name) ? paragraphs.flatMap((paragraph) => turnsWith(words, paragraph)) : []);
 }
 
 /** Each of `wanted` is some words, or a list of places: CHAPTER:PLACE, or a number that counts through the tracks. */

@@ -24,8 +24,7 @@ export interface Article {
   blocks: ArticleBlock[];
 }
 
-/** A line such as `[1]: https://example.com` names a source, and Markdown would show nothing of it. */
-const parser = markdownParser().set({ html: false }).disable("reference");
+const parser = markdownParser().set({ html: false });
 
 const STYLES: Record<string, keyof Style> = { strong: "isStrong", em: "isEmphasised", s: "isStruck" };
 
@@ -37,7 +36,9 @@ const LONGEST_PLAIN_TITLE = 60;
 
 /** An editor has wrapped a paragraph whose long line breaks off between two words in small letters. */
 const WRAPPED = /^.{65,}[a-z,]\n[a-z]/m;
-const SHORTEST_WRAPPED_LINE = 40;
+
+/** Even there, the break after a short line that ends a sentence is the writer's own. */
+const ENDS_EARLY = /^.{0,40}[.!?:]\s*$/;
 
 const TASK = /^\[([ xX])\] /;
 
@@ -67,13 +68,13 @@ function runsIn({ children, content: source }: Token, firstLine: number): Run[] 
   for (const token of children ?? []) {
     const { type, tag, content, nesting } = token;
     const style = STYLES[tag] as keyof typeof depths | undefined;
-    const isWrapped = (wrappedLines[line - firstLine]?.length ?? 0) >= SHORTEST_WRAPPED_LINE;
+    const isWrapped = wrappedLines.length > 0 && !ENDS_EARLY.test(wrappedLines[line - firstLine] ?? "");
     if (type.endsWith("break")) line += 1;
     // In 好吃~~下次还来~~ the marks are a drawl, and striking the words would say the opposite.
     if (type === "s_open") isDrawl = /\S$/.test(runs.at(-1)?.text ?? "");
     if (tag === "s" && isDrawl) add(token.markup);
     else if (style) depths[style] += nesting;
-    else if (type === "image" || (type === "text" && content.includes("![[")))
+    else if (type === "image" || (type === "text" && content.includes("![[") && !source.includes("\\![[")))
       throw refusal(line, "has a picture, which a card cannot hold; remove it, or make it the background");
     else if (type === "link_open")
       link = {
@@ -94,8 +95,23 @@ function runsIn({ children, content: source }: Token, firstLine: number): Run[] 
   return runs;
 }
 
+/** Markdown shows nothing of a line such as `[1]: https://example.com` that no link uses. It names a source, so here it is text. */
+function tokensOf(markdown: string): Token[] {
+  const found: { references?: Record<string, { href: string }> } = {};
+  const tokens = parser.parse(markdown, found);
+  const unused = new Set(Object.values(found.references ?? {}).map(({ href }) => href));
+  for (const token of tokens.flatMap(({ children }) => children ?? []))
+    unused.delete(token.attrGet("href") ?? token.attrGet("src") ?? "");
+  // `[//]: # (…)` is how a comment is written.
+  unused.delete("#");
+  if (unused.size === 0) return tokens;
+  const strict = markdownParser().set({ html: false });
+  strict.validateLink = (address) => !unused.has(address) && parser.validateLink(address);
+  return strict.parse(markdown, {});
+}
+
 function blocksIn(markdown: string): ArticleBlock[] {
-  const tokens = parser.parse(withSpacedHeadings(markdown), {});
+  const tokens = tokensOf(withSpacedHeadings(markdown));
   const lines = markdown.split(/\r\n?|\n/);
   const blocks: ArticleBlock[] = [];
   let nesting: ArticleBlock["nesting"] = [];

@@ -47,7 +47,7 @@ export async function markupOf(archive: Archive, part: string): Promise<string> 
 const parse = async (archive: Archive, part: string, xmlMode = true): Promise<Document> =>
   parseDocument(await markupOf(archive, part), { xmlMode, recognizeSelfClosing: true });
 
-function placeOf(href: string, from: string): Pick<Entry, "part" | "anchor"> {
+export function placeOf(href: string, from: string): Pick<Entry, "part" | "anchor"> {
   const [path = "", anchor] = href.split("#").map((each) => unescape(each));
   return { part: (path ? posix.join(posix.dirname(from), path) : from).toLowerCase(), anchor: anchor || undefined };
 }

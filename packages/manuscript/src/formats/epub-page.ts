@@ -2,6 +2,7 @@
 import type { Unread } from "@onetake/contracts";
 import { Parser } from "htmlparser2";
 import { hasWords, type Manuscript } from "../manuscript.ts";
+import { placeOf } from "./epub-package.ts";
 import { readRaised } from "./superscripts.ts";
 
 const BLOCKS =
@@ -22,9 +23,15 @@ const UNREAD: [RegExp, Unread["reason"]][] = [
   [/^nav | (?:doc-)?(?:toc|landmarks|loi|lot) /, "contents"],
 ];
 
-/** What a link to a note shows, and what the note begins with. */
-const NOTE_MARK = /^\s*(?:[[［〔(（]\s*(?:注\s*)?\d+\s*[\]］〕)）]|[*†‡①-⑳¶]+)/;
-const NOTE_LINK = new RegExp(`${NOTE_MARK.source}\\s*$`);
+/** What a link to a note shows. */
+const NOTE_LINK = /^\s*(?:[[［〔(（]\s*(?:注\s*)?\d+\s*[\]］〕)）]|[*†‡①-⑳¶]+)\s*$/;
+
+/** The marks that the book's links to notes have shown so far, by the page and the ID that each leads to. */
+export type NoteMarks = Map<string, string>;
+
+/** `(2)` and `¶` may as well lead to a paragraph of the text, and so may a number that is not raised. */
+const isSurelyMark = (shown: string, isRaised: boolean): boolean =>
+  /^\d+$/.test(shown) ? isRaised : NOTE_LINK.test(shown) && !/^[(（¶]/.test(shown);
 
 /** The text of an element that is kept apart until it closes. */
 interface Aside {
@@ -32,6 +39,8 @@ interface Aside {
   role: Unread["reason"] | "raised" | "link" | "none";
   text: string;
   href?: string;
+  /** Where it begins in all that its block shows. */
+  from: number;
 }
 
 function roleOf(name: string, attributes: Record<string, string>): Aside["role"] | undefined {
@@ -44,22 +53,21 @@ function roleOf(name: string, attributes: Record<string, string>): Aside["role"]
   );
 }
 
-/**
- * `chapters` has the titles of those that begin on this page, by the IDs of their elements. `noteIds` gathers the IDs that
- * the book's marks of notes lead to. Gives a chapter that has found no block yet.
- */
+/** `chapters` has the titles of those that begin on this page, by the IDs of their elements. Gives one that has found no block yet. */
 export function readPage(
-  markup: string,
+  { part, markup }: { part: string; markup: string },
   manuscript: Manuscript,
   chapters: Map<string | undefined, string>,
-  noteIds: Set<string>,
+  noteMarks: NoteMarks,
   waiting?: string,
 ): string | undefined {
   const asides: Aside[] = [];
   let [text, depth] = ["", 0];
   let level: number | undefined;
   let chapter = chapters.get(undefined) ?? waiting;
-  let [isLinkedTo, beginsWithMark] = [false, false];
+  let shown = "";
+  /** The mark of a link that leads to this block. Many books give a note no class, and only begin it with that mark. */
+  let mark: string | undefined;
 
   function write(words: string): void {
     const aside = asides.at(-1);
@@ -68,20 +76,19 @@ export function readPage(
   }
   function endBlock(): void {
     if (asides.length > 0) return write(" ");
-    // Many books give a note no class, and only its link and its mark tell what it is.
-    if (isLinkedTo && level === undefined && (beginsWithMark || NOTE_MARK.test(text)))
-      manuscript.leaveOut(text, "note");
+    if (mark && level === undefined && shown.trimStart().startsWith(mark)) manuscript.leaveOut(text, "note");
     else if (hasWords(text)) {
       manuscript.add({ text, level, chapter });
       chapter = undefined;
     }
-    [text, isLinkedTo, beginsWithMark] = ["", false, false];
+    [text, shown, mark] = ["", "", undefined];
   }
-  function closeAside({ role, text: words, href }: Aside): void {
-    // A mark that is raised within its link has been left out already.
-    const isMark = href !== undefined && (NOTE_LINK.test(words) || !hasWords(words));
-    if (isMark && hasWords(text)) noteIds.add(href.replace(/^.*#/, ""));
-    else beginsWithMark ||= isMark;
+  function closeAside({ role, text: words, href, from }: Aside): void {
+    const own = href === undefined ? "" : shown.slice(from).trim();
+    if (href && hasWords(text) && isSurelyMark(own, !hasWords(words) || asides.at(-1)?.role === "raised")) {
+      const place = href.startsWith("#") ? { part, anchor: href.slice(1) } : placeOf(href, part);
+      noteMarks.set(`${place.part}#${place.anchor}`, own);
+    }
     if (role === "raised") write(readRaised(words, text, manuscript));
     else if (role === "link" && !NOTE_LINK.test(words)) write(words);
     else if (role !== "none") manuscript.leaveOut(words, role === "link" ? "note" : role);
@@ -95,18 +102,21 @@ export function readPage(
         if (BLOCKS.test(name) || (name === "br" && level === undefined && isLineEnd(text))) endBlock();
         else if (/^(?:br|td|th)$/.test(name)) write(" ");
         const id = attributes.id ?? attributes.name ?? "";
-        isLinkedTo ||= !hasWords(text) && noteIds.has(id);
+        mark ??= noteMarks.get(`${part}#${id}`);
         const title = chapters.get(id);
         if (title !== undefined) {
           if (level === undefined) endBlock();
           chapter = title;
         }
         const role = roleOf(name, attributes);
-        if (role) asides.push({ depth, role, text: "", href: attributes.href });
+        if (role) asides.push({ depth, role, text: "", href: attributes.href, from: shown.length });
         if (name === "img") manuscript.leaveOut(attributes.alt ?? "", "picture");
         if (/^h[1-6]$/.test(name) && asides.length === 0) level = Number(name.charAt(1));
       },
-      ontext: (words) => write(words.replace(BREAK_IN_CHINESE, "")),
+      ontext(words) {
+        shown += words;
+        write(words.replace(BREAK_IN_CHINESE, ""));
+      },
       onclosetag(name) {
         if (asides.at(-1)?.depth === depth--) closeAside(asides.pop() as Aside);
         if (BLOCKS.test(name)) endBlock();

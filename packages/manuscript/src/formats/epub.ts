@@ -2,7 +2,7 @@ import { isChapterNumber, isPartNumber, numberIn } from "../book/numbers.ts";
 import { Manuscript, type Source } from "../manuscript.ts";
 import type { Archive } from "./archive.ts";
 import { type Entry, markupOf, readPackage, refuseDrm } from "./epub-package.ts";
-import { readPage } from "./epub-page.ts";
+import { type NoteMarks, readPage } from "./epub-page.ts";
 import { readPacked } from "./packed.ts";
 
 const sizeOf = ({ children }: Entry): number => children.reduce((sum, child) => sum + sizeOf(child), 1);
@@ -40,17 +40,17 @@ async function read(archive: Archive, name: string): Promise<Manuscript> {
   for (const { part, anchor, title } of chapters.length > 1 ? chapters : [])
     byPart.set(part, (byPart.get(part) ?? new Map<string | undefined, string>()).set(anchor, title));
 
-  const noteIds = new Set<string>();
+  const noteMarks: NoteMarks = new Map();
   let waiting: string | undefined;
   for (const { part, role } of pages) {
-    const markup = await markupOf(archive, part);
+    const page = { part, markup: await markupOf(archive, part) };
     const starts = byPart.get(part) ?? new Map<string | undefined, string>();
     if (role === "text") {
-      waiting = readPage(markup, manuscript, starts, noteIds, waiting);
+      waiting = readPage(page, manuscript, starts, noteMarks, waiting);
       continue;
     }
     const skipped = new Manuscript();
-    readPage(markup, skipped, starts, noteIds);
+    readPage(page, skipped, starts, noteMarks);
     manuscript.leaveOut([...skipped.blocks, ...skipped.unread].map(({ text }) => text).join("\n"), role);
   }
   return manuscript;

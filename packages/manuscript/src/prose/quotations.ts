@@ -4,7 +4,8 @@ import { SPEECH_VERB } from "./speakers.ts";
 const CLOSERS = new Map(
   Object.entries({ "“": "”", '"': '"', "「": "」", "『": "』", "«": "»", "‘": "’", "'": "'", "＂": "＂" }),
 );
-const OPENER = /[“「『«＂]|(?<!\d)"|(?<![\p{L}\p{N}.,!?])[‘'](?=[\p{Lu}\p{sc=Han}.…—]|\p{Ll}(?!is\b|was\b|m\b))/gu;
+const OPENER =
+  /[“「『«＂]|(?<!\d)"|"(?=\p{L})|(?<![\p{L}\p{N}.,!?])[‘'](?=[\p{Lu}\p{sc=Han}.…—]|\p{Ll}(?!is\b|was\b|m\b))/gu;
 
 const ENDS_AS_SPEECH = /[.,!?…—;:。，！？～~；-][’'』」”_*]*\s*$/;
 const AFTER_A_STOP = /(?:^|[.!?…—;:。！？：；”」』"\])）]|--)\s*$/;
@@ -39,7 +40,7 @@ function endOf(text: string, from: number): number | undefined {
 }
 
 /** An input method that has lost count types each pair of marks the wrong way round. */
-const REVERSED = /^[^“”]*(?:”[^“”]*“[^“”]*)+$/;
+const REVERSED = /^[^“”]*(?:”[^“”]*[。！？…，.!?,]“[^“”]*)+$/;
 
 export function speechIn(typed: string): Quotation[] {
   const paragraph = REVERSED.test(typed) ? typed.replace(/[“”]/g, (mark) => (mark === "“" ? "”" : "“")) : typed;

@@ -9,6 +9,7 @@ import { hashOfFile } from "../remote/output-file.ts";
 import { pagesOf } from "../remote/pages.ts";
 import { tell } from "../remote/report.ts";
 import type { Run } from "../remote/run.ts";
+import { oneFileFormatOf } from "./one-file.ts";
 import type { TrackWork } from "./tracks.ts";
 
 const CHAPTER_FILE = /^\d{2,} .*\.(?:mp3|wav|srt|vtt)$/s;
@@ -22,17 +23,29 @@ const ChapterInput = z.object({
 
 type Voices = ProseCast & { narrator?: string };
 
-/** The voices of the newest chapter that is saved here, or else of the project's newest, since two books may share a name. */
+const JoinInput = z.object({ chapters: z.array(z.object({ job: z.string() })) });
+
+function voicesIn(input: Receipt["input"]): Voices | undefined {
+  const { data } = ChapterInput.safeParse(input);
+  return data && { ...data.voiceMapping, quotes: data.quotes, characters: data.characters };
+}
+
+/** The voices of what is saved here. Failing that, only the project's newest narrator, since two books may share a name. */
 export async function lastVoices(run: Run): Promise<Voices> {
-  const saved = new Set((await hashesIn(run.options.out, () => true)).values());
-  let newest: Voices | undefined;
+  const { out } = run.options;
+  const saved = new Set(oneFileFormatOf(out) ? [await hashOfFile(out)] : (await hashesIn(out, () => true)).values());
+  saved.delete(undefined);
+  let narrator: string | undefined;
   for await (const { input, outputs } of jobsOf(run)) {
-    const { data } = ChapterInput.safeParse(input);
-    const voices = data && { ...data.voiceMapping, quotes: data.quotes, characters: data.characters };
-    if (voices && (saved.size === 0 || outputs.some(({ sha256 }) => saved.has(sha256)))) return voices;
-    newest ??= voices;
+    narrator ??= voicesIn(input)?.narrator;
+    if (narrator && saved.size === 0) break;
+    if (!outputs.some(({ sha256 }) => saved.has(sha256))) continue;
+    const first = JoinInput.safeParse(input).data?.chapters[0];
+    // A chapter may have expired before the file that was joined from it.
+    const voices = voicesIn(first ? ((await run.client.get(first.job).catch(() => undefined))?.input ?? null) : input);
+    if (voices) return voices;
   }
-  return newest ?? { narrator: run.side.voice };
+  return { narrator: narrator ?? run.side.voice };
 }
 
 /**

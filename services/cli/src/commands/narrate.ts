@@ -40,7 +40,7 @@ export async function narrate(path: string, options: NarrateOptions): Promise<vo
 
   const named = options.voice ?? settings.voice;
   const last = named === undefined ? await lastVoices(run) : {};
-  const usualCast = (settings.quotes ?? settings.characters) ? settings : last;
+  const usualCast = { quotes: settings.quotes ?? last.quotes, characters: settings.characters ?? last.characters };
   const fields = { ...(await fieldsOf(client, path, settings, options)), ...proseCastOf(options, usualCast) };
   fields.cover ??= await uploadCover(client, book);
   const format = bound === "m4b" ? "mp3" : (bound ?? options.format);
