@@ -1,4 +1,5 @@
 import { Onetake } from "@onetake/client";
+import { fallBack } from "@onetake/ledger";
 import { afterAll, describe, it } from "vitest";
 import { startSimulator } from "../simulator/index.ts";
 import { decode } from "../support/audio.ts";
@@ -47,6 +48,20 @@ describe.concurrent("fallback", () => {
     expect(spare.bills.filter(({ text }) => texts.includes(text)).map(({ text }) => text)).toEqual(texts.slice(1));
     // The doubtful job keeps its own price reserved, and no longer the fallback's.
     expect((await caller.get("/v1/usage")).body.total).toMatchObject({ charged: 0.036, reserved: 0.00012 });
+  });
+
+  it("gives a reading to a line that gained a repeat, because its job moved meanwhile", async ({ expect }) => {
+    const { ledger, storage } = service;
+    const caller = await service.caller();
+    const runAt = new Date(Date.now() + 86_400_000).toISOString();
+    const dialogue = { script: "A: Twice.\nB: Twice.", voiceMapping: { A: "spare", B: "half" }, reuse: true, runAt };
+    const { id } = await caller.submit("dialogue", dialogue);
+    const seen = await ledger.jobs.load(id, 0);
+    await caller.run("dialogue", { script: "A: Twice.", voiceMapping: { A: "spare" } });
+    await ledger.jobs.change(id, "all", (edit) => fallBack(edit, "is down"));
+
+    await ledger.reuser.serve({ storage, catalogue: { otherNames: () => [] } }, seen, seen.calls.get(0));
+    expect((await ledger.jobs.calls(id)).map(({ state }) => state)).toEqual(["done", "done"]);
   });
 
   it("moves a dialogue whole, streams it from there, and keeps its retake there", async ({ expect }) => {

@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import type { CallPlace, Reading } from "@onetake/contracts";
 import type { Redis } from "ioredis";
 import { fileStem } from "../file-names.ts";
-import type { JobStore } from "../jobs/job-store.ts";
+import type { JobStore, Rule } from "../jobs/job-store.ts";
 import { type Call, isEmptied, type Job, type Snapshot, waitingSinceOf } from "../records.ts";
 import {
   awaitOther,
@@ -122,9 +122,10 @@ export class Reuser {
   private async reuse(parts: ReuseParts, job: Job, call: Call, offered: ReadingWithHolder): Promise<boolean> {
     const reading = await this.copy(parts, job, call.index, offered);
     if (!reading) return false;
-    const after = await this.jobs.change(job.id, scopeOf(call), (edit) =>
-      reuseReading(edit, call, reading, offered.holder),
-    );
+    const rule: Rule = (edit) => reuseReading(edit, call, reading, offered.holder);
+    let after = await this.jobs.change(job.id, scopeOf(call), rule);
+    // If the job has moved to its fallback, the call may have new repeats, and the rule does nothing without those.
+    if (after.calls.get(call.index)?.state === "unsent") after = await this.jobs.change(job.id, "all", rule);
     if (isEmptied(after.job)) await Promise.all(reading.files.map(({ name }) => parts.storage.remove(name)));
     return true;
   }

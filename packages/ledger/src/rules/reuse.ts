@@ -26,6 +26,7 @@ export function finishRepeats(edit: JobEdit, index: number): void {
 export function reuseReading(edit: JobEdit, { index, order }: Call, reading: Reading, holder: CallPlace): void {
   const call = edit.calls.get(index);
   if (call?.state !== "unsent" || call.inDoubt || reuseKeyOf(call.order) !== reuseKeyOf(order)) return;
+  if (scopeOf(call).some((each) => !edit.calls.has(each))) return;
   const { files, readAt, origin } = reading;
   edit.update(index, { state: "done", files, readAt, origin, sentAt: undefined });
   finishRepeats(edit, index);
