@@ -8,6 +8,9 @@ export function countChars(text: string): number {
 
 export const formatCount = (count: number): string => count.toLocaleString("en-US");
 
+/** A pattern that matches just this text. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
 /** What to say of a text that is over `max` characters, if it is. */
 export function lengthObjection(text: string, max: number): string | undefined {
   const count = text.length > max ? countChars(text) : 0;

@@ -44,6 +44,10 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
   const lastPlaceOf = (at: number): number => lastPlace.get(lines[at]?.keys[0] ?? "") ?? NaN;
   const isOwnList = (at: number): boolean =>
     at > bodyFrom || (lastPlaceOf(at) > at && lastPlaceOf(at + 1) === lastPlaceOf(at) + 1);
+  function isIntroduced(at: number): boolean {
+    const above = lines[at - 1]?.block.text ?? "";
+    return /[:：]$/.test(above) || (isSentence(above) && !hasKnownWord(lines[at]?.numbered) && isOwnList(at));
+  }
 
   /** Where the list that begins at `from` ends. Under a header, a number that comes again is evidence enough. */
   function endOfList(from: number, hasHeader: boolean): number {
@@ -69,10 +73,8 @@ export function leaveOutContents(manuscript: Manuscript): Set<Block> {
 
   for (const [at, { block, numbered }] of lines.entries()) {
     const hasHeader = HEADER.test(block.text);
-    const above = lines[at - 1]?.block.text ?? "";
-    const isIntroduced = /[:：]$/.test(above) || (isSentence(above) && !hasKnownWord(numbered) && isOwnList(at));
     const isRun =
-      !isIntroduced && numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined;
+      numbered?.number === 1 && block.level === undefined && lines[at + 1]?.numbered !== undefined && !isIntroduced(at);
     const from = hasHeader ? at + 1 : at;
     const end = hasHeader || isRun ? endOfList(from, hasHeader) : from;
     const entries = lines.slice(from, end);

@@ -1,4 +1,5 @@
 /** Finds the turns of a book that a person means by some words, or by a paragraph's place. */
+import { escapeRegExp } from "@onetake/contracts";
 import { SetupError } from "@onetake/input";
 import { hasWords } from "../manuscript.ts";
 import { parseProse } from "../prose/parse-prose.ts";
@@ -23,9 +24,8 @@ const fold = (text: string): string =>
 
 /** Matches the words in a paragraph that has a line break between its turns. */
 function patternOf(words: string): RegExp {
-  const escaped = (char: string): string => `\\u{${char.codePointAt(0)?.toString(16)}}`;
   const parts = fold(words).trim().split(/\s+/);
-  return new RegExp(parts.map((part) => [...part].map(escaped).join("\\n?")).join("\\s+"), "gu");
+  return new RegExp(parts.map((part) => [...part].map(escapeRegExp).join("\\n?")).join("\\s+"), "gu");
 }
 
 function paragraphsOf({ number: chapter, content }: Track): Retake[][] {

@@ -86,7 +86,7 @@ export function readPage(
   function closeAside({ role, text: words, href, from }: Aside): void {
     const own = href === undefined ? "" : shown.slice(from).trim();
     if (href && hasWords(text) && isSurelyMark(own, !hasWords(words) || asides.at(-1)?.role === "raised")) {
-      const place = href.startsWith("#") ? { part, anchor: href.slice(1) } : placeOf(href, part);
+      const place = placeOf(href, part);
       noteMarks.set(`${place.part}#${place.anchor}`, own);
     }
     if (role === "raised") write(readRaised(words, text, manuscript));

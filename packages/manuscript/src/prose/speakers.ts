@@ -2,6 +2,7 @@
  * Tells who speaks from the narration beside the speech, in the same paragraph. Only the forms below count, so that a
  * line is rather left to the voice for quotes than given to the wrong person.
  */
+import { escapeRegExp } from "@onetake/contracts";
 
 export const SPEECH_VERB = {
   english:
@@ -40,13 +41,11 @@ export interface Speakers {
   after: (narration: string, speech: string) => { name: string; goesOn: boolean } | undefined;
 }
 
-const literally = (name: string): string => name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-
 export function speakersAmong(names: string[]): Speakers {
   const NAME = `(?<name>${
     names
       .toSorted((a, b) => b.length - a.length)
-      .map(literally)
+      .map(escapeRegExp)
       .join("|") || "(?!)"
   })`;
   const VERB = `(?:${SPEECH_VERB.english})`;

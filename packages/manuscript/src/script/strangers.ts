@@ -1,4 +1,5 @@
 /** Where every role is in brackets, `Ingredients: flour` is text. This tells it from `Carl: Get out!`, a forgotten role. */
+import { escapeRegExp } from "@onetake/contracts";
 import type { Label } from "./labels.ts";
 
 /** Words that lead into a sentence with a colon, and are nobody. One that is missing here can only cause a refusal. */
@@ -17,7 +18,7 @@ export function personTest(lines: { text: string }[]): (label: Label) => boolean
   let searches = 0;
   /** A name is spoken to or spoken of. In lower case, the same word is only a word. */
   function comesAgain(name: string): boolean {
-    const word = name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+    const word = escapeRegExp(name);
     const pattern = /\p{sc=Han}/u.test(name) ? word : `(?<![\\p{L}\\p{N}])${word}(?![\\p{L}\\p{N}])`;
     const found = searches++ < MOST_SEARCHES ? (script.match(new RegExp(pattern, "giu")) ?? []) : [];
     return name.length > 1 && found.filter((each) => !/^\p{Ll}/u.test(each)).length > 1;

@@ -1,5 +1,5 @@
 /** Finds each turn's words in the script as it was written, so that they can be edited in place. */
-import type { Quote } from "@onetake/contracts";
+import { escapeRegExp, type Quote } from "@onetake/contracts";
 import { LINE_BREAK } from "./lines.ts";
 
 type Span = [from: number, to: number];
@@ -10,7 +10,7 @@ const END_CHARS = 200;
 const literally = (text: string): string =>
   text.length > 2 * END_CHARS
     ? `${literally(text.slice(0, END_CHARS).trimEnd())}[^]*?${literally(text.slice(-END_CHARS))}`
-    : text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
+    : escapeRegExp(text).replace(/\s+/g, "\\s+");
 
 function lineSpans(script: string): Span[] {
   let from = 0;

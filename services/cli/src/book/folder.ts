@@ -1,7 +1,7 @@
 /** Tells which of the files in a book's folder are its own, by their hashes in the receipts of its project. */
 import { readdir, rm } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
-import type { ProseCast, Receipt } from "@onetake/contracts";
+import { ProseCast, type Receipt } from "@onetake/contracts";
 import { z } from "zod";
 import { foldName } from "../batch/file-names.ts";
 import { listOf } from "../remote/format.ts";
@@ -14,12 +14,7 @@ import type { TrackWork } from "./tracks.ts";
 
 const CHAPTER_FILE = /^\d{2,} .*\.(?:mp3|wav|srt|vtt)$/s;
 
-const ChapterInput = z.object({
-  script: z.string(),
-  voiceMapping: z.object({ narrator: z.string() }),
-  quotes: z.string().optional(),
-  characters: z.record(z.string(), z.string()).optional(),
-});
+const ChapterInput = ProseCast.extend({ script: z.string(), voiceMapping: z.object({ narrator: z.string() }) });
 
 type Voices = ProseCast & { narrator?: string };
 

@@ -1,4 +1,4 @@
-const escaped = (word: string): string => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+import { escapeRegExp } from "@onetake/contracts";
 
 /** A letter or digit of a script that puts spaces between its words. */
 const SPACED = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]`;
@@ -15,7 +15,7 @@ export class Pronunciations {
     // The words share their checks, since compiling these classes once for each would take a second.
     const groups = [true, false].flatMap((isBounded) => {
       const own = words.filter((word) => BEGINS_SPACED.test(word) === isBounded);
-      return own.length > 0 ? `${isBounded ? `(?<!${SPACED})` : ""}(?:${own.map(escaped).join("|")})` : [];
+      return own.length > 0 ? `${isBounded ? `(?<!${SPACED})` : ""}(?:${own.map(escapeRegExp).join("|")})` : [];
     });
     if (groups.length > 0) this.pattern = new RegExp(`(?:${groups.join("|")})(?:(?<!${SPACED})|(?!${SPACED}))`, "gu");
   }
